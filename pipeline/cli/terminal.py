@@ -1,0 +1,55 @@
+"""The progress bar and the summary. Both go to stderr."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+import rich.console
+import rich.progress
+
+from pipeline.build import Job, Progress
+from pipeline.listings import describe_doubt
+from pipeline.model.document import Deck, Document, open_doubts
+
+_MOST_DOUBTS_SHOWN = 12
+
+
+@contextmanager
+def progress_bar(name: str) -> Iterator[Progress]:
+    console = rich.console.Console(stderr=True)
+    columns = (rich.progress.TextColumn("{task.description}", markup=False), rich.progress.BarColumn(), rich.progress.TaskProgressColumn())
+    with rich.progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(name, total=1)
+        yield lambda stage, done: bar.update(task, description=f"{name}: {stage}", completed=done)
+
+
+def summarise(job: Job) -> None:
+    doubts = open_doubts(job.document) if job.document else []
+    facts = [_contents(job.document)] if job.document else []
+    facts += [_count(job.change_count, "change")] if job.change_count is not None else []
+    facts += [_count(len(doubts), "doubt")] if job.document else []
+    lines = [click.style(job.name, bold=True) + ": " + (", ".join(facts) or "read")]
+    lines += [f"  note: {notice}" for notice in job.notices]
+    lines += [f"  ? {where}{': ' * bool(where)}{describe_doubt(doubt)}" for where, doubt in doubts[:_MOST_DOUBTS_SHOWN]]
+    if len(doubts) > _MOST_DOUBTS_SHOWN:
+        lines.append(f"  ? and {len(doubts) - _MOST_DOUBTS_SHOWN} more, in {job.folder / 'data.json'}")
+    if doubts:
+        own = job.workspace.root / "corrections" / (job.corrections_file.name if job.corrections_file else f"{job.name}.toml")
+        start = f" (start from a copy of {job.corrections_file})" if job.corrections_file and not own.exists() else ""
+        lines.append(f"  Next: settle each doubt with a [[fix]] or an [[accept]] in {own}{start}, and build again.")
+    if pdf := next((name for name in job.files if name.endswith(".pdf")), None):
+        lines.append(f"  Print at 100%: {job.folder / pdf}")
+    else:
+        lines.append(f"  Wrote {', '.join(name for name in job.files if '/' not in name)} in {job.folder}")
+    click.echo("\n".join(lines), err=True)
+
+
+def _contents(document: Document) -> str:
+    if isinstance(document, Deck):
+        total = sum(card.copies for card in document.cards)
+        return _count(len(document.cards), "card") + f" ({total} with copies)" * (total != len(document.cards))
+    return _count(len(document.tables), "table") if document.tables else _count(len(document.blocks), "paragraph")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

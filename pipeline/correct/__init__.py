@@ -1,0 +1,62 @@
+"""The correct stage: words in; right words, a log of changes and doubts out. Needs no image library."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from pipeline.correct import marks, typography
+from pipeline.correct.corrector import correct_drafts
+from pipeline.correct.draft import Draft
+from pipeline.language.lexicon import load_lexicon
+from pipeline.model.doubt import Change, Doubt
+from pipeline.model.game import Game
+from pipeline.model.reading import Paragraph, Reading
+
+
+@dataclass(frozen=True)
+class Corrected:
+    """`changes`, applied in order to the input in NFC, give `text`."""
+
+    text: str
+    changes: list[Change]
+    doubts: list[Doubt]
+
+
+def correct_reading(reading: Reading, game: Game, typeset: bool = True) -> None:
+    """Fills in each paragraph's text, changes and doubts."""
+    drafts = [(paragraph, _draft_of(paragraph)) for paragraph in reading.paragraphs]
+    worded = [draft for paragraph, draft in drafts if paragraph.use in ("body", "title")]
+    correct_drafts(worded, load_lexicon(reading.lang), game, reading.method, typeset)
+    for paragraph, draft in drafts:
+        if paragraph.use == "debris":
+            marks.remove_debris(draft)
+        # The source's line ends go, but for those of a list, between paragraphs, or typed in a deck's data.
+        keeps_lines = paragraph.role is not None
+        paragraph.text = (draft.text if keeps_lines else re.sub(r"(?<!\n)\n(?!\n|- )", " ", draft.text)).strip()
+        paragraph.changes, paragraph.doubts = draft.changes, draft.doubts()
+
+
+def correct_text(text: str, lang: str, game: Game, typeset: bool = True) -> Corrected:
+    """Running text, with its lines and paragraphs kept."""
+    # One draft to a paragraph keeps the time linear in the text's length.
+    drafts = [Draft(part) for part in re.split(r"(?<=[^-\n]\n\n)", unicodedata.normalize("NFC", text))]
+    correct_drafts(drafts, load_lexicon(lang), game, typeset=typeset)
+    changes: list[Change] = []
+    offset = 0
+    for draft in drafts:
+        changes += [Change(offset + c.at, c.before, c.after, c.reason) for c in draft.changes]
+        offset += len(draft.text)
+    doubts = [doubt for draft in drafts for doubt in draft.doubts()]
+    return Corrected("".join(draft.text for draft in drafts), changes, doubts)
+
+
+def typeset_text(text: str, lang: str) -> str:
+    """Typography alone, for words that a person typed in the corrections."""
+    draft = Draft(text)
+    typography.typeset(draft, load_lexicon(lang))
+    return draft.text
+
+
+def _draft_of(paragraph: Paragraph) -> Draft:
+    words = [word for line in paragraph.lines for word in line.words if word.confidence is not None]
+    return Draft(paragraph.as_read, words, is_title=paragraph.use == "title")

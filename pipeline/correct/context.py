@@ -1,0 +1,130 @@
+"""A small linear model that tells a from à, ou from où, or joue from joué, by the words around."""
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from pipeline.correct.tokens import Token
+from pipeline.language import FOLDER
+from pipeline.language.lexicon import RAREST, Lexicon, load_lexicon
+from pipeline.names import fold
+
+# The questions other than those of `accent_pairs`, which go by their plain spelling.
+FINAL_ACCENT = "-e"
+DIGIT = "digit"
+_CLAUSE_ENDS = {".", "!", "?", ":", ";", "(", "«", "qui", "que", "qu", "si", "lorsque", "quand", "dont"}
+_LONGEST_CLAUSE = 14
+
+
+class Context:
+    def __init__(self, lexicon: Lexicon, weights: dict[str, dict[str, float]]) -> None:
+        self._lexicon = lexicon
+        self._weights = weights
+        self._function_words = {fold(word) for word in lexicon.language.function_words} | {"ou", "a"}
+        self._word_class = cache(self._class_of_word)
+
+    def can_answer(self, question: str) -> bool:
+        return question in self._weights
+
+    def odds(self, question: str, tokens: Sequence[Token], index: int, word: str = "") -> float:
+        """Log10 of the odds that the accented form belongs here."""
+        weights = self._weights[question]
+        features = self.features(tokens, index, word)
+        around = " ".join(self._form(tokens, index + step) if step else "_" for step in range(-4, 9))
+        cues = self._lexicon.language.context_cues.get(question, [])
+        by_grammar = sum(odds for pattern, odds in cues if re.search(pattern, around))
+        return by_grammar + sum(weights.get(name, 0) * value for name, value in features.items())
+
+    def with_final_accent(self, word: str) -> str | None:
+        """joue → joué, joues → joués, where both exist."""
+        stem, plural = (word[:-2], "s") if word.endswith("es") else (word[:-1], "")
+        accented = f"{stem}é{plural}"
+        is_pair = word.endswith(("e", "es")) and len(stem) > 2 and self._lexicon.in_dictionary(accented)
+        return accented if is_pair and self._lexicon.in_dictionary(word) else None
+
+    def features(self, tokens: Sequence[Token], index: int, word: str = "") -> dict[str, float]:
+        """`word` is the plain form, for the question of the final accent."""
+        left3, left2, left, right, right2 = (self._form(tokens, index + step) for step in (-3, -2, -1, 1, 2))
+        before2, before, after, after2 = (self._class(tokens, index + step) for step in (-2, -1, 1, 2))
+        verb = self._verb_in_clause(tokens, index)
+        names = [
+            *("bias", f"l={left}", f"r={right}", f"ll={left2}", f"rr={right2}", f"lll={left3}"),
+            *(f"l2={left2} {left}", f"r2={right} {right2}", f"lr={left} {right}"),
+            *(f"b={before}", f"a={after}", f"ba={before} {after}", f"b2={before2} {before}", f"a2={after} {after2}"),
+            *(f"br={before} {right}", f"la={left} {after}", f"ls={left[-3:]}", f"rs={right[-2:]}"),
+            *(f"v={verb}", f"va={verb} {after}", f"vb={verb} {before}", f"rp={right[-1:] in 'sx'} {after}"),
+        ]
+        features = dict.fromkeys(names, 1.0)
+        if word:
+            plain, accented = (self._lexicon.frequency(w) or RAREST for w in (word, self.with_final_accent(word) or ""))
+            features["ratio"] = math.log10(accented / plain)
+            features |= dict.fromkeys([f"w={word}", f"wl={word} {left}", f"sb={word[-1]} {before}"], 1.0)
+        return features
+
+    def _form(self, tokens: Sequence[Token], index: int) -> str:
+        if not 0 <= index < len(tokens) or tokens[index].text.isspace():
+            return "¶"
+        text = tokens[index].text
+        # The model must not lean on accents that may be lost too, nor on a lone 4 being a number.
+        return "0" if text[0].isdigit() else fold(text)
+
+    def _class(self, tokens: Sequence[Token], index: int) -> str:
+        form = self._form(tokens, index)
+        if not form.isalpha() or form in self._function_words or form in self._lexicon.language.elisions:
+            return form
+        kind = self._word_class(tokens[index].text.lower())
+        previous = self._form(tokens, index - 1)
+        previous = self._form(tokens, index - 2) if previous == "'" else previous
+        if kind == "noun/verb":
+            is_noun = previous in self._lexicon.language.determiners or previous == "0"
+            is_name = tokens[index].text.istitle() and previous.isalpha()
+            return "noun" if is_noun or is_name else kind
+        return kind
+
+    def _class_of_word(self, word: str) -> str:
+        """A rough part of speech, from the stems that the dictionary gives."""
+        stems = self._lexicon.stems(word)
+        verbs = [stem for stem in stems if self._is_infinitive(stem)]
+        if not stems:
+            return "name"
+        if word in verbs:
+            return "infinitive"
+        if not verbs:
+            return "adverb" if word.endswith("ment") else "noun"
+        if word.endswith(("ée", "és", "ées", "ie", "ies", "ue", "ues", "us")) and not self._is_present(word, verbs):
+            return "agreed participle"
+        if word.endswith(("é", "i", "u", "pris", "mis", "ert", "fait", "dit", "uit", "crit", "int")):
+            return "participle" if not word.endswith("ai") else "verb"
+        if word.endswith("ant"):
+            return "gerund"
+        return "verb" if len(verbs) == len(stems) else "noun/verb"
+
+    @staticmethod
+    def _is_present(word: str, verbs: list[str]) -> bool:
+        return word.removesuffix("s") + "r" in verbs
+
+    def _is_infinitive(self, word: str) -> bool:
+        if word.endswith(("er", "ir", "ïr")) and not word.endswith("oir"):
+            return self._lexicon.in_dictionary(word + "ons") or word.endswith(("enir", "rir", "voyer", "aller"))
+        if word.endswith("re"):
+            return self._lexicon.in_dictionary(word[:-1] + "ont") or word.endswith(("faire", "être"))
+        return word.endswith(("voir", "loir"))
+
+    def _verb_in_clause(self, tokens: Sequence[Token], index: int) -> str:
+        """Whether the clause has its verb yet, and how it opened: "Si le joueur _" still waits for one."""
+        for position in range(index - 1, max(-1, index - _LONGEST_CLAUSE), -1):
+            form = self._form(tokens, position)
+            if form in _CLAUSE_ENDS or form == "¶":
+                return "none" if form in ".!?¶" else f"none after {form}"
+            kind = self._class(tokens, position)
+            if kind in ("verb", "infinitive", "gerund", "est", "sont", "doit", "peut"):
+                return "found"
+        return "none" if index < _LONGEST_CLAUSE else "far"
+
+
+@cache
+def load_context(code: str) -> Context:
+    path = FOLDER / f"{code}.context.json"
+    return Context(load_lexicon(code), json.loads(path.read_text("utf-8")) if path.exists() else {})

@@ -1,0 +1,56 @@
+"""The order of the passes over a document's texts."""
+
+from collections.abc import Sequence
+
+from pipeline.correct import accents, hyphens, legibility, marks, phrases, typography
+from pipeline.correct.context import load_context
+from pipeline.correct.draft import Draft
+from pipeline.correct.spelling import Speller
+from pipeline.correct.vocabulary import Vocabulary
+from pipeline.language.lexicon import Lexicon
+from pipeline.model.game import Game
+
+# Mended words are context for their neighbours. Rounds go on until one changes nothing, which is
+# also what makes a second run change nothing.
+_MOST_ROUNDS = 6
+
+
+def correct_drafts(
+    drafts: Sequence[Draft], lexicon: Lexicon, game: Game, method: str = "dump", typeset: bool = True
+) -> None:
+    """Corrects the drafts together, since each is evidence for the others.
+
+    What an author typed (`method` "typed") cannot be misread: its words are doubted and never changed.
+    """
+    context = load_context(lexicon.language.code)
+    terms = phrases.Terms(game)
+    for draft in drafts:
+        marks.mend_encoding(draft)
+    vocabulary = Vocabulary(drafts, lexicon, game)
+    for draft in drafts:
+        hyphens.join_broken_words(draft, vocabulary)
+    was_damaged = False
+    for _ in range(_MOST_ROUNDS):
+        before = [draft.text for draft in drafts]
+        vocabulary = Vocabulary(drafts, lexicon, game)
+        speller = Speller(vocabulary, context, was_scanned=method == "ocr")
+        was_damaged |= speller.is_damaged
+        for draft in drafts:
+            if method != "typed" and lexicon.language.dictionary:
+                marks.mend_marks(draft, vocabulary, speller.is_damaged)
+                terms.respell(draft, vocabulary)
+                speller.correct(draft)
+                if draft.is_title:
+                    terms.mend_title(draft, vocabulary)
+                accents.restore_accents(draft, vocabulary, context)
+            accents.doubt_accents(draft, vocabulary, context)
+            if typeset:
+                typography.typeset(draft, lexicon)
+        if before == [draft.text for draft in drafts]:
+            break
+    speller.is_damaged = was_damaged and method != "typed"
+    for draft in drafts:
+        speller.raise_doubts(draft)
+        legibility.doubt_hard_readings(draft, vocabulary)
+    if speller.is_damaged:
+        phrases.doubt_odd_phrases(drafts, vocabulary)

@@ -1,0 +1,58 @@
+"""Misread signs: icon debris, broken apostrophes, and letters read for digits."""
+
+import re
+
+from pipeline.correct.draft import Draft
+from pipeline.correct.tokens import in_capitals, starts_sentence
+from pipeline.correct.vocabulary import Vocabulary
+
+_APOSTROPHE = "['’‘`´]"
+_LETTER = r"[^\W\d_]"
+_LIGATURES = {"ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "ﬃ": "ffi", "ﬄ": "ffl"}
+_AS_DIGITS = str.maketrans("lI|OoS", "111005")
+
+
+def remove_debris(draft: Draft) -> None:
+    """A line that the reader found to hold no words. A digit in it becomes a doubt."""
+    draft.substitute(r"(?s).+", "", "debris")
+
+
+def mend_encoding(draft: Draft) -> None:
+    draft.substitute("[ﬀ-ﬄ]", lambda match: _LIGATURES[match[0]], "typography")
+    draft.substitute(r"\u00ad(?![ \t]*\n)|\u200b", "", "typography")
+
+
+def mend_marks(draft: Draft, vocabulary: Vocabulary, is_damaged: bool) -> None:
+    language = vocabulary.language
+    if "l" in language.elisions:
+        _mend_elisions(draft, vocabulary, is_damaged)
+    if not is_damaged:
+        return
+    draft.substitute(r"(?<![\w|])[lI|](?=[dD]\d+\b)", "1", "digit")
+    draft.substitute(r"(?<![\w|])[1-9]\d*[O]+\d*(?!\w)", lambda m: m[0].translate(_AS_DIGITS), "digit")
+    draft.substitute(r"(?<=[A-Z ][+-])[l|](?![\w'’])", "1", "digit")
+    draft.substitute(r"(?<=[.!?]) +[-~_=|]$", "", "debris")
+    if vocabulary.accent_blind and "à" in language.accents:
+        # An ampersand stands between names; before a small letter it is a misread à.
+        draft.substitute(r"(?<=\s)(?:&|a&|&a|a4|4a)(?=\s+[a-zé'’|]|\s+I['’])", "a", "confusion")
+    for match in re.finditer(r"(?<!\S)[®©§¤¥£@~^¢|{}]+(?!\S)", draft.masked()):
+        draft.doubt(*match.span(), "unreadable")
+
+
+def _mend_elisions(draft: Draft, vocabulary: Vocabulary, is_damaged: bool) -> None:
+    language = vocabulary.language
+    vowel = f"(?i:[{language.vowels}{language.foreign_accents}{language.accents}€])"
+    elided = rf"(?<![\w'’])((?i:{'|'.join(sorted(language.elisions))}))"
+    draft.substitute(rf"(?<={_LETTER}){_APOSTROPHE}(?:{_APOSTROPHE}|/)(?={_LETTER})", "'", "apostrophe")
+
+    def article(match: re.Match[str]) -> str:
+        is_capital = starts_sentence(match.string, match.start()) or in_capitals(match.string, match.start())
+        return ("L" if is_capital else "l") + match[1]
+
+    draft.substitute(rf"(?<![\w'’])(?:[I|1\[]|[Il|]{{2}})({_APOSTROPHE})(?={vowel}{_LETTER})", article, "confusion")
+    if not is_damaged:
+        return
+    # An apostrophe that opens a word and is never closed lost its l.
+    unclosed = rf"(?!.{{0,200}}?{_LETTER}[.!?]?['’](?![\w’']))"
+    draft.substitute(rf"(?s)(?<=[\w&,]\s)(['’])(?={vowel}{_LETTER}){unclosed}", r"l\1", "apostrophe")
+    draft.substitute(rf"{elided}(?: ['’]|['’] )(?={vowel}{_LETTER})", r"\1'", "apostrophe")

@@ -1,0 +1,227 @@
+"""Word by word: keep it, change it, or doubt it."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+
+from pipeline.correct.candidates import PAIR_BONUS, Candidate, Candidates
+from pipeline.correct.confusions import ANY_EDIT
+from pipeline.correct.context import FINAL_ACCENT, Context
+from pipeline.correct.draft import Draft, Edit
+from pipeline.correct.tokens import WORD, Token, in_capitals, starts_sentence, tokenize
+from pipeline.correct.vocabulary import TERM_WEIGHT, Vocabulary
+from pipeline.names import fold
+
+# All in log10: how far a candidate must lead the word as read, and its nearest rival.
+_LEAD_OVER_READING = 0.7
+_LEAD_OVER_RIVAL = 0.3
+# The chance of a word that no dictionary has: jargon, a name, or a mix of signs that nobody writes.
+_JARGON, _NAME, _GARBLE = -8.6, -7.4, -11.0
+_COMMON_WORD = 3e-5
+_UNSURE_BELOW, _SURE_FROM = 70, 88
+# A text is damaged when this share of its words is plainly misread.
+_DAMAGED_FROM = 0.004
+
+
+class Speller:
+    def __init__(self, vocabulary: Vocabulary, context: Context, was_scanned: bool) -> None:
+        self._vocabulary = vocabulary
+        self._lexicon = vocabulary.lexicon
+        self._context = context
+        self._candidates = Candidates(vocabulary)
+        self.is_damaged = was_scanned or vocabulary.accent_blind or self._damage() >= _DAMAGED_FROM
+
+    def _damage(self) -> float:
+        misread = 0
+        for word, count in self._vocabulary.as_written.items():
+            if len(word) > 1 and not word.isupper() and not self._vocabulary.knows(word):
+                best = self._candidates.for_unknown(word, False)[:1]
+                misread += count * any(c.cost < 2.5 and c.score > self._as_is(word) + 1.5 for c in best)
+        return misread / max(1, self._vocabulary.as_written.total())
+
+    def correct(self, draft: Draft) -> None:
+        self._rejoin(draft)
+        text = draft.masked()
+        tokens = tokenize(text)
+        edits = []
+        for index, is_known in self._suspects(text, tokens):
+            token = tokens[index]
+            if is_known and not self.is_damaged:
+                continue
+            ranked = self._ranked(draft, text, tokens, index, is_known)
+            if ranked and self._is_safe(draft, text, tokens, index, is_known, ranked):
+                reason = "accent" if fold(ranked[0].text) == fold(token.text) else "spelling"
+                edits.append(Edit(token.start, token.end, ranked[0].text.replace("’", "'"), reason))
+        draft.apply(edits)
+
+    def raise_doubts(self, draft: Draft) -> None:
+        text = draft.masked()
+        tokens = tokenize(text)
+        for index, is_known in self._suspects(text, tokens):
+            token = tokens[index]
+            if is_known:
+                continue
+            ranked = self._ranked(draft, text, tokens, index, is_known)
+            lead = ranked[0].score - self._as_is(token.text) if ranked else -math.inf
+            if _is_acronym(text, token):
+                ranked = [c for c in ranked if c.cost < 2.5 and c.text in self._vocabulary.terms.values()]
+                is_doubtful = bool(ranked)
+            elif word := draft.word_at(token.start, token.end):
+                is_sure = (word.confidence or 0) >= _SURE_FROM and word.other is None
+                is_doubtful = lead > 0 or not (is_sure or self._vocabulary.seen[token.text.lower()] > 1)
+            else:
+                is_rare = self._vocabulary.seen[token.text.lower()] == 1 and self._as_is(token.text) < -6
+                is_doubtful = lead > 0 or (is_rare and (self.is_damaged or lead > -1))
+            if is_doubtful:
+                draft.doubt(token.start, token.end, "unknown-word", [c.text for c in ranked[:3]])
+
+    def _suspects(self, text: str, tokens: Sequence[Token]) -> Iterator[tuple[int, bool]]:
+        """Words worth a second look, and whether each is in the dictionary."""
+        language = self._vocabulary.language
+        compounds = re.finditer(rf"{WORD}(?:['’-]{WORD})+", text)
+        whole = {at for m in compounds if self._lexicon.is_word(m[0]) for at in range(*m.span())}
+        for index, token in enumerate(tokens):
+            word = token.text
+            is_elided = text[token.end : token.end + 1] in ("'", "’") and word.lower() in language.elisions
+            if not token.is_word or is_elided or self._is_code(word) or _is_variable(text, token):
+                continue
+            if self._vocabulary.knows(word) or token.start in whole:
+                is_rare = self._lexicon.frequency(word) < _COMMON_WORD or not self._lexicon.in_dictionary(word)
+                if len(word) > 1 and (is_rare or word == "II") and word.lower() not in self._vocabulary.terms:
+                    yield index, True
+            else:
+                yield index, False
+
+    def _is_code(self, word: str) -> bool:
+        """Dice, measures, ordinals and references: anything with digits but a word with one slipped in."""
+        letters = re.sub(r"\d", "", word)
+        if letters == word:
+            return False
+        is_ordinal = letters in self._vocabulary.language.ordinal_suffixes
+        is_quantity = word[0].isdigit() and letters.lower() in self._vocabulary.language.abbreviations
+        return len(letters) < max(3, 2 * (len(word) - len(letters))) or word[-1].isdigit() or is_ordinal or is_quantity
+
+    def _as_is(self, word: str) -> float:
+        """The chance that a word missing from the dictionary was printed as it is read."""
+        if re.search(r"[|€¢]|^\d|^[a-z]+[\dA-Z][a-zé]|[a-zé]\d[a-zé]", word):
+            return _GARBLE
+        chance = (_NAME if word[0].isupper() else _JARGON) - 0.25 * max(0, len(word) - 6)
+        usual = self._candidates.for_unknown(word, False)
+        if not any(candidate.cost < 1 or fold(candidate.text) == fold(word) for candidate in usual):
+            # Loan words and names that people really write, then words that this text repeats.
+            if len(word) > 3:
+                chance = max(chance, math.log10(self._lexicon.frequency(word) or 1e-12) - 0.3)
+            chance += 0.8 * math.log2(max(1, self._vocabulary.seen[word.lower()]))
+        return chance
+
+    def _ranked(self, draft: Draft, text: str, tokens: Sequence[Token], index: int, is_known: bool) -> list[Candidate]:
+        token = tokens[index]
+        find = self._candidates.for_known if is_known else self._candidates.for_unknown
+        found = find(token.text, starts_sentence(text, token.start))[:8]
+        word = draft.word_at(token.start, token.end)
+        second_reading = re.findall(WORD, word.other) if word and word.other else []
+        is_elided = text[token.start - 1 : token.start] in ("'", "’")
+        ranked = []
+        for candidate in found:
+            if is_elided and fold(candidate.text)[0] not in (self._vocabulary.language.vowels or "s"):
+                continue
+            # An author's slip that OCR cannot explain by itself is no reason to cut a word in two.
+            if " " in candidate.text and any(" " not in c.text and c.likelihood > candidate.likelihood + 1 and c.cost <= ANY_EDIT for c in found):
+                candidate = candidate._replace(cost=candidate.cost + 1)
+            cost = min(candidate.cost, 0.5) if candidate.text in second_reading else candidate.cost
+            if word and (word.confidence or 100) < _UNSURE_BELOW and not is_known:
+                cost *= 0.75
+            likelihood = candidate.likelihood + self._fit(tokens, index, candidate.text)
+            ranked.append(Candidate(candidate.text, likelihood, cost))
+        return sorted(self._with_final_accents(tokens, index, ranked), key=lambda candidate: -candidate.score)
+
+    def _fit(self, tokens: Sequence[Token], index: int, word: str) -> float:
+        """A bonus for each neighbour that the document has beside this word in another place."""
+        parts = [fold(part.text) for part in tokenize(word)]
+        own = parts == [fold(tokens[index].text)]
+        pairs = [(fold(token.text), parts[0]) for token in tokens[max(0, index - 1) : index] if token.is_word]
+        pairs += [(parts[-1], fold(token.text)) for token in tokens[index + 1 : index + 2] if token.is_word]
+        # The commonest words stand beside anything, so their company proves little.
+        weight = PAIR_BONUS * (0.3 if self._lexicon.frequency(word) > 3e-3 else 1)
+        return weight * sum(self._vocabulary.pairs[pair] > own * self._vocabulary.seen[tokens[index].text.lower()] for pair in pairs)
+
+    def _with_final_accents(self, tokens: Sequence[Token], index: int, ranked: list[Candidate]) -> Iterator[Candidate]:
+        """Between déplace and déplacé, the context decides and not the frequency."""
+        chances = {candidate.text.lower(): candidate.likelihood for candidate in ranked}
+        if self._context.can_answer(FINAL_ACCENT):
+            for plain in list(chances):
+                if (accented := self._context.with_final_accent(plain)) in chances:
+                    odds = self._context.odds(FINAL_ACCENT, tokens, index, plain)
+                    top = max(chances[plain], chances[accented])
+                    chances[plain], chances[accented] = top - max(0, odds), top + min(0, odds)
+        return (candidate._replace(likelihood=chances[candidate.text.lower()]) for candidate in ranked)
+
+    def _is_safe(
+        self, draft: Draft, text: str, tokens: Sequence[Token], index: int, is_known: bool, ranked: list[Candidate]
+    ) -> bool:
+        token, best = tokens[index], ranked[0]
+        word = token.text
+        only_accents = fold(best.text) == fold(word)
+        if word == "II" and starts_sentence(text, token.start):
+            return text[token.end : token.end + 2].strip().islower()
+        if len(word) == 1 or (len(word) == 2 and best.cost > 1.2):
+            return False
+        if _is_acronym(text, token):
+            return only_accents and len(word) > 3 and not is_known
+        if len(ranked) > 1 and best.score - ranked[1].score < _LEAD_OVER_RIVAL:
+            return False
+        if is_known:
+            return self._beats_real_word(draft, tokens, index, best)
+        if best.cost >= ANY_EDIT - 0.5:
+            # No usual confusion explains it, so it may be the author's own word or slip.
+            is_familiar = self._vocabulary.trusted[best.text.lower()] >= TERM_WEIGHT
+            if not (is_familiar and self.is_damaged and best.cost < 1.5 * ANY_EDIT):
+                return False
+        if not self.is_damaged and not only_accents and (best.cost > 1.5 or "’" in best.text):
+            return False
+        return best.score - self._as_is(word) >= _LEAD_OVER_READING
+
+    def _beats_real_word(self, draft: Draft, tokens: Sequence[Token], index: int, best: Candidate) -> bool:
+        token = tokens[index]
+        word = token.text.lower()
+        if self._context.with_final_accent(word) == best.text.lower() or best.text.lower() == word:
+            return False
+        if self._lexicon.traditional(word) == best.text.lower():
+            # Both spellings are right: choose only where the accent could not have been read.
+            return self._vocabulary.accent_blind
+        read = draft.word_at(token.start, token.end)
+        as_is = self._vocabulary.likelihood(word, less=self._vocabulary.seen[word])
+        if not self._lexicon.in_dictionary(word):
+            as_is = min(as_is, -6.0)
+        caution = 1.0 if read and (read.confidence or 0) >= _SURE_FROM and read.other is None else 0
+        caution += 0 if self._vocabulary.accent_blind else 0.7
+        return best.score - as_is - self._fit(tokens, index, token.text) >= _LEAD_OVER_READING + caution
+
+    def _rejoin(self, draft: Draft) -> None:
+        """A word that a false space cut in two, where one part is no word by itself."""
+
+        def rejoined(match: re.Match[str]) -> bool:
+            left, right = match[1], match[2]
+            parts_are_words = all(self._vocabulary.knows(p) or self._lexicon.spellings(p) for p in (left, right))
+            is_common = self._vocabulary.likelihood(left + right) > -6 and self._vocabulary.knows(left + right)
+            return not parts_are_words and is_common and right[0].islower() == left[-1].islower()
+
+        if self.is_damaged:
+            matches = re.finditer(r"(?<![\w'’-])([^\W\d_]+) (?=([^\W\d_]+)(?![\w'’]))", draft.masked())
+            draft.apply(Edit(*match.span(), match[1], "split-word") for match in matches if rejoined(match))
+
+
+def _is_acronym(text: str, token: Token) -> bool:
+    """Short capitals, or a short word with capitals inside it (LdV)."""
+    word = token.text
+    if word.isupper():
+        return len(word) <= (2 if in_capitals(text, token.start) else 4)
+    return len(word) <= 4 and word[0].isupper() and word[-1].isupper()
+
+
+def _is_variable(text: str, token: Token) -> bool:
+    """A lone letter that stands for a quantity, a unit, an ending or an item: x, 3 m, joueur(s), b)."""
+    if len(token.text) > 1:
+        return False
+    around = text[max(0, token.start - 2) : token.start] + "_" + text[token.end : token.end + 1]
+    return token.text in "xnkzgp" or re.fullmatch(r"\D?\s_\s", around) is None

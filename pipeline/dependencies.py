@@ -1,0 +1,45 @@
+"""The system parts that pip cannot bring, and the command that installs each."""
+
+import contextlib
+import io
+import shutil
+import subprocess
+import sys
+from functools import cache
+
+from pipeline.errors import MissingDependencyError
+
+_PANGO_ON_DEBIAN = "libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
+
+
+def _missing(what: str, apt: str, brew: str, conda: str) -> MissingDependencyError:
+    if sys.platform == "darwin":
+        command = f"brew install {brew}"
+    elif sys.platform == "win32":
+        command = f"conda install -c conda-forge {conda}"
+    else:
+        command = f"sudo apt-get install {apt}"
+    return MissingDependencyError(f"{what} is not installed", f"Install it with: {command}")
+
+
+@cache
+def tesseract_languages() -> list[str]:
+    if not (program := shutil.which("tesseract")):
+        raise _missing("Tesseract", "tesseract-ocr tesseract-ocr-fra", "tesseract tesseract-lang", "tesseract")
+    listing = subprocess.run([program, "--list-langs"], capture_output=True, text=True, errors="replace")
+    return [line.strip() for line in listing.stdout.splitlines()[1:]]
+
+
+def require_tesseract(model: str) -> None:
+    if model not in tesseract_languages():
+        package = f"tesseract-ocr-{model.replace('_', '-')}"
+        raise _missing(f'Tesseract\'s "{model}" language', package, "tesseract-lang", "tesseract")
+
+
+def require_pango() -> None:
+    try:
+        # WeasyPrint prints its own advice before it raises.
+        with contextlib.redirect_stdout(io.StringIO()):
+            import weasyprint  # noqa: F401
+    except OSError as error:
+        raise _missing("Pango, which lays out the PDFs,", _PANGO_ON_DEBIAN, "pango", "pango") from error

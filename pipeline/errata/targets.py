@@ -1,0 +1,84 @@
+"""What an entry points at: cards, tables, or the whole document."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pipeline.errors import RetirageError, did_you_mean
+from pipeline.model.corrections import CardEntry, Entry
+from pipeline.model.document import Card, Deck, Document, Prose, Sheet, Table
+from pipeline.model.doubt import Doubt
+
+
+@dataclass
+class Field:
+    owner: object
+    name: str
+
+    @property
+    def text(self) -> str:
+        return getattr(self.owner, self.name) or ""
+
+    @text.setter
+    def text(self, text: str) -> None:
+        setattr(self.owner, self.name, text)
+
+
+@dataclass
+class Target:
+    """A card, a table, or a sheet's title and prose."""
+
+    name: str
+    fields: list[Field]
+    doubts: list[Doubt]
+    card: Card | None = None
+    table: str | None = None
+
+    def settle(self, is_settled: Callable[[Doubt], bool]) -> int:
+        count = len(self.doubts)
+        self.doubts[:] = [doubt for doubt in self.doubts if doubt.table != self.table or not is_settled(doubt)]
+        return count - len(self.doubts)
+
+
+def targets_of(document: Document, entry: CardEntry, table: str | None) -> list[Target]:
+    """An entry that names no card and no table may match anywhere."""
+    if table:
+        return [_table_target(document, find_table(document, table, entry))]
+    if entry.card:
+        return [_card_target(card) for card in find_cards(document, entry)]
+    if isinstance(document, Deck):
+        return [*map(_card_target, document.cards), Target("the deck", [], document.doubts)]
+    prose = [Field(block, "text") for block in document.blocks if isinstance(block, Prose)]
+    tables = [_table_target(document, each) for each in document.tables]
+    return [Target("the text", [Field(document, "title"), *prose], document.doubts), *tables]
+
+
+def find_cards(document: Document, entry: CardEntry) -> list[Card]:
+    cards = document.cards if isinstance(document, Deck) else []
+    ids = [card.id for card in cards]
+    named = [entry.card] if isinstance(entry.card, str) else entry.card
+    if not named:
+        raise RetirageError("this entry names no card", 'Add card = "..." with an id from cards.csv.', entry.where)
+    for name in [*named, *filter(None, [entry.through])]:
+        if name not in ids:
+            raise RetirageError(f'no card has the id "{name}"', did_you_mean(name, ids), entry.where)
+    if entry.through:
+        first, last = sorted([ids.index(named[0]), ids.index(entry.through)])
+        return cards[first : last + 1]
+    return [cards[ids.index(name)] for name in named]
+
+
+def find_table(document: Document, name: str, entry: Entry) -> Table:
+    tables = {table.id: table for table in document.tables} if isinstance(document, Sheet) else {}
+    if name not in tables:
+        raise RetirageError(f'no table has the id "{name}"', did_you_mean(name, tables), entry.where)
+    return tables[name]
+
+
+def _card_target(card: Card) -> Target:
+    fields = [Field(card, "title"), *(Field(section, "text") for section in card.sections)]
+    return Target(f'card "{card.id}"', fields, card.doubts, card=card)
+
+
+def _table_target(document: Document, table: Table) -> Target:
+    fields = [Field(table, "caption"), *(Field(cell, "text") for row in table.rows for cell in row)]
+    return Target(f'table "{table.id}"', fields, document.doubts, table=table.id)

@@ -1,0 +1,33 @@
+"""Errors that a user can act on: each has a cause, a remedy and an exit code."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class RetirageError(Exception):
+    """Bad input. Its text names the file, the cause and the remedy."""
+
+    exit_code = 1
+
+    def __init__(self, cause: str, remedy: str, where: object = None) -> None:
+        super().__init__(cause, remedy, where)
+        self.cause, self.remedy, self.where = cause, remedy, where
+
+    def __str__(self) -> str:
+        place = f"{self.where}: " if self.where else ""
+        return f"{place}{self.cause}. {self.remedy}"
+
+
+class MissingDependencyError(RetirageError):
+    """A system program or library is not installed."""
+
+    exit_code = 3
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A remedy for a mistyped name: the nearest known one, or else the choices."""
+    choices = list(known)
+    if nearest := get_close_matches(name.lower(), choices, n=1, cutoff=0.5):
+        return f'Did you mean "{nearest[0]}"?'
+    more = ", ..." if len(choices) > 12 else "."
+    return f"Choose from: {', '.join(choices[:12])}{more}" if choices else "There is none to choose from."

@@ -1,0 +1,82 @@
+"""What is known of each language. The knowledge is in the data files beside this one."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import tomlkit
+
+from pipeline.errors import RetirageError
+from pipeline.names import fold, folded_words
+
+FOLDER = Path(__file__).parent
+DEFAULT = "fr"
+
+
+class Language(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+    code: str
+    tesseract: str
+    # A package and the stem of the Hunspell files in it. With none, words are left as read.
+    dictionary: tuple[str, str] | None = None
+    second_dictionary: tuple[str, str] | None = None
+    function_words: frozenset[str] = frozenset()
+    one_letter_words: frozenset[str] = frozenset()
+    elisions: frozenset[str] = frozenset()
+    determiners: frozenset[str] = frozenset()
+    hyphen_prefixes: frozenset[str] = frozenset()
+    hyphen_suffixes: frozenset[str] = frozenset()
+    ordinal_suffixes: frozenset[str] = frozenset()
+    abbreviations: frozenset[str] = frozenset()
+    never_reformed: frozenset[str] = frozenset()
+    vowels: str = ""
+    accents: str = ""
+    foreign_accents: str = ""
+    accent_pairs: list[tuple[str, str]] = []
+    reformed: list[tuple[str, str]] = []
+    context_cues: dict[str, list[tuple[str, float]]] = {}
+    ligatures: dict[str, str] = {}
+    quotes: tuple[str, str] = ("“", "”")
+    space_before: dict[str, str] = {}
+    labels: dict[str, list[str]] = {}
+    picture_columns: dict[str, str] = {}
+    colours: dict[str, str] = {}
+    phrases: dict[str, str] = {}
+
+
+def known_codes() -> list[str]:
+    return sorted((path.stem for path in FOLDER.glob("*.toml")), key=lambda code: code != DEFAULT)
+
+
+@cache
+def load_language(code: str) -> Language:
+    """A language by its code ("fr", "fra", "fr-CA"). One with no data file is read but not corrected."""
+    if code in known_codes():
+        data: dict[str, Any] = tomlkit.parse((FOLDER / f"{code}.toml").read_text("utf-8")).unwrap()
+        for field in msgspec.structs.fields(Language):
+            if field.type == frozenset[str] and field.name in data:
+                data[field.name] = data[field.name].split()
+        return msgspec.convert({"code": code, **data}, Language)
+    import langcodes
+
+    try:
+        tag = langcodes.get(code.split("_")[0])
+        short, long = str(tag.language), tag.to_alpha3()
+    except (ValueError, LookupError) as error:
+        raise RetirageError(f'unknown language "{code}"', "Use a code such as fr, en or de.") from error
+    if short in known_codes():
+        return load_language(short)
+    english = load_language("en")
+    return Language(code=short, tesseract=long, colours=english.colours, phrases=english.phrases)
+
+
+def detect_language(text: str) -> Language:
+    words = folded_words(text[:50_000])
+
+    def evidence(language: Language) -> float:
+        common = {fold(word) for word in language.function_words if len(word) > 1}
+        accented = sum(text.count(letter) for letter in language.accents + language.foreign_accents)
+        head_start = 1.5 if language.code == DEFAULT else 0
+        return sum(word in common for word in words) + min(accented, len(words) / 10) + head_start
+
+    return max(map(load_language, known_codes()), key=evidence)

@@ -1,0 +1,65 @@
+"""The inline markup of all our text: **bold**, *italic*, [[icon]], "- " lists and backslash escapes."""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
+
+ICON = r"\[\[[\w-]+\]\]"
+_TOKEN = re.compile(rf"\\([\\*\[-])|({ICON})|(\*{{1,3}})|([^\\*\[]+|.)", re.DOTALL)
+
+
+class Run(NamedTuple):
+    text: str
+    bold: bool = False
+    italic: bool = False
+    icon: bool = False
+
+
+def escape(text: str) -> str:
+    return re.sub(r"[\\*]|\[(?=\[)", r"\\\g<0>", text)
+
+
+def parse(text: str) -> list[Run]:
+    """Runs of one style each. Stars that pair with no others are plain text."""
+    tokens = list(_TOKEN.finditer(text))
+    toggles = _paired_stars(tokens)
+    runs: list[Run] = []
+    bold = italic = False
+    for index, token in enumerate(tokens):
+        if index in toggles:
+            bold ^= len(token[3]) >= 2
+            italic ^= len(token[3]) != 2
+        elif token[2]:
+            runs.append(Run(token[2][2:-2], bold, italic, icon=True))
+        elif runs and runs[-1][1:] == (bold, italic, False):
+            runs[-1] = Run(runs[-1].text + (token[1] or token[0]), bold, italic)
+        else:
+            runs.append(Run(token[1] or token[0], bold, italic))
+    return runs
+
+
+def _paired_stars(tokens: list[re.Match[str]]) -> set[int]:
+    paired: set[int] = set()
+    opened: dict[str, int] = {}
+    for index, token in enumerate(tokens):
+        if not (stars := token[3]):
+            continue
+        if stars in opened and token.string[token.start() - 1] not in " \n":
+            paired |= {opened.pop(stars), index}
+        elif token.string[token.end() : token.end() + 1].strip():
+            opened[stars] = index
+    return paired
+
+
+def plain(text: str) -> str:
+    return "".join(run.text for run in parse(text) if not run.icon)
+
+
+def styled(words: Iterable[tuple[str, bool, bool]]) -> str:
+    """Marked-up text for a line of (already escaped word, bold, italic)."""
+    parts = []
+    for (bold, italic), group in groupby(words, key=lambda word: word[1:]):
+        stars = "*" * (2 * bold + italic)
+        parts.append(stars + " ".join(word[0] for word in group) + stars)
+    return " ".join(parts)

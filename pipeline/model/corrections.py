@@ -1,0 +1,113 @@
+"""corrections/<name>.toml: all that a person decided about one document."""
+
+import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from pipeline.model.document import Copies, Section, Span
+from pipeline.model.reading import Kind
+
+Words = Annotated[str, Meta(pattern=r"\S")]
+Position = Annotated[int, Meta(ge=1)]
+
+
+class Entry(Struct, kw_only=True, forbid_unknown_fields=True):
+    note: str = ""
+    # "file:line", filled in when the file is read.
+    where: str = ""
+
+
+class CardEntry(Entry, kw_only=True):
+    card: str | list[str] = []
+    # With a single `card`: every card from that one to this one.
+    through: str | None = None
+
+
+class Fix(CardEntry, kw_only=True):
+    table: str | None = None
+    find: Words
+    replace: str
+
+
+class Erratum(Fix, kw_only=True):
+    date: datetime.date
+    proposed: bool = False
+
+
+class SetFields(CardEntry, kw_only=True):
+    title: str | None = None
+    number: str | int | None = None
+    variant: str | None = None
+    copies: Copies | None = None
+    unsure: bool = False
+
+
+class AddCard(Entry, kw_only=True):
+    title: Words
+    variant: str | None = None
+    number: str | int | None = None
+    sections: list[Section] = []
+
+
+class EditCell(Entry, kw_only=True):
+    table: str
+    row: Position
+    column: Position
+    text: str | None = None
+    header: bool | None = None
+    colspan: Span | None = None
+    rowspan: Span | None = None
+    unsure: bool = False
+
+
+class Accept(CardEntry, kw_only=True):
+    table: str | None = None
+    text: str | None = None
+    reason: str | None = None
+
+
+class Gather(Entry, kw_only=True):
+    """One card, made of pieces of a dump's lines: "12", "12-15", or "12:1-8" for some of its words."""
+
+    id: str | None = None
+    title: str | None = None
+    paragraphs: list[str]
+
+
+class Pin(Struct, forbid_unknown_fields=True):
+    """Ties an id to a card: by position in this very source, or by words that only that card has."""
+
+    line: Position | None = None
+    page: Position | None = None
+    slot: Position | None = None
+    words: str | None = None
+
+
+class Settings(Struct, kw_only=True, forbid_unknown_fields=True):
+    """What is detected unless a flag or the document's corrections say otherwise."""
+
+    lang: str | None = None
+    game: str | None = None
+    kind: Kind | None = None
+    theme: str | None = None
+    grid: str | None = None
+    rotate: Literal[0, 90, 180, 270] | None = None
+    backs: list[Position] | None = None
+    force_ocr: bool | None = None
+    typography: bool | None = None
+
+
+class Corrections(Settings, kw_only=True):
+    format: Literal[1] = 1
+    fingerprint: str | None = None
+    title: str | None = None
+    pins: dict[str, Pin] = {}
+    gather: list[Gather] = []
+    set: list[SetFields] = []
+    add: list[AddCard] = []
+    withdraw: list[CardEntry] = []
+    cell: list[EditCell] = []
+    fix: list[Fix] = []
+    erratum: list[Erratum] = []
+    accept: list[Accept] = []

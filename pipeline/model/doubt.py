@@ -1,0 +1,43 @@
+"""What the program changed by itself, and what it is unsure of."""
+
+from msgspec import Struct
+
+# A doubt's reason is a code, so that it can be translated.
+REASONS = {
+    "unknown-word": "not in the dictionary or the game's terms",
+    "low-confidence": "hard to read on the page",
+    "unusual-phrase": "the document words this differently elsewhere",
+    "ambiguous-accent": "the accent may be missing",
+    "likely-slip": "perhaps a slip of the author's",
+    "unreadable": "an icon or some words could not be read",
+    "number-changed": "a digit or a sign was changed",
+    "number-unsure": "a digit or a sign may be misread",
+    "card-number": "a mark beside the title may be the card's number",
+    "lost-title": "the card has no title",
+    "woven-columns": "lines of several cards were woven together",
+    "displaced-paragraph": "a paragraph may belong to another card",
+    "stray-text": "text outside every card is not printed",
+    "ambiguous-merge": "an empty cell may be part of a merged one",
+    "lost-picture": "a column of pictures was lost",
+    "stand-in": "a stand-in, marked as unsure in the corrections",
+    "proposed-erratum": "an erratum is proposed, and not printed",
+}
+
+
+class Doubt(Struct, omit_defaults=True):
+    """`text` is the words in question, and is empty when a card's make-up is in doubt."""
+
+    text: str
+    reason: str
+    suggestions: list[str]
+    table: str | None = None
+    cell: tuple[int, int] | None = None
+
+
+class Change(Struct):
+    """`before` became `after` at offset `at`, in the text as the earlier changes left it."""
+
+    at: int
+    before: str
+    after: str
+    reason: str

@@ -1,0 +1,31 @@
+"""Comparing words loosely, and making ids of them."""
+
+import re
+import unicodedata
+from collections.abc import Container
+from functools import lru_cache
+
+_LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "’": "'", "ß": "ss"})
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+@lru_cache(maxsize=1 << 16)
+def fold(text: str) -> str:
+    """Lower case, with no accent or ligature."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.lower())).translate(_LIGATURES)
+
+
+def folded_words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", fold(text))
+
+
+def slug(text: str) -> str:
+    return "-".join(folded_words(text))[:60].strip("-")
+
+
+def unique(name: str, taken: Container[str]) -> str:
+    candidate, count = name, 1
+    while candidate in taken:
+        count += 1
+        candidate = f"{name}-{count}"
+    return candidate

@@ -1,0 +1,104 @@
+"""The ocr stage: any source in; regions of words, with boxes and confidence where there is a page, out."""
+
+import hashlib
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from pipeline.errors import RetirageError
+from pipeline.language import detect_language, load_language
+from pipeline.language.lexicon import load_lexicon
+from pipeline.model.corrections import Gather, Settings
+from pipeline.model.reading import Reading
+from pipeline.ocr import datafiles, tabular
+from pipeline.ocr.dump import Dump
+from pipeline.textfile import decode, unreadable
+from pipeline.workspace import visible_files
+
+_SCANS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp")
+_TEXTS = (".txt", ".text", ".tsv", ".tab", ".md", ".markdown", ".csv", ".json", "")
+_KINDS = "Retirage reads PDF, PNG, JPEG, TIFF, WebP, HEIC, TXT, TSV, Markdown, CSV, XLSX and data.json files."
+_LARGEST_TEXT = 20_000_000
+
+
+class Source:
+    """A file, or a folder of pages."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._suffix = path.suffix.lower()
+        self._text = ""
+        self.is_scanned = path.is_dir() or self._suffix in _SCANS
+        try:
+            self._files = self._checked_files()
+            if not self.is_scanned and self._suffix != ".xlsx":
+                self._text = decode(path.read_bytes(), path)
+            self.fingerprint = self._fingerprint()
+        except OSError as error:
+            raise unreadable(path, error) from error
+
+    def _checked_files(self) -> list[Path]:
+        path = self.path
+        if not path.exists():
+            raise RetirageError("no such file", "Check its name and folder.", path)
+        files = visible_files(path) if path.is_dir() else [path]
+        if not files:
+            raise RetirageError("this folder is empty", "Put the pages in it, or remove it.", path)
+        for file in files:
+            if path.is_dir() and (not file.is_file() or file.suffix.lower() not in _SCANS):
+                raise RetirageError("a folder of pages may hold only pictures and PDFs", "Move this out of it.", file)
+            if file.suffix.lower() not in (*_SCANS, *_TEXTS, ".xlsx"):
+                raise RetirageError("unknown kind of file", _KINDS, file)
+            if file.stat().st_size == 0:
+                raise RetirageError("this file is empty", "Save or scan it again.", file)
+            if not self.is_scanned and file.stat().st_size > _LARGEST_TEXT:
+                raise RetirageError("this text is over 20 MB", "Split it into several files.", file)
+        return files
+
+    def _fingerprint(self) -> str:
+        """For text: blind to encoding, line ends, blank lines and the blank space around lines."""
+        digest = hashlib.sha256()
+        if self._text:
+            digest.update("\n".join(filter(None, map(str.strip, self._text.split("\n")))).encode())
+        else:
+            for file in self._files:
+                digest.update(file.read_bytes())
+        return digest.hexdigest()[:16]
+
+    @staticmethod
+    def reader_version() -> object:
+        """Changes when Tesseract does, without the cost of starting it."""
+        program = shutil.which("tesseract")
+        return program and (program, Path(program).stat().st_mtime_ns)
+
+    def read(
+        self, settings: Settings, gathers: list[Gather], jobs: int | None, progress: Callable[[float], None]
+    ) -> tuple[Reading, dict[str, bytes]]:
+        """The reading, and the pictures that it refers to, by path."""
+        pictures: dict[str, bytes] = {}
+        if self.is_scanned:
+            # The image libraries are slow to import, and text does without them.
+            from pipeline.ocr.scan import read_scans
+
+            reading, pictures = read_scans(self._files, settings, jobs, progress)
+        else:
+            reading = self._read_text(settings, gathers)
+        if not any(paragraph.as_read.strip() for paragraph in reading.paragraphs):
+            remedy = "Check that it is the right file; a scan should be sharp, at 200 dpi or more."
+            raise RetirageError("no text was found in it", remedy, self.path)
+        reading.source, reading.fingerprint = self.path.name, self.fingerprint
+        return reading, pictures
+
+    def _read_text(self, settings: Settings, gathers: list[Gather]) -> Reading:
+        if self._suffix != ".xlsx" and not self._text.strip():
+            raise RetirageError("this file is empty", "Save it again with its text.", self.path)
+        if reading := datafiles.read_data(self.path, self._text, settings):
+            return reading
+        lang = (load_language(settings.lang) if settings.lang else detect_language(self._text)).code
+        if settings.kind == "sheet" or (not settings.kind and tabular.holds_tables(self._text)):
+            return Reading("", "sheet", lang, "dump", tabular.read_tables(self._text))
+        dump = Dump(self._text, load_lexicon(lang))
+        if (settings.kind or ("deck" if gathers else dump.kind)) == "text":
+            return Reading("", "text", lang, "dump", dump.prose())
+        cards, doubts = dump.cards(gathers)
+        return Reading("", "deck", lang, "dump", cards, doubts=doubts)

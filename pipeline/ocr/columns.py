@@ -1,0 +1,79 @@
+"""A deck given as rows, one card to a row, under French or English column names."""
+
+import re
+from pathlib import Path
+
+from pipeline.errors import RetirageError
+from pipeline.model.reading import Line, Origin, Paragraph, Region
+from pipeline.names import slug
+
+_NAMES = {
+    "id": "id identifiant",
+    "title": "title titre name nom card carte nom-de-la-carte card-name intitule",
+    "variant": "variant variante couleur colour color",
+    "number": "number numero no n num",
+    "copies": "copies exemplaires quantite quantity qty qte count nombre nb nombre-d-exemplaires",
+    "text": "text texte description body corps contenu",
+}
+_FIELD_OF = {name: field for field, names in _NAMES.items() for name in names.split()}
+_MOST_ROWS_ABOVE_HEADER = 8
+_MOST_COPIES = 1000
+
+
+def header_row(rows: list[list[str]]) -> int | None:
+    """The row that names a title column and some other. A sheet's own title may stand above it."""
+    filled = [index for index, row in enumerate(rows) if any(cell.strip() for cell in row)]
+    for index in filled[:_MOST_ROWS_ABOVE_HEADER]:
+        names = [_FIELD_OF.get(slug(cell)) for cell in rows[index] if cell.strip()]
+        if "title" in names and len(names) > 1:
+            return index
+    return None
+
+
+def is_plainly_a_deck(header: list[str]) -> bool:
+    """A reference table may well have a Name column; a deck has one more of ours."""
+    return len({_FIELD_OF.get(slug(cell)) for cell in header} - {None}) >= 2 and slug(header[0]) != ""
+
+
+def cards_of_rows(rows: list[list[str]], header: int, path: Path) -> list[Region]:
+    names = [name.strip() for name in rows[header]]
+    cards = []
+    for line, row in enumerate(rows[header + 1 :], header + 2):
+        if not any(cell.strip() for cell in row) or [cell.strip() for cell in row] == names:
+            continue
+        card = Region("card", [], Origin(line=line))
+        seen: set[str] = set()
+        for index, cell in enumerate(row):
+            # The apostrophe that kept a spreadsheet from taking the text for a formula.
+            value = re.sub(r"^'(?='*[=+\-@])", "", cell.strip())
+            name = names[index] if index < len(names) else ""
+            if value and not name:
+                remedy = "Name that column, or put quotes around a text that holds the separator."
+                raise RetirageError(f'"{value[:30]}" is in a column with no name', remedy, f"{path}:{line}")
+            field = _FIELD_OF.get(slug(name), "")
+            if value:
+                _store(card, "" if field in seen - {"text"} else field, name, value, f"{path}:{line}")
+            seen.add(field)
+        cards.append(card)
+    return cards
+
+
+def _store(card: Region, field: str, name: str, value: str, where: str) -> None:
+    lines = [Line(line.strip()) for line in value.split("\n")]
+    if field == "id":
+        card.id = value
+    elif field == "variant":
+        card.variant = value
+    elif field == "copies":
+        count = re.fullmatch(r"(?i)[x×]?\s*(\d+)(?:[.,]0+)?\s*[x×]?", value)
+        if not count or int(count[1]) > _MOST_COPIES:
+            raise RetirageError(f'"{value}" is not a number of copies', "Write a whole number up to 1000.", where)
+        card.copies = int(count[1])
+    elif field == "title":
+        card.paragraphs.append(Paragraph(lines, "title"))
+    elif field == "number":
+        card.paragraphs.append(Paragraph(lines, "number"))
+    elif field == "text":
+        card.paragraphs.append(Paragraph(lines, role="text"))
+    else:
+        card.paragraphs.append(Paragraph(lines, role=slug(name) or "text", label=name[0].upper() + name[1:]))

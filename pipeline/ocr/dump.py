@@ -1,0 +1,196 @@
+"""Text that another program already read: finds the cards, or the paragraphs of plain text."""
+
+import re
+import statistics
+from dataclasses import dataclass, field
+
+from pipeline.language.lexicon import Lexicon
+from pipeline.markup import escape
+from pipeline.model.corrections import Gather
+from pipeline.model.doubt import Doubt
+from pipeline.model.reading import Kind, Line, Origin, Paragraph, Region
+from pipeline.names import folded_words
+from pipeline.ocr import gather, twins, weave
+from pipeline.ocr.lines import as_list_item, ends_sentence, is_in_capitals, opens_with_label, runs_on
+
+_BLANK_LINES_BETWEEN_PAGES = 4
+_LONGEST_TITLE = 70
+_MOST_WORDS_ON_A_CARD = 180
+# Icons and card numbers, as they come out beside a title.
+_DEBRIS_AFTER_TITLE = re.compile(r"(?:\s+(?:[(\[]\w{0,2}[)\]]?|[^\w\s!?:…»\"*]+\w?[)\]]?|\w[)\]]|[0OD]))+$")
+
+
+@dataclass
+class _Page:
+    number: int
+    # None stands for a blank line.
+    lines: list[Line | None] = field(default_factory=list)
+
+
+class Dump:
+    def __init__(self, text: str, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._pages = _pages_of(text)
+        self._lines = [line for page in self._pages for line in page.lines if line]
+        lengths = sorted(len(line.text) for line in self._lines)
+        self._width = lengths[int(0.8 * len(lengths))]
+        self._is_wrapped = sum(not ends_sentence(line.text) for line in self._lines if len(line.text) > 0.8 * self._width) > 0.15 * len(lengths)
+        capitals = [line for line in self._lines if self._is_capital_title(line.text)]
+        self._titles = {line.number for line in capitals} if len(capitals) >= 2 else self._short_headings()
+        self._title_keys = [twins.title_key(line.text) for line in self._lines if line.number in self._titles]
+
+    @property
+    def kind(self) -> Kind:
+        words = sum(len(line.text.split()) for line in self._lines)
+        opens_with_title = bool(self._titles) and min(filter(None, self._titles)) <= 3
+        is_deck = len(self._titles) >= (1 if opens_with_title and words < 80 else 2)
+        return "deck" if is_deck and words / len(self._titles) <= _MOST_WORDS_ON_A_CARD else "text"
+
+    def prose(self) -> list[Region]:
+        return [
+            Region("paragraph", [paragraph], Origin(page.number, line=paragraph.lines[0].number))
+            for page in self._pages
+            for paragraph in self._paragraphs(page.lines)
+        ]
+
+    def cards(self, entries: list[Gather]) -> tuple[list[Region], list[Doubt]]:
+        """The cards, and doubts for any text that stands before the first."""
+        page_of = {line.number: page.number for page in self._pages for line in page.lines if line}
+        gathered, rest = gather.take(entries, self._lines)
+        cards: list[Region] = []
+        for page in self._pages:
+            lines = [rest.get(line.number) if line else None for line in page.lines]
+            self._add_cards(self._paragraphs(lines), page.number, cards)
+        stray = [] if not cards or _has_title(cards[0]) or len(cards) == 1 else cards.pop(0).paragraphs
+        if len(stray) > 1 or any(ends_sentence(paragraph.as_read) for paragraph in stray):
+            cards.insert(0, _card(stray, 1))
+            stray = []
+        if self._is_wrapped:
+            cards = weave.part_columns(cards, self._width, self._paragraphs)
+        twins.return_displaced(cards)
+        for entry, paragraphs in zip(entries, gathered, strict=True):
+            parts = [part for p in paragraphs for part in (_title(p.lines[0]) if p.use == "title" else [p])]
+            cards.append(_card(parts, page_of[_first_line(parts)]))
+            cards[-1].id = entry.id
+        cards.sort(key=lambda card: card.origin.line or 0)
+        # Cards gathered from the same lines keep the order in which they are listed.
+        placed = [index for index, card in enumerate(cards) if card.id]
+        in_order = sorted((cards[index] for index in placed), key=lambda card: [e.id for e in entries].index(card.id))
+        for index, card in zip(placed, in_order, strict=True):
+            cards[index] = card
+        return cards, [Doubt(paragraph.as_read, "stray-text", []) for paragraph in stray]
+
+    def _add_cards(self, paragraphs: list[Paragraph], page: int, cards: list[Region]) -> None:
+        for paragraph in paragraphs:
+            follows_bare_title = bool(cards) and all(p.use != "body" for p in cards[-1].paragraphs)
+            if paragraph.use == "title" and follows_bare_title and self._is_garbled_word(paragraph.as_read):
+                paragraph.use = "body"
+            if paragraph.use == "title":
+                for line in twins.split_titles(paragraph.lines[0], self._title_keys):
+                    cards.append(_card(_title(line), page))
+            elif cards:
+                cards[-1].paragraphs.append(paragraph)
+            elif paragraph.use == "body":
+                cards.append(_card([paragraph], page))
+
+    def _is_garbled_word(self, text: str) -> bool:
+        is_alone = text.isalpha() and self._title_keys.count(twins.title_key(text)) == 1
+        return is_alone and not self._lexicon.spellings(text)
+
+    def _paragraphs(self, lines: list[Line | None]) -> list[Paragraph]:
+        paragraphs: list[Paragraph] = []
+        after_blank = True
+        for line in lines:
+            if line is None:
+                after_blank = True
+                continue
+            previous = paragraphs[-1] if paragraphs and paragraphs[-1].use == "body" else None
+            is_continued = previous and not after_blank and runs_on(previous.lines[-1].text, "", self._lexicon.language)
+            if line.number in self._titles and not is_continued and not _is_debris(line.text):
+                paragraphs.append(Paragraph([line], "title"))
+            elif _is_debris(line.text) and not (previous and not after_blank):
+                paragraphs.append(Paragraph([line], "debris"))
+            elif previous and self._continues(previous.lines[-1].text, line.text, after_blank):
+                previous.lines.append(line)
+            else:
+                paragraphs.append(Paragraph([line]))
+            after_blank = False
+        return paragraphs
+
+    def _continues(self, text: str, following: str, after_blank: bool) -> bool:
+        """OCR puts blank lines inside sentences and leaves them out between paragraphs."""
+        if runs_on(text, following, self._lexicon.language):
+            return True
+        if following.startswith("- "):
+            return not after_blank
+        if not self._is_wrapped or opens_with_label(following):
+            return False
+        is_full = len(text) + len(following.split()[0]) > 0.85 * self._width
+        if after_blank:
+            return is_full and not ends_sentence(text)
+        return is_full or not ends_sentence(text)
+
+    def _is_capital_title(self, text: str) -> bool:
+        words = _DEBRIS_AFTER_TITLE.sub("", text)
+        is_worded = re.search(r"[^\W\d_]{3}", words) and not words.endswith((".", ":", ","))
+        return bool(is_worded) and is_in_capitals(words) and len(words) <= _LONGEST_TITLE
+
+    def _short_headings(self) -> set[int | None]:
+        """Where titles are not in capitals: short lines with no full stop, after a blank one."""
+        longest = min(_LONGEST_TITLE, max(30, 0.7 * statistics.median(len(x.text) for x in self._lines)), 45)
+        headings: set[int | None] = set()
+        for page in self._pages:
+            last = None
+            for before, line in zip([None, *page.lines], page.lines, strict=False):
+                if line is None or _is_debris(line.text):
+                    continue
+                following = self._lines[line.number : (line.number or 0) + 1]
+                is_short = len(line.text) <= longest and not re.search(r"[.:,;]\W*$", line.text)
+                opens = re.match(r"[#*\s]*(\d+\. )?[A-ZÀ-ÝŒ]", line.text) and not opens_with_label(line.text)
+                is_apart = before is None and not (last and last.number in headings)
+                if is_short and opens and is_apart and following:
+                    headings |= set() if runs_on(line.text, following[0].text, self._lexicon.language) else {line.number}
+                last = line
+        return headings
+
+
+def _pages_of(text: str) -> list[_Page]:
+    """Lines are numbered without the blank ones, which editors and mail programs add and remove."""
+    pages, number = [], 0
+    for page_text in re.split(rf"\f|\n(?:[^\S\n]*\n){{{_BLANK_LINES_BETWEEN_PAGES},}}", text):
+        if page_text.strip():
+            pages.append(_Page(len(pages) + 1))
+            for line in (" ".join(raw.split()) for raw in page_text.split("\n")):
+                number += bool(line)
+                pages[-1].lines.append(Line(as_list_item(_escaped(line)), number=number) if line else None)
+    return pages
+
+
+def _escaped(line: str) -> str:
+    """Stars are markup only where they pair up."""
+    return line if re.search(r"\*\*\S.*\S\*\*|\[\[\w+\]\]", line) else escape(line)
+
+
+def _is_debris(text: str) -> bool:
+    is_value = re.fullmatch(r"[+-]?[1-9]\d*\+?|\d+\s?\w+\.?|\d+/\d+|[A-Z]{2}|\w+[.!?]", text)
+    return len(text) <= 5 and not re.search(r"[^\W\d_]{3}", text) and not is_value
+
+
+def _title(line: Line) -> list[Paragraph]:
+    """A title, and apart from it whatever debris stands at its end."""
+    debris = _DEBRIS_AFTER_TITLE.search(line.text)
+    words = line.text[: debris.start()] if debris else line.text
+    title = Paragraph([Line(words.lstrip("# "), number=line.number)], "title")
+    return [title, Paragraph([Line(debris[0].strip(), number=line.number)], "debris")] if debris else [title]
+
+
+def _has_title(card: Region) -> bool:
+    return any(paragraph.use == "title" and folded_words(paragraph.as_read) for paragraph in card.paragraphs)
+
+
+def _first_line(paragraphs: list[Paragraph]) -> int | None:
+    return next((line.number for paragraph in paragraphs for line in paragraph.lines if line.number), None)
+
+
+def _card(paragraphs: list[Paragraph], page: int) -> Region:
+    return Region("card", paragraphs, Origin(page, line=_first_line(paragraphs)))

@@ -1,0 +1,18 @@
+"""The structure stage: corrected regions in; a deck of cards, a sheet of tables or plain text out."""
+
+from pipeline.language import load_language
+from pipeline.model.document import Document
+from pipeline.model.game import Game
+from pipeline.model.reading import Reading
+from pipeline.structure.deck import build_deck
+from pipeline.structure.sheet import build_sheet
+
+
+def structure(reading: Reading, game: Game, name: str) -> Document:
+    language = load_language(reading.lang)
+    build = build_deck if reading.kind == "deck" else build_sheet
+    document = build(reading, game, language)
+    document.lang, document.game, document.theme = reading.lang, reading.game, reading.theme or game.theme
+    document.title = document.title or game.name or name
+    document.doubts += [doubt for doubt in reading.doubts if doubt not in document.doubts]
+    return document

@@ -1,0 +1,90 @@
+"""Card regions in; cards with ids, titles, numbers, variants and sections out."""
+
+import re
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from pipeline.language import Language
+from pipeline.markup import escape, parse, plain
+from pipeline.model.document import Card, Deck, Section, Variant
+from pipeline.model.doubt import Doubt
+from pipeline.model.game import Game
+from pipeline.model.reading import Paragraph, Reading, Region
+from pipeline.names import slug, unique
+from pipeline.structure.sections import Roles, merged
+from pipeline.structure.variants import group_by_colour
+
+_NUMBERED_TITLE = re.compile(r"(\d+(?: bis)?)\.\s+(?=\S)")
+
+
+def build_deck(reading: Reading, game: Game, language: Language) -> Deck:
+    roles = Roles(reading.regions, game, language)
+    names, variants = group_by_colour([region.colour for region in reading.regions], game, language)
+    cards = []
+    for region, name in zip(reading.regions, names, strict=True):
+        for card in _cards_in(region, roles, may_hold_several=reading.method == "dump"):
+            card.variant = region.variant or name
+            cards.append(card)
+    if any(card.title for card in cards) or reading.method != "typed":
+        for card in cards:
+            card.doubts += [] if card.title else [Doubt("", "lost-title", [])]
+    cards = _with_copies_folded(cards)
+    taken: set[str] = set()
+    # Ids that the source states come first, so that none is given away.
+    for card in sorted(cards, key=lambda card: not card.id):
+        stem = "-".join(filter(None, [slug(plain(card.title)) or "carte", slug(card.variant or "")]))
+        card.id = unique(card.id or stem, taken)
+        taken.add(card.id)
+    variants |= {name: Variant(*style) for name, style in reading.variants.items()}
+    return Deck(title=reading.title, cards=cards, variants=variants, back=reading.back)
+
+
+def _cards_in(region: Region, roles: Roles, may_hold_several: bool) -> list[Card]:
+    def used_as(use: str) -> list[Paragraph]:
+        return [paragraph for paragraph in region.paragraphs if paragraph.use == use]
+
+    title = _unstyled(" ".join(paragraph.text for paragraph in used_as("title")))
+    number = " ".join(paragraph.text for paragraph in used_as("number")) or None
+    if not number and not region.id and (numbered := _NUMBERED_TITLE.match(title)):
+        number, title = numbered[1], title[numbered.end() :]
+    body = [paragraph for paragraph in used_as("body") if paragraph.text]
+    sections = roles.sections(body, plain(title))
+    cuts = [0, *(roles.restarts(sections) if may_hold_several else []), len(body)]
+    cards = []
+    for start, end in pairwise(cuts):
+        doubts = [doubt for paragraph in body[start:end] for doubt in paragraph.doubts]
+        origin = replace(region.origin, line=body[start].lines[0].number) if start else region.origin
+        card = Card(id="", title="", sections=merged(sections[start:end]), doubts=doubts, source=origin)
+        card.doubts += region.doubts
+        if may_hold_several and not region.doubts and _lacks_main(card.sections, roles.main):
+            card.doubts.append(Doubt("", "displaced-paragraph", []))
+        cards.append(card)
+    first = cards[0]
+    first.id, first.title, first.number, first.copies = region.id or "", title, number, region.copies
+    first.doubts[:0] = [doubt for p in (*used_as("title"), *used_as("number")) for doubt in p.doubts]
+    first.doubts += [Doubt(p.as_read, "card-number", re.findall(r"\d+", p.as_read)) for p in used_as("debris") if p.doubts]
+    for card in cards:
+        card.doubts = [doubt for index, doubt in enumerate(card.doubts) if doubt not in card.doubts[:index]]
+    return cards
+
+
+def _unstyled(title: str) -> str:
+    """How a title is set is the theme's business."""
+    return "".join(f"[[{run.text}]]" if run.icon else escape(run.text) for run in parse(title))
+
+
+def _lacks_main(sections: list[Section], main: str | None) -> bool:
+    roles = {section.role for section in sections}
+    return main is not None and main not in roles and roles != {"text"}
+
+
+def _with_copies_folded(cards: list[Card]) -> list[Card]:
+    """Only cards alike to the letter: twins differ by as little as a digit or a colour."""
+    distinct: dict[object, Card] = {}
+    for card in cards:
+        texts = tuple((section.role, plain(section.text)) for section in card.sections)
+        first = distinct.setdefault((card.id, card.title, card.variant, card.number, texts), card)
+        if first is not card:
+            first.copies += card.copies
+    return list(distinct.values())

@@ -1,0 +1,89 @@
+"""Gives each paragraph of a card its role: from a printed label, or else from the game's cues."""
+
+import re
+from collections import Counter
+
+from pipeline.language import Language
+from pipeline.markup import plain
+from pipeline.model.document import Section
+from pipeline.model.game import Game
+from pipeline.model.reading import Paragraph, Region
+from pipeline.names import fold, slug
+
+PLAIN = "text"
+_LABEL = re.compile(r"(\**)([^\W\d_][\w’'-]*(?: [\w’'-]+){0,2})(\**)\s*(:|$)(\**)\s*")
+# A label that nobody listed must open a paragraph on this many cards.
+_RECURRING = 3
+
+
+class Roles:
+    def __init__(self, regions: list[Region], game: Game, language: Language) -> None:
+        self._game = game
+        listed = {**language.labels, **{rule.role: rule.labels for rule in game.section if rule.labels}}
+        self._printed = {role: labels[0] for role, labels in listed.items()}
+        pairs = [*language.labels.items(), *((rule.role, rule.labels) for rule in game.section)]
+        self._by_label = {slug(label): (role, label) for role, labels in pairs for label in labels}
+        openings = [{m[2] for p in r.paragraphs if p.use == "body" and (m := _LABEL.match(p.text)) and m[4]} for r in regions]
+        for label, count in Counter(label for labels in openings for label in labels).items():
+            if count >= max(_RECURRING, len(regions) / 5) and len(label.split()) <= 2 and label[0].isupper():
+                self._by_label.setdefault(slug(label), (slug(label), label.capitalize() if label.isupper() else label))
+
+    def sections(self, paragraphs: list[Paragraph], title: str) -> list[Section]:
+        """One section for each paragraph; `merged` joins them."""
+        labelled = [self._labelled(paragraph) for paragraph in paragraphs]
+        has_cues = self._game.section and slug(title) not in map(slug, self._game.rules_cards)
+        use_cues = has_cues and not any(labelled)
+        sections: list[Section] = []
+        for paragraph, section in zip(paragraphs, labelled, strict=True):
+            if section is None:
+                if use_cues:
+                    role = self._by_cue(paragraph.text, is_last=paragraph is paragraphs[-1])
+                else:
+                    role = sections[-1].role if sections else PLAIN
+                section = Section(role, paragraph.text, self._printed.get(role) if use_cues else None)
+            sections.append(section)
+        return sections
+
+    def _labelled(self, paragraph: Paragraph) -> Section | None:
+        if paragraph.role:
+            role, label = self._by_label.get(slug(paragraph.role), (paragraph.role, paragraph.label))
+            return Section(role, paragraph.text, paragraph.label or self._printed.get(role) or label)
+        match = _LABEL.match(paragraph.text)
+        if not match or slug(match[2]) not in self._by_label:
+            return None
+        role, label = self._by_label[slug(match[2])]
+        still_open = "*" * max(0, len(match[1]) - len(match[3]) - len(match[5]))
+        reopened = match[5] if not match[1] or match[3] else ""
+        return Section(role, still_open + reopened + paragraph.text[match.end() :], label)
+
+    def _by_cue(self, text: str, is_last: bool) -> str:
+        words = fold(plain(text))
+        for rule in self._game.section:
+            opens = any(re.match(rf"{re.escape(fold(start))}\b", words) for start in rule.starts)
+            is_short = rule.max_words is not None and len(words.split()) <= rule.max_words and not is_last
+            if opens or is_short:
+                return rule.role
+        return self.main or PLAIN
+
+    @property
+    def main(self) -> str | None:
+        return next((rule.role for rule in self._game.section if rule.main), None)
+
+    def restarts(self, sections: list[Section]) -> list[int]:
+        """Where the game's first section comes again after its main one: another card, whose title was lost."""
+        if not self.main or self._game.section[0].main:
+            return []
+        roles = [section.role for section in sections]
+        first = self._game.section[0].role
+        return [i for i in range(1, len(roles)) if roles[i] == first != roles[i - 1] and self.main in roles[:i] and self.main in roles[i:]]
+
+
+def merged(sections: list[Section]) -> list[Section]:
+    result: list[Section] = []
+    for section in sections:
+        if result and result[-1].role == section.role and section.label in (None, result[-1].label):
+            gap = "\n" if section.text.startswith("- ") else "\n\n"
+            result[-1].text = (result[-1].text + gap + section.text).strip()
+        else:
+            result.append(section)
+    return [section for section in result if section.text]

@@ -1,0 +1,50 @@
+"""Cell and paragraph regions in; a title, tables and prose out."""
+
+from itertools import groupby
+
+from pipeline.language import Language
+from pipeline.markup import plain
+from pipeline.model.document import Prose, Sheet, Table, Text
+from pipeline.model.game import Game
+from pipeline.model.reading import Reading, Region
+from pipeline.names import slug, unique
+from pipeline.structure.tables import build_tables
+
+_LONGEST_TITLE = 100
+
+
+def build_sheet(reading: Reading, game: Game, language: Language) -> Sheet:
+    sheet = (Sheet if reading.kind == "sheet" else Text)(title=reading.title, blocks=[])
+    for table, group in groupby(reading.regions, key=lambda region: region.place and region.place.table):
+        if table is None:
+            _add_prose(sheet, list(group))
+            continue
+        for found, doubts in build_tables(list(group), language):
+            last = sheet.blocks[-1] if sheet.blocks else None
+            if isinstance(last, Prose) and last.heading and not found.caption:
+                found.caption = last.text
+                sheet.blocks.pop()
+            found.id = unique(_name_of(found), {other.id for other in sheet.tables})
+            sheet.blocks.append(found)
+            for doubt in doubts:
+                doubt.table = found.id
+            sheet.doubts += doubts
+    return sheet
+
+
+def _add_prose(sheet: Sheet, regions: list[Region]) -> None:
+    for region in regions:
+        sheet.doubts += region.doubts
+        for paragraph in region.paragraphs:
+            sheet.doubts += [doubt for doubt in paragraph.doubts if doubt.text]
+            is_first = not sheet.blocks and not sheet.title
+            is_short = len(paragraph.text) < _LONGEST_TITLE and not paragraph.text.endswith((".", ":"))
+            if is_first and (paragraph.use == "title" or (is_short and not isinstance(sheet, Text))):
+                sheet.title = paragraph.text
+            elif paragraph.text:
+                sheet.blocks.append(Prose(paragraph.text, heading=paragraph.use == "title"))
+
+
+def _name_of(table: Table) -> str:
+    first_words = next((cell.text for row in table.rows for cell in row if slug(cell.text)), "")
+    return "-".join(slug(plain(table.caption or first_words)).split("-")[:5]) or "table"

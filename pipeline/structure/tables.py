@@ -1,0 +1,157 @@
+"""Finds a table's caption, headers and merged cells."""
+
+from dataclasses import dataclass, field
+
+from pipeline.language import Language
+from pipeline.markup import parse, plain
+from pipeline.model.document import Cell, Table
+from pipeline.model.doubt import Doubt
+from pipeline.model.reading import Region
+
+_MOST_WORDS_IN_HEADER = 4
+_MOST_WORDS_IN_CAPTION = 8
+
+
+@dataclass
+class _Slot:
+    cell: Cell
+    doubts: list[Doubt] = field(default_factory=list)
+
+
+# None is a place that a merged cell covers.
+Grid = list[list[_Slot | None]]
+
+
+def build_tables(regions: list[Region], language: Language) -> list[tuple[Table, list[Doubt]]]:
+    """One table, or two where a matrix stands inside another table."""
+    grid = _grid_of(regions)
+    is_flattened = any(region.place and region.place.flattened for region in regions)
+    caption = None
+    if len(grid) > 1 and _is_lone_label(grid[0]) and not _opens_matrix(grid, 0):
+        caption = next(slot for slot in grid.pop(0) if slot and slot.cell.text)
+    cut = next((y for y in range(1, len(grid)) if is_flattened and _opens_matrix(grid, y)), None)
+    tables = []
+    for part in [grid[:cut], grid[cut:]] if cut else [grid]:
+        part = _without_empty_columns(part)
+        _mark_headers(part)
+        _mark_lost_pictures(part, language)
+        if is_flattened:
+            _restore_merges(part)
+        tables.append(_finished(part))
+    if caption:
+        tables[0][0].caption = plain(caption.cell.text)
+        tables[0][1][:0] = caption.doubts
+    return tables
+
+
+def _grid_of(regions: list[Region]) -> Grid:
+    places = [(region.place, region) for region in regions if region.place]
+    width = max(place.column + place.colspan for place, _ in places)
+    height = max(place.row + place.rowspan for place, _ in places)
+    grid: Grid = [[_Slot(Cell("")) for _ in range(width)] for _ in range(height)]
+    for place, region in places:
+        for y in range(place.row, place.row + place.rowspan):
+            grid[y][place.column : place.column + place.colspan] = [None] * place.colspan
+        text = "\n".join(paragraph.text for paragraph in region.paragraphs)
+        doubts = region.doubts + [doubt for paragraph in region.paragraphs for doubt in paragraph.doubts]
+        grid[place.row][place.column] = _Slot(Cell(text, place.header, place.colspan, place.rowspan), doubts)
+    return grid
+
+
+def _texts(row: list[_Slot | None]) -> list[str]:
+    return [slot.cell.text if slot else "" for slot in row]
+
+
+def _is_label(text: str, most_words: int = _MOST_WORDS_IN_HEADER) -> bool:
+    words = plain(text)
+    return len(words.split()) <= most_words and not words.endswith(".") and not words.startswith("- ")
+
+
+def _is_lone_label(row: list[_Slot | None]) -> bool:
+    texts = _texts(row)
+    return bool(texts[0]) and not any(texts[1:]) and _is_label(texts[0], _MOST_WORDS_IN_CAPTION)
+
+
+def _opens_matrix(grid: Grid, y: int) -> bool:
+    """The name of the columns, on a row above a corner that names the rows and ends in a backslash."""
+    return y + 2 < len(grid) and _is_lone_label(grid[y]) and plain(_texts(grid[y + 1])[0]).endswith("\\")
+
+
+def _without_empty_columns(grid: Grid) -> Grid:
+    for x in reversed(range(1, len(grid[0]))):
+        if not any(_texts(row)[x] for row in grid):
+            for row in grid:
+                if row.pop(x) is None:
+                    spanning = ((i, slot) for i, slot in enumerate(row[:x]) if slot)
+                    for start, slot in spanning:
+                        slot.cell.colspan -= start + slot.cell.colspan > x
+    return grid
+
+
+def _mark_headers(grid: Grid) -> None:
+    body = grid
+    if _opens_matrix(grid, 0) and grid[0][0] and (corner := grid[1][0]):
+        across = grid[0][0]
+        across.cell.colspan = len(grid[0]) - 1
+        grid[0] = [_Slot(Cell("")), across, *[None] * (len(grid[0]) - 2)]
+        corner.cell.text = corner.cell.text.rstrip("\\ ")
+        body = grid[2:]
+    elif len(grid) > 1 and len(grid[0]) > 1:
+        first = [slot.cell.text for slot in grid[0] if slot]
+        is_worded = all(first[1:]) and not first[0].isdigit() and all(map(_is_label, first))
+        is_labelled_row = _is_bold(first[0]) and not all(map(_is_bold, first))
+        body = grid[1:] if is_worded and not is_labelled_row else grid
+    headers = [slot for row in grid[: len(grid) - len(body)] for slot in row]
+    names = [text for row in body if (text := _texts(row)[0])]
+    has_values = len(grid[0]) > 1 and len(names) == sum(row[0] is not None for row in body)
+    if has_values and all(map(_is_label, names)):
+        headers += [row[0] for row in body]
+    for slot in filter(None, headers):
+        slot.cell.header = True
+
+
+def _is_bold(text: str) -> bool:
+    return bool(text) and all(run.bold for run in parse(text))
+
+
+def _mark_lost_pictures(grid: Grid, language: Language) -> None:
+    """A column with a heading and nothing under it held pictures. What they showed is not invented."""
+    heads = {x: slot for x, slot in enumerate(grid[0]) if slot and slot.cell.header and slot.cell.text}
+    # A note at the foot may start in such a column, and then leaves the next one empty.
+    rows = [row for row in grid[1:] if not (_texts(row)[0] and not any(_texts(row)[1:2]) and row is grid[-1])]
+    for x, head in heads.items():
+        slots = [row[x] for row in rows]
+        if slots and head.cell.colspan == 1 and all(slot and not slot.cell.text for slot in slots):
+            head.doubts.append(Doubt(plain(head.cell.text), "lost-picture", []))
+            icon = language.picture_columns.get(plain(head.cell.text).lower(), "blank")
+            for slot in filter(None, slots):
+                slot.cell.text = f"[[{icon}]]"
+
+
+def _restore_merges(grid: Grid) -> None:
+    """An empty cell may have been merged with the one to its left, or above, or may be truly empty."""
+    has_headings = any(slot and slot.cell.header for slot in grid[0][1:])
+    has_pictures = any(doubt.reason == "lost-picture" for slot in grid[0] if slot for doubt in slot.doubts)
+    for row in grid:
+        texts = _texts(row)
+        values = [x for x, slot in enumerate(row) if slot and slot.cell.text and not slot.cell.header]
+        is_note = values[:1] == [0] and not any(texts[1:2]) and (has_pictures or len(values) == 1)
+        for x in (x for x in range(1, len(row)) if row[x] and not texts[x]):
+            owner = next((slot for slot in reversed(row[:x]) if slot and slot.cell.text), None)
+            if owner is None:
+                continue
+            is_only_value = len(values) == 1 and values[0] < x
+            if is_note or is_only_value:
+                owner.cell.colspan += 1
+                row[x] = None
+            doubt = Doubt(plain(owner.cell.text).removeprefix("- "), "ambiguous-merge", [])
+            if has_headings and not is_note and doubt not in owner.doubts:
+                owner.doubts.append(doubt)
+
+
+def _finished(grid: Grid) -> tuple[Table, list[Doubt]]:
+    doubts = []
+    for y, row in enumerate(grid):
+        for x, slot in enumerate(row):
+            doubts += [Doubt(d.text, d.reason, d.suggestions, cell=(y + 1, x + 1)) for d in slot.doubts] if slot else []
+    return Table(rows=[[slot.cell for slot in row if slot] for row in grid]), doubts

@@ -1,0 +1,68 @@
+"""Groups cards by colour, and names each group."""
+
+import colorsys
+import math
+from collections import Counter
+
+from pipeline.language import Language, load_language
+from pipeline.model.document import Deck, Variant
+from pipeline.model.game import Game
+from pipeline.names import unique
+
+_SAME_COLOUR = 0.3
+_GAME_COLOUR = 0.6
+
+
+def group_by_colour(colours: list[str | None], game: Game, language: Language) -> tuple[list[str | None], dict[str, Variant]]:
+    """Each card's variant, and the variants. A deck of one colour has none, unless the game names it."""
+    groups: list[list[str]] = []
+    for colour in filter(None, colours):
+        nearest = min(groups, key=lambda group: _distance(colour, _typical(group)), default=None)
+        if nearest is not None and _distance(colour, _typical(nearest)) < _SAME_COLOUR:
+            nearest.append(colour)
+        else:
+            groups.append([colour])
+    named = {name: variant.colour for name, variant in game.variants.items() if variant.colour}
+    # Cards that each have a colour of their own are illustrated, not grouped.
+    is_grouped = 1 < len(groups) <= max(2, sum(map(len, groups)) / 2)
+    names: dict[str, str] = {}
+    variants: dict[str, Variant] = {}
+    for group in sorted(groups, key=len, reverse=True):
+        colour = _typical(group)
+        if named and _distance(colour, named[name := _nearest(colour, named)]) < _GAME_COLOUR:
+            variants[name] = game.variants[name]
+        elif is_grouped and not (named and _point(colour)[:2] == (0, 0)):
+            name = unique(_nearest(colour, language.colours), variants)
+            variants[name] = Variant(colour)
+        else:
+            continue
+        names.update(dict.fromkeys(group, name))
+    return [names.get(colour or "") for colour in colours], variants
+
+
+def _typical(group: list[str]) -> str:
+    return min(Counter(group[:20]), key=lambda colour: sum(_distance(colour, other) for other in group[:20]))
+
+
+def _nearest(colour: str, palette: dict[str, str]) -> str:
+    return min(palette, key=lambda name: _distance(colour, palette[name]))
+
+
+def _point(colour: str) -> tuple[float, float, float]:
+    """Hue counts most, since light and ink vary across a scan while hue does not."""
+    red, green, blue = (channel / 255 for channel in bytes.fromhex(colour[1:]))
+    hue, saturation, value = colorsys.rgb_to_hsv(red, green, blue)
+    strength = min(1, saturation * value / 0.15) if saturation * value > 0.06 else 0
+    return strength * math.cos(hue * math.tau), strength * math.sin(hue * math.tau), 0.7 * value
+
+
+def _distance(one: str, other: str) -> float:
+    return math.dist(_point(one), _point(other))
+
+
+def describe_variants(deck: Deck, game: Game) -> None:
+    """Lists the variants that the cards now have. One named after a colour gets that colour."""
+    colours = load_language(deck.lang).colours
+    names = dict.fromkeys(card.variant for card in deck.cards if card.variant)
+    known = deck.variants | game.variants
+    deck.variants = {name: known.get(name) or Variant(colours.get(name.lower())) for name in names}
