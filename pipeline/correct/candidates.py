@@ -18,6 +18,7 @@ from pipeline.names import fold
 _MOST_NEIGHBOURS = 12
 _LONGEST_WORD = 30
 _MOST_GLUED_WORDS = 4
+_FURTHER_SPACE_REBATE = 2.0
 # How much likelier two words are together when the document has them side by side.
 PAIR_BONUS = 1.0
 
@@ -121,7 +122,9 @@ class Candidates:
         for word in words:
             text = self._cased(read, word, opens_sentence)
             if text.lower() != read.lower():
-                found.append(Candidate(text, self._chance(word), self._confusions.cost(text, read)))
+                # Where one space was lost to tight setting, the next ones were too.
+                cost = self._confusions.cost(text, read) - _FURTHER_SPACE_REBATE * max(0, text.count(" ") - 1)
+                found.append(Candidate(text, self._chance(word), cost))
         return sorted(found, key=lambda candidate: (-candidate.score, candidate.text))
 
     def _cased(self, read: str, word: str, opens_sentence: bool) -> str:

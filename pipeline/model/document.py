@@ -28,6 +28,7 @@ class Card(Struct, kw_only=True):
     copies: Copies = 1
     sections: list[Section] = []
     doubts: list[Doubt] = []
+    small_print: str = ""
     revised: datetime.date | None = None
     source: Origin | None = None
 

@@ -17,6 +17,7 @@ REASONS = {
     "woven-columns": "lines of several cards were woven together",
     "displaced-paragraph": "a paragraph may belong to another card",
     "stray-text": "text outside every card is not printed",
+    "blank-card": "no text was found on this card, so it is left out",
     "ambiguous-merge": "an empty cell may be part of a merged one",
     "lost-picture": "a column of pictures was lost",
     "stand-in": "a stand-in, marked as unsure in the corrections",

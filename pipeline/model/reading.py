@@ -78,6 +78,8 @@ class Region(Struct, omit_defaults=True):
     place: Place | None = None
     colour: str | None = None
     doubts: list[Doubt] = []
+    # Credits in tiny type at a card's foot, which are kept and not printed.
+    small_print: str = ""
     # What a data source states outright.
     id: str | None = None
     variant: str | None = None

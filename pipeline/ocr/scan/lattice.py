@@ -1,0 +1,144 @@
+"""Cards in a regular grid: butted, or parted only by rules, dashes, cut marks or blank space."""
+
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+import cv2
+import numpy as np
+
+from pipeline.model.reading import Box
+from pipeline.ocr.scan.geometry import Array, grey, morph, runs
+from pipeline.ocr.scan.shapes import edges_of
+
+_MOST_ACROSS = 8
+_WEAKEST_CUT = 0.27
+_CARD_SHAPES = (0.48, 2.05)
+_SMALLEST_CARD = 0.09
+
+
+@dataclass
+class _Cuts:
+    at: Array
+    strength: float
+
+
+def find_lattice(image: Array, lines: Array, grid: tuple[int, int] | None = None) -> list[Box]:
+    """The cells that hold something, or none. `lines` has a box for each line of text."""
+    tones = grey(image)
+    blank = np.ones(tones.shape, np.uint8)
+    for left, top, right, bottom in lines:
+        blank[max(0, top - 2) : bottom + 2, max(0, left - 2) : right + 2] = 0
+    edges = edges_of(image) > 0
+    counts = grid or (None, None)
+    across = _cuts_along(image, blank, lines, counts[0])
+    down = _cuts_along(image.transpose(1, 0, 2), blank.T, lines[:, [1, 0, 3, 2]], counts[1])
+    options = []
+    for xs, ys in product(across, down):
+        width, height = xs.at[1] - xs.at[0], ys.at[1] - ys.at[0]
+        if grid or (_CARD_SHAPES[0] < width / height < _CARD_SHAPES[1] and len(xs.at) + len(ys.at) > 4):
+            cells = _filled_cells(xs.at, ys.at, edges)
+            if grid or (len(cells) > 0 and _are_alike(cells, tones, lines)):
+                options.append((len(cells) * (not grid), round(xs.strength + ys.strength, 1), -width * height, cells))
+    if options:
+        return max(options, key=lambda option: option[:3])[3]
+    if grid:
+        xs_, ys_ = (np.linspace(*_extent(edges.any(axis=axis)), grid[axis] + 1) for axis in (0, 1))
+        return _filled_cells(xs_, ys_, edges)
+    return _by_blank_space(lines, edges, tones)
+
+
+def _extent(flags: Array) -> tuple[int, int]:
+    places = np.flatnonzero(flags)
+    return (max(0, places[0] - 4), min(len(flags), places[-1] + 4)) if len(places) else (0, len(flags))
+
+
+def _evidence(image: Array, blank: Array, lines: Array) -> Array:
+    """For each x, how much of an upright line stands there: an edge, dashes, or a cut mark at both ends."""
+    slope = np.abs(cv2.Sobel(np.ascontiguousarray(image), cv2.CV_16S, 1, 0)).max(axis=2)
+    upright = morph(((slope > 45) & (blank > 0)).astype(np.uint8), cv2.MORPH_OPEN, 1, 5)
+    upright = morph(upright, cv2.MORPH_DILATE, 3, 1)
+    top, bottom = (lines[:, 1].min(), lines[:, 3].max()) if len(lines) else (0, len(image))
+    # Dashes and marks are far apart or thin; the grain of a picture is neither.
+    neighbourhood = cv2.blur(upright.astype(np.float32), (31, 1))
+    distinct = upright * (neighbourhood < 0.5)
+    long = morph(upright, cv2.MORPH_OPEN, 1, 41)
+    coverage = np.maximum(distinct, long)[top:bottom].mean(axis=0)
+    above, below = (morph(distinct[part].any(axis=0)[None].astype(np.uint8), cv2.MORPH_DILATE, 3, 1)[0] for part in (np.s_[:top], np.s_[bottom:]))
+    is_marked = (above & below > 0) & (above.mean() < 0.3)
+    return np.asarray(np.maximum(coverage, 0.5 * is_marked))
+
+
+def _cuts_along(image: Array, blank: Array, lines: Array, count: int | None) -> list[_Cuts]:
+    """Evenly spaced cuts that each have evidence, cross no text, and leave little text outside."""
+    length = image.shape[1]
+    evidence = _evidence(image, blank, lines)
+    near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, length // 50, 1)[0]
+    peaks = [start + int(evidence[start:end].argmax()) for start, end in runs(evidence >= _WEAKEST_CUT)]
+    lefts, rights = (np.sort(lines[:, 0]), np.sort(lines[:, 2])) if len(lines) else ([length / 2], [length / 2])
+    spare = len(lines) // 16
+    starts = [0, *(peak for peak in peaks if peak <= lefts[spare])][:12]
+    ends = [*(peak for peak in peaks if peak >= rights[-1 - spare]), length - 1][-12:]
+    found = []
+    for cells in [count] if count else range(1, _MOST_ACROSS + 1):
+        options = []
+        for start, end in product(starts, ends):
+            at = np.linspace(start, end, cells + 1)
+            inner = at[1:-1].astype(int)
+            margin = length / 150
+            crossed = ((lines[:, :1] < inner - margin) & (lines[:, 2:3] > inner + margin)).sum()
+            if at[1] - at[0] < _SMALLEST_CARD * max(image.shape[:2]) or crossed > len(lines) // 25:
+                continue
+            if (near[inner] >= _WEAKEST_CUT).all():
+                exact = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, 5, 1)[0][at.astype(int)]
+                inside = np.mean((lines[:, 0] >= start) & (lines[:, 2] <= end)) if len(lines) else 1
+                options.append(_Cuts(at, float(near[at.astype(int)].mean() + exact.mean() + 5 * inside)))
+        found += sorted(options, key=lambda cuts: (-round(cuts.strength, 1), cuts.at[0] - cuts.at[-1]))[:2]
+    return found
+
+
+def _filled_cells(xs: Array, ys: Array, edges: Array) -> list[Box]:
+    cells = []
+    for (top, bottom), (left, right) in product(pairwise(ys.round().astype(int).tolist()), pairwise(xs.round().astype(int).tolist())):
+        dx, dy = (right - left) // 14, (bottom - top) // 20
+        if edges[top + dy : bottom - dy, left + dx : right - dx].sum() > 0.002 * (right - left) * (bottom - top):
+            cells.append((left, top, right, bottom))
+    return cells
+
+
+def _are_alike(cells: list[Box], tones: Array, lines: Array) -> bool:
+    """Cards of one deck start their text at one height, or else look alike. Halves of cards do neither."""
+    middles = (lines[:, :2] + lines[:, 2:]) / 2
+    starts = []
+    for left, top, right, bottom in cells:
+        inside = (middles >= (left, top)).all(axis=1) & (middles < (right, bottom)).all(axis=1)
+        starts.append((lines[inside, 1].min() - top) / (bottom - top) if inside.any() else np.nan)
+    if np.isnan(starts).mean() < 0.2 and np.mean(abs(np.array(starts) - np.nanmedian(starts)) < 0.07) >= 0.7:
+        return True
+    return len(cells) > 1 and likeness([tones[top:bottom, left:right] for left, top, right, bottom in cells]) > 0.6
+
+
+def likeness(pictures: list[Array], detail: int = 12) -> float:
+    """The correlation of the grey picture that is least like the first, at a glance."""
+    small = np.array([cv2.resize(p, (detail, detail), interpolation=cv2.INTER_AREA).ravel() for p in pictures], float)
+    small -= small.mean(axis=1, keepdims=True)
+    small /= np.maximum(1e-6, np.linalg.norm(small, axis=1, keepdims=True))
+    return float((small @ small[0]).min())
+
+
+def _by_blank_space(lines: Array, edges: Array, tones: Array) -> list[Box]:
+    """With no line or mark at all: blocks of text at a steady pitch, in two directions."""
+    cuts = []
+    for axis, gap in ((0, 0.012), (1, 0.035)):
+        length = edges.shape[1 - axis]
+        used = np.zeros(length, bool)
+        for box in lines:
+            used[box[axis] : box[axis + 2] + round(gap * max(edges.shape))] = True
+        starts = np.array([start for start, _ in runs(used)])
+        if len(starts) < 2 or np.ptp(np.diff(starts)) > 0.12 * np.diff(starts).mean():
+            return []
+        pitch = np.diff(starts).mean()
+        cuts.append(np.clip(starts[0] - 0.04 * pitch + pitch * np.arange(len(starts) + 1), 0, length))
+    is_card_shaped = _CARD_SHAPES[0] < (cuts[0][1] - cuts[0][0]) / (cuts[1][1] - cuts[1][0]) < _CARD_SHAPES[1]
+    is_large = min(cuts[0][1] - cuts[0][0], cuts[1][1] - cuts[1][0]) > _SMALLEST_CARD * max(edges.shape)
+    cells = _filled_cells(cuts[0], cuts[1], edges) if is_card_shaped and is_large else []
+    return cells if cells and _are_alike(cells, tones, lines) else []

@@ -1,0 +1,171 @@
+"""One page, from pixels to regions."""
+
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+from msgspec.structs import replace
+
+from pipeline.markup import escape
+from pipeline.model.corrections import Settings
+from pipeline.model.reading import Region, Word
+from pipeline.ocr.scan import cardfinder, straighten
+from pipeline.ocr.scan.cardface import card_region
+from pipeline.ocr.scan.geometry import Array, View, bounds, centre, corners, grey, holds, jpeg, mapped, quad_size, shrunk
+from pipeline.ocr.scan.pages import Page
+from pipeline.ocr.scan.recognise import Phrase, Reader, from_layer
+from pipeline.ocr.scan.rules import find_rules, find_tables
+from pipeline.ocr.scan.sheetpage import sheet_regions
+from pipeline.ocr.scan.strokes import Lettering, find_inks, find_letterings
+
+# Longer sides in pixels: of a page when its lines of text are sought, and its cards; of a card and a
+# sheet when they are read.
+_SURVEY_SIDE, _LAYOUT_SIDE = 2000, 1200
+_CARD_SIDES = (1100, 1500)
+_SHEET_SIDE = 3508
+_WIDEST_STROKE = 25
+# Rows of a table are lower than this share of the page; a card's text box is taller.
+_TALLEST_ROW = 0.055
+
+
+@dataclass
+class PageReading:
+    regions: list[Region]
+    overlay: bytes
+    used_ocr: bool
+    # For each card: its picture, and a glance at it for telling backs from fronts.
+    crops: list[bytes] = field(default_factory=list)
+    glances: list[Array] = field(default_factory=list)
+    stray: list[str] = field(default_factory=list)
+
+
+def read_page(page: Page, settings: Settings, reader: Reader) -> PageReading:
+    view = View(page.image, np.eye(3))
+    if not page.layer:
+        view = straighten.deskewed(straighten.without_background(view))
+    view, lines = _upright(view, settings.rotate)
+    small, scale = shrunk(view.image, _LAYOUT_SIDE)
+    quads = [] if settings.kind in ("sheet", "text") else _find_cards(view, small, (lines * scale).astype(int), settings)
+    if quads:
+        return _read_cards(view, [quad / scale for quad in quads], lines, page.layer, reader)
+    return _read_sheet(view, page.layer, reader, with_tables=settings.kind != "text")
+
+
+def _upright(view: View, degrees: int | None) -> tuple[View, Array]:
+    """The page with its text upright, and a box for each of its lines."""
+    survey, scale = shrunk(view.image, _SURVEY_SIDE)
+    turns, letterings = straighten.quarter_turns(find_inks(survey, 17))
+    turned = view.turned(turns if degrees is None else degrees // 90)
+    step = turned.matrix @ np.linalg.inv(view.matrix)
+    plain = (each for each in letterings if max(each.on_baseline, each.on_topline) > 0.65 and each.clutter < 0.15)
+    boxes = [bounds(mapped(corners(each.box) / scale, step)) for each in plain if len(each.marks) >= 5]
+    return turned, np.array(boxes, int).reshape(-1, 4)
+
+
+def _find_cards(view: View, small: Array, lines: Array, settings: Settings) -> list[Array]:
+    if settings.grid:
+        columns, rows = map(int, settings.grid.lower().replace("×", "x").split("x"))
+        return cardfinder.cards_in_grid(small, lines, (columns, rows))
+    if quads := cardfinder.separate_cards(small, lines):
+        return quads
+    if settings.kind != "deck" and _is_mostly_tables(view, lines / max(small.shape)):
+        return []
+    return cardfinder.cards_in_grid(small, lines, None) or cardfinder.single_card(small, lines, settings.kind == "deck")
+
+
+def _is_mostly_tables(view: View, lines: Array) -> bool:
+    """`lines` are in shares of the page's longer side."""
+    survey = shrunk(view.image, _SURVEY_SIDE)[0]
+    side = max(survey.shape)
+    rows = [c.box for table in find_tables(*find_rules(survey))[0] for c in table if c.box[3] - c.box[1] < _TALLEST_ROW * side]
+    in_rows = sum(any(holds(row, centre(line)) for row in rows) for line in (lines * side).tolist())
+    return in_rows > 0.5 * len(lines)
+
+
+def _read_cards(view: View, quads: list[Array], lines: Array, layer: list[Word], reader: Reader) -> PageReading:
+    sides = [max(quad_size(quad)) for quad in quads]
+    cards = [view.flattened(q, float(np.clip(side, *_CARD_SIDES)) / side) for q, side in zip(quads, sides, strict=True)]
+    readings = _phrases(cards, layer, reader)
+    for index, card in enumerate(cards):
+        # A loose card may lie any way up. One with no text at all is not worth three more tries.
+        if not layer and _legibility(readings[index], reader) < 4 and len(lines):
+            cards[index], readings[index] = _best_way_up(card, readings[index], reader)
+    regions = [card_region(card.image, phrases, reader) for card, phrases in zip(cards, readings, strict=True)]
+    for slot, (region, quad) in enumerate(zip(regions, quads, strict=True), 1):
+        region.origin.slot, region.origin.box = slot, bounds(quad)
+    outside = [line for line in lines.tolist() if not any(cv2.pointPolygonTest(q, centre(line), False) >= 0 for q in quads)]
+    margins = [view.flattened(corners(np.add(line, [-20, -12, 20, 12]))) for line in outside]
+    stray = [p.text for phrases in _phrases(margins, layer, reader) for p in phrases if reader.is_text(p) and len(p.text) > 3]
+    return PageReading(
+        regions,
+        _overlay(view.image, quads),
+        _used_ocr(regions),
+        [jpeg(card.image, _CARD_SIDES[1]) for card in cards],
+        [cv2.resize(grey(card.image), (48, 48), interpolation=cv2.INTER_AREA) for card in cards],
+        stray,
+    )
+
+
+def _best_way_up(card: View, phrases: list[Phrase], reader: Reader) -> tuple[View, list[Phrase]]:
+    turns = straighten.quarter_turns(find_inks(card.image, _WIDEST_STROKE))[0]
+    turned = [card.turned(turns), card.turned(turns + 2)] if turns % 2 else [card.turned(2)]
+    options = [(card, phrases), *zip(turned, _phrases(turned, [], reader), strict=True)]
+    return max(options, key=lambda option: _legibility(option[1], reader))
+
+
+def _legibility(phrases: list[Phrase], reader: Reader) -> int:
+    words = (word for phrase in phrases for word in phrase.words if (word.confidence or 0) > 75)
+    return sum(len(word.text) > 3 and reader.share_of_real_words([word]) == 1 for word in words)
+
+
+def _phrases(views: list[View], layer: list[Word], reader: Reader, erased: Array | None = None) -> list[list[Phrase]]:
+    """All the views' lines go to Tesseract together."""
+    found: list[list[Phrase]] = []
+    unread: list[list[Lettering]] = []
+    for view in views:
+        letterings = [each for each in find_letterings(find_inks(view.image, _WIDEST_STROKE, erased)) if _is_worth_reading(each)]
+        phrases, letterings = from_layer(_words_in(view, layer), letterings, view.image) if layer else ([], letterings)
+        found.append(phrases)
+        unread.append(letterings)
+    read = iter(reader.read([lettering for letterings in unread for lettering in letterings]))
+    return [phrases + [next(read) for _ in letterings] for phrases, letterings in zip(found, unread, strict=True)]
+
+
+def _is_worth_reading(lettering: Lettering) -> bool:
+    marks = len(lettering.marks)
+    return lettering.clutter < (0.1 if marks < 3 else 0.2 if marks < 6 else 0.4) and (marks > 2 or lettering.height > 11)
+
+
+def _words_in(view: View, layer: list[Word]) -> list[Word]:
+    moved = (replace(w, text=escape(w.text), box=bounds(mapped(corners(w.box), view.matrix))) for w in layer if w.box)
+    return [word for word in moved if word.box and holds((0, 0, *view.size), centre(word.box))]
+
+
+def _read_sheet(view: View, layer: list[Word], reader: Reader, with_tables: bool) -> PageReading:
+    if abs(scale := _SHEET_SIDE / max(view.size)) > 1.1:
+        view = view.flattened(corners((0, 0, *view.size)), scale)
+    level, upright = find_rules(view.image)
+    tables, frames = find_tables(level, upright) if with_tables else ([], None)
+    phrases = _phrases([view], layer, reader, frames)[0]
+    regions = sheet_regions(phrases, tables, level, reader)
+    quads = [corners(region.origin.box) for region in regions if region.origin.box]
+    return PageReading(regions, _overlay(view.image, quads, numbered=False), _used_ocr(regions))
+
+
+def _used_ocr(regions: list[Region]) -> bool:
+    words = (word for region in regions for p in region.paragraphs for line in p.lines for word in line.words)
+    return any(word.confidence is not None for word in words)
+
+
+def _overlay(image: Array, quads: list[Array], numbered: bool = True) -> bytes:
+    """The straightened page with what was found drawn on it."""
+    small, scale = shrunk(image, 1400)
+    small = small.copy()
+    for slot, quad in enumerate(quads, 1):
+        points = (quad * scale).round().astype(np.int32)
+        cv2.polylines(small, [points], True, (255, 0, 200), 2)
+        if numbered:
+            x, y = points.mean(axis=0).astype(int).tolist()
+            cv2.circle(small, (x, y), 22, (255, 0, 200), -1)
+            cv2.putText(small, str(slot), (x - 9 * len(str(slot)), y + 9), cv2.FONT_HERSHEY_SIMPLEX, 0.85, (255, 255, 255), 2)
+    return jpeg(small, 1400)

@@ -1,0 +1,84 @@
+"""Ruled tables: lines, then the cells that they enclose, then tables of cells that touch."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from pipeline.model.reading import Box
+from pipeline.ocr.scan.geometry import Array, centre, grey, holds, morph, union
+
+# As shares of the page's longer side.
+_SHORTEST_RULE = 0.016
+_THICKEST_RULE = 0.003
+_SMALLEST_CELL = 0.006
+_FAINTEST_RULE = 7
+
+
+@dataclass
+class RuledCell:
+    box: Box
+    row: int
+    column: int
+    rowspan: int
+    colspan: int
+
+
+def find_rules(image: Array) -> tuple[Array, Array]:
+    """Masks of the level and the upright rules. The edge of a shaded band counts as one."""
+    tones = grey(image)
+    side = max(tones.shape)
+    length, thickness = round(_SHORTEST_RULE * side), round(_THICKEST_RULE * side)
+    masks = []
+    for along, across in (((length, 1), (1, thickness)), ((1, length * 3 // 4), (thickness, 1))):
+        # Closing along the rule wipes out letters, which are shorter, and leaves rules and bands.
+        smooth = morph(cv2.blur(tones, (min(along[0], 9), min(along[1], 9))), cv2.MORPH_CLOSE, *along)
+        thin = morph(smooth, cv2.MORPH_BLACKHAT, *across) > _FAINTEST_RULE
+        step = morph(smooth, cv2.MORPH_GRADIENT, min(across[0], 3), min(across[1], 3)) > 45
+        masks.append(morph((thin | step).astype(np.uint8), cv2.MORPH_OPEN, *along))
+    return masks[0], masks[1]
+
+
+def find_tables(level: Array, upright: Array) -> tuple[list[list[RuledCell]], Array]:
+    """The tables, and a mask of the rules that bound their cells."""
+    side = max(level.shape)
+    gap = round(_THICKEST_RULE * side)
+    rules = morph(level, cv2.MORPH_DILATE, gap, 1) | morph(upright, cv2.MORPH_DILATE, 1, gap)
+    _, _, stats, _ = cv2.connectedComponentsWithStats(1 - rules, connectivity=4)
+    boxes: list[Box] = [
+        (x, y, x + w, y + h)
+        for x, y, w, h, area in stats[1:].tolist()
+        if min(w, h) > _SMALLEST_CELL * side and area > 0.75 * w * h and x and y and x + w < level.shape[1] and y + h < len(level)
+    ]
+    # A frame around other cells is no cell.
+    boxes = [box for box in boxes if not any(other != box and holds(box, centre(other)) for other in boxes)]
+    joined = np.zeros_like(rules)
+    for left, top, right, bottom in boxes:
+        joined[max(0, top - gap) : bottom + gap, max(0, left - gap) : right + gap] = 1
+    _, labels = cv2.connectedComponents(joined)
+    groups: dict[int, list[Box]] = {}
+    for box in boxes:
+        groups.setdefault(int(labels[box[1], box[0]]), []).append(box)
+    tables = [group for group in groups.values() if len(group) > 1]
+    frames = np.zeros_like(rules)
+    for group in tables:
+        left, top, right, bottom = union(group)
+        frames[max(0, top - gap) : bottom + gap, max(0, left - gap) : right + gap] = 1
+    for left, top, right, bottom in (box for group in tables for box in group):
+        frames[top + 1 : bottom - 1, left + 1 : right - 1] = 0
+    return [_gridded(group, 0.8 * _SMALLEST_CELL * side) for group in tables], frames
+
+
+def _gridded(boxes: list[Box], tolerance: float) -> list[RuledCell]:
+    def starts(axis: int) -> Array:
+        values = np.sort([box[axis] for box in boxes])
+        return np.asarray(values[np.concatenate([[True], np.diff(values) > tolerance])])
+
+    xs, ys = starts(0), starts(1)
+    cells = []
+    for left, top, right, bottom in boxes:
+        column, row = int(np.searchsorted(xs, left, "right")) - 1, int(np.searchsorted(ys, top, "right")) - 1
+        colspan = max(1, int(np.searchsorted(xs, right - tolerance)) - column)
+        rowspan = max(1, int(np.searchsorted(ys, bottom - tolerance)) - row)
+        cells.append(RuledCell((left, top, right, bottom), row, column, rowspan, colspan))
+    return sorted(cells, key=lambda cell: (cell.row, cell.column))

@@ -1,0 +1,74 @@
+"""Closed outlines on a page: a sheet of paper, a block of cards, or cards that stand apart."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from pipeline.ocr.scan.geometry import Array, morph, quad_size
+
+_FAINTEST_EDGE = 16
+_SMALLEST_SHAPE = 0.008
+_LONGEST_CARD = 2.1
+
+
+@dataclass
+class Shape:
+    # Clockwise from the top left.
+    quad: Array
+    area: float
+
+    @property
+    def is_quad(self) -> bool:
+        return self.area > 0.88 * cv2.contourArea(self.quad)
+
+    @property
+    def sides(self) -> Array:
+        """The short one first."""
+        return np.sort(quad_size(self.quad))
+
+    @property
+    def is_card_shaped(self) -> bool:
+        return self.is_quad and bool(self.sides[1] < _LONGEST_CARD * self.sides[0])
+
+
+def edges_of(image: Array) -> Array:
+    return cv2.Canny(cv2.GaussianBlur(image, (3, 3), 0.8), 1.5 * _FAINTEST_EDGE, 3 * _FAINTEST_EDGE)
+
+
+def find_shapes(image: Array) -> list[Shape]:
+    outlines = morph(edges_of(image), cv2.MORPH_DILATE, 3, 3)
+    filled = np.zeros_like(outlines)
+    cv2.drawContours(filled, cv2.findContours(outlines, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, (255,), -1)
+    # Opening takes off cut marks and the grain of a table, which would spoil the corners.
+    solid = morph(morph(filled, cv2.MORPH_OPEN, 15, 15), cv2.MORPH_ERODE, 3, 3)
+    contours = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+    shapes = (Shape(_quad_of(c[:, 0].astype(np.float32)), cv2.contourArea(c)) for c in contours if len(c) > 100)
+    return [shape for shape in shapes if shape.area > _SMALLEST_SHAPE * solid.size]
+
+
+def _quad_of(points: Array) -> Array:
+    """Corners are often rounded, so each is taken where two straight sides would meet."""
+    rough = cv2.approxPolyDP(cv2.convexHull(points), 0.03 * cv2.arcLength(points, True), True)[:, 0]
+    if len(rough) != 4:
+        return _clockwise(cv2.boxPoints(cv2.minAreaRect(points)))
+    rough = _clockwise(rough)
+    sides = []
+    for start, end in zip(rough, np.roll(rough, -1, axis=0), strict=True):
+        length = np.linalg.norm(end - start)
+        direction = (end - start) / length
+        along, across = (points - start) @ direction, (points - start) @ [-direction[1], direction[0]]
+        middle = points[(along > 0.15 * length) & (along < 0.85 * length) & (abs(across) < 0.08 * length)]
+        if len(middle) < 0.4 * length:
+            return _clockwise(cv2.boxPoints(cv2.minAreaRect(points)))
+        dx, dy, x, y = cv2.fitLine(middle, cv2.DIST_HUBER, 0, 0.01, 0.01).ravel()
+        sides.append(np.cross([x, y, 1], [x + 100 * dx, y + 100 * dy, 1]))
+    meetings = np.array([np.cross(sides[index - 1], sides[index]) for index in range(4)])
+    return np.asarray(meetings[:, :2] / meetings[:, 2:], np.float32)
+
+
+def _clockwise(quad: Array) -> Array:
+    offsets = quad - quad.mean(axis=0)
+    quad = quad[np.argsort(np.arctan2(offsets[:, 1], offsets[:, 0]))]
+    directions = np.roll(quad, -1, axis=0) - quad
+    return np.roll(quad, -int(np.argmax(directions[:, 0] / np.linalg.norm(directions, axis=1))), axis=0)

@@ -1,0 +1,198 @@
+"""Finds lines of lettering, dark on light or light on dark, and lifts each off its background.
+
+Marks of letter size that stand side by side on one baseline are lettering. Art seldom is.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from pipeline.model.reading import Box
+from pipeline.ocr.scan.geometry import Array, grey, morph
+
+_FAINTEST_INK = 30
+# In letter heights: the widest space inside a line, and how far a letter may stray from the baseline.
+_WIDEST_SPACE = 1.7
+_BASELINE_TOLERANCE = 0.13
+
+
+@dataclass
+class Lettering:
+    box: Box
+    marks: Array
+    ink: "Ink"
+    # The share of the marks that stand on the baseline, and that hang from the top line.
+    on_baseline: float
+    on_topline: float
+    # How busy the picture is just above and below, against the letters' own contrast.
+    clutter: float
+    background: tuple[int, int, int]
+
+    @property
+    def height(self) -> int:
+        return self.box[3] - self.box[1]
+
+    @cached_property
+    def size(self) -> float:
+        """The height of capitals and ascenders."""
+        return float(np.percentile(self.ink.boxes[self.marks, 3] - self.ink.boxes[self.marks, 1], 85))
+
+    @property
+    def is_plain_text(self) -> bool:
+        return len(self.marks) >= 5 and self.on_baseline >= 0.65 and self.clutter < 0.12
+
+    @cached_property
+    def lifted(self) -> tuple[Array, int, int]:
+        """Black on white, with the position of its top left corner."""
+        return self.ink.lift(self)
+
+    @cached_property
+    def weight(self) -> float:
+        """The mean thickness of the strokes, in pixels."""
+        darkness = 1 - self.lifted[0].astype(np.float32) / 255
+        outline = np.hypot(*np.gradient(darkness)).sum()
+        return float(2 * darkness.sum() / max(1, outline))
+
+
+class Ink:
+    """The marks of one polarity."""
+
+    def __init__(self, image: Array, is_light: bool, widest_stroke: int, erased: Array | None) -> None:
+        self.image = image
+        red, green, blue = cv2.split(image)
+        # White type stands out most in the darkest channel, and black type in the lightest.
+        extreme = cv2.min(cv2.min(red, green), blue) if is_light else cv2.max(cv2.max(red, green), blue)
+        self._tone = cv2.addWeighted(grey(image), 0.4 if is_light else 0.7, extreme, 0.6 if is_light else 0.3, 0)
+        self._tone = self._tone if is_light else cv2.bitwise_not(self._tone)
+        self.strength = morph(cv2.GaussianBlur(self._tone, (3, 3), 0.6), cv2.MORPH_TOPHAT, widest_stroke, widest_stroke)
+        if erased is not None:
+            self.strength[erased > 0] = 0
+        peak = morph(self.strength, cv2.MORPH_DILATE, widest_stroke * 2 // 3, widest_stroke * 2 // 3)
+        mask = (self.strength > np.maximum(cv2.convertScaleAbs(peak, alpha=0.55), _FAINTEST_INK)).astype(np.uint8)
+        _, self.labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=8)
+        self.boxes = np.column_stack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
+        self._areas = stats[:, 4]
+        inked = self.labels[mask > 0]
+        self._contrast = np.bincount(inked, self.strength[mask > 0], len(stats)) / np.maximum(1, self._areas)
+        self._owner = np.zeros(len(stats), bool)
+        self._sizes = (widest_stroke * 0.3, widest_stroke * 7)
+
+    def letterings(self, fewest_marks: int, sideways: bool = False) -> list[Lettering]:
+        boxes = self.boxes[:, [1, 0, 3, 2]] if sideways else self.boxes
+        widths, heights = boxes[:, 2] - boxes[:, 0], boxes[:, 3] - boxes[:, 1]
+        is_letter = (heights >= self._sizes[0]) & (heights <= self._sizes[1]) & (widths <= 9 * heights)
+        is_letter &= (self._areas > 0.13 * widths * heights) & (heights < 18 * widths)
+        is_letter[0] = False
+        found = []
+        for marks in self._chains(boxes, np.flatnonzero(is_letter)):
+            if len(marks) >= fewest_marks and (lettering := self._judged(marks, boxes[marks], sideways)):
+                found.append(lettering)
+                self._owner[marks] = len(marks) > 2
+        return found
+
+    def _chains(self, boxes: Array, letters: Array) -> list[Array]:
+        letters = letters[np.argsort(boxes[letters, 1])]
+        left, top, right, bottom = boxes[letters].T
+        height, contrast = bottom - top, self._contrast[letters]
+        parent = list(range(len(letters)))
+
+        def root(index: int) -> int:
+            while parent[index] != index:
+                parent[index] = index = parent[parent[index]]
+            return index
+
+        for start in range(0, len(letters), 200):
+            ours = np.s_[start : start + 200, None]
+            theirs = np.s_[None, start : np.searchsorted(top, bottom[ours].max())]
+            taller, shorter = np.maximum(height[ours], height[theirs]), np.minimum(height[ours], height[theirs])
+            shared = np.minimum(bottom[ours], bottom[theirs]) - np.maximum(top[ours], top[theirs])
+            gap = np.maximum(left[ours] - right[theirs], left[theirs] - right[ours])
+            is_level = np.minimum(abs(bottom[ours] - bottom[theirs]), abs(top[ours] - top[theirs])) <= 0.25 * taller
+            is_alike = np.minimum(contrast[ours], contrast[theirs]) > 0.5 * np.maximum(contrast[ours], contrast[theirs])
+            is_near = (gap < _WIDEST_SPACE * (taller + shorter) / 2) & (gap > -0.9 * shorter)
+            linked = is_near & is_level & is_alike & (shared > 0.7 * shorter) & (taller < 2.1 * shorter)
+            for one, other in (np.argwhere(linked) + start).tolist():
+                parent[root(one)] = root(other)
+        chains = defaultdict(list)
+        for index, label in enumerate(letters):
+            chains[root(index)].append(label)
+        return [np.array(chain) for chain in chains.values()]
+
+    def _judged(self, marks: Array, boxes: Array, sideways: bool) -> Lettering | None:
+        size = float(np.median(boxes[:, 3] - boxes[:, 1]))
+        on_baseline, on_topline = (_aligned(boxes[:, 0], boxes[:, edge], size) for edge in (3, 1))
+        if max(on_baseline, on_topline) < 0.5:
+            return None
+        left, top = self.boxes[marks, :2].min(axis=0).tolist()
+        right, bottom = self.boxes[marks, 2:].max(axis=0).tolist()
+        margin = max(2, round(size / 6))
+        area = np.s_[max(0, top - margin) : bottom + margin, max(0, left - margin) : right + margin]
+        tone, is_ink = self._tone[area], self.labels[area] > 0
+        is_rim = np.ones(tone.shape, bool)
+        is_rim[margin - 1 : 1 - margin, margin - 1 : 1 - margin] = False
+        # The gaps between dark letters look like light letters, but for having the colour of their surroundings.
+        contrast = float(np.median(self._contrast[marks]))
+        if float(np.median(tone[is_ink])) - float(np.median(tone[is_rim])) < 0.6 * contrast:
+            return None
+        clutter = float(np.mean(self.strength[area][is_rim] > 0.4 * contrast))
+        red, green, blue = np.median(self.image[area][is_rim], axis=0).astype(int).tolist()
+        return Lettering((left, top, right, bottom), marks, self, on_baseline, on_topline, clutter, (red, green, blue))
+
+    def lift(self, lettering: Lettering) -> tuple[Array, int, int]:
+        left, top, right, bottom = lettering.box
+        size = lettering.size
+        # Room for accents above, and for quotes and stops at the ends.
+        x0, y0 = max(0, round(left - 1.3 * size)), max(0, round(top - 0.45 * size))
+        x1, y1 = round(right + 1.5 * size), round(bottom + 0.35 * size)
+        labels, strength = self.labels[y0:y1, x0:x1], self.strength[y0:y1, x0:x1]
+        present = np.unique(labels)[1:] if not labels.all() else np.unique(labels)
+        boxes = self.boxes[present]
+        is_inside = (boxes[:, 0] >= x0) & (boxes[:, 1] >= y0) & (boxes[:, 2] <= x1) & (boxes[:, 3] <= y1)
+        contrast = float(np.percentile(self._contrast[lettering.marks], 25))
+        is_punctuation = is_inside & ~self._owner[present] & (self._contrast[present] > 0.5 * contrast)
+        is_punctuation &= (boxes[:, 1] < bottom) | (boxes[:, 3] - boxes[:, 1] > 0.3 * size)
+        kept = np.zeros(len(self.boxes), np.uint8)
+        kept[present[is_punctuation]] = kept[lettering.marks] = 1
+        mask = kept[labels]
+        # Letters that touch the art, or the next line, are kept as far as they lie in this one.
+        core = np.s_[top - y0 : bottom - y0, left - x0 : right - x0]
+        mask[core] |= labels[core] > 0
+        reach = max(3, round(size / 5))
+        peak = np.maximum(morph(strength * mask, cv2.MORPH_DILATE, round(2 * size), 2 * (y1 - y0)), contrast)
+        floor = float(np.median(strength[labels == 0])) if not labels.all() else 0
+        darkness = np.clip((strength - floor) / np.maximum(1, 0.92 * peak - floor), 0, 1)
+        darkness *= morph(mask, cv2.MORPH_DILATE, reach, reach)
+        return (255 - 255 * darkness).astype(np.uint8), x0, y0
+
+
+def _aligned(xs: Array, ys: Array, size: float) -> float:
+    """The share of the points that lie on one nearly level line."""
+    slopes = np.array([0, -0.01, 0.01, -0.025, 0.025, -0.06, 0.06, -0.11, 0.11] if len(xs) > 5 else [0])
+    levels = ys[None] - slopes[:, None] * xs[None]
+    near = abs(levels - np.median(levels, axis=1, keepdims=True)) <= max(1.2, _BASELINE_TOLERANCE * size)
+    return float(near.mean(axis=1).max())
+
+
+def find_inks(image: Array, widest_stroke: int, erased: Array | None = None) -> list[Ink]:
+    return [Ink(image, is_light, widest_stroke, erased) for is_light in (False, True)]
+
+
+def find_letterings(inks: list[Ink], fewest_marks: int = 1, sideways: bool = False) -> list[Lettering]:
+    """Where two overlap, the one with more marks is the text and the other is a part of it."""
+    found = [lettering for ink in inks for lettering in ink.letterings(fewest_marks, sideways)]
+    kept: list[Lettering] = []
+    taken = np.zeros(inks[0].labels.shape, np.uint8)
+    for lettering in sorted(found, key=lambda each: (-len(each.marks) * each.on_baseline, -each.height)):
+        left, top, right, bottom = lettering.box
+        if taken[top:bottom, left:right].mean() < 0.5:
+            kept.append(lettering)
+            reach = round(lettering.size) if len(lettering.marks) > 2 else 0
+            taken[top:bottom, left:right] = 1
+            if len(lettering.marks) > 2:
+                # Too faint or too small to chain, its neighbours are lifted with it.
+                edges = taken[top:bottom, max(0, left - reach) : right + reach]
+                edges[edges == 0] = len(lettering.marks) > 2 and lettering.clutter < 0.05
+    return sorted(kept, key=lambda each: (each.box[1], each.box[0]))
