@@ -24,6 +24,13 @@ def restore_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> N
             if odds < _CLOSE_CALL:
                 draft.doubt(token.start, token.end, "ambiguous-accent", [token.text])
     draft.apply(edits)
+    # The French model gives a stressed OU the accent of OÙ.
+    for plain, accented in vocabulary.language.accent_pairs:
+        if len(plain) > 1 and accented.upper() in draft.text and context.can_answer(plain):
+            tokens = tokenize(draft.masked())
+            stressed = (i for i, t in enumerate(tokens) if t.text == accented.upper() and not in_capitals(draft.text, t.start))
+            wrong = (tokens[index] for index in stressed if context.odds(plain, tokens, index) < -_CLOSE_CALL)
+            draft.apply(Edit(token.start, token.end, plain.upper(), "context") for token in wrong)
 
 
 def doubt_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> None:
@@ -49,7 +56,7 @@ def _questions(draft: Draft, vocabulary: Vocabulary, context: Context) -> Iterat
             if re.fullmatch(r"\s4\s", text[token.start - 1 : token.end + 1]):
                 yield token, "à", context.odds(DIGIT, tokens, index) + _FOUR_FOR_A_GRAVE
             continue
-        if word in pairs and context.can_answer(word) and not _is_letter_name(text, token):
+        if word in pairs and context.can_answer(word) and not _is_sign(text, token):
             accented, odds = pairs[word], context.odds(word, tokens, index)
         elif (twin := context.with_final_accent(word)) and context.can_answer(FINAL_ACCENT):
             if word in vocabulary.terms:
@@ -63,10 +70,10 @@ def _questions(draft: Draft, vocabulary: Vocabulary, context: Context) -> Iterat
         yield token, accented, odds + math.log10(rate)
 
 
-def _is_letter_name(text: str, token: Token) -> bool:
-    """The A of "plan A", "A." or "a)", and the a of "a-t-il"."""
+def _is_sign(text: str, token: Token) -> bool:
+    """The A of "plan A", "A." or "a)", the a of "a-t-il", and a stressed OU."""
     if token.text.lower() != "a":
-        return False
+        return token.text.isupper() and not in_capitals(text, token.start)
     if not re.match(r"\**\s+[^\s:=+]|-", text[token.end : token.end + 6]) or text[token.end :].startswith("-t"):
         return True
     opens = starts_sentence(text, token.start) or re.search(r"(?:\n|: ?|:\*+ )$", text[max(0, token.start - 4) : token.start])

@@ -13,7 +13,7 @@ from pipeline.names import fold
 
 ANY_EDIT = 4.0
 _WRONG_CASE = 1.0
-_FALSE_ACCENT = 2.0
+_FALSE_ACCENT = 2.6
 # Even in a well-read text, a word that is no word without its accent has lost it.
 _DEAREST_LOST_ACCENT = 1.5
 _ANY_LETTER_FOR_ACCENT = 2.0

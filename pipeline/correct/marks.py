@@ -31,6 +31,15 @@ def mend_marks(draft: Draft, vocabulary: Vocabulary, is_damaged: bool) -> None:
     draft.substitute(r"(?<![\w|])[lI|](?=[dD]\d+\b)", "1", "digit")
     draft.substitute(r"(?<![\w|])[1-9]\d*[O]+\d*(?!\w)", lambda m: m[0].translate(_AS_DIGITS), "digit")
     draft.substitute(r"(?<=[A-Z ][+-])[l|](?![\w'’])", "1", "digit")
+    # A speck between two words.
+    def without_speck(match: re.Match[str]) -> str:
+        return match[1] + " " if vocabulary.knows(match[1]) and vocabulary.knows(match[2]) else match[0]
+
+    draft.substitute(r"(?<![\w.])([a-zà-ÿ]{3,})\.(?=([a-zà-ÿ]{3,})(?![\w.]))", without_speck, "debris")
+    if language.elisions:
+        # A lone letter before a noun is a digit. In English it could be a word.
+        draft.substitute(r"(?<=[a-zé]\s)s(?=\s[a-zé]{3,}[sx]\b)", "5", "digit")
+        draft.substitute(r"(?<=[a-zé]{2}[zrte]\s)[lI|](?=\s[b-df-gj-np-tv-xz][a-zé]{3})", "1", "digit")
     draft.substitute(r"(?<=[.!?]) +[-~_=|]$", "", "debris")
     if vocabulary.accent_blind and "à" in language.accents:
         # An ampersand stands between names; before a small letter it is a misread à.

@@ -32,6 +32,9 @@ class Terms:
                 if [fold(token.text) for token in found] != [fold(word) for word in term]:
                     continue
                 for token, word in zip(found, term, strict=True):
+                    # Inside a capitalised term, a small i or l is a misread capital I.
+                    if first.text.istitle() and word.istitle() and word[0] == "I" and token.text == word.lower():
+                        edits.setdefault(token.start, Edit(token.start, token.end, word, "game-term"))
                     # "le coup touche" is not the term "Coup Touché".
                     is_other_word = token.text.islower() and vocabulary.lexicon.in_dictionary(token.text)
                     if token.text.lower() != word.lower() and not (is_other_word and not word.islower()):

@@ -98,7 +98,7 @@ class Speller:
         if letters == word:
             return False
         is_ordinal = letters in self._vocabulary.language.ordinal_suffixes
-        is_quantity = word[0].isdigit() and letters.lower() in self._vocabulary.language.abbreviations
+        is_quantity = word[0].isdigit() and self._lexicon.is_word(letters)
         return len(letters) < max(3, 2 * (len(word) - len(letters))) or word[-1].isdigit() or is_ordinal or is_quantity
 
     def _as_is(self, word: str) -> float:

@@ -35,7 +35,7 @@ class Lexicon:
     def _in_dictionary(self, word: str) -> bool:
         if not self._spellers:
             return True
-        return len(word) <= _LONGEST_WORD and any(speller.spell(word) for speller in self._spellers)
+        return len(word) <= _LONGEST_WORD and any(_spells(speller, word) for speller in self._spellers)
 
     def _is_word(self, word: str) -> bool:
         """In either official spelling."""
@@ -115,6 +115,13 @@ class Lexicon:
             if key.isalpha():
                 groups[len(key)].append(key)
         return groups
+
+
+def _spells(speller: Any, word: str) -> bool:
+    try:
+        return bool(speller.spell(word))
+    except UnicodeError:  # A letter that the dictionary's encoding lacks.
+        return False
 
 
 def _speller(package: str, stem: str) -> Any:

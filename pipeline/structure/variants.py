@@ -3,6 +3,7 @@
 import colorsys
 import math
 from collections import Counter
+from itertools import permutations
 
 from pipeline.language import Language, load_language
 from pipeline.model.document import Deck, Variant
@@ -27,9 +28,10 @@ def group_by_colour(colours: list[str | None], game: Game, language: Language) -
     is_grouped = 1 < len(groups) <= max(2, sum(map(len, groups)) / 2)
     names: dict[str, str] = {}
     variants: dict[str, Variant] = {}
+    in_game = _game_names([_typical(group) for group in groups], named)
     for group in sorted(groups, key=len, reverse=True):
         colour = _typical(group)
-        if named and _distance(colour, named[name := _nearest(colour, named)]) < _GAME_COLOUR:
+        if name := in_game.get(colour):
             variants[name] = game.variants[name]
         elif is_grouped and not (named and _point(colour)[:2] == (0, 0)):
             name = unique(_nearest(colour, language.colours), variants)
@@ -38,6 +40,16 @@ def group_by_colour(colours: list[str | None], game: Game, language: Language) -
             continue
         names.update(dict.fromkeys(group, name))
     return [names.get(colour or "") for colour in colours], variants
+
+
+def _game_names(colours: list[str], named: dict[str, str]) -> dict[str, str]:
+    """With as many colours as the game has variants, they pair off. Otherwise each must be a close match."""
+    bright = [colour for colour in colours if _point(colour)[:2] != (0, 0)]
+    if 1 < len(bright) == len(named) <= 6:
+        order = min(permutations(named), key=lambda names: sum(map(_distance, bright, map(named.__getitem__, names))))
+        return dict(zip(bright, order, strict=True))
+    nearest = {colour: _nearest(colour, named) for colour in colours if named}
+    return {colour: name for colour, name in nearest.items() if _distance(colour, named[name]) < _GAME_COLOUR}
 
 
 def _typical(group: list[str]) -> str:

@@ -88,10 +88,22 @@ def _assembled(pages: list[PageReading], settings: Settings, language: Language)
                 region.origin.crop = f"crops/{number}-{region.origin.slot}.jpg"
                 pictures[region.origin.crop] = page.crops[index]
         _add_page(reading, page, number)
+    _drop_chance_numbers([region for region in reading.regions if region.kind == "card"])
     if backs:
         listed = ", ".join(map(str, backs))
         reading.notices.append(f"Taken for card backs: page {listed}. If that is wrong, use --backs.")
     return reading, pictures
+
+
+def _drop_chance_numbers(cards: list[Region]) -> None:
+    """Where few cards have a number, it is a mark in the art, or else a value: worth a doubt only if clear."""
+    numbered = [(card, p) for card in cards for p in card.paragraphs if p.use == "number"]
+    if len(numbered) < len(cards) / 3:
+        for card, number in numbered:
+            card.paragraphs.remove(number)
+            was_unsure = any(doubt.reason == "card-number" for doubt in card.doubts)
+            card.doubts = [doubt for doubt in card.doubts if doubt.reason != "card-number"]
+            card.doubts += [] if was_unsure else [Doubt(number.as_read, "card-number", [])]
 
 
 def _add_page(reading: Reading, page: PageReading, number: int) -> None:

@@ -37,19 +37,31 @@ def card_region(image: Array, phrases: list[Phrase], reader: Reader) -> Region:
         aside = [p for p in row.phrases if len(p.text) <= 3 and not _touches(p, row.main, 2.5 * p.size)]
         row.phrases = [p for p in row.phrases if not any(p is other for other in aside)]
         region.doubts += [Doubt(p.text, "stray-text", []) for p in aside if re.search(r"\d", p.text)]
-    while len(body) > 1 and body[-1].main.size < _SMALL_PRINT * size and body[-1].box[1] > 0.87 * height:
+    longest = max(rows, key=lambda row: len(row.text))
+    while len(body) > 1 and body[-1].box[1] > 0.87 * height and _is_small_print(body[-1], longest, size):
         region.small_print = f"{body.pop().text} {region.small_print}".strip()
     if title:
         region.paragraphs.append(Paragraph([Line(row.text, row.words) for row in title], "title"))
     if number:
         region.paragraphs.append(Paragraph([Line(_NUMBER.sub(r"\1", number.text), number.words)], "number"))
         if number.confidence < 70 or number.words[0].other:
-            region.doubts.append(Doubt(number.text, "number-unsure", []))
+            region.doubts.append(Doubt(number.text, "card-number", []))
     region.paragraphs += paragraphs_of(body, reader.lexicon.language)
     region.doubts += _unread(phrases, [p for p in [*texts, number] if p], body, size)
+    for paragraph in region.paragraphs[bool(title) :]:
+        # A paragraph that stops on "of" or "the" has lost its last words, or ends in an icon.
+        if (last := paragraph.lines[-1].text.rpartition(" ")[2]) in reader.lexicon.language.function_words:
+            region.doubts.append(Doubt(last, "unreadable", []))
     region.colour = _colour(image, title, body)
     region.origin.illustration = _illustration(image, [row.box for row in rows])
     return region
+
+
+def _is_small_print(row: Row, longest: Row, size: float) -> bool:
+    """Tiny, or smaller than the text and set outside its box."""
+    ours, theirs = row.main.lettering, longest.main.lettering
+    is_outside = ours and theirs and np.abs(np.subtract(ours.background, theirs.background)).max() > 70
+    return row.main.size < size * (1.05 if is_outside and not ends_sentence(row.text) else _SMALL_PRINT)
 
 
 def _number(phrases: list[Phrase], long: list[Phrase], width: int, height: int) -> Phrase | None:
@@ -58,7 +70,7 @@ def _number(phrases: list[Phrase], long: list[Phrase], width: int, height: int) 
     for phrase in phrases:
         left, top, right, bottom = phrase.box
         is_in_a_corner = (bottom < 0.2 * height or top > 0.86 * height) and (right < 0.25 * width or left > 0.75 * width)
-        is_clear = phrase.confidence >= 50 and (not phrase.lettering or phrase.lettering.clutter < 0.3)
+        is_clear = phrase.confidence >= 50 and (not phrase.lettering or phrase.lettering.clutter < 0.1)
         is_alone = not any(other is not phrase and _touches(phrase, other, 1.5 * other.size) for other in long)
         if _NUMBER.fullmatch(phrase.text) and is_in_a_corner and is_clear and is_alone:
             found.append(phrase)
@@ -75,8 +87,8 @@ def _is_in_the_flow(phrase: Phrase, long: list[Phrase], size: float) -> bool:
         return True
     is_under = any(0 < phrase.box[3] - p.box[3] < 2.6 * size and p.box[0] - size < phrase.box[0] < p.box[2] for p in long)
     is_beside = any(_touches(phrase, other, 5 * other.size) and 0.5 < phrase.size / other.size < 1.4 for other in long)
-    is_sure_number = phrase.confidence > 88 and re.fullmatch(r"[+-]?\d+(/\d+|\+)?", phrase.text) is not None
-    return is_beside or (is_under and 0.55 < phrase.size / size < 1.4) or (is_sure_number and phrase.size > 0.8 * size)
+    is_sure_number = phrase.confidence > 88 and phrase.text != "1" and re.fullmatch(r"[+-]?\d+(/\d+|\+)?", phrase.text) is not None
+    return is_beside or (is_under and 0.55 < phrase.size / size < 1.5) or (is_sure_number and phrase.size > 0.8 * size)
 
 
 def _title_rows(rows: list[Row], size: float) -> list[Row]:

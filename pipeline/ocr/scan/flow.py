@@ -43,7 +43,7 @@ class Row:
         else:
             bullet = ""
         text = as_list_item(bullet + styled((word.text, word.bold, word.italic) for word in words))
-        return Line(text[2:] if text.startswith("- ") and opens_with_label(text[2:]) and not bullet and "•" in self.text else text, words)
+        return Line(text, words)
 
 
 def _is_bullet(word: Word, following: Word, size: float) -> bool:

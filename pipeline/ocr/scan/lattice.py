@@ -112,9 +112,11 @@ def _are_alike(cells: list[Box], tones: Array, lines: Array) -> bool:
     for left, top, right, bottom in cells:
         inside = (middles >= (left, top)).all(axis=1) & (middles < (right, bottom)).all(axis=1)
         starts.append((lines[inside, 1].min() - top) / (bottom - top) if inside.any() else np.nan)
+    alike = likeness([tones[top:bottom, left:right] for left, top, right, bottom in cells])
     if np.isnan(starts).mean() < 0.2 and np.mean(abs(np.array(starts) - np.nanmedian(starts)) < 0.07) >= 0.7:
-        return True
-    return len(cells) > 1 and likeness([tones[top:bottom, left:right] for left, top, right, bottom in cells]) > 0.6
+        # The halves of one card may each open with a bar of text.
+        return len(cells) != 2 or cells[0][1] == cells[1][1] or alike > 0.4
+    return len(cells) > 1 and alike > 0.6
 
 
 def likeness(pictures: list[Array], detail: int = 12) -> float:

@@ -133,7 +133,13 @@ def _phrases(views: list[View], layer: list[Word], reader: Reader, erased: Array
 
 def _is_worth_reading(lettering: Lettering) -> bool:
     marks = len(lettering.marks)
-    return lettering.clutter < (0.1 if marks < 3 else 0.2 if marks < 6 else 0.4) and (marks > 2 or lettering.height > 11)
+    left, top, right, bottom = lettering.box
+    if marks < 5:
+        height, width = lettering.ink.labels.shape
+        is_at_the_edge = min(left, top, width - right, height - bottom) < 8
+        is_letter_shaped = bottom - top > 10 and right - left < 2.2 * marks * (bottom - top) + 40 * (lettering.unevenness < 0.03)
+        return lettering.clutter < 0.1 and lettering.unevenness < 0.13 and is_letter_shaped and not is_at_the_edge
+    return lettering.clutter < (0.2 if marks < 8 else 0.4) and lettering.on_baseline >= 0.4
 
 
 def _words_in(view: View, layer: list[Word]) -> list[Word]:

@@ -10,14 +10,16 @@ from rapidfuzz.distance import Levenshtein
 from pipeline.language.lexicon import Lexicon
 from pipeline.markup import escape
 from pipeline.model.reading import Box, Word
-from pipeline.ocr.scan.geometry import Array, centre, holds, shared_height, union
+from pipeline.ocr.scan.geometry import Array, centre, holds, runs, shared_height, union
 from pipeline.ocr.scan.strokes import Lettering
 from pipeline.ocr.scan.tesseract import LINE, RAW_LINE, Tesseract
 
 # The height of capitals, in pixels, for the first reading and for the second.
-_SIZES = (30, 22)
+_SIZES = (30, 23)
 _SURE_FROM = 85
 _TEXT_FROM = 55
+# What a word's confidence gains when both readings give it.
+_AGREEMENT = 25
 
 
 @dataclass
@@ -58,11 +60,25 @@ class Reader:
     def _pass(self, letterings: list[Lettering], size: int, mode: int) -> list[list[Word]]:
         prepared = [_prepared(lettering, size) for lettering in letterings]
         readings = self.tesseract.read([picture for picture, *_ in prepared], mode)
-        for words, (_, scale, left, top) in zip(readings, prepared, strict=True):
+        for words, (picture, scale, left, top) in zip(readings, prepared, strict=True):
+            words[:] = [part for word in words for part in self._respaced(word, picture, size)]
             for word in words:
                 x0, y0, x1, y1 = (round(value / scale) for value in word.box or (0, 0, 0, 0))
-                word.text, word.box = escape(word.text), (x0 + left, y0 + top, x1 + left, y1 + top)
+                word.text, word.box = escape(re.sub("['’]+", "'", word.text)), (x0 + left, y0 + top, x1 + left, y1 + top)
         return readings
+
+    def _respaced(self, word: Word, picture: Array, size: int) -> list[Word]:
+        """Tesseract drops the space after a narrow digit, which the picture still shows."""
+        glued = re.fullmatch(r"(\d+)([^\W\d]+\W*)", word.text)
+        if not glued or not word.box or glued[2].strip(".,") in self.lexicon.language.ordinal_suffixes:
+            return [word]
+        left, top, right, bottom = word.box
+        gaps = runs(picture[:, left:right].min(axis=0) > 170)
+        start, end = max(gaps, key=lambda gap: gap[1] - gap[0], default=(0, 0))
+        if end - start < 0.33 * size:
+            return [word]
+        boxes = (left, top, left + start, bottom), (left + end, top, right, bottom)
+        return [Word(text, box, word.confidence) for text, box in zip(glued.groups(), boxes, strict=True)]
 
     def _is_doubtful(self, words: list[Word], lettering: Lettering) -> bool:
         """Every number is read twice, since a wrong one is still a number."""
@@ -79,11 +95,17 @@ class Reader:
             words += self._better(first[i : block.a], second[j : block.b])
             i, j = block.a + block.size, block.b + block.size
             for word, again in zip(first[block.a : i], second[block.b : j], strict=True):
-                word.confidence = max(word.confidence or 0, again.confidence or 0)
+                word.confidence = max(word.confidence or 0, again.confidence or 0) + _AGREEMENT * (len(word.text) > 3)
+                word.confidence = min(99, word.confidence)
                 words.append(word)
         return words
 
     def _better(self, first: list[Word], second: list[Word]) -> list[Word]:
+        if len({re.sub(r"[^\w+-]", "", "".join(word.text for word in words)) for words in (first, second)}) == 1:
+            # The raw mode is apt to add a stop or a colon.
+            for word in first:
+                word.confidence = min(99, (word.confidence or 0) + _AGREEMENT * (len(word.text) > 3))
+            return first
         merits = [self._merit(first) + 5, self._merit(second)]
         best, other = (first, second) if merits[0] >= merits[1] else (second, first)
         if best and abs(merits[0] - merits[1]) < 20:
@@ -94,8 +116,8 @@ class Reader:
         return best
 
     def _merit(self, words: list[Word]) -> float:
-        if not words:
-            return 45
+        if not any(re.search(r"\w", word.text) for word in words):
+            return 45 if not words else _confidence(words) - 20
         return _confidence(words) + 30 * (self.share_of_real_words(words) - 0.5)
 
     def share_of_real_words(self, words: list[Word]) -> float:
@@ -113,7 +135,7 @@ class Reader:
         if lettering.is_plain_text:
             return letters >= 3 and (phrase.confidence >= _TEXT_FROM or has_word or len(lettering.marks) > 8)
         if letters < 4:
-            is_likely = self.share_of_real_words(phrase.words) == 1 and letters >= len(lettering.marks) / 2
+            is_likely = (letters == 3 or self.share_of_real_words(phrase.words) == 1) and letters >= len(lettering.marks) / 2
             return letters > 0 and is_likely and phrase.confidence >= 70 and lettering.clutter < 0.06
         return phrase.confidence >= (_TEXT_FROM if has_word else 80)
 
@@ -139,13 +161,19 @@ def from_layer(words: list[Word], letterings: list[Lettering], image: Array) -> 
         over = [p for p in phrases if shared_height(p.box, lettering.box) > 0.6 and p.box[0] < lettering.box[2] and lettering.box[0] < p.box[2]]
         for phrase in over:
             phrase.lettering = lettering
-        if not over and lettering.is_plain_text:
+        if not over:
             uncovered.append(lettering)
-    return phrases, uncovered
+    is_partial = any(each.is_plain_text and each.unevenness < 0.08 for each in uncovered)
+    return phrases, uncovered if is_partial else []
 
 
 def _prepared(lettering: Lettering, size: int) -> tuple[Array, float, int, int]:
+    """Cropped close, since Tesseract reads stops and dashes into a wide blank margin."""
     picture, left, top = lettering.lifted
+    x, y, width, height = cv2.boundingRect((picture < 170).astype(np.uint8))
+    margin = max(1, round(lettering.size / 5))
+    picture = np.pad(picture[y : y + height, x : x + width], margin, constant_values=255)
+    left, top = left + x - margin, top + y - margin
     scale = size / lettering.size
     picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
     return picture, scale, left, top

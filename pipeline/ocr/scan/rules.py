@@ -32,11 +32,21 @@ def find_rules(image: Array) -> tuple[Array, Array]:
     masks = []
     for along, across in (((length, 1), (1, thickness)), ((1, length * 3 // 4), (thickness, 1))):
         # Closing along the rule wipes out letters, which are shorter, and leaves rules and bands.
-        smooth = morph(cv2.blur(tones, (min(along[0], 9), min(along[1], 9))), cv2.MORPH_CLOSE, *along)
+        smooth = morph(cv2.blur(tones, (min(along[0], 3), min(along[1], 3))), cv2.MORPH_CLOSE, *along)
         thin = morph(smooth, cv2.MORPH_BLACKHAT, *across) > _FAINTEST_RULE
         step = morph(smooth, cv2.MORPH_GRADIENT, min(across[0], 3), min(across[1], 3)) > 45
         masks.append(morph((thin | step).astype(np.uint8), cv2.MORPH_OPEN, *along))
-    return masks[0], masks[1]
+    return _meeting(masks[0], None, 2 * length), _meeting(masks[1], masks[0], 2 * length)
+
+
+def _meeting(rules: Array, crossing: Array | None, length: int) -> Array:
+    """A short level stroke may be a row of serifs, and a short upright one a capital, unless it meets a rule."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(rules)
+    is_rule = stats[:, 2:4].max(axis=1) >= (length if crossing is not None else 0.75 * length)
+    if crossing is not None:
+        is_rule[labels[morph(morph(crossing, cv2.MORPH_OPEN, length, 1), cv2.MORPH_DILATE, 1, 5) > 0]] = True
+    is_rule[0] = False
+    return np.asarray(is_rule[labels], np.uint8)
 
 
 def find_tables(level: Array, upright: Array) -> tuple[list[list[RuledCell]], Array]:

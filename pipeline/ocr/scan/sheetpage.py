@@ -164,7 +164,7 @@ def _in_reading_order(blocks: list[_Block], size: float) -> list[_Block]:
     """A heading goes with the table under it. Then bands from the top, and columns from the left."""
     for table in [block for block in blocks if block.regions[0].place]:
         left, top, right, _ = table.box
-        above = [b for b in blocks if not b.regions[0].place and -size < top - b.box[3] < 2.5 * size and b.box[0] < right and left < b.box[2]]
+        above = [b for b in blocks if not b.regions[-1].place and -size < top - b.box[3] < 2.5 * size and b.box[0] < right and left < b.box[2]]
         caption = max(above, key=lambda block: block.box[3], default=None)
         if caption and len(caption.regions[0].paragraphs) == 1 and not ends_sentence(caption.regions[0].paragraphs[0].as_read):
             caption.regions[0].paragraphs[0].use = "title"

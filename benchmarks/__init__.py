@@ -1,0 +1,1 @@
+"""Measurements of accuracy and speed. Run them with `make bench`."""
