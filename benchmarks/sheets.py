@@ -20,7 +20,13 @@ TITLES = [
     *("Cœur de pierre", "Trêve fragile", "Marché noir", "Rançon du maître", "Lumière d'été", "Piège à loups"),
     *("Vent contraire", "Héritage maudit", "Garde de nuit", "Fièvre des marais", "Château de cartes"),
 ]
-OPENINGS = ["Au début de votre tour,", "Après un combat,", "À la fin de la manche,", "Si un allié a été blessé,", "Dès que possible,"]
+OPENINGS = [
+    "Au début de votre tour,",
+    "Après un combat,",
+    "À la fin de la manche,",
+    "Si un allié a été blessé,",
+    "Dès que possible,",
+]
 EFFECTS = [
     "piochez {n} cartes et défaussez la plus coûteuse",
     "chaque adversaire perd {n} points de vie",
@@ -35,7 +41,14 @@ NEEDS = ["Guérisseur.", "Archer ou Cavalier.", "Deux unités voisines.", "Être
 FONTS = ["Fira Sans", "Fira Sans Condensed", "Crimson Text", "Cardo", "Chakra Petch"]
 COLOURS = ["#8c1c24", "#1f6b38", "#1e3f86", "#6a2d86", "#9a5a10"]
 # Card width and height in millimetres, columns, rows, and whether the A4 page lies on its side.
-GRIDS = [(63, 88, 3, 3, False), (60, 85, 4, 2, True), (88, 63, 3, 3, True), (70, 120, 2, 2, False), (44, 67, 4, 4, False), (85, 54, 2, 5, False)]
+GRIDS = [
+    (63, 88, 3, 3, False),
+    (60, 85, 4, 2, True),
+    (88, 63, 3, 3, True),
+    (70, 120, 2, 2, False),
+    (44, 67, 4, 4, False),
+    (85, 54, 2, 5, False),
+]
 PARTINGS = ["butted", "gutters", "dashes", "marks", "loose"]
 FACES = ["band", "plain", "dark", "art"]
 WEAR = ["scan", "sideways", "upside-down", "photo", "coarse"]
@@ -63,19 +76,33 @@ def generate(seed: int) -> Sheet:
     colours = rng.sample(COLOURS, 2)
     is_labelled, in_capitals = rng.random() < 0.6, rng.random() < 0.5
     titles = rng.sample(TITLES, count)
-    cards = [_card(rng, t.upper() if in_capitals else t, is_labelled, colours[i % 2]) for i, t in enumerate(titles)]
+    cards = [
+        _card(rng, t.upper() if in_capitals else t, is_labelled, colours[i % 2]) for i, t in enumerate(titles)
+    ]
     page = (297, 210) if is_landscape else (210, 297)
     gap = {"gutters": 3, "loose": 22}.get(parting, 0)
-    left, top = ((side - n * (size + gap) + gap) / 2 for side, n, size in zip(page, (columns, rows), (width, height), strict=True))
-    xs, ys = [left + i * (width + gap) for i in range(columns + 1)], [top + i * (height + gap) for i in range(rows + 1)]
+    left, top = (
+        (side - n * (size + gap) + gap) / 2
+        for side, n, size in zip(page, (columns, rows), (width, height), strict=True)
+    )
+    xs, ys = (
+        [left + i * (width + gap) for i in range(columns + 1)],
+        [top + i * (height + gap) for i in range(rows + 1)],
+    )
     html = "".join(
-        _card_html(card, xs[i % columns], ys[i // columns], rng.uniform(-7, 7) * (parting == "loose"), face, rng)
+        _card_html(
+            card, xs[i % columns], ys[i // columns], rng.uniform(-7, 7) * (parting == "loose"), face, rng
+        )
         for i, card in enumerate(cards)
     )
     size = min(width, height) / rng.uniform(6.6, 7.8)
     css = _css(page, width, height, size, rng.choice(FONTS[:4]), rng.choice(FONTS), parting)
     picture = rasterised(html + _guides(parting, xs, ys, page), css)
-    return Sheet(f"{seed}-{parting}-{face}-{columns}x{rows}-{wear}", worn(picture, wear, rng), {"kind": "deck", "cards": cards})
+    return Sheet(
+        f"{seed}-{parting}-{face}-{columns}x{rows}-{wear}",
+        worn(picture, wear, rng),
+        {"kind": "deck", "cards": cards},
+    )
 
 
 def sentence(rng: random.Random) -> str:
@@ -86,7 +113,11 @@ def _card(rng: random.Random, title: str, is_labelled: bool, colour: str) -> dic
     sections = [("requirements", rng.choice(NEEDS)), ("objective", sentence(rng))][rng.randint(0, 1) :]
     if not is_labelled:
         sections = [("text", f"{sentence(rng)} {sentence(rng)}")]
-    return {"title": title, "variant": colour, "sections": [{"role": role, "text": text} for role, text in sections]}
+    return {
+        "title": title,
+        "variant": colour,
+        "sections": [{"role": role, "text": text} for role, text in sections],
+    }
 
 
 def _card_html(card: dict, x: float, y: float, tilt: float, face: str, rng: random.Random) -> str:
@@ -106,7 +137,9 @@ def _art(rng: random.Random) -> str:
     return f'<svg viewBox="0 0 100 40" preserveAspectRatio="none"><path d="M0 0h100v40H0z" fill="#789"/>{blots}</svg>'
 
 
-def _css(page: tuple[int, int], width: int, height: int, size: float, font: str, title_font: str, parting: str) -> str:
+def _css(
+    page: tuple[int, int], width: int, height: int, size: float, font: str, title_font: str, parting: str
+) -> str:
     frame = "none" if parting in ("dashes", "marks") else "0.5mm solid #222"
     return f"""{font_faces(FONTS)} @page {{ size: {page[0]}mm {page[1]}mm; margin: 0 }} body {{ margin: 0 }}
     .card {{ position: absolute; width: {width}mm; height: {height}mm; box-sizing: border-box; overflow: hidden;
@@ -150,8 +183,12 @@ def worn(picture: Image.Image, wear: str, rng: random.Random) -> Image.Image:
     picture = picture.filter(ImageFilter.GaussianBlur(0.7))
     if wear == "coarse":
         picture = picture.resize((picture.width * 2 // 3, picture.height * 2 // 3), Image.Resampling.LANCZOS)
-    noise = np.random.default_rng(rng.randrange(1 << 30)).standard_normal((picture.height, picture.width, 1), np.float32)
-    picture = Image.fromarray(np.clip(np.asarray(picture) * np.float32(0.93) + 6 + 4 * noise, 0, 255).astype(np.uint8))
+    noise = np.random.default_rng(rng.randrange(1 << 30)).standard_normal(
+        (picture.height, picture.width, 1), np.float32
+    )
+    picture = Image.fromarray(
+        np.clip(np.asarray(picture) * np.float32(0.93) + 6 + 4 * noise, 0, 255).astype(np.uint8)
+    )
     return picture.rotate({"sideways": rng.choice([90, 270]), "upside-down": 180}.get(wear, 0), expand=True)
 
 
@@ -159,8 +196,12 @@ def _photographed(picture: Image.Image, rng: random.Random) -> Image.Image:
     width, height = picture.size
     flat = np.float32([[0, 0], [width, 0], [width, height], [0, height]])
     size = (int(width * 1.2), int(height * 1.2))
-    tilted = flat + np.float32([[0.1 + rng.uniform(-0.05, 0.05) for _ in range(2)] for _ in range(4)]) * np.float32([width, height])
+    tilted = flat + np.float32(
+        [[0.1 + rng.uniform(-0.05, 0.05) for _ in range(2)] for _ in range(4)]
+    ) * np.float32([width, height])
     matrix = cv2.getPerspectiveTransform(flat, tilted)
     photo = cv2.warpPerspective(np.asarray(picture), matrix, size, borderValue=(95, 70, 50))
-    light = np.linspace(1, rng.uniform(0.6, 0.8), size[0], dtype=np.float32)[None, :, None] * np.float32([1, 0.97, 0.9])
+    light = np.linspace(1, rng.uniform(0.6, 0.8), size[0], dtype=np.float32)[None, :, None] * np.float32(
+        [1, 0.97, 0.9]
+    )
     return Image.fromarray((photo * light).astype(np.uint8))

@@ -61,7 +61,9 @@ class Job:
                 f' If they do fit this one, write fingerprint = "{source.fingerprint}".'
             )
         settings = msgspec.structs.replace(settings, game=None, theme=None, typography=None)
-        read = partial(source.read, settings, gathers, jobs, lambda done: self.progress("reading", 0.75 * done))
+        read = partial(
+            source.read, settings, gathers, jobs, lambda done: self.progress("reading", 0.75 * done)
+        )
         if source.is_scanned:
             inputs = (source.fingerprint, path.name, settings, source.reader_version())
             cache_file = self.workspace.out / ".cache" / f"{self.name}.ocr"
@@ -69,13 +71,21 @@ class Job:
         else:
             reading, pictures = read()
         self.notices += reading.notices
-        self.files |= {**pictures, "ocr.json": outputs.as_json(reading), "ocr.txt": listings.reading_listing(reading)}
+        self.files |= {
+            **pictures,
+            "ocr.json": outputs.as_json(reading),
+            "ocr.txt": listings.reading_listing(reading),
+        }
         return reading
 
     def correct(self, reading: Reading) -> Reading:
         self.progress("correcting", 0.75)
         _, settings = self._decisions(reading.fingerprint)
-        name = settings.game or reading.game or decisions.pick_game(self.workspace, decisions.text_of(reading), reading.lang)
+        name = (
+            settings.game
+            or reading.game
+            or decisions.pick_game(self.workspace, decisions.text_of(reading), reading.lang)
+        )
         game = decisions.load_game(self.workspace, name)
         reading.game = None if not name or name.lower() == decisions.NO_GAME else name
 
@@ -86,7 +96,10 @@ class Job:
         cache_file = self.workspace.out / ".cache" / f"{self.name}.correct"
         reading = cached(cache_file, (reading, game, settings.typography), Reading, corrected)
         self.change_count = sum(len(paragraph.changes) for paragraph in reading.paragraphs)
-        self.files |= {"corrected.json": outputs.as_json(reading), "changes.txt": listings.change_listing(reading)}
+        self.files |= {
+            "corrected.json": outputs.as_json(reading),
+            "changes.txt": listings.change_listing(reading),
+        }
         return reading
 
     def structure(self, reading: Reading) -> Document:
@@ -134,12 +147,18 @@ class Job:
             pass
         copy = path.with_name(f"cards-edited-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}.csv")
         write_atomic(copy, found)
-        self.notices.append(f"{path} had been edited: it is kept as {copy.name}. To build from it, move it to raw/.")
+        self.notices.append(
+            f"{path} had been edited: it is kept as {copy.name}. To build from it, move it to raw/."
+        )
 
     def _decisions(self, fingerprint: str) -> tuple[Corrections, Settings]:
         """The document's corrections, and its settings with the flags on top."""
         corrections = Corrections()
         if self.use_fixes:
-            corrections, self.corrections_file = decisions.find_corrections(self.workspace, self.name, fingerprint)
+            corrections, self.corrections_file = decisions.find_corrections(
+                self.workspace, self.name, fingerprint
+            )
         chosen = {key: getattr(self.flags, key) for key in Settings.__struct_fields__}
-        return corrections, Settings(**{k: getattr(corrections, k) if v is None else v for k, v in chosen.items()})
+        return corrections, Settings(
+            **{k: getattr(corrections, k) if v is None else v for k, v in chosen.items()}
+        )

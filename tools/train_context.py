@@ -30,7 +30,24 @@ from pipeline.correct.tokens import tokenize
 from pipeline.language import FOLDER
 from pipeline.language.lexicon import load_lexicon
 
-CAMPAIGNS = ["data", "httt", "tsg", "trow", "utbs", "dm", "did", "ei", "nr", "sotbe", "low", "sof", "thot", "l", "dw", "sota"]
+CAMPAIGNS = [
+    "data",
+    "httt",
+    "tsg",
+    "trow",
+    "utbs",
+    "dm",
+    "did",
+    "ei",
+    "nr",
+    "sotbe",
+    "low",
+    "sof",
+    "thot",
+    "l",
+    "dw",
+    "sota",
+]
 PACKAGES = [f"wesnoth-1.16-{name}" for name in CAMPAIGNS] + [
     *("freeciv-data", "crawl-common", "cataclysm-dda-data"),
     *("debian-handbook", "libreoffice-help-fr", "gimp-help-fr"),
@@ -109,7 +126,9 @@ def main(folder: Path) -> None:
     for question, (train, held_out) in sorted(sets.items()):
         random.Random(0).shuffle(train)
         model[question], errors = fit(train, held_out)
-        print(f"{question}: {len(train)} examples, {len(model[question])} weights, {errors:.1%} wrong held out")
+        print(
+            f"{question}: {len(train)} examples, {len(model[question])} weights, {errors:.1%} wrong held out"
+        )
     text = json.dumps(model, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
     (FOLDER / "fr.context.json").write_text(text + "\n", "utf-8")
 

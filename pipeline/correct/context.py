@@ -52,13 +52,21 @@ class Context:
         names = [
             *("bias", f"l={left}", f"r={right}", f"ll={left2}", f"rr={right2}", f"lll={left3}"),
             *(f"l2={left2} {left}", f"r2={right} {right2}", f"lr={left} {right}"),
-            *(f"b={before}", f"a={after}", f"ba={before} {after}", f"b2={before2} {before}", f"a2={after} {after2}"),
+            *(
+                f"b={before}",
+                f"a={after}",
+                f"ba={before} {after}",
+                f"b2={before2} {before}",
+                f"a2={after} {after2}",
+            ),
             *(f"br={before} {right}", f"la={left} {after}", f"ls={left[-3:]}", f"rs={right[-2:]}"),
             *(f"v={verb}", f"va={verb} {after}", f"vb={verb} {before}", f"rp={right[-1:] in 'sx'} {after}"),
         ]
         features = dict.fromkeys(names, 1.0)
         if word:
-            plain, accented = (self._lexicon.frequency(w) or RAREST for w in (word, self.with_final_accent(word) or ""))
+            plain, accented = (
+                self._lexicon.frequency(w) or RAREST for w in (word, self.with_final_accent(word) or "")
+            )
             features["ratio"] = math.log10(accented / plain)
             features |= dict.fromkeys([f"w={word}", f"wl={word} {left}", f"sb={word[-1]} {before}"], 1.0)
         return features
@@ -93,7 +101,9 @@ class Context:
             return "infinitive"
         if not verbs:
             return "adverb" if word.endswith("ment") else "noun"
-        if word.endswith(("ée", "és", "ées", "ie", "ies", "ue", "ues", "us")) and not self._is_present(word, verbs):
+        if word.endswith(("ée", "és", "ées", "ie", "ies", "ue", "ues", "us")) and not self._is_present(
+            word, verbs
+        ):
             return "agreed participle"
         if word.endswith(("é", "i", "u", "pris", "mis", "ert", "fait", "dit", "uit", "crit", "int")):
             return "participle" if not word.endswith("ai") else "verb"
@@ -107,7 +117,9 @@ class Context:
 
     def _is_infinitive(self, word: str) -> bool:
         if word.endswith(("er", "ir", "ïr")) and not word.endswith("oir"):
-            return self._lexicon.in_dictionary(word + "ons") or word.endswith(("enir", "rir", "voyer", "aller"))
+            return self._lexicon.in_dictionary(word + "ons") or word.endswith(
+                ("enir", "rir", "voyer", "aller")
+            )
         if word.endswith("re"):
             return self._lexicon.in_dictionary(word[:-1] + "ont") or word.endswith(("faire", "être"))
         return word.endswith(("voir", "loir"))

@@ -38,6 +38,8 @@ def correct_drafts(
         for draft in drafts:
             if method != "typed" and lexicon.language.dictionary:
                 marks.mend_marks(draft, vocabulary, speller.is_damaged)
+                if method == "ocr":
+                    marks.mend_scanned_marks(draft, vocabulary)
                 terms.respell(draft, vocabulary)
                 speller.correct(draft)
                 if draft.is_title:

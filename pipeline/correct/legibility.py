@@ -24,7 +24,9 @@ def doubt_hard_readings(draft: Draft, vocabulary: Vocabulary) -> None:
             draft.doubt(start, end, "number-unsure")
         elif word.other and _is_rival(word.other, now, vocabulary):
             draft.doubt(start, end, "low-confidence", [word.other])
-        elif word.confidence < _UNSURE_WORD_BELOW - 30 * vocabulary.lexicon.is_word(now.strip(".,")) and fold(now) == fold(word.text):
+        elif word.confidence < _UNSURE_WORD_BELOW - 30 * vocabulary.lexicon.is_word(now.strip(".,")) and fold(
+            now
+        ) == fold(word.text):
             draft.doubt(start, end, "low-confidence" if re.search(r"\w\w", now) else "unreadable")
 
 

@@ -9,7 +9,7 @@ from pipeline.correct.vocabulary import Vocabulary
 _APOSTROPHE = "['’‘`´]"
 _LETTER = r"[^\W\d_]"
 _LIGATURES = {"ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "ﬃ": "ffi", "ﬄ": "ffl"}
-_AS_DIGITS = str.maketrans("lI|OoS", "111005")
+_AS_DIGITS = str.maketrans("lI|rOoSsz", "111100552")
 
 
 def remove_debris(draft: Draft) -> None:
@@ -29,8 +29,10 @@ def mend_marks(draft: Draft, vocabulary: Vocabulary, is_damaged: bool) -> None:
     if not is_damaged:
         return
     draft.substitute(r"(?<![\w|])[lI|](?=[dD]\d+\b)", "1", "digit")
+    draft.substitute(r"(?<=\d)[1Il|]\)(?=\d)", "D", "digit")
     draft.substitute(r"(?<![\w|])[1-9]\d*[O]+\d*(?!\w)", lambda m: m[0].translate(_AS_DIGITS), "digit")
     draft.substitute(r"(?<=[A-Z ][+-])[l|](?![\w'’])", "1", "digit")
+
     # A speck between two words.
     def without_speck(match: re.Match[str]) -> str:
         return match[1] + " " if vocabulary.knows(match[1]) and vocabulary.knows(match[2]) else match[0]
@@ -48,6 +50,34 @@ def mend_marks(draft: Draft, vocabulary: Vocabulary, is_damaged: bool) -> None:
         draft.doubt(*match.span(), "unreadable")
 
 
+def mend_scanned_marks(draft: Draft, vocabulary: Vocabulary) -> None:
+    """Slips of Tesseract's own that, in a text from elsewhere, could be the author's choice."""
+
+    def comma(match: re.Match[str]) -> str:
+        is_word = (
+            vocabulary.lexicon.in_dictionary(match[1]) and match[1] not in vocabulary.language.abbreviations
+        )
+        return match[1] + "," if is_word else match[0]
+
+    draft.substitute(r"\b([a-zà-ÿ]{4,})\.(?=\s[a-zà-ÿ]{2})", comma, "confusion")
+    draft.substitute(r"(?<=[:;,])\.(?=\s)", "", "debris")
+    draft.substitute(
+        r"(?<=[A-Z]{2}[+-])[rIlsz](?![\w'’])", lambda match: match[0].translate(_AS_DIGITS), "digit"
+    )
+    if "er" in vocabulary.language.ordinal_suffixes:
+        draft.substitute(r"(?<=\b(?:[Ll]e|[DdAa]u)\s)[lI](?=er\s)", "1", "digit")
+    # An l with a tail is read as a capital.
+    tailed = "|".join(word[1:] for word in sorted(vocabulary.language.function_words) if word[0] == "l")
+    if tailed:
+        draft.substitute(rf"(?<=[a-zà-ÿÀ,\d]\s)L(?=(?:(?:{tailed}|ui)\s|['’])[a-zà-ÿ\d])", "l", "confusion")
+    # A sign where a count belongs is a digit of the old style.
+    for match in re.finditer(
+        r"\w+\s?[?%$#](?=\s[a-zà-ÿ])(?<!\d%)(?<!\d\s%)|\b(?:\w+ez|de|perd|gagne)\s\+(?=\s[a-z])",
+        draft.masked(),
+    ):
+        draft.doubt(*match.span(), "number-unsure")
+
+
 def _mend_elisions(draft: Draft, vocabulary: Vocabulary, is_damaged: bool) -> None:
     language = vocabulary.language
     vowel = f"(?i:[{language.vowels}{language.foreign_accents}{language.accents}€])"
@@ -58,7 +88,9 @@ def _mend_elisions(draft: Draft, vocabulary: Vocabulary, is_damaged: bool) -> No
         is_capital = starts_sentence(match.string, match.start()) or in_capitals(match.string, match.start())
         return ("L" if is_capital else "l") + match[1]
 
-    draft.substitute(rf"(?<![\w'’])(?:[I|1\[]|[Il|]{{2}})({_APOSTROPHE})(?={vowel}{_LETTER})", article, "confusion")
+    draft.substitute(
+        rf"(?<![\w'’])(?:[I|1\[]|[Il|]{{2}})({_APOSTROPHE})(?={vowel}{_LETTER})", article, "confusion"
+    )
     if not is_damaged:
         return
     # An apostrophe that opens a word and is never closed lost its l.

@@ -86,7 +86,9 @@ class Speller:
             if not token.is_word or is_elided or self._is_code(word) or _is_variable(text, token):
                 continue
             if self._vocabulary.knows(word) or token.start in whole:
-                is_rare = self._lexicon.frequency(word) < _COMMON_WORD or not self._lexicon.in_dictionary(word)
+                is_rare = self._lexicon.frequency(word) < _COMMON_WORD or not self._lexicon.in_dictionary(
+                    word
+                )
                 if len(word) > 1 and (is_rare or word == "II") and word.lower() not in self._vocabulary.terms:
                     yield index, True
             else:
@@ -99,7 +101,12 @@ class Speller:
             return False
         is_ordinal = letters in self._vocabulary.language.ordinal_suffixes
         is_quantity = word[0].isdigit() and self._lexicon.is_word(letters)
-        return len(letters) < max(3, 2 * (len(word) - len(letters))) or word[-1].isdigit() or is_ordinal or is_quantity
+        return (
+            len(letters) < max(3, 2 * (len(word) - len(letters)))
+            or word[-1].isdigit()
+            or is_ordinal
+            or is_quantity
+        )
 
     def _as_is(self, word: str) -> float:
         """The chance that a word missing from the dictionary was printed as it is read."""
@@ -114,7 +121,9 @@ class Speller:
             chance += 0.8 * math.log2(max(1, self._vocabulary.seen[word.lower()]))
         return chance
 
-    def _ranked(self, draft: Draft, text: str, tokens: Sequence[Token], index: int, is_known: bool) -> list[Candidate]:
+    def _ranked(
+        self, draft: Draft, text: str, tokens: Sequence[Token], index: int, is_known: bool
+    ) -> list[Candidate]:
         token = tokens[index]
         find = self._candidates.for_known if is_known else self._candidates.for_unknown
         found = find(token.text, starts_sentence(text, token.start))[:8]
@@ -126,7 +135,10 @@ class Speller:
             if is_elided and fold(candidate.text)[0] not in (self._vocabulary.language.vowels or "s"):
                 continue
             # An author's slip that OCR cannot explain by itself is no reason to cut a word in two.
-            if " " in candidate.text and any(" " not in c.text and c.likelihood > candidate.likelihood + 1 and c.cost <= ANY_EDIT for c in found):
+            if " " in candidate.text and any(
+                " " not in c.text and c.likelihood > candidate.likelihood + 1 and c.cost <= ANY_EDIT
+                for c in found
+            ):
                 candidate = candidate._replace(cost=candidate.cost + 1)
             cost = min(candidate.cost, 0.5) if candidate.text in second_reading else candidate.cost
             if word and (word.confidence or 100) < _UNSURE_BELOW and not is_known:
@@ -143,9 +155,14 @@ class Speller:
         pairs += [(parts[-1], fold(token.text)) for token in tokens[index + 1 : index + 2] if token.is_word]
         # The commonest words stand beside anything, so their company proves little.
         weight = PAIR_BONUS * (0.3 if self._lexicon.frequency(word) > 3e-3 else 1)
-        return weight * sum(self._vocabulary.pairs[pair] > own * self._vocabulary.seen[tokens[index].text.lower()] for pair in pairs)
+        return weight * sum(
+            self._vocabulary.pairs[pair] > own * self._vocabulary.seen[tokens[index].text.lower()]
+            for pair in pairs
+        )
 
-    def _with_final_accents(self, tokens: Sequence[Token], index: int, ranked: list[Candidate]) -> Iterator[Candidate]:
+    def _with_final_accents(
+        self, tokens: Sequence[Token], index: int, ranked: list[Candidate]
+    ) -> Iterator[Candidate]:
         """Between déplace and déplacé, the context decides and not the frequency."""
         chances = {candidate.text.lower(): candidate.likelihood for candidate in ranked}
         if self._context.can_answer(FINAL_ACCENT):
@@ -157,7 +174,13 @@ class Speller:
         return (candidate._replace(likelihood=chances[candidate.text.lower()]) for candidate in ranked)
 
     def _is_safe(
-        self, draft: Draft, text: str, tokens: Sequence[Token], index: int, is_known: bool, ranked: list[Candidate]
+        self,
+        draft: Draft,
+        text: str,
+        tokens: Sequence[Token],
+        index: int,
+        is_known: bool,
+        ranked: list[Candidate],
     ) -> bool:
         token, best = tokens[index], ranked[0]
         word = token.text
@@ -202,8 +225,12 @@ class Speller:
 
         def rejoined(match: re.Match[str]) -> bool:
             left, right = match[1], match[2]
-            parts_are_words = all(self._vocabulary.knows(p) or self._lexicon.spellings(p) for p in (left, right))
-            is_common = self._vocabulary.likelihood(left + right) > -6 and self._vocabulary.knows(left + right)
+            parts_are_words = all(
+                self._vocabulary.knows(p) or self._lexicon.spellings(p) for p in (left, right)
+            )
+            is_common = self._vocabulary.likelihood(left + right) > -6 and self._vocabulary.knows(
+                left + right
+            )
             return not parts_are_words and is_common and right[0].islower() == left[-1].islower()
 
         if self.is_damaged:

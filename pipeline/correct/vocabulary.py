@@ -44,7 +44,11 @@ class Vocabulary:
         if len(word) == 1:
             return word.isupper() or word in self.language.one_letter_words or not self.language.dictionary
         is_regular = word.islower() or word.isupper() or word.istitle()
-        return (is_regular and word.lower() in self.terms) or word in self.terms.values() or self.lexicon.is_word(word)
+        return (
+            (is_regular and word.lower() in self.terms)
+            or word in self.terms.values()
+            or self.lexicon.is_word(word)
+        )
 
     def likelihood(self, word: str, less: int = 0) -> float:
         """Log10 of the word's chance here. `less` discounts sightings that are themselves in question."""

@@ -16,7 +16,11 @@ from pipeline.names import folded_words
 
 
 def apply_corrections(
-    document: Document, corrections: Corrections, reading: Reading, typeset: Callable[[str], str], today: datetime.date
+    document: Document,
+    corrections: Corrections,
+    reading: Reading,
+    typeset: Callable[[str], str],
+    today: datetime.date,
 ) -> list[str]:
     """Changes the document in place, and returns notices."""
     document.title = typeset(corrections.title or document.title)
@@ -31,7 +35,9 @@ def apply_corrections(
     notices = rewriter.errata(corrections.erratum, today)
     for entry in corrections.accept:
         if not entry.text and not entry.reason:
-            raise RetirageError("this entry accepts nothing", 'Give the doubt\'s "text" or "reason".', entry.where)
+            raise RetirageError(
+                "this entry accepts nothing", 'Give the doubt\'s "text" or "reason".', entry.where
+            )
         if not sum(_accept(target, entry) for target in targets_of(document, entry, entry.table)):
             notices.append(f"{entry.where}: this doubt no longer arises; the entry can go.")
     return notices

@@ -34,7 +34,9 @@ class Dump:
         self._lines = [line for page in self._pages for line in page.lines if line]
         lengths = sorted(len(line.text) for line in self._lines)
         self._width = lengths[int(0.8 * len(lengths))]
-        self._is_wrapped = sum(not ends_sentence(line.text) for line in self._lines if len(line.text) > 0.8 * self._width) > 0.15 * len(lengths)
+        self._is_wrapped = sum(
+            not ends_sentence(line.text) for line in self._lines if len(line.text) > 0.8 * self._width
+        ) > 0.15 * len(lengths)
         capitals = [line for line in self._lines if self._is_capital_title(line.text)]
         self._titles = {line.number for line in capitals} if len(capitals) >= 2 else self._short_headings()
         self._title_keys = [twins.title_key(line.text) for line in self._lines if line.number in self._titles]
@@ -75,7 +77,9 @@ class Dump:
         cards.sort(key=lambda card: card.origin.line or 0)
         # Cards gathered from the same lines keep the order in which they are listed.
         placed = [index for index, card in enumerate(cards) if card.id]
-        in_order = sorted((cards[index] for index in placed), key=lambda card: [e.id for e in entries].index(card.id))
+        in_order = sorted(
+            (cards[index] for index in placed), key=lambda card: [e.id for e in entries].index(card.id)
+        )
         for index, card in zip(placed, in_order, strict=True):
             cards[index] = card
         return cards, [Doubt(paragraph.as_read, "stray-text", []) for paragraph in stray]
@@ -105,7 +109,9 @@ class Dump:
                 after_blank = True
                 continue
             previous = paragraphs[-1] if paragraphs and paragraphs[-1].use == "body" else None
-            is_continued = previous and not after_blank and runs_on(previous.lines[-1].text, "", self._lexicon.language)
+            is_continued = (
+                previous and not after_blank and runs_on(previous.lines[-1].text, "", self._lexicon.language)
+            )
             if line.number in self._titles and not is_continued and not _is_debris(line.text):
                 paragraphs.append(Paragraph([line], "title"))
             elif _is_debris(line.text) and not (previous and not after_blank):
@@ -149,7 +155,11 @@ class Dump:
                 opens = re.match(r"[#*\s]*(\d+\. )?[A-ZÀ-ÝŒ]", line.text) and not opens_with_label(line.text)
                 is_apart = before is None and not (last and last.number in headings)
                 if is_short and opens and is_apart and following:
-                    headings |= set() if runs_on(line.text, following[0].text, self._lexicon.language) else {line.number}
+                    headings |= (
+                        set()
+                        if runs_on(line.text, following[0].text, self._lexicon.language)
+                        else {line.number}
+                    )
                 last = line
         return headings
 

@@ -37,7 +37,9 @@ def body_of(card: Region) -> list[Paragraph]:
 
 def twins_of(card: Region, cards: list[Region]) -> list[Region]:
     key = _key(card)
-    return [other for other in cards if key and other is not card and fuzz.ratio(key, _key(other)) >= _SAME_TITLE]
+    return [
+        other for other in cards if key and other is not card and fuzz.ratio(key, _key(other)) >= _SAME_TITLE
+    ]
 
 
 def likeness(paragraph: Paragraph, twins: list[Region]) -> float:
@@ -68,7 +70,9 @@ def return_displaced(cards: list[Region]) -> None:
 def _claim(paragraph: Paragraph, card: Region, twins: list[Region]) -> float:
     """How like the paragraph is to one that the card's twin has and the card lacks."""
     alike = ((fuzz.ratio(paragraph.as_read, p.as_read), p) for twin in twins for p in body_of(twin))
-    lacking = (score for score, p in alike if score >= _SAME_PARAGRAPH and likeness(p, [card]) < score - _CLEAR_LEAD)
+    lacking = (
+        score for score, p in alike if score >= _SAME_PARAGRAPH and likeness(p, [card]) < score - _CLEAR_LEAD
+    )
     return max(lacking, default=0)
 
 

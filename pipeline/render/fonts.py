@@ -27,7 +27,9 @@ _STYLES = {
 
 def folder_of(family: str) -> Path:
     if family not in _FAMILIES:
-        raise RetirageError(f'the theme asks for the font "{family}", which is missing', did_you_mean(family, _FAMILIES))
+        raise RetirageError(
+            f'the theme asks for the font "{family}", which is missing', did_you_mean(family, _FAMILIES)
+        )
     return Path(str(resources.files(_FAMILIES[family][0]))) / "files"
 
 
@@ -47,7 +49,9 @@ def font_faces(families: list[str]) -> str:
 
 def missing_glyphs(text: str, families: tuple[str, ...]) -> set[str]:
     """Characters that would silently come from whatever font the machine has."""
-    missing = {character for character in text if not character.isspace() and character not in "\u00ad\u2060\u200b"}
+    missing = {
+        character for character in text if not character.isspace() and character not in "\u00ad\u2060\u200b"
+    }
     for family in families:
         if missing and family in _FAMILIES:
             missing -= _characters(family)

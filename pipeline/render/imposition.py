@@ -41,7 +41,11 @@ def impose(faces_pdf: bytes, deck: Deck, theme: Theme) -> bytes:
     grid = Grid.centred_on(A4)
     phrases = load_language(deck.lang).phrases
     marks_pdf = theme.lay_out("marks.html.j2", deck=deck, grid=grid, paper=A4, phrases=phrases).pdf()
-    with pikepdf.open(io.BytesIO(faces_pdf)) as faces, pikepdf.open(io.BytesIO(marks_pdf)) as marks, pikepdf.new() as out:
+    with (
+        pikepdf.open(io.BytesIO(faces_pdf)) as faces,
+        pikepdf.open(io.BytesIO(marks_pdf)) as marks,
+        pikepdf.new() as out,
+    ):
         forms = [out.copy_foreign(page.as_form_xobject()) for page in faces.pages]
         overlay = out.copy_foreign(marks.pages[0].as_form_xobject())
         copies = [card.copies for card in deck.cards if card.copies]

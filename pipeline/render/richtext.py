@@ -21,7 +21,9 @@ def inline(text: str, icon: Callable[[str], Markup]) -> Markup:
             piece = icon(run.text)
         else:
             parts = enumerate(_MODIFIER.split(run.text))
-            piece = Markup().join(Markup('<span class="modifier">{}</span>').format(p) if i % 2 else p for i, p in parts)
+            piece = Markup().join(
+                Markup('<span class="modifier">{}</span>').format(p) if i % 2 else p for i, p in parts
+            )
         piece = Markup("<em>{}</em>").format(piece) if run.italic else piece
         html += Markup("<strong>{}</strong>").format(piece) if run.bold else piece
     return html
@@ -35,5 +37,7 @@ def blocks(text: str, icon: Callable[[str], Markup]) -> Markup:
                 items = Markup().join(Markup("<li>{}</li>").format(inline(line[2:], icon)) for line in group)
                 html += Markup("<ul>{}</ul>").format(items)
             else:
-                html += Markup("<p>{}</p>").format(inline("\n".join(group), icon).replace("\n", Markup("<br>")))
+                html += Markup("<p>{}</p>").format(
+                    inline("\n".join(group), icon).replace("\n", Markup("<br>"))
+                )
     return escape(html)

@@ -59,7 +59,11 @@ def _is_narrow(block: Table | Prose) -> bool:
         longest[x] = max(longest[x], len(plain(cell.text)))
     # A column of sentences can wrap down to about twenty letters.
     needed = sum(min(length, 20) + 2 for length in longest.values())
-    return needed <= 56 and len(block.rows) <= _MOST_ROWS_KEPT_WHOLE and not any(c.colspan > 1 for r in block.rows for c in r)
+    return (
+        needed <= 56
+        and len(block.rows) <= _MOST_ROWS_KEPT_WHOLE
+        and not any(c.colspan > 1 for r in block.rows for c in r)
+    )
 
 
 def _is_steps(table: Table) -> bool:

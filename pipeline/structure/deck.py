@@ -64,7 +64,9 @@ def _cards_in(region: Region, roles: Roles, may_hold_several: bool) -> list[Card
     first.id, first.title, first.number, first.copies = region.id or "", title, number, region.copies
     first.small_print = region.small_print
     first.doubts[:0] = [doubt for p in (*used_as("title"), *used_as("number")) for doubt in p.doubts]
-    first.doubts += [Doubt(p.as_read, "card-number", re.findall(r"\d+", p.as_read)) for p in used_as("debris") if p.doubts]
+    first.doubts += [
+        Doubt(p.as_read, "card-number", re.findall(r"\d+", p.as_read)) for p in used_as("debris") if p.doubts
+    ]
     for card in cards:
         card.doubts = [doubt for index, doubt in enumerate(card.doubts) if doubt not in card.doubts[:index]]
     return cards

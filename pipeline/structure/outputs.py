@@ -15,7 +15,10 @@ def as_json(record: object) -> bytes:
 
 
 def json_schema() -> bytes:
-    header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Retirage data.json, format 1"}
+    header = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "Retirage data.json, format 1",
+    }
     return as_json(header | msgspec.json.schema(Document))
 
 

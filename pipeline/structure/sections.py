@@ -23,10 +23,15 @@ class Roles:
         self._printed = {role: labels[0] for role, labels in listed.items()}
         pairs = [*language.labels.items(), *((rule.role, rule.labels) for rule in game.section)]
         self._by_label = {slug(label): (role, label) for role, labels in pairs for label in labels}
-        openings = [{m[2] for p in r.paragraphs if p.use == "body" and (m := _LABEL.match(p.text)) and m[4]} for r in regions]
+        openings = [
+            {m[2] for p in r.paragraphs if p.use == "body" and (m := _LABEL.match(p.text)) and m[4]}
+            for r in regions
+        ]
         for label, count in Counter(label for labels in openings for label in labels).items():
             if count >= max(_RECURRING, len(regions) / 5) and len(label.split()) <= 2 and label[0].isupper():
-                self._by_label.setdefault(slug(label), (slug(label), label.capitalize() if label.isupper() else label))
+                self._by_label.setdefault(
+                    slug(label), (slug(label), label.capitalize() if label.isupper() else label)
+                )
 
     def sections(self, paragraphs: list[Paragraph], title: str) -> list[Section]:
         """One section for each paragraph; `merged` joins them."""
@@ -75,7 +80,11 @@ class Roles:
             return []
         roles = [section.role for section in sections]
         first = self._game.section[0].role
-        return [i for i in range(1, len(roles)) if roles[i] == first != roles[i - 1] and self.main in roles[:i] and self.main in roles[i:]]
+        return [
+            i
+            for i in range(1, len(roles))
+            if roles[i] == first != roles[i - 1] and self.main in roles[:i] and self.main in roles[i:]
+        ]
 
 
 def merged(sections: list[Section]) -> list[Section]:

@@ -26,6 +26,8 @@ def build_tables(regions: list[Region], language: Language) -> list[tuple[Table,
     """One table, or two where a matrix stands inside another table."""
     grid = _grid_of(regions)
     is_flattened = any(region.place and region.place.flattened for region in regions)
+    while len(grid) > 1 and all(slot and not slot.cell.text and slot.cell.rowspan == 1 for slot in grid[0]):
+        grid.pop(0)
     caption = None
     if len(grid) > 1 and _is_lone_label(grid[0]) and not _opens_matrix(grid, 0):
         caption = next(slot for slot in grid.pop(0) if slot and slot.cell.text)
@@ -153,5 +155,9 @@ def _finished(grid: Grid) -> tuple[Table, list[Doubt]]:
     doubts = []
     for y, row in enumerate(grid):
         for x, slot in enumerate(row):
-            doubts += [Doubt(d.text, d.reason, d.suggestions, cell=(y + 1, x + 1)) for d in slot.doubts] if slot else []
+            doubts += (
+                [Doubt(d.text, d.reason, d.suggestions, cell=(y + 1, x + 1)) for d in slot.doubts]
+                if slot
+                else []
+            )
     return Table(rows=[[slot.cell for slot in row if slot] for row in grid]), doubts

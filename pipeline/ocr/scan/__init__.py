@@ -46,7 +46,9 @@ def read_scans(
     return _assembled(pages, settings, language)
 
 
-def _read_pages(files: list[Path], count: int, settings: Settings, language: Language, jobs: int) -> Iterator[PageReading]:
+def _read_pages(
+    files: list[Path], count: int, settings: Settings, language: Language, jobs: int
+) -> Iterator[PageReading]:
     """PDFium allows one thread only, so pages are loaded here, no further ahead than there are workers."""
     reader = Reader(Tesseract(language.tesseract, max(1, jobs // count)), load_lexicon(language.code))
     waiting: deque[Future[PageReading]] = deque()
@@ -64,9 +66,13 @@ def _text_of(region: Region) -> str:
     return " ".join(paragraph.as_read for paragraph in region.paragraphs)
 
 
-def _assembled(pages: list[PageReading], settings: Settings, language: Language) -> tuple[Reading, dict[str, bytes]]:
+def _assembled(
+    pages: list[PageReading], settings: Settings, language: Language
+) -> tuple[Reading, dict[str, bytes]]:
     regions = [region for page in pages for region in page.regions]
-    on_cards, in_cells, in_all = (sum(len(_text_of(r)) for r in regions if kind in (r.kind, None)) for kind in ("card", "cell", None))
+    on_cards, in_cells, in_all = (
+        sum(len(_text_of(r)) for r in regions if kind in (r.kind, None)) for kind in ("card", "cell", None)
+    )
     is_deck = on_cards > 0.15 * in_all and on_cards > in_cells / 2
     kind = settings.kind or ("deck" if is_deck else "sheet" if in_cells else "text")
     method = "ocr" if any(page.used_ocr for page in pages) else "typed"

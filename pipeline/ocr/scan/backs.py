@@ -19,9 +19,14 @@ def pages_of_backs(pages: list[PageReading]) -> list[int]:
         texts = [" ".join(paragraph.as_read for paragraph in card.paragraphs) for card in page.regions]
         paragraphs = [p.as_read for card in page.regions for p in card.paragraphs if p.use == "body"]
         is_wordless = sum(len(text.split()) for text in texts) <= len(texts) / 2
-        is_uniform = all(fuzz.ratio(texts[0], text) > 70 for text in texts) and len(texts[0].split()) <= _MOST_WORDS_ON_A_BACK
+        is_uniform = (
+            all(fuzz.ratio(texts[0], text) > 70 for text in texts)
+            and len(texts[0].split()) <= _MOST_WORDS_ON_A_BACK
+        )
         fronts = [glance for other in pages[max(0, number - 2) : number - 1] for glance in other.glances]
-        is_unlike_fronts = bool(fronts) and all(likeness([page.glances[0], front], 16) < _SAME_PICTURE for front in fronts)
+        is_unlike_fronts = bool(fronts) and all(
+            likeness([page.glances[0], front], 16) < _SAME_PICTURE for front in fronts
+        )
         has_sentence = any(ends_sentence(text) and len(text.split()) > 3 for text in paragraphs)
         if is_wordless or (is_uniform and is_unlike_fronts and not has_sentence and number - 1 not in backs):
             backs.append(number)

@@ -49,8 +49,9 @@ def card_region(image: Array, phrases: list[Phrase], reader: Reader) -> Region:
     region.paragraphs += paragraphs_of(body, reader.lexicon.language)
     region.doubts += _unread(phrases, [p for p in [*texts, number] if p], body, size)
     for paragraph in region.paragraphs[bool(title) :]:
-        # A paragraph that stops on "of" or "the" has lost its last words, or ends in an icon.
-        if (last := paragraph.lines[-1].text.rpartition(" ")[2]) in reader.lexicon.language.function_words:
+        # A paragraph that stops on "of", "the" or a hyphen has lost its last words, or ends in an icon.
+        last = paragraph.lines[-1].text.rpartition(" ")[2]
+        if last in reader.lexicon.language.function_words or re.search("[a-zé]-$", last):
             region.doubts.append(Doubt(last, "unreadable", []))
     region.colour = _colour(image, title, body)
     region.origin.illustration = _illustration(image, [row.box for row in rows])
@@ -69,26 +70,47 @@ def _number(phrases: list[Phrase], long: list[Phrase], width: int, height: int) 
     found = []
     for phrase in phrases:
         left, top, right, bottom = phrase.box
-        is_in_a_corner = (bottom < 0.2 * height or top > 0.86 * height) and (right < 0.25 * width or left > 0.75 * width)
+        is_in_a_corner = (bottom < 0.2 * height or top > 0.86 * height) and (
+            right < 0.25 * width or left > 0.75 * width
+        )
         is_clear = phrase.confidence >= 50 and (not phrase.lettering or phrase.lettering.clutter < 0.1)
-        is_alone = not any(other is not phrase and _touches(phrase, other, 1.5 * other.size) for other in long)
+        is_alone = not any(
+            other is not phrase and _touches(phrase, other, 1.5 * other.size) for other in long
+        )
         if _NUMBER.fullmatch(phrase.text) and is_in_a_corner and is_clear and is_alone:
             found.append(phrase)
-    return max(found, key=lambda p: p.confidence + 30 * (shared_height(p.box, long[0].box) > 0.5), default=None)
+    return max(
+        found, key=lambda p: p.confidence + 30 * (shared_height(p.box, long[0].box) > 0.5), default=None
+    )
 
 
 def _touches(one: Phrase, other: Phrase, reach: float) -> bool:
-    return shared_height(one.box, other.box) > 0.5 and max(one.box[0] - other.box[2], other.box[0] - one.box[2]) < reach
+    return (
+        shared_height(one.box, other.box) > 0.5
+        and max(one.box[0] - other.box[2], other.box[0] - one.box[2]) < reach
+    )
 
 
 def _is_in_the_flow(phrase: Phrase, long: list[Phrase], size: float) -> bool:
     """A word or two is text where it stands beside a line or just under one."""
     if phrase.words[0].confidence is None:
         return True
-    is_under = any(0 < phrase.box[3] - p.box[3] < 2.6 * size and p.box[0] - size < phrase.box[0] < p.box[2] for p in long)
-    is_beside = any(_touches(phrase, other, 5 * other.size) and 0.5 < phrase.size / other.size < 1.4 for other in long)
-    is_sure_number = phrase.confidence > 88 and phrase.text != "1" and re.fullmatch(r"[+-]?\d+(/\d+|\+)?", phrase.text) is not None
-    return is_beside or (is_under and 0.55 < phrase.size / size < 1.5) or (is_sure_number and phrase.size > 0.8 * size)
+    is_under = any(
+        0 < phrase.box[3] - p.box[3] < 2.6 * size and p.box[0] - size < phrase.box[0] < p.box[2] for p in long
+    )
+    is_beside = any(
+        _touches(phrase, other, 5 * other.size) and 0.5 < phrase.size / other.size < 1.4 for other in long
+    )
+    is_sure_number = (
+        phrase.confidence > 88
+        and phrase.text != "1"
+        and re.fullmatch(r"[+-]?\d+(/\d+|\+)?", phrase.text) is not None
+    )
+    return (
+        is_beside
+        or (is_under and 0.55 < phrase.size / size < 1.5)
+        or (is_sure_number and phrase.size > 0.8 * size)
+    )
 
 
 def _title_rows(rows: list[Row], size: float) -> list[Row]:
@@ -99,10 +121,25 @@ def _title_rows(rows: list[Row], size: float) -> list[Row]:
         row = rows[index]
         rest = [other.main.size for other in rows if other is not row] or [size]
         is_heavy = row.main.weight > 1.2 * weight or all(word.bold for word in row.words)
-        score = 4 * min(0.6, row.main.size / min(size, statistics.median(rest)) - 1) + is_heavy + is_in_capitals(row.text)
-        is_sentence = row.text.endswith((".", ",")) or (opens_with_label(row.text) and not is_in_capitals(row.text))
+        score = (
+            4 * min(0.6, row.main.size / min(size, statistics.median(rest)) - 1)
+            + is_heavy
+            + is_in_capitals(row.text)
+        )
+        is_sentence = row.text.endswith((".", ",")) or (
+            opens_with_label(row.text) and not is_in_capitals(row.text)
+        )
         stands_apart = index + 1 == len(rows) or rows[index + 1].box[1] - row.box[3] > 1.2 * size
-        return score + 0.8 * stands_apart - 1.2 * is_sentence - 0.5 * index - 3 * (sum(map(str.isalpha, row.text)) < 2)
+        is_short = row.box[2] - row.box[0] < 0.9 * max(other.box[2] - other.box[0] for other in rows)
+        heads_a_sentence = index == 0 and is_short and len(rows) > 1 and not rows[1].text[0].islower()
+        return (
+            score
+            + 0.7 * heads_a_sentence
+            + 0.8 * stands_apart
+            - 1.2 * is_sentence
+            - 0.5 * index
+            - 3 * (sum(map(str.isalpha, row.text)) < 2)
+        )
 
     first = max(range(min(4, len(rows))), key=prominence)
     if prominence(first) < 0.5:
@@ -111,7 +148,9 @@ def _title_rows(rows: list[Row], size: float) -> list[Row]:
     def is_set_alike(upper: Row, lower: Row) -> bool:
         one, other = upper.main, lower.main
         is_close = lower.box[1] - upper.box[3] < 1.1 * one.size
-        same_weight = abs(one.weight - other.weight) <= 0.16 * one.weight and one.words[0].bold == other.words[0].bold
+        same_weight = (
+            abs(one.weight - other.weight) <= 0.16 * one.weight and one.words[0].bold == other.words[0].bold
+        )
         same_case = is_in_capitals(upper.text) == is_in_capitals(lower.text) or len(lower.text) < 4
         is_body = ends_sentence(lower.text) and not lower.text.endswith(("!", "?"))
         return is_close and same_weight and same_case and 0.68 < other.size / one.size < 1.3 and not is_body
@@ -148,7 +187,12 @@ def _colour(image: Array, title: list[Row], body: list[Row]) -> str:
         if letterings := [row.main.lettering for row in rows if row.main.lettering]:
             candidates.append((importance, np.median([each.background for each in letterings], axis=0)))
     for inset in (1, 2, 4, 7, 11):
-        sides = [small[20:-20, inset], small[20:-20, -1 - inset], small[-1 - inset, 20:-20], small[inset, 20:-20]]
+        sides = [
+            small[20:-20, inset],
+            small[20:-20, -1 - inset],
+            small[-1 - inset, 20:-20],
+            small[inset, 20:-20],
+        ]
         ring = np.concatenate(sides).astype(int)
         if len(ring) and np.mean(abs(ring - np.median(ring, axis=0)).max(axis=1) < 30) > 0.6:
             candidates.append((1.0, np.median(ring, axis=0)))
@@ -159,7 +203,10 @@ def _colour(image: Array, title: list[Row], body: list[Row]) -> str:
     if not candidates:
         return "#ffffff"
     # Pale tints are paper. With no colour at all, what is behind the title tells most.
-    merits = [importance * float(np.ptp(colour)) * (1 if colour.min() < 170 else 0.4) for importance, colour in candidates]
+    merits = [
+        importance * float(np.ptp(colour)) * (1 if colour.min() < 170 else 0.4)
+        for importance, colour in candidates
+    ]
     colour = candidates[int(np.argmax(merits)) if max(merits) > 14 else 0][1]
     return "#" + bytes(colour.astype(int).tolist()).hex()
 

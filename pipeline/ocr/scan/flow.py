@@ -29,7 +29,9 @@ class Row:
 
     @property
     def words(self) -> list[Word]:
-        return [word for phrase in sorted(self.phrases, key=lambda phrase: phrase.box[0]) for word in phrase.words]
+        return [
+            word for phrase in sorted(self.phrases, key=lambda phrase: phrase.box[0]) for word in phrase.words
+        ]
 
     @property
     def text(self) -> str:
@@ -50,7 +52,9 @@ def _is_bullet(word: Word, following: Word, size: float) -> bool:
     if word.confidence is None or not word.box or not _BULLET.fullmatch(word.text):
         return word.text in "•●▪■"
     is_ambiguous = word.text in "«+="
-    return not is_ambiguous or (opens_with_label(following.text) or (word.confidence < 60 and word.box[2] - word.box[0] < 0.6 * size))
+    return not is_ambiguous or (
+        opens_with_label(following.text) or (word.confidence < 60 and word.box[2] - word.box[0] < 0.6 * size)
+    )
 
 
 def rows_of(phrases: list[Phrase]) -> list[Row]:
@@ -82,8 +86,13 @@ def paragraphs_of(rows: list[Row], language: Language) -> list[Paragraph]:
         elif runs_on(last.text, line.text, language):
             is_new = False
         else:
-            is_apart = gap > 2.25 or (had_room and (ends_sentence(last.text) or above.box[2] - left < 0.7 * (right - left)))
-            is_new = is_apart or (opens_with_label(line.text) and (ends_sentence(last.text) or had_room or _is_known_label(line.text, language)))
+            is_apart = gap > 2.25 or (
+                had_room and (ends_sentence(last.text) or above.box[2] - left < 0.7 * (right - left))
+            )
+            is_new = is_apart or (
+                opens_with_label(line.text)
+                and (ends_sentence(last.text) or had_room or _is_known_label(line.text, language))
+            )
         if is_new:
             paragraphs.append(Paragraph([line]))
         else:
@@ -92,4 +101,8 @@ def paragraphs_of(rows: list[Row], language: Language) -> list[Paragraph]:
 
 
 def _is_known_label(text: str, language: Language) -> bool:
-    return any(text.lstrip("*").lower().startswith(label.lower()) for labels in language.labels.values() for label in labels)
+    return any(
+        text.lstrip("*").lower().startswith(label.lower())
+        for labels in language.labels.values()
+        for label in labels
+    )

@@ -31,7 +31,9 @@ class View:
         return self.warped(step, (width, height))
 
     def warped(self, step: Array, size: tuple[int, int]) -> "View":
-        image = cv2.warpPerspective(self.image, step, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+        image = cv2.warpPerspective(
+            self.image, step, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+        )
         return View(image, step @ self.matrix)
 
     def turned(self, quarters: int) -> "View":

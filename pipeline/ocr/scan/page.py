@@ -1,5 +1,6 @@
 """One page, from pixels to regions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import cv2
@@ -8,10 +9,22 @@ from msgspec.structs import replace
 
 from pipeline.markup import escape
 from pipeline.model.corrections import Settings
-from pipeline.model.reading import Region, Word
+from pipeline.model.reading import Box, Region, Word
 from pipeline.ocr.scan import cardfinder, straighten
 from pipeline.ocr.scan.cardface import card_region
-from pipeline.ocr.scan.geometry import Array, View, bounds, centre, corners, grey, holds, jpeg, mapped, quad_size, shrunk
+from pipeline.ocr.scan.geometry import (
+    Array,
+    View,
+    bounds,
+    centre,
+    corners,
+    grey,
+    holds,
+    jpeg,
+    mapped,
+    quad_size,
+    shrunk,
+)
 from pipeline.ocr.scan.pages import Page
 from pipeline.ocr.scan.recognise import Phrase, Reader, from_layer
 from pipeline.ocr.scan.rules import find_rules, find_tables
@@ -45,7 +58,11 @@ def read_page(page: Page, settings: Settings, reader: Reader) -> PageReading:
         view = straighten.deskewed(straighten.without_background(view))
     view, lines = _upright(view, settings.rotate)
     small, scale = shrunk(view.image, _LAYOUT_SIDE)
-    quads = [] if settings.kind in ("sheet", "text") else _find_cards(view, small, (lines * scale).astype(int), settings)
+    quads = (
+        []
+        if settings.kind in ("sheet", "text")
+        else _find_cards(view, small, (lines * scale).astype(int), settings)
+    )
     if quads:
         return _read_cards(view, [quad / scale for quad in quads], lines, page.layer, reader)
     return _read_sheet(view, page.layer, reader, with_tables=settings.kind != "text")
@@ -57,8 +74,11 @@ def _upright(view: View, degrees: int | None) -> tuple[View, Array]:
     turns, letterings = straighten.quarter_turns(find_inks(survey, 17))
     turned = view.turned(turns if degrees is None else degrees // 90)
     step = turned.matrix @ np.linalg.inv(view.matrix)
-    plain = (each for each in letterings if max(each.on_baseline, each.on_topline) > 0.65 and each.clutter < 0.15)
-    boxes = [bounds(mapped(corners(each.box) / scale, step)) for each in plain if len(each.marks) >= 5]
+    plain = (
+        each for each in letterings if max(each.on_baseline, each.on_topline) > 0.65 and each.clutter < 0.15
+    )
+    stretches = (box for each in plain if len(each.marks) >= 5 for box in each.stretches())
+    boxes = [bounds(mapped(corners(box) / scale, step)) for box in stretches]
     return turned, np.array(boxes, int).reshape(-1, 4)
 
 
@@ -70,32 +90,55 @@ def _find_cards(view: View, small: Array, lines: Array, settings: Settings) -> l
         return quads
     if settings.kind != "deck" and _is_mostly_tables(view, lines / max(small.shape)):
         return []
-    return cardfinder.cards_in_grid(small, lines, None) or cardfinder.single_card(small, lines, settings.kind == "deck")
+    return cardfinder.cards_in_grid(small, lines, None) or cardfinder.single_card(
+        small, lines, settings.kind == "deck"
+    )
 
 
 def _is_mostly_tables(view: View, lines: Array) -> bool:
     """`lines` are in shares of the page's longer side."""
     survey = shrunk(view.image, _SURVEY_SIDE)[0]
     side = max(survey.shape)
-    rows = [c.box for table in find_tables(*find_rules(survey))[0] for c in table if c.box[3] - c.box[1] < _TALLEST_ROW * side]
+    rows = [
+        c.box
+        for table in find_tables(*find_rules(survey))[0]
+        for c in table
+        if c.box[3] - c.box[1] < _TALLEST_ROW * side
+    ]
     in_rows = sum(any(holds(row, centre(line)) for row in rows) for line in (lines * side).tolist())
     return in_rows > 0.5 * len(lines)
 
 
-def _read_cards(view: View, quads: list[Array], lines: Array, layer: list[Word], reader: Reader) -> PageReading:
+def _read_cards(
+    view: View, quads: list[Array], lines: Array, layer: list[Word], reader: Reader
+) -> PageReading:
     sides = [max(quad_size(quad)) for quad in quads]
-    cards = [view.flattened(q, float(np.clip(side, *_CARD_SIDES)) / side) for q, side in zip(quads, sides, strict=True)]
+    cards = [
+        view.flattened(q, float(np.clip(side, *_CARD_SIDES)) / side)
+        for q, side in zip(quads, sides, strict=True)
+    ]
     readings = _phrases(cards, layer, reader)
     for index, card in enumerate(cards):
         # A loose card may lie any way up. One with no text at all is not worth three more tries.
         if not layer and _legibility(readings[index], reader) < 4 and len(lines):
             cards[index], readings[index] = _best_way_up(card, readings[index], reader)
-    regions = [card_region(card.image, phrases, reader) for card, phrases in zip(cards, readings, strict=True)]
+    regions = [
+        card_region(card.image, phrases, reader) for card, phrases in zip(cards, readings, strict=True)
+    ]
     for slot, (region, quad) in enumerate(zip(regions, quads, strict=True), 1):
         region.origin.slot, region.origin.box = slot, bounds(quad)
-    outside = [line for line in lines.tolist() if not any(cv2.pointPolygonTest(q, centre(line), False) >= 0 for q in quads)]
+    outside = [
+        line
+        for line in lines.tolist()
+        if not any(cv2.pointPolygonTest(q, centre(line), False) >= 0 for q in quads)
+    ]
     margins = [view.flattened(corners(np.add(line, [-20, -12, 20, 12]))) for line in outside]
-    stray = [p.text for phrases in _phrases(margins, layer, reader) for p in phrases if reader.is_text(p) and len(p.text) > 3]
+    stray = [
+        p.text
+        for phrases in _phrases(margins, layer, reader)
+        for p in phrases
+        if reader.is_text(p) and len(p.text) > 3
+    ]
     return PageReading(
         regions,
         _overlay(view.image, quads),
@@ -118,17 +161,30 @@ def _legibility(phrases: list[Phrase], reader: Reader) -> int:
     return sum(len(word.text) > 3 and reader.share_of_real_words([word]) == 1 for word in words)
 
 
-def _phrases(views: list[View], layer: list[Word], reader: Reader, erased: Array | None = None) -> list[list[Phrase]]:
+def _phrases(
+    views: list[View],
+    layer: list[Word],
+    reader: Reader,
+    erased: Array | None = None,
+    cells: Sequence[Box] = (),
+) -> list[list[Phrase]]:
     """All the views' lines go to Tesseract together."""
     found: list[list[Phrase]] = []
     unread: list[list[Lettering]] = []
     for view in views:
-        letterings = [each for each in find_letterings(find_inks(view.image, _WIDEST_STROKE, erased)) if _is_worth_reading(each)]
-        phrases, letterings = from_layer(_words_in(view, layer), letterings, view.image) if layer else ([], letterings)
+        inks = find_inks(view.image, _WIDEST_STROKE, erased)
+        letterings = [each for each in find_letterings(inks) if _is_worth_reading(each)]
+        bare = (cell for cell in cells if not any(holds(cell, centre(each.box)) for each in letterings))
+        letterings += list(filter(None, map(inks[0].whatever_is_in, bare)))
+        phrases, letterings = (
+            from_layer(_words_in(view, layer), letterings, view.image) if layer else ([], letterings)
+        )
         found.append(phrases)
         unread.append(letterings)
     read = iter(reader.read([lettering for letterings in unread for lettering in letterings]))
-    return [phrases + [next(read) for _ in letterings] for phrases, letterings in zip(found, unread, strict=True)]
+    return [
+        phrases + [next(read) for _ in letterings] for phrases, letterings in zip(found, unread, strict=True)
+    ]
 
 
 def _is_worth_reading(lettering: Lettering) -> bool:
@@ -137,13 +193,21 @@ def _is_worth_reading(lettering: Lettering) -> bool:
     if marks < 5:
         height, width = lettering.ink.labels.shape
         is_at_the_edge = min(left, top, width - right, height - bottom) < 8
-        is_letter_shaped = bottom - top > 10 and right - left < 2.2 * marks * (bottom - top) + 40 * (lettering.unevenness < 0.03)
-        return lettering.clutter < 0.1 and lettering.unevenness < 0.13 and is_letter_shaped and not is_at_the_edge
+        is_letter_shaped = (
+            bottom - top > 10
+            and right - left < 2.2 * marks * (bottom - top) + 60 * lettering.is_on_bare_ground
+        )
+        is_calm = lettering.is_on_bare_ground or (lettering.clutter < 0.1 and lettering.unevenness < 0.1)
+        return is_calm and is_letter_shaped and not is_at_the_edge
     return lettering.clutter < (0.2 if marks < 8 else 0.4) and lettering.on_baseline >= 0.4
 
 
 def _words_in(view: View, layer: list[Word]) -> list[Word]:
-    moved = (replace(w, text=escape(w.text), box=bounds(mapped(corners(w.box), view.matrix))) for w in layer if w.box)
+    moved = (
+        replace(w, text=escape(w.text), box=bounds(mapped(corners(w.box), view.matrix)))
+        for w in layer
+        if w.box
+    )
     return [word for word in moved if word.box and holds((0, 0, *view.size), centre(word.box))]
 
 
@@ -152,7 +216,7 @@ def _read_sheet(view: View, layer: list[Word], reader: Reader, with_tables: bool
         view = view.flattened(corners((0, 0, *view.size)), scale)
     level, upright = find_rules(view.image)
     tables, frames = find_tables(level, upright) if with_tables else ([], None)
-    phrases = _phrases([view], layer, reader, frames)[0]
+    phrases = _phrases([view], layer, reader, frames, [cell.box for table in tables for cell in table])[0]
     regions = sheet_regions(phrases, tables, level, reader)
     quads = [corners(region.origin.box) for region in regions if region.origin.box]
     return PageReading(regions, _overlay(view.image, quads, numbered=False), _used_ocr(regions))
@@ -173,5 +237,13 @@ def _overlay(image: Array, quads: list[Array], numbered: bool = True) -> bytes:
         if numbered:
             x, y = points.mean(axis=0).astype(int).tolist()
             cv2.circle(small, (x, y), 22, (255, 0, 200), -1)
-            cv2.putText(small, str(slot), (x - 9 * len(str(slot)), y + 9), cv2.FONT_HERSHEY_SIMPLEX, 0.85, (255, 255, 255), 2)
+            cv2.putText(
+                small,
+                str(slot),
+                (x - 9 * len(str(slot)), y + 9),
+                cv2.FONT_HERSHEY_SIMPLEX,
+                0.85,
+                (255, 255, 255),
+                2,
+            )
     return jpeg(small, 1400)

@@ -55,7 +55,13 @@ class Reader:
         second = self._pass([letterings[index] for index in doubtful], _SIZES[1], RAW_LINE)
         for index, words in zip(doubtful, second, strict=True):
             first[index] = self._reconciled(first[index], words)
-        return [Phrase(words, each.box, each.size, each) for words, each in zip(first, letterings, strict=True)]
+        for index, each in enumerate(letterings):
+            # A dash by itself, blown up to the size of a letter, is read as anything.
+            if each.height < 7 and each.box[2] - each.box[0] > 1.4 * each.height:
+                first[index] = [Word("-", each.box, 90)]
+        return [
+            Phrase(words, each.box, each.size, each) for words, each in zip(first, letterings, strict=True)
+        ]
 
     def _pass(self, letterings: list[Lettering], size: int, mode: int) -> list[list[Word]]:
         prepared = [_prepared(lettering, size) for lettering in letterings]
@@ -64,7 +70,10 @@ class Reader:
             words[:] = [part for word in words for part in self._respaced(word, picture, size)]
             for word in words:
                 x0, y0, x1, y1 = (round(value / scale) for value in word.box or (0, 0, 0, 0))
-                word.text, word.box = escape(re.sub("['’]+", "'", word.text)), (x0 + left, y0 + top, x1 + left, y1 + top)
+                word.text, word.box = (
+                    escape(re.sub("['’]+", "'", word.text)),
+                    (x0 + left, y0 + top, x1 + left, y1 + top),
+                )
         return readings
 
     def _respaced(self, word: Word, picture: Array, size: int) -> list[Word]:
@@ -92,20 +101,27 @@ class Reader:
         blocks = Levenshtein.opcodes([w.text for w in first], [w.text for w in second]).as_matching_blocks()
         i = j = 0
         for block in blocks:
-            words += self._better(first[i : block.a], second[j : block.b])
+            words += self._better(first[i : block.a], second[j : block.b], len(blocks) == 1)
             i, j = block.a + block.size, block.b + block.size
             for word, again in zip(first[block.a : i], second[block.b : j], strict=True):
-                word.confidence = max(word.confidence or 0, again.confidence or 0) + _AGREEMENT * (len(word.text) > 3)
+                word.confidence = max(word.confidence or 0, again.confidence or 0) + _AGREEMENT * (
+                    len(word.text) > 3
+                )
                 word.confidence = min(99, word.confidence)
                 words.append(word)
         return words
 
-    def _better(self, first: list[Word], second: list[Word]) -> list[Word]:
-        if len({re.sub(r"[^\w+-]", "", "".join(word.text for word in words)) for words in (first, second)}) == 1:
+    def _better(self, first: list[Word], second: list[Word], is_whole_line: bool) -> list[Word]:
+        if (
+            len({re.sub(r"[^\w+-]", "", "".join(word.text for word in words)) for words in (first, second)})
+            == 1
+        ):
             # The raw mode is apt to add a stop or a colon.
             for word in first:
                 word.confidence = min(99, (word.confidence or 0) + _AGREEMENT * (len(word.text) > 3))
             return first
+        if is_whole_line and not (first and second):
+            return first or second
         merits = [self._merit(first) + 5, self._merit(second)]
         best, other = (first, second) if merits[0] >= merits[1] else (second, first)
         if best and abs(merits[0] - merits[1]) < 20:
@@ -123,7 +139,9 @@ class Reader:
     def share_of_real_words(self, words: list[Word]) -> float:
         """Numbers, dice and punctuation count as real."""
         parts = [part for word in words for part in re.findall(r"[\w|]+", word.text)]
-        is_real = (self.lexicon.is_word(p) or re.fullmatch(r"\d*[dD]?\d+|[A-Z]{2,4}|qu|\d+er?", p) for p in parts)
+        is_real = (
+            self.lexicon.is_word(p) or re.fullmatch(r"\d*[dD]?\d+|[A-Z]{2,4}|qu|\d+er?", p) for p in parts
+        )
         return sum(map(bool, is_real)) / len(parts) if parts else 0.6
 
     def is_text(self, phrase: Phrase) -> bool:
@@ -134,36 +152,54 @@ class Reader:
         has_word = any(len(w) >= 4 and self.lexicon.is_word(w) for w in re.findall(r"\w+", phrase.text))
         if lettering.is_plain_text:
             return letters >= 3 and (phrase.confidence >= _TEXT_FROM or has_word or len(lettering.marks) > 8)
+        if lettering.is_on_bare_ground and letters >= 3:
+            return phrase.confidence >= 40
         if letters < 4:
-            is_likely = (letters == 3 or self.share_of_real_words(phrase.words) == 1) and letters >= len(lettering.marks) / 2
+            is_likely = (letters == 3 or self.share_of_real_words(phrase.words) == 1) and letters >= len(
+                lettering.marks
+            ) / 2
             return letters > 0 and is_likely and phrase.confidence >= 70 and lettering.clutter < 0.06
         return phrase.confidence >= (_TEXT_FROM if has_word else 80)
 
 
-def from_layer(words: list[Word], letterings: list[Lettering], image: Array) -> tuple[list[Phrase], list[Lettering]]:
+def from_layer(
+    words: list[Word], letterings: list[Lettering], image: Array
+) -> tuple[list[Phrase], list[Lettering]]:
     """The layer's visible words as phrases, and the letterings that it does not account for."""
     phrases: list[Phrase] = []
     for word in words:
         assert word.box
         left, top, right, bottom = word.box
         patch = image[max(0, top) : bottom, max(0, left) : right]
-        is_repeat = any(w.text == word.text and w.box and holds(w.box, centre(word.box)) for p in phrases for w in p.words)
+        is_repeat = any(
+            w.text == word.text and w.box and holds(w.box, centre(word.box)) for p in phrases for w in p.words
+        )
         if patch.size == 0 or np.ptp(patch, axis=(0, 1)).max() < 25 or is_repeat:
             continue
         last = phrases[-1] if phrases else None
-        if last and shared_height(last.box, word.box) > 0.6 and -last.size < left - last.box[2] < 1.2 * last.size:
+        if (
+            last
+            and shared_height(last.box, word.box) > 0.6
+            and -last.size < left - last.box[2] < 1.2 * last.size
+        ):
             last.words.append(word)
             last.box = union([last.box, word.box])
         else:
             phrases.append(Phrase([word], word.box, 0.6 * (bottom - top), None))
     uncovered = []
     for lettering in sorted(letterings, key=lambda each: len(each.marks)):
-        over = [p for p in phrases if shared_height(p.box, lettering.box) > 0.6 and p.box[0] < lettering.box[2] and lettering.box[0] < p.box[2]]
+        over = [
+            p
+            for p in phrases
+            if shared_height(p.box, lettering.box) > 0.6
+            and p.box[0] < lettering.box[2]
+            and lettering.box[0] < p.box[2]
+        ]
         for phrase in over:
             phrase.lettering = lettering
         if not over:
             uncovered.append(lettering)
-    is_partial = any(each.is_plain_text and each.unevenness < 0.08 for each in uncovered)
+    is_partial = any(each.is_plain_text and each.is_on_bare_ground for each in uncovered)
     return phrases, uncovered if is_partial else []
 
 
@@ -175,7 +211,9 @@ def _prepared(lettering: Lettering, size: int) -> tuple[Array, float, int, int]:
     picture = np.pad(picture[y : y + height, x : x + width], margin, constant_values=255)
     left, top = left + x - margin, top + y - margin
     scale = size / lettering.size
-    picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+    picture = cv2.resize(
+        picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    )
     return picture, scale, left, top
 
 

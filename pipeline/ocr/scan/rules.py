@@ -58,7 +58,12 @@ def find_tables(level: Array, upright: Array) -> tuple[list[list[RuledCell]], Ar
     boxes: list[Box] = [
         (x, y, x + w, y + h)
         for x, y, w, h, area in stats[1:].tolist()
-        if min(w, h) > _SMALLEST_CELL * side and area > 0.75 * w * h and x and y and x + w < level.shape[1] and y + h < len(level)
+        if min(w, h) > _SMALLEST_CELL * side
+        and area > 0.75 * w * h
+        and x
+        and y
+        and x + w < level.shape[1]
+        and y + h < len(level)
     ]
     # A frame around other cells is no cell.
     boxes = [box for box in boxes if not any(other != box and holds(box, centre(other)) for other in boxes)]

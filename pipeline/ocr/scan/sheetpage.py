@@ -22,19 +22,29 @@ class _Block:
     regions: list[Region]
 
 
-def sheet_regions(phrases: list[Phrase], tables: list[list[RuledCell]], level_rules: Array, reader: Reader) -> list[Region]:
+def sheet_regions(
+    phrases: list[Phrase], tables: list[list[RuledCell]], level_rules: Array, reader: Reader
+) -> list[Region]:
     language = reader.lexicon.language
     blocks = []
     for table in tables:
         box = union(cell.box for cell in table)
         inside = [phrase for phrase in phrases if holds(box, centre(phrase.box))]
-        if any(map(reader.is_text, inside)):
+        if sum(map(reader.is_text, inside)) > 1:
             phrases = [phrase for phrase in phrases if not holds(box, centre(phrase.box))]
             cells = [_cell(cell, [p for p in inside if holds(cell.box, centre(p.box))]) for cell in table]
             blocks.append(_Block(box, cells))
     phrases = [phrase for phrase in phrases if reader.is_text(phrase)]
     sizes = [word_size for p in phrases for word_size in [p.size] * len(p.words)]
-    in_cells = [w.box[3] - w.box[1] for b in blocks for r in b.regions for p in r.paragraphs for x in p.lines for w in x.words if w.box]
+    in_cells = [
+        w.box[3] - w.box[1]
+        for b in blocks
+        for r in b.regions
+        for p in r.paragraphs
+        for x in p.lines
+        for w in x.words
+        if w.box
+    ]
     size = statistics.median(sizes + in_cells or [1])
     for group in _groups(phrases, size, [block.box for block in blocks]):
         blocks += _loose_blocks(rows_of(group), size, level_rules, language)
@@ -125,7 +135,11 @@ def _aligned_table(rows: list[Row], size: float, level_rules: Array) -> _Block:
     pitches = [centre(lower.box)[1] - centre(upper.box)[1] for upper, lower in pairwise(rows)]
     groups = [list(rows[0].phrases)]
     for row, has_rule, pitch in zip(rows[1:], is_ruled, pitches, strict=True):
-        is_wrapped = min(p.box[0] for p in row.phrases) >= columns[1][0] or pitch < 0.8 * max(pitches) and pitch < 2 * size  # noqa: RUF021
+        is_wrapped = (
+            min(p.box[0] for p in row.phrases) >= columns[1][0]
+            or pitch < 0.8 * max(pitches)
+            and pitch < 2 * size
+        )  # noqa: RUF021
         if has_rule or (sum(is_ruled) < 3 and not is_wrapped):
             groups.append([])
         groups[-1] += row.phrases
@@ -164,9 +178,20 @@ def _in_reading_order(blocks: list[_Block], size: float) -> list[_Block]:
     """A heading goes with the table under it. Then bands from the top, and columns from the left."""
     for table in [block for block in blocks if block.regions[0].place]:
         left, top, right, _ = table.box
-        above = [b for b in blocks if not b.regions[-1].place and -size < top - b.box[3] < 2.5 * size and b.box[0] < right and left < b.box[2]]
+        above = [
+            b
+            for b in blocks
+            if not b.regions[-1].place
+            and -size < top - b.box[3] < 2.5 * size
+            and b.box[0] < right
+            and left < b.box[2]
+        ]
         caption = max(above, key=lambda block: block.box[3], default=None)
-        if caption and len(caption.regions[0].paragraphs) == 1 and not ends_sentence(caption.regions[0].paragraphs[0].as_read):
+        if (
+            caption
+            and len(caption.regions[0].paragraphs) == 1
+            and not caption.regions[0].paragraphs[0].as_read.endswith(".")
+        ):
             caption.regions[0].paragraphs[0].use = "title"
             table.regions[:0], table.box = caption.regions, union([table.box, caption.box])
             blocks = [block for block in blocks if block is not caption]

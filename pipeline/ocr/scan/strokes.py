@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from pipeline.model.reading import Box
-from pipeline.ocr.scan.geometry import Array, grey, morph, runs
+from pipeline.ocr.scan.geometry import Array, grey, morph, runs, union
 
 _FAINTEST_INK = 30
 # In letter heights: the widest space inside a line, and how far a letter may stray from the baseline.
@@ -46,6 +46,21 @@ class Lettering:
     def is_plain_text(self) -> bool:
         return len(self.marks) >= 5 and self.on_baseline >= 0.65 and self.clutter < 0.12
 
+    @property
+    def is_on_bare_ground(self) -> bool:
+        return self.unevenness < 0.055 and self.clutter < 0.2
+
+    def stretches(self) -> list[Box]:
+        """The box, cut at wide gaps. Dashes of a cut line can chain the text of two cards across one."""
+        boxes = self.ink.boxes[self.marks]
+        sides = boxes[:, 2:] - boxes[:, :2]
+        along = int(self.height > self.box[2] - self.box[0])
+        letters = sides[:, along] > 0.25 * sides[:, 1 - along]
+        boxes = boxes[letters][np.argsort(boxes[letters, along])]
+        gaps = boxes[1:, along] - np.maximum.accumulate(boxes[:-1, along + 2])
+        parts = np.split(boxes, np.flatnonzero(gaps > 2 * np.median(sides[:, 1 - along])) + 1)
+        return [union(part.tolist()) for part in parts if len(part) > 2]
+
     @cached_property
     def lifted(self) -> tuple[Array, int, int]:
         """Black on white, with the position of its top left corner."""
@@ -67,19 +82,31 @@ class Ink:
         red, green, blue = cv2.split(image)
         # White type stands out most in the darkest channel, and black type in the lightest.
         extreme = cv2.min(cv2.min(red, green), blue) if is_light else cv2.max(cv2.max(red, green), blue)
-        self._tone = cv2.addWeighted(grey(image), 0.4 if is_light else 0.7, extreme, 0.6 if is_light else 0.3, 0)
+        self._tone = cv2.addWeighted(
+            grey(image), 0.4 if is_light else 0.7, extreme, 0.6 if is_light else 0.3, 0
+        )
         self._tone = self._tone if is_light else cv2.bitwise_not(self._tone)
-        self.strength = morph(cv2.GaussianBlur(self._tone, (3, 3), 0.6), cv2.MORPH_TOPHAT, widest_stroke, widest_stroke)
+        self.strength = morph(
+            cv2.GaussianBlur(self._tone, (3, 3), 0.6), cv2.MORPH_TOPHAT, widest_stroke, widest_stroke
+        )
         if erased is not None:
             self.strength[erased > 0] = 0
         peak = morph(self.strength, cv2.MORPH_DILATE, widest_stroke * 2 // 3, widest_stroke * 2 // 3)
-        mask = (self.strength > np.maximum(cv2.convertScaleAbs(peak, alpha=0.55), _FAINTEST_INK)).astype(np.uint8)
+        mask = (self.strength > np.maximum(cv2.convertScaleAbs(peak, alpha=0.55), _FAINTEST_INK)).astype(
+            np.uint8
+        )
         _, self.labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=8)
         self.boxes = np.column_stack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
         self._areas = stats[:, 4]
         inked = self.labels[mask > 0]
         self._contrast = np.bincount(inked, self.strength[mask > 0], len(stats)) / np.maximum(1, self._areas)
-        self._contrast[self._gaps(np.bincount(inked, self._tone[mask > 0], len(stats)) / np.maximum(1, self._areas))] = 0
+        self._contrast[
+            self._gaps(np.bincount(inked, self._tone[mask > 0], len(stats)) / np.maximum(1, self._areas))
+        ] = 0
+        # Dashed cut lines and slivers of the next card, at the picture's sides.
+        width = image.shape[1]
+        is_at_a_side = (self.boxes[:, 2] < 0.035 * width) | (self.boxes[:, 0] > 0.965 * width)
+        self._contrast[is_at_a_side & (stats[:, 2] < 8) & (stats[:, 3] > 2.5 * stats[:, 2])] = 0
         self._owner = np.zeros(len(stats), bool)
         # No line runs across a table's rule.
         self._zones = np.zeros(len(stats), np.int32)
@@ -115,18 +142,38 @@ class Ink:
                 self._owner[marks] = len(marks) > 2
         return found
 
+    def whatever_is_in(self, box: Box) -> Lettering | None:
+        """All the clear marks in a table's cell, however unlike a line they look."""
+        is_inside = (self.boxes[:, :2] >= box[:2]).all(axis=1) & (self.boxes[:, 2:] <= box[2:]).all(axis=1)
+        marks = np.flatnonzero(is_inside & (self._contrast > 2 * _FAINTEST_INK) & (self._areas > 8))
+        return (
+            Lettering(union(self.boxes[marks].tolist()), marks, self, 1, 1, 0, 0, (255, 255, 255))
+            if len(marks)
+            else None
+        )
+
     def _bridged(self, chains: list[Array]) -> list[Array]:
         """Joins the parts of a line that wide spaces around a colon or a dash kept apart."""
         spans = [(self.boxes[marks, :2].min(axis=0), self.boxes[marks, 2:].max(axis=0)) for marks in chains]
-        order = sorted((index for index, marks in enumerate(chains) if len(marks) > 1), key=lambda i: spans[i][0][0])
+        order = sorted(
+            (index for index, marks in enumerate(chains) if len(marks) > 1), key=lambda i: spans[i][0][0]
+        )
         joined = {index: index for index in range(len(chains))}
         for position, index in enumerate(order):
             (_, top), (right, bottom) = spans[index]
             for other in order[position + 1 :]:
                 (left, other_top), (_, other_bottom) = spans[other]
                 height = min(bottom - top, other_bottom - other_top)
-                is_level = min(bottom, other_bottom) - max(top, other_top) > 0.7 * height > 0.4 * max(bottom - top, other_bottom - other_top)
-                if is_level and -height < left - right < 4 * height and self._is_bridge(chains[index], chains[other], right, left, top, bottom):
+                is_level = (
+                    min(bottom, other_bottom) - max(top, other_top)
+                    > 0.7 * height
+                    > 0.3 * max(bottom - top, other_bottom - other_top)
+                )
+                if (
+                    is_level
+                    and -height < left - right < 4 * height
+                    and self._is_bridge(chains[index], chains[other], right, left, top, bottom)
+                ):
                     joined[other] = joined[index]
                     break
         lines = defaultdict(list)
@@ -148,7 +195,10 @@ class Ink:
                 if len(marks) > 3:
                     one, other = self.boxes[marks[end]], self.boxes[marks[inner]]
                     is_apart = max(one[0] - other[2], other[0] - one[2]) > 0.4 * (other[3] - other[1])
-                    is_paired = end == -1 and self.boxes[marks[-2], 0] - self.boxes[marks[-3], 2] > other[3] - other[1]
+                    is_paired = (
+                        end == -1
+                        and self.boxes[marks[-2], 0] - self.boxes[marks[-3], 2] > other[3] - other[1]
+                    )
                     if (is_apart or is_paired) and not self._stands_free(marks[end]):
                         marks = np.delete(marks, end)
         return marks
@@ -158,7 +208,9 @@ class Ink:
         left, top, right, bottom = self.boxes[mark].tolist()
         area = np.s_[max(0, top - 4) : bottom + 4, max(0, left - 4) : right + 4]
         tone, labels = self._tone[area], self.labels[area]
-        is_broad = (self.strength[area] < 0.3 * self._contrast[mark]) & (tone > tone[labels == mark].mean() - 0.3 * self._contrast[mark])
+        is_broad = (self.strength[area] < 0.3 * self._contrast[mark]) & (
+            tone > tone[labels == mark].mean() - 0.3 * self._contrast[mark]
+        )
         return bool(is_broad.mean() < 0.04)
 
     def _chains(self, boxes: Array, letters: Array) -> list[Array]:
@@ -175,11 +227,18 @@ class Ink:
         for start in range(0, len(letters), 200):
             ours = np.s_[start : start + 200, None]
             theirs = np.s_[None, start : np.searchsorted(top, bottom[ours].max())]
-            taller, shorter = np.maximum(height[ours], height[theirs]), np.minimum(height[ours], height[theirs])
+            taller, shorter = (
+                np.maximum(height[ours], height[theirs]),
+                np.minimum(height[ours], height[theirs]),
+            )
             shared = np.minimum(bottom[ours], bottom[theirs]) - np.maximum(top[ours], top[theirs])
             gap = np.maximum(left[ours] - right[theirs], left[theirs] - right[ours])
-            is_level = np.minimum(abs(bottom[ours] - bottom[theirs]), abs(top[ours] - top[theirs])) <= 0.25 * taller
-            is_alike = np.minimum(contrast[ours], contrast[theirs]) > 0.5 * np.maximum(contrast[ours], contrast[theirs])
+            is_level = (
+                np.minimum(abs(bottom[ours] - bottom[theirs]), abs(top[ours] - top[theirs])) <= 0.25 * taller
+            )
+            is_alike = np.minimum(contrast[ours], contrast[theirs]) > 0.5 * np.maximum(
+                contrast[ours], contrast[theirs]
+            )
             is_near = (gap < _WIDEST_SPACE * (taller + shorter) / 2) & (gap > -0.9 * shorter)
             linked = is_near & is_level & is_alike & (shared > 0.7 * shorter) & (taller < 2.1 * shorter)
             linked &= self._zones[letters][ours] == self._zones[letters][theirs]
@@ -208,7 +267,9 @@ class Ink:
             return None
         clutter = float(np.mean(self.strength[area][is_rim] > 0.4 * contrast))
         red, green, blue = np.median(self.image[area][is_rim], axis=0).astype(int).tolist()
-        unevenness = float(tone[is_rim].std()) / contrast
+        is_bare = is_rim & (morph(is_ink.astype(np.uint8), cv2.MORPH_DILATE, 5, 5) == 0)
+        dark, light = np.percentile(tone[is_bare if is_bare.sum() > 0.6 * is_rim.sum() else is_rim], [8, 92])
+        unevenness = float(light - dark) / 2 / contrast
         box = (left, top, right, bottom)
         return Lettering(box, marks, self, on_baseline, on_topline, clutter, unevenness, (red, green, blue))
 
@@ -234,7 +295,9 @@ class Ink:
         distances = np.maximum(left - boxes[:, 2], boxes[:, 0] - right)
         for index in np.flatnonzero(is_punctuation)[np.argsort(distances[is_punctuation])]:
             start, _, end, _ = boxes[index]
-            if distances[index] < 0 or (max(first - end, start - last) < 0.8 * size and self._stands_free(present[index])):
+            if distances[index] < 0 or (
+                max(first - end, start - last) < 0.8 * size and self._stands_free(present[index])
+            ):
                 kept[present[index]] = self._owner[present[index]] = 1
                 first, last = min(first, start), max(last, end)
         mask = kept[labels]
@@ -266,10 +329,14 @@ def find_letterings(inks: list[Ink], fewest_marks: int = 1, sideways: bool = Fal
     found = [lettering for ink in inks for lettering in ink.letterings(fewest_marks, sideways)]
     short = [each for each in found if len(each.marks) <= 3]
     # A ring or a hexagon around a number is not the number.
-    found = [each for each in found if len(each.marks) > 1 or not any(_encloses(each, other) for other in short)]
+    found = [
+        each for each in found if len(each.marks) > 1 or not any(_encloses(each, other) for other in short)
+    ]
     kept: list[Lettering] = []
     taken = np.zeros(inks[0].labels.shape, np.uint8)
-    for lettering in sorted(found, key=lambda each: (-len(each.marks) * each.on_baseline * (1 - 2 * each.clutter), -each.height)):
+    for lettering in sorted(
+        found, key=lambda each: (-len(each.marks) * each.on_baseline * (1 - 2 * each.clutter), -each.height)
+    ):
         left, top, right, bottom = lettering.box
         if taken[top:bottom, left:right].mean() < 0.5:
             kept.append(lettering)

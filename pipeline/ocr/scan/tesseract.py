@@ -34,7 +34,11 @@ class Tesseract:
         size = max(_SMALLEST_BATCH, -(-len(lines) // self.processes))
         batches = [lines[start : start + size] for start in range(0, len(lines), size)]
         with ThreadPoolExecutor(self.processes) as pool:
-            return [words for batch in pool.map(lambda batch: self._read_batch(batch, mode), batches) for words in batch]
+            return [
+                words
+                for batch in pool.map(lambda batch: self._read_batch(batch, mode), batches)
+                for words in batch
+            ]
 
     def _read_batch(self, lines: list[Array], mode: int) -> list[list[Word]]:
         pictures = [Image.fromarray(line) for line in lines]

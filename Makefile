@@ -1,0 +1,24 @@
+# `make` sets up what is missing and builds raw/. `make test` sets up, lints, type-checks and tests.
+BIN := .venv/bin
+
+.PHONY: all setup test bench lock
+
+all: setup
+	@$(BIN)/retirage build
+
+setup:
+	@sh tools/setup.sh
+
+test: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n auto
+
+bench: setup
+	$(BIN)/python -m benchmarks.accuracy
+	$(BIN)/python -m benchmarks.corrector
+
+# After a change to the dependencies in pyproject.toml. Needs uv.
+lock:
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.10 --no-annotate --no-header -o requirements.lock

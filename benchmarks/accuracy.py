@@ -1,0 +1,77 @@
+"""Reads generated sheets with no settings, and counts what is wrong.
+
+python -m benchmarks.accuracy [FIRST_SEED [COUNT]]
+"""
+
+import json
+import re
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+from benchmarks.sheets import generate
+from pipeline.build import Job
+from pipeline.markup import plain
+from pipeline.model.corrections import Settings
+from pipeline.workspace import Workspace
+
+
+class Result(NamedTuple):
+    cards: int
+    found: int
+    extra: int
+    characters: int
+    character_errors: int
+    wrong_and_undoubted: int
+    right_but_doubted: int
+
+
+def _text_of(card: dict) -> str:
+    text = " ".join([card["title"], *(plain(section["text"]) for section in card["sections"])])
+    return re.sub(r"\s+", " ", text.replace("’", "'"))
+
+
+def measure(truth: dict, data: dict) -> Result:
+    unmatched = list(data.get("cards", []))
+    found = errors = silent = doubted = 0
+    for text in map(_text_of, truth["cards"]):
+        card = min(unmatched, key=lambda card: Levenshtein.distance(text, _text_of(card)), default=None)
+        distance = Levenshtein.distance(text, _text_of(card)) if card else len(text)
+        if card and distance < len(text) / 4:
+            unmatched.remove(card)
+            found += 1
+        errors += distance
+        silent += bool(distance) and not (card and card["doubts"])
+        doubted += not distance and bool(card and card["doubts"])
+    characters = sum(len(_text_of(card)) for card in truth["cards"])
+    return Result(len(truth["cards"]), found, len(unmatched), characters, errors, silent, doubted)
+
+
+def _run(seed: int) -> tuple[str, Result]:
+    sheet = generate(seed)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        job = Job(Workspace(folder, folder), sheet.name, Settings(game="none"), use_fixes=False)
+        job.structure(job.correct(job.ocr(sheet.save(folder), jobs=1)))
+    return sheet.name, measure(sheet.truth, json.loads(job.files["data.json"]))
+
+
+def main(first: int = 100, count: int = 40) -> None:
+    results = []
+    with ProcessPoolExecutor() as pool:
+        for name, result in pool.map(_run, range(first, first + count)):
+            results.append(result)
+            errors = result.character_errors / result.characters
+            print(
+                f"{name:<40} {result.found}/{result.cards} cards, {result.extra} extra, {errors:.2%} errors"
+            )
+    total = Result(*map(sum, zip(*results, strict=True)))
+    print(f"All: {total}, {total.character_errors / total.characters:.2%} errors")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

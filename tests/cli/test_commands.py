@@ -1,0 +1,111 @@
+import json
+import os
+from pathlib import Path
+
+import pikepdf
+import pytest
+
+ROOT = Path(__file__).parents[2]
+DECK = "LE PHARE\nAvancez aprés l'aube.\n\nLA BRUME\nReculez vers le port de Zorglub.\n"
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def test_a_new_workspace_builds_its_sample_with_no_doubt(retirage, tmp_path):
+    retirage("init", ".")
+    done = retirage("build", "--strict")
+    assert done.returncode == 0, done.stderr
+    assert "exemple-cartes: 9 cards" in done.stderr
+    assert str(Path("build/exemple-aide-de-jeu/sheet.pdf")) in done.stderr
+    text = (tmp_path / "build/exemple-cartes/text.md").read_text("utf-8")
+    assert "## CŒUR VAILLANT (8, nuit)" in text
+    assert "une chandelle" in text
+    assert "que deux fois par partie" in text
+
+
+def test_the_stages_one_by_one_equal_a_build(retirage, write, tmp_path):
+    write("raw/d.txt", DECK)
+    assert "Run `retirage correct` first" in retirage("structure", "d").stderr
+    assert [retirage(stage).returncode for stage in ("ocr", "correct", "structure", "render")] == [0] * 4
+    retirage("build", "--out", "whole")
+    assert files_in(tmp_path / "build/d") == files_in(tmp_path / "whole/d")
+    assert 'accent: "aprés" → "après"' in (tmp_path / "build/d/changes.txt").read_text("utf-8")
+
+
+def test_bad_files_get_one_message_each_and_harm_nothing(retirage, write, tmp_path):
+    write("raw/good.txt", DECK)
+    write("raw/later.txt", DECK)
+    retirage("build")
+    earlier = files_in(tmp_path / "build/later")
+    scan = (ROOT / "raw/exemple-cartes.pdf").read_bytes()
+    bad = {
+        "later.txt": b" \n",
+        "empty.pdf": b"",
+        "cut.pdf": scan[:300],
+        "fake.png": b"hello",
+        "notes.docx": b"PK",
+        "zip.xlsx": b"PK",
+    }
+    for name, content in bad.items():
+        write(f"raw/{name}", content)
+    with pikepdf.open(ROOT / "raw/exemple-cartes.pdf") as pdf:
+        pdf.save(tmp_path / "raw/locked.pdf", encryption=pikepdf.Encryption(user="a", owner="a"))
+    done = retirage("build")
+    errors = [line for line in done.stderr.splitlines() if line.startswith("error: ")]
+    assert done.returncode == 1
+    assert sorted(Path(line.split(": ")[1]).name for line in errors) == sorted([*bad, "locked.pdf"])
+    assert "locked.pdf: this PDF is encrypted" in done.stderr
+    assert "good: 2 cards" in done.stderr
+    assert files_in(tmp_path / "build/later") == earlier
+
+
+def test_strict_fails_on_a_doubt_and_wrong_usage_is_2(retirage, write):
+    write("d.txt", DECK)
+    assert retirage("build", "d.txt", "--strict").returncode == 1
+    assert retirage("build", "d.txt", "--grid", "nine").returncode == 2
+    assert 'Did you mean "infinity"' in retirage("build", "d.txt", "--game", "infinty").stderr
+
+
+def test_two_sources_with_one_stem_stay_apart(retirage, write, tmp_path):
+    write("raw/d.txt", DECK)
+    write("raw/d.csv", "titre;texte\nArc;Tirez.\n")
+    retirage("ocr")
+    assert sorted(path.parent.name for path in tmp_path.glob("build/*/ocr.json")) == ["d-csv", "d-txt"]
+
+
+@pytest.mark.parametrize("arguments", [["doctor"], ["ocr", str(ROOT / "raw/exemple-cartes.pdf")]])
+def test_a_missing_tesseract_is_named_with_its_command(retirage, arguments):
+    done = retirage(*arguments, env=os.environ | {"PATH": ""})
+    assert done.returncode == 3
+    assert "Tesseract is not installed. Install it with: " in done.stdout + done.stderr
+
+
+def test_a_crashing_tesseract_is_an_error(retirage, write, tmp_path):
+    write(
+        "bin/tesseract",
+        '#!/bin/sh\ncase $1 in --list-langs) printf "x\\nfra\\n";; --version) echo tesseract 5.3.0;; *) kill -9 $$;; esac\n',
+    ).chmod(0o755)
+    done = retirage("ocr", ROOT / "raw/exemple-cartes.pdf", env=os.environ | {"PATH": str(tmp_path / "bin")})
+    assert done.returncode == 1
+    assert "exemple-cartes.pdf: Tesseract failed" in done.stderr
+
+
+def test_fix_is_a_filter_with_a_diff_and_a_log(retirage, tmp_path):
+    text = "Il doit étre prét.\r\n\r\nFin.\r\n".encode("cp1252")
+    bare = os.environ | {"PATH": "", "LC_ALL": "C"}
+    assert retirage("fix", "--log", "log.json", stdin=text, env=bare).stdout == "Il doit être prêt.\n\nFin.\n"
+    assert [c["after"] for c in json.loads((tmp_path / "log.json").read_text("utf-8"))["changes"]] == [
+        "être",
+        "prêt",
+    ]
+    assert "\n+Il doit être prêt.\n" in retirage("fix", "-", "--diff", stdin=text).stdout
+
+
+def test_a_drafted_glossary_is_a_game_that_settles_its_terms(retirage, write):
+    write("raw/d.txt", DECK + "Saluez Zorglub.\n")
+    retirage("build")
+    write("corrections/games/mine.toml", retirage("glossary", "d").stdout)
+    write("raw/d.txt", DECK)
+    assert retirage("build", "--game", "mine", "--strict").returncode == 0

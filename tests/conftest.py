@@ -1,0 +1,78 @@
+import importlib.util
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from pipeline.build import Job
+from pipeline.model.corrections import Settings
+from pipeline.workspace import Workspace
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("../shared is absent: it holds other people's text and art, which we cannot ship")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def score(shared):
+    spec = importlib.util.spec_from_file_location("score", shared / "tools/score.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def data_of(tmp_path):
+    """Every stage but the last, in a workspace of the test's own. Gives data.json, and the notices."""
+
+    def data_of(source, fixes=True, **flags):
+        job = Job(Workspace(tmp_path, tmp_path / "build"), source.stem, Settings(**flags), fixes)
+        job.structure(job.correct(job.ocr(source)))
+        job.save()
+        return json.loads(job.files["data.json"]) | {"notices": job.notices}
+
+    return data_of
+
+
+@pytest.fixture
+def retirage(tmp_path):
+    """The installed command, as a user runs it."""
+
+    def retirage(*arguments, stdin=b"", env=None):
+        command = [Path(sys.executable).parent / "retirage", *arguments]
+        done = subprocess.run(command, cwd=tmp_path, input=stdin, capture_output=True, env=env)
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        assert "Traceback" not in done.stderr
+        return done
+
+    return retirage

@@ -1,0 +1,131 @@
+import random
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.sheets import sentence
+from pipeline import fix_text
+from pipeline.correct.glossary import draft_game
+
+# Enough lost accents to show that the English model read the text.
+DAMAGED = "Aprés la derniére manche, il peut méme étre trop tard.\n\n"
+
+
+def fixed(text, **options):
+    return fix_text(text, game="none", typography=False, **options)
+
+
+@pytest.mark.parametrize(
+    ("read", "right"),
+    [
+        ("Le héros va a la forét.", "Le héros va à la forêt."),
+        ("Le joueur qui a la main a déja gagné.", "Le joueur qui a la main a déjà gagné."),
+        (
+            "A chaque tour, visez |a case ou se trouve I'archer.",
+            "À chaque tour, visez la case où se trouve l'archer.",
+        ),
+        ("Le controle du chateau cofite cher.", "Le contrôle du château coûte cher."),
+        ("Placez le rnarqueur sur le GEuf.", "Placez le marqueur sur le Œuf."),
+        ("EPEE MAGIQLE", "ÉPÉE MAGIQUE"),
+        ("Il faut lactiver dés que possible.", "Il faut l'activer dès que possible."),
+        (
+            "Prenez-\nle et dépla-\ncez le pion au-\ndela du pont.",
+            "Prenez-le\net déplacez\nle pion au-delà\ndu pont.",
+        ),
+        ("Une cible non-\nJoueur.", "Une cible non-Joueur."),
+    ],
+)
+def test_misreadings_are_mended(read, right):
+    assert fixed(DAMAGED + read).text.split("\n\n")[1] == right
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Zorglub lance 2D6+1 contre la CA de Kervazec, sur 4+ (VOL-3, LdV).",
+        "Voyez https://exemple.org/regles/etat?a=1 ou **[[etre]]** <b>ici</b>.",
+        "Piochez 4 cartes et gagnez 4 PV.",
+    ],
+)
+def test_names_dice_and_addresses_survive_in_damaged_text(text):
+    assert fixed(DAMAGED + text).text.endswith(text)
+
+
+def test_both_official_spellings_are_right():
+    text = "Le maitre connait le cout de la chaine ; le maître connaît le coût de l'évènement, même à l'aube."
+    result = fixed(text)
+    assert (result.text, result.doubts) == (text, [])
+
+
+def test_an_authors_slip_is_a_doubt_with_suggestions():
+    result = fixed("Après la dernière manche, il reste beacoup de cartes à mélanger.")
+    assert result.changes == []
+    assert [(doubt.text, doubt.suggestions[0]) for doubt in result.doubts] == [("beacoup", "beaucoup")]
+
+
+def test_a_digit_that_changes_is_a_doubt():
+    result = fixed(DAMAGED + "Il recule, 4 moins que vous ne payiez.")
+    assert result.text.endswith("recule, à moins que vous ne payiez.")
+    assert [(doubt.reason, doubt.suggestions) for doubt in result.doubts] == [("number-changed", ["4"])]
+
+
+def test_french_typography():
+    text = fix_text('Il dit "oui": l\'oeuf roule... Vraiment? À 10:30, de 6" !', game="none").text
+    assert text.startswith('Il dit «\u00a0oui\u00a0»\u00a0: l’œuf roule… Vraiment\u202f? À 10:30, de 6"')
+
+
+def test_english_is_detected_and_mended():
+    assert (
+        fixed("Place the rnarker on the tab|e and draw a card.").text
+        == "Place the marker on the table and draw a card."
+    )
+
+
+def test_the_glossary_has_recurring_terms_and_no_misreadings():
+    draft = draft_game(
+        "Le Zorglub peut étre en Zone de Tir. Un Zorglub doit étre en Zone de Tir. Plouf.", "x", "fr", []
+    )
+    assert re.findall(r'    "(.*)"', draft) == ["Zorglub", "Zone de Tir"]
+
+
+@st.composite
+def damaged_texts(draw):
+    rng = random.Random(draw(st.integers(0, 10_000)))
+    slips = {
+        "è": "é",
+        "ê": "é",
+        "à": rng.choice("a4&"),
+        "û": "i",
+        "l": "|",
+        "m": "rn",
+        " ": "\n",
+        "2": "Z",
+        "e": "e-\n",
+    }
+    text = " ".join(sentence(rng) for _ in range(4))
+    return "".join(
+        slips[c] if c in slips and rng.random() < (0.03 if c.isascii() else 0.9) else c for c in text
+    )
+
+
+TEXTS = damaged_texts() | st.text("aàéls'\"-+14 \n.:|*", max_size=30)
+
+
+@given(TEXTS)
+def test_a_second_pass_changes_nothing(text):
+    once = fix_text(text, lang="fr", game="none").text
+    assert fix_text(once, lang="fr", game="none").text == once
+
+
+@given(TEXTS)
+def test_the_log_replays_and_no_number_changes_silently(text):
+    result = fix_text(text, lang="fr", game="none")
+    replayed = text
+    for change in result.changes:
+        assert replayed[change.at :].startswith(change.before)
+        replayed = replayed[: change.at] + change.after + replayed[change.at + len(change.before) :]
+    assert replayed == result.text
+    if re.findall(r"\d|\+", text) != re.findall(r"\d|\+", result.text):
+        assert any(doubt.reason == "number-changed" for doubt in result.doubts)

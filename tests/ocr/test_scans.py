@@ -1,0 +1,112 @@
+import random
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from benchmarks.accuracy import measure
+from benchmarks.sheets import FONTS, generate, rasterised, typeset, worn
+from pipeline.render.fonts import font_faces
+
+CSS = f"""{font_faces(FONTS)} @page {{ size: A4; margin: 15mm 10mm }} body {{ margin: 0; font: 10pt/1.3 "Fira Sans" }}
+div {{ float: left; width: 53mm; height: 78mm; padding: 4mm; margin: 0 1mm 1mm 0; border: .3mm solid }}
+h1 {{ margin: 0; font-size: 13pt }} section {{ height: 250mm; break-after: page }}"""
+ONE_CARD = CSS + "@page { size: 63mm 88mm; margin: 0 } div { border: none }"
+
+
+def card(title="Brume épaisse", text="Avancez de 3 cases vers la rivière.", style=""):
+    return f'<div style="{style}"><h1>{title}</h1><p>{text}</p></div>'
+
+
+def summary(data):
+    return [(c["title"], c["sections"][0]["text"], c["copies"]) for c in data["cards"]]
+
+
+@pytest.mark.parametrize("seed", [7, 12, 13, 19, 20, 26])
+def test_generated_sheets(tmp_path, data_of, seed):
+    sheet = generate(seed)
+    result = measure(sheet.truth, data_of(sheet.save(tmp_path), game="none"))
+    assert (result.found, result.extra) == (result.cards, 0)
+    assert result.character_errors <= 0.005 * result.characters
+
+
+@pytest.mark.parametrize("form", ["cmyk.jpg", "alpha.png", "16-bit.tif", "exif.jpg", "x.webp"])
+def test_picture_formats(tmp_path, data_of, form):
+    picture, options = rasterised(card(), ONE_CARD), {"dpi": (72, 72)}
+    tones = np.asarray(picture.convert("L"))
+    if form == "cmyk.jpg":
+        picture = picture.convert("CMYK")
+    elif form == "alpha.png":
+        picture = Image.fromarray(np.dstack([np.zeros_like(tones), 255 - tones]))
+    elif form == "16-bit.tif":
+        picture = Image.fromarray(tones.astype(np.uint16) * 257)
+    elif form == "exif.jpg":
+        picture, options["exif"] = picture.rotate(90, expand=True), Image.Exif()
+        options["exif"][0x0112] = 6
+    picture.save(tmp_path / form, **options)
+    assert summary(data_of(tmp_path / form)) == [("Brume épaisse", "Avancez de 3 cases vers la rivière.", 1)]
+
+
+def test_a_folder_and_a_tiff_of_cards_keep_their_order(tmp_path, data_of):
+    titles = {"2": "Premier pas", "10": "Second souffle"}
+    pictures = [rasterised(card(title), ONE_CARD) for title in titles.values()]
+    (tmp_path / "deck").mkdir()
+    for name, picture in zip(titles, pictures, strict=True):
+        picture.save(tmp_path / f"deck/carte {name}.png")
+    pictures[0].save(tmp_path / "pages.tiff", save_all=True, append_images=pictures[1:])
+    for source in ("deck", "pages.tiff"):
+        assert [c["title"] for c in data_of(tmp_path / source)["cards"]] == list(titles.values())
+
+
+def test_a_text_layer_gives_styles_copies_twins_and_the_back(write, data_of, tmp_path, monkeypatch):
+    text = "Avancez de <b>{} cases</b> vers la <i>vieille rivière</i> du nord."
+    fronts = card(text=text.format(3)) * 2 + card(text=text.format(4))
+    backs = '<div style="background: linear-gradient(navy, orange)"></div>' * 3
+    source = write("d.pdf", typeset(f"<section>{fronts}</section><section>{backs}</section>", CSS))
+    monkeypatch.setenv("PATH", "")
+    data = data_of(source)
+    marked = "Avancez de **{} cases** vers la *vieille rivière* du nord."
+    assert summary(data) == [("Brume épaisse", marked.format(3), 2), ("Brume épaisse", marked.format(4), 1)]
+    assert "page 2" in data["notices"][0]
+    for picture in (data["back"], data["cards"][0]["source"]["crop"], "pages/1.jpg"):
+        assert (tmp_path / "build/d" / picture).stat().st_size > 1000
+
+
+def test_the_grid_can_be_overridden(write, data_of):
+    source = write("d.pdf", typeset(card() + card("Vent du nord") + card("Pont de bois"), CSS))
+    assert len(data_of(source)["cards"]) == 3
+    assert len(data_of(source, grid="1x1")["cards"]) == 1
+
+
+def test_a_banded_table_among_prose(tmp_path, data_of):
+    rows = [
+        ["Arme", "Portée", "Dégâts"],
+        ["Arc long", "12 cases", "1D8"],
+        ["Fronde", "6 cases", "1D4"],
+        ["Lance", "2 cases", "1D6"],
+    ]
+    table = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) for row in rows)
+    prose = "Une arme ne peut servir que si sa cible est visible depuis la case du tireur."
+    html = f"<h1>Aide de jeu</h1><p>{prose}</p><h2>Armes de jet</h2><table>{table}</table>"
+    css = (
+        CSS
+        + "table { width: 100%; border-spacing: 0 } td { padding: 2mm } tr:nth-child(odd) { background: #dde }"
+    )
+    worn(rasterised(html, css), "scan", random.Random(1)).save(tmp_path / "s.jpg")
+    data = data_of(tmp_path / "s.jpg")
+    assert (data["kind"], data["title"], data["blocks"][0]["text"]) == ("sheet", "Aide de jeu", prose)
+    assert data["blocks"][1]["caption"] == "Armes de jet"
+    assert [[cell["text"] for cell in row] for row in data["blocks"][1]["rows"]] == rows
+
+
+def test_a_page_of_prose_in_two_columns(tmp_path, data_of):
+    paragraphs = [
+        f"{opening} le joueur actif choisit une région voisine, puis il y déplace toutes les unités qui n’ont pas "
+        "encore combattu. Les autres joueurs peuvent alors répondre dans le sens horaire."
+        for opening in ("Au printemps,", "En été,", "En automne,", "En hiver,")
+    ]
+    html = "".join(f"<p>{text}</p>" for text in paragraphs)
+    css = CSS + "body { columns: 2; column-gap: 9mm } p { margin: 0 0 3mm; break-inside: avoid }"
+    worn(rasterised(html, css), "scan", random.Random(1)).save(tmp_path / "p.png")
+    data = data_of(tmp_path / "p.png")
+    assert (data["kind"], [block["text"] for block in data["blocks"]]) == ("text", paragraphs)

@@ -1,0 +1,42 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pipeline.cli import retirage
+from pipeline.model import corrections, game
+from pipeline.model.doubt import REASONS
+from pipeline.structure.outputs import json_schema
+
+ROOT = Path(__file__).parent.parent
+STAGES = ["ocr", "correct", "structure", "errata", "render"]
+DOCS = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_stages_import_neither_each_other_nor_what_runs_them(stage):
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "pipeline" / stage).rglob("*.py"))
+    imported = set(re.findall(r"(?:from|import) pipeline(?:\.| import )(\w+)", source))
+    assert "model" in imported
+    assert not imported & ({*STAGES, "build", "cli"} - {stage})
+
+
+def test_fixing_text_loads_no_image_or_pdf_library():
+    heavy = "{'cv2', 'PIL', 'pytesseract', 'weasyprint'}"
+    code = f"import sys, pipeline; pipeline.fix_text('étre'); print({heavy} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_published_schema_is_current():
+    assert (ROOT / "docs/data.schema.json").read_bytes() == json_schema(), "run: python -m tools.make_docs"
+
+
+def test_the_docs_name_every_option_key_and_doubt():
+    options = {
+        opt for command in retirage.commands.values() for p in command.params for opt in p.opts if "--" in opt
+    }
+    records = [value for module in (corrections, game) for value in vars(module).values()]
+    keys = {key for record in records for key in getattr(record, "__struct_fields__", ())} - {"where"}
+    assert [name for name in sorted(options | keys | set(REASONS)) if name not in DOCS] == []
