@@ -66,9 +66,7 @@ def main(first: int = 100, count: int = 40) -> None:
         for name, result in pool.map(_run, range(first, first + count)):
             results.append(result)
             errors = result.character_errors / result.characters
-            print(
-                f"{name:<40} {result.found}/{result.cards} cards, {result.extra} extra, {errors:.2%} errors"
-            )
+            print(f"{name:<40} {result.found}/{result.cards} cards, {result.extra} extra, {errors:.2%} errors")
     total = Result(*map(sum, zip(*results, strict=True)))
     print(f"All: {total}, {total.character_errors / total.characters:.2%} errors")
 

@@ -76,9 +76,7 @@ def generate(seed: int) -> Sheet:
     colours = rng.sample(COLOURS, 2)
     is_labelled, in_capitals = rng.random() < 0.6, rng.random() < 0.5
     titles = rng.sample(TITLES, count)
-    cards = [
-        _card(rng, t.upper() if in_capitals else t, is_labelled, colours[i % 2]) for i, t in enumerate(titles)
-    ]
+    cards = [_card(rng, t.upper() if in_capitals else t, is_labelled, colours[i % 2]) for i, t in enumerate(titles)]
     page = (297, 210) if is_landscape else (210, 297)
     gap = {"gutters": 3, "loose": 22}.get(parting, 0)
     left, top = (
@@ -90,9 +88,7 @@ def generate(seed: int) -> Sheet:
         [top + i * (height + gap) for i in range(rows + 1)],
     )
     html = "".join(
-        _card_html(
-            card, xs[i % columns], ys[i // columns], rng.uniform(-7, 7) * (parting == "loose"), face, rng
-        )
+        _card_html(card, xs[i % columns], ys[i // columns], rng.uniform(-7, 7) * (parting == "loose"), face, rng)
         for i, card in enumerate(cards)
     )
     size = min(width, height) / rng.uniform(6.6, 7.8)
@@ -137,14 +133,14 @@ def _art(rng: random.Random) -> str:
     return f'<svg viewBox="0 0 100 40" preserveAspectRatio="none"><path d="M0 0h100v40H0z" fill="#789"/>{blots}</svg>'
 
 
-def _css(
-    page: tuple[int, int], width: int, height: int, size: float, font: str, title_font: str, parting: str
-) -> str:
+def _css(page: tuple[int, int], width: int, height: int, size: float, font: str, title_font: str, parting: str) -> str:
     frame = "none" if parting in ("dashes", "marks") else "0.5mm solid #222"
     return f"""{font_faces(FONTS)} @page {{ size: {page[0]}mm {page[1]}mm; margin: 0 }} body {{ margin: 0 }}
     .card {{ position: absolute; width: {width}mm; height: {height}mm; box-sizing: border-box; overflow: hidden;
-        border: {frame}; border-radius: {3 * (parting in ("gutters", "loose"))}mm; font: {size}pt/1.25 "{font}"; hyphens: auto }}
-    h1 {{ margin: 0; padding: 3mm 3mm 2mm; font: bold 1.2em/1.15 "{title_font}"; color: var(--c) }} p {{ margin: 1.5mm 3.5mm }}
+        border: {frame}; border-radius: {3 * (parting in ("gutters", "loose"))}mm;
+        font: {size}pt/1.25 "{font}"; hyphens: auto }}
+    h1 {{ margin: 0; padding: 3mm 3mm 2mm; font: bold 1.2em/1.15 "{title_font}"; color: var(--c) }}
+    p {{ margin: 1.5mm 3.5mm }}
     .band h1 {{ background: var(--c); color: white }} .dark, .dark h1 {{ background: var(--c); color: #fff8e0 }}
     .art {{ background: #f6eedc }} .art h1 {{ text-align: center }}
     .card svg {{ display: block; width: {width - 8}mm; height: {height * 0.22}mm; margin: 0 auto }}"""
@@ -160,7 +156,9 @@ def _guides(parting: str, xs: list[float], ys: list[float], page: tuple[int, int
         return ""
     dashes = 'stroke-dasharray="2 1.5"' * (parting == "dashes")
     box = f'width="{page[0]}mm" height="{page[1]}mm" viewBox="0 0 {page[0]} {page[1]}"'
-    return f'<svg style="position:absolute;top:0" {box}><path d="{path}" stroke="#444" stroke-width=".2" {dashes}/></svg>'
+    return (
+        f'<svg style="position:absolute;top:0" {box}><path d="{path}" stroke="#444" stroke-width=".2" {dashes}/></svg>'
+    )
 
 
 def typeset(html: str, css: str) -> bytes:
@@ -186,9 +184,7 @@ def worn(picture: Image.Image, wear: str, rng: random.Random) -> Image.Image:
     noise = np.random.default_rng(rng.randrange(1 << 30)).standard_normal(
         (picture.height, picture.width, 1), np.float32
     )
-    picture = Image.fromarray(
-        np.clip(np.asarray(picture) * np.float32(0.93) + 6 + 4 * noise, 0, 255).astype(np.uint8)
-    )
+    picture = Image.fromarray(np.clip(np.asarray(picture) * np.float32(0.93) + 6 + 4 * noise, 0, 255).astype(np.uint8))
     return picture.rotate({"sideways": rng.choice([90, 270]), "upside-down": 180}.get(wear, 0), expand=True)
 
 
@@ -196,12 +192,10 @@ def _photographed(picture: Image.Image, rng: random.Random) -> Image.Image:
     width, height = picture.size
     flat = np.float32([[0, 0], [width, 0], [width, height], [0, height]])
     size = (int(width * 1.2), int(height * 1.2))
-    tilted = flat + np.float32(
-        [[0.1 + rng.uniform(-0.05, 0.05) for _ in range(2)] for _ in range(4)]
-    ) * np.float32([width, height])
+    tilted = flat + np.float32([[0.1 + rng.uniform(-0.05, 0.05) for _ in range(2)] for _ in range(4)]) * np.float32(
+        [width, height]
+    )
     matrix = cv2.getPerspectiveTransform(flat, tilted)
     photo = cv2.warpPerspective(np.asarray(picture), matrix, size, borderValue=(95, 70, 50))
-    light = np.linspace(1, rng.uniform(0.6, 0.8), size[0], dtype=np.float32)[None, :, None] * np.float32(
-        [1, 0.97, 0.9]
-    )
+    light = np.linspace(1, rng.uniform(0.6, 0.8), size[0], dtype=np.float32)[None, :, None] * np.float32([1, 0.97, 0.9])
     return Image.fromarray((photo * light).astype(np.uint8))

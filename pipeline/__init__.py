@@ -12,9 +12,7 @@ if TYPE_CHECKING:
 __all__ = ["RetirageError", "build_document", "fix_text"]
 
 
-def fix_text(
-    text: str, *, lang: str | None = None, game: str | None = None, typography: bool = True
-) -> "Corrected":
+def fix_text(text: str, *, lang: str | None = None, game: str | None = None, typography: bool = True) -> "Corrected":
     """Corrects running text. The result has `text`, `changes` and `doubts`."""
     # Imported late, here and below: every command starts by importing this module.
     from pipeline import decisions

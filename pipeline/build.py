@@ -61,9 +61,7 @@ class Job:
                 f' If they do fit this one, write fingerprint = "{source.fingerprint}".'
             )
         settings = msgspec.structs.replace(settings, game=None, theme=None, typography=None)
-        read = partial(
-            source.read, settings, gathers, jobs, lambda done: self.progress("reading", 0.75 * done)
-        )
+        read = partial(source.read, settings, gathers, jobs, lambda done: self.progress("reading", 0.75 * done))
         if source.is_scanned:
             inputs = (source.fingerprint, path.name, settings, source.reader_version())
             cache_file = self.workspace.out / ".cache" / f"{self.name}.ocr"
@@ -147,18 +145,12 @@ class Job:
             pass
         copy = path.with_name(f"cards-edited-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}.csv")
         write_atomic(copy, found)
-        self.notices.append(
-            f"{path} had been edited: it is kept as {copy.name}. To build from it, move it to raw/."
-        )
+        self.notices.append(f"{path} had been edited: it is kept as {copy.name}. To build from it, move it to raw/.")
 
     def _decisions(self, fingerprint: str) -> tuple[Corrections, Settings]:
         """The document's corrections, and its settings with the flags on top."""
         corrections = Corrections()
         if self.use_fixes:
-            corrections, self.corrections_file = decisions.find_corrections(
-                self.workspace, self.name, fingerprint
-            )
+            corrections, self.corrections_file = decisions.find_corrections(self.workspace, self.name, fingerprint)
         chosen = {key: getattr(self.flags, key) for key in Settings.__struct_fields__}
-        return corrections, Settings(
-            **{k: getattr(corrections, k) if v is None else v for k, v in chosen.items()}
-        )
+        return corrections, Settings(**{k: getattr(corrections, k) if v is None else v for k, v in chosen.items()})

@@ -15,9 +15,7 @@ Result = TypeVar("Result")
 
 @cache
 def _code_version() -> bytes:
-    files = sorted(
-        path for path in Path(__file__).parent.rglob("*.*") if path.suffix in (".py", ".toml", ".json")
-    )
+    files = sorted(path for path in Path(__file__).parent.rglob("*.*") if path.suffix in (".py", ".toml", ".json"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).digest()
 
 

@@ -27,9 +27,7 @@ def find_corrections(workspace: Workspace, name: str, fingerprint: str) -> tuple
     )
     # Searched as text, so that another document's broken file does not stop this one.
     marked = (
-        path
-        for path in files.values()
-        if re.search(rf"(?m)^\s*fingerprint\s*=\s*.{fingerprint}", _text_of(path))
+        path for path in files.values() if re.search(rf"(?m)^\s*fingerprint\s*=\s*.{fingerprint}", _text_of(path))
     )
     path = next(own, None) or next(marked, None)
     return (load_toml(path, Corrections), path) if path else (Corrections(), None)
@@ -59,9 +57,7 @@ def pick_game(workspace: Workspace, text: str, lang: str) -> str | None:
     for name, path in workspace.lookup("corrections/games/*.toml").items():
         game = load_toml(path, Game)
         terms = {" ".join(folded_words(term)): term for term in game.terms + game.all_titles}
-        weights = {
-            key: 0.1 if " " not in key and lexicon.is_word(term.lower()) else 1 for key, term in terms.items()
-        }
+        weights = {key: 0.1 if " " not in key and lexicon.is_word(term.lower()) else 1 for key, term in terms.items()}
         score = sum(weight for key, weight in weights.items() if f" {key} " in words)
         possible = sum(weights.values())
         needed = min(max(_TERMS_TO_PICK_A_GAME, min(possible / 5, len(words) / 400)), 0.6 * possible)

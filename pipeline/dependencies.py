@@ -25,9 +25,7 @@ def _missing(what: str, apt: str, brew: str, conda: str) -> MissingDependencyErr
 @cache
 def tesseract_languages() -> list[str]:
     if not (program := shutil.which("tesseract")):
-        raise _missing(
-            "Tesseract", "tesseract-ocr tesseract-ocr-fra", "tesseract tesseract-lang", "tesseract"
-        )
+        raise _missing("Tesseract", "tesseract-ocr tesseract-ocr-fra", "tesseract tesseract-lang", "tesseract")
     listing = subprocess.run([program, "--list-langs"], capture_output=True, text=True, errors="replace")
     return [line.strip() for line in listing.stdout.splitlines()[1:]]
 

@@ -37,9 +37,7 @@ def read_json(path: Path, record_type: Any, made_by: str) -> Any:
     try:
         return msgspec.json.decode(read_text(path), type=record_type)
     except msgspec.DecodeError as error:
-        raise RetirageError(
-            f"not valid ({error})", f"Mend it, or run `retirage {made_by}` again.", path
-        ) from error
+        raise RetirageError(f"not valid ({error})", f"Mend it, or run `retirage {made_by}` again.", path) from error
 
 
 def unreadable(path: Path, error: OSError) -> RetirageError:

@@ -34,9 +34,7 @@ def test_the_published_schema_is_current():
 
 
 def test_the_docs_name_every_option_key_and_doubt():
-    options = {
-        opt for command in retirage.commands.values() for p in command.params for opt in p.opts if "--" in opt
-    }
+    options = {opt for command in retirage.commands.values() for p in command.params for opt in p.opts if "--" in opt}
     records = [value for module in (corrections, game) for value in vars(module).values()]
     keys = {key for record in records for key in getattr(record, "__struct_fields__", ())} - {"where"}
     assert [name for name in sorted(options | keys | set(REASONS)) if name not in DOCS] == []

@@ -20,9 +20,7 @@ def smallest_size(pdf, text):
 
 def test_the_users_deck_is_finished_under_any_name_and_encoding(shared, score, write, tmp_path):
     source = shared / "sheets/objectifs-classifies.txt"
-    copy = write(
-        "raw/mon paquet é.TXT", ("\n\n" + source.read_text("utf-8")).replace("\n", "\r\n").encode("utf-16")
-    )
+    copy = write("raw/mon paquet é.TXT", ("\n\n" + source.read_text("utf-8")).replace("\n", "\r\n").encode("utf-16"))
     folder = build_document(copy, workspace=tmp_path)
     data = json.loads((folder / "data.json").read_text("utf-8"))
     result = score.score_deck(truth_of(source), data)
@@ -82,9 +80,7 @@ def test_the_scan_of_the_users_deck(shared, score, data_of):
     ],
 )
 def test_unfamiliar_decks_need_no_settings(shared, score, data_of, name, flags, cer, least):
-    result = score.score_deck(
-        truth_of(shared / name), data_of(shared / name, fixes=False, game="none", **flags)
-    )
+    result = score.score_deck(truth_of(shared / name), data_of(shared / name, fixes=False, game="none", **flags))
     assert (result["found"], result["extra"]) == (result["cards"], 0)
     assert result["cer"] <= cer
     assert all(result[key] >= value for key, value in least.items()), result

@@ -11,9 +11,7 @@ from pipeline.textfile import decode
 FRENCH = "L’œuf à 5 €, « déjà » reçu.\nÉté\n"
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "mac_roman"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "mac_roman"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_any_usual_encoding_gives_the_same_text(encoding, line_end):
     assert decode(FRENCH.replace("\n", line_end).encode(encoding), "x") == FRENCH

@@ -52,6 +52,8 @@ PACKAGES = [f"wesnoth-1.16-{name}" for name in CAMPAIGNS] + [
     *("freeciv-data", "crawl-common", "cataclysm-dda-data"),
     *("debian-handbook", "libreoffice-help-fr", "gimp-help-fr"),
 ]
+# The other pairs are too rare in these texts.
+TRAINED = ("a", "ou", "la", "des", "sur", "du")
 Example = tuple[dict[str, float], bool]
 
 
@@ -117,18 +119,17 @@ def main(folder: Path) -> None:
         fetch(folder)
     lexicon = load_lexicon("fr")
     context = Context(lexicon, {})
+    pairs = [pair for pair in lexicon.language.accent_pairs if pair[0] in TRAINED]
     sets: dict[str, tuple[list[Example], list[Example]]] = defaultdict(lambda: ([], []))
     for text in french_passages(folder):
         is_held_out = zlib.crc32(text.encode()) % 20 == 0
-        for question, example in examples(text, context, lexicon.language.accent_pairs):
+        for question, example in examples(text, context, pairs):
             sets[question][is_held_out].append(example)
     model = {}
     for question, (train, held_out) in sorted(sets.items()):
         random.Random(0).shuffle(train)
         model[question], errors = fit(train, held_out)
-        print(
-            f"{question}: {len(train)} examples, {len(model[question])} weights, {errors:.1%} wrong held out"
-        )
+        print(f"{question}: {len(train)} examples, {len(model[question])} weights, {errors:.1%} wrong held out")
     text = json.dumps(model, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
     (FOLDER / "fr.context.json").write_text(text + "\n", "utf-8")
 

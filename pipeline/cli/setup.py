@@ -16,9 +16,7 @@ from pipeline.workspace import create_workspace
 def init(folder: Path) -> None:
     """Make FOLDER a workspace, with a sample deck and sheet. No file is replaced."""
     create_workspace(folder)
-    click.echo(
-        f"{folder} is ready. Put your scans in its raw/ folder, and run `retirage build` there.", err=True
-    )
+    click.echo(f"{folder} is ready. Put your scans in its raw/ folder, and run `retirage build` there.", err=True)
 
 
 @click.command()

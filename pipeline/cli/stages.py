@@ -50,9 +50,7 @@ _OPTIONS = [
 def _command(name: str, summary: str, step: Callable[["Job", Path, int | None], object]) -> click.Command:
     takes_sources = name in ("build", "ocr")
 
-    def run(
-        targets: tuple[Path, ...], out: Path | None, jobs: int | None, strict: bool, **flags: Any
-    ) -> None:
+    def run(targets: tuple[Path, ...], out: Path | None, jobs: int | None, strict: bool, **flags: Any) -> None:
         from pipeline.build import Job
         from pipeline.cli import terminal
 
@@ -81,9 +79,7 @@ def _command(name: str, summary: str, step: Callable[["Job", Path, int | None], 
     for option in reversed(_OPTIONS):
         run = option(run)
     metavar = "[SOURCE]..." if takes_sources else "[DOC]..."
-    targets = click.argument(
-        "targets", nargs=-1, metavar=metavar, type=click.Path(path_type=Path, readable=False)
-    )
+    targets = click.argument("targets", nargs=-1, metavar=metavar, type=click.Path(path_type=Path, readable=False))
     return click.command(name, help=summary)(targets(run))
 
 
@@ -100,9 +96,7 @@ def _documents(workspace: Workspace, paths: list[Path]) -> list[tuple[Path, Work
     """A document goes by its name, its source, its build folder or a file in that folder."""
     paths = paths or sorted(path.parent for path in workspace.out.glob("*/ocr.json"))
     if not paths:
-        raise RetirageError(
-            "no document was read yet", "Run `retirage ocr` or `retirage build` first.", workspace.out
-        )
+        raise RetirageError("no document was read yet", "Run `retirage ocr` or `retirage build` first.", workspace.out)
     documents = []
     for path in paths:
         is_stage_file = path.name in ("ocr.json", "corrected.json", "data.json")
@@ -110,9 +104,7 @@ def _documents(workspace: Workspace, paths: list[Path]) -> list[tuple[Path, Work
         if is_stage_file or (folder / "ocr.json").is_file():
             documents.append((path, Workspace(workspace.root, folder.parent), folder.name))
         else:
-            documents.append(
-                (path, workspace, workspace.name_of(path, paths) if path.exists() else path.name)
-            )
+            documents.append((path, workspace, workspace.name_of(path, paths) if path.exists() else path.name))
     return documents
 
 
@@ -122,9 +114,7 @@ COMMANDS = [
         "Run every stage on each SOURCE, or on all of raw/.",
         lambda job, path, jobs: job.build(path, jobs),
     ),
-    _command(
-        "ocr", "Read each SOURCE into ocr.json and ocr.txt.", lambda job, path, jobs: job.ocr(path, jobs)
-    ),
+    _command("ocr", "Read each SOURCE into ocr.json and ocr.txt.", lambda job, path, jobs: job.ocr(path, jobs)),
     _command(
         "correct",
         "Correct ocr.json into corrected.json and changes.txt.",

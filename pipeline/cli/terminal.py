@@ -22,9 +22,7 @@ def progress_bar(name: str) -> Iterator[Progress]:
         rich.progress.BarColumn(),
         rich.progress.TaskProgressColumn(),
     )
-    with rich.progress.Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    with rich.progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(name, total=1)
         yield lambda stage, done: bar.update(task, description=f"{name}: {stage}", completed=done)
 
@@ -36,10 +34,7 @@ def summarise(job: Job) -> None:
     facts += [_count(len(doubts), "doubt")] if job.document else []
     lines = [click.style(job.name, bold=True) + ": " + (", ".join(facts) or "read")]
     lines += [f"  note: {notice}" for notice in job.notices]
-    lines += [
-        f"  ? {where}{': ' * bool(where)}{describe_doubt(doubt)}"
-        for where, doubt in doubts[:_MOST_DOUBTS_SHOWN]
-    ]
+    lines += [f"  ? {where}{': ' * bool(where)}{describe_doubt(doubt)}" for where, doubt in doubts[:_MOST_DOUBTS_SHOWN]]
     if len(doubts) > _MOST_DOUBTS_SHOWN:
         lines.append(f"  ? and {len(doubts) - _MOST_DOUBTS_SHOWN} more, in {job.folder / 'data.json'}")
     if doubts:
@@ -48,14 +43,8 @@ def summarise(job: Job) -> None:
             / "corrections"
             / (job.corrections_file.name if job.corrections_file else f"{job.name}.toml")
         )
-        start = (
-            f" (start from a copy of {job.corrections_file})"
-            if job.corrections_file and not own.exists()
-            else ""
-        )
-        lines.append(
-            f"  Next: settle each doubt with a [[fix]] or an [[accept]] in {own}{start}, and build again."
-        )
+        start = f" (start from a copy of {job.corrections_file})" if job.corrections_file and not own.exists() else ""
+        lines.append(f"  Next: settle each doubt with a [[fix]] or an [[accept]] in {own}{start}, and build again.")
     if pdf := next((name for name in job.files if name.endswith(".pdf")), None):
         lines.append(f"  Print at 100%: {job.folder / pdf}")
     else:
@@ -66,14 +55,8 @@ def summarise(job: Job) -> None:
 def _contents(document: Document) -> str:
     if isinstance(document, Deck):
         total = sum(card.copies for card in document.cards)
-        return _count(len(document.cards), "card") + f" ({total} with copies)" * (
-            total != len(document.cards)
-        )
-    return (
-        _count(len(document.tables), "table")
-        if document.tables
-        else _count(len(document.blocks), "paragraph")
-    )
+        return _count(len(document.cards), "card") + f" ({total} with copies)" * (total != len(document.cards))
+    return _count(len(document.tables), "table") if document.tables else _count(len(document.blocks), "paragraph")
 
 
 def _count(number: int, noun: str) -> str:

@@ -20,9 +20,7 @@ from pipeline.workspace import Workspace, write_atomic
 @click.option("--lang", metavar="CODE", help="fr or en.")
 @click.option("--game", metavar="NAME", help='A game in corrections/games/, or "none".')
 @click.option("--diff", is_flag=True, help="Print the changed lines instead of the text.")
-@click.option(
-    "--log", type=click.Path(path_type=Path), metavar="FILE", help="Write changes and doubts as JSON."
-)
+@click.option("--log", type=click.Path(path_type=Path), metavar="FILE", help="Write changes and doubts as JSON.")
 @click.option("--no-typography", is_flag=True, help="Leave apostrophes, quotes and spaces as they are.")
 def fix(
     files: tuple[str, ...],
@@ -38,8 +36,7 @@ def fix(
     if log and any(log.resolve() == Path(name).resolve() for name in files):
         raise RetirageError("the log would replace the text", "Give --log another name.", log)
     texts = [
-        decode(sys.stdin.buffer.read(), "stdin") if name == "-" else read_text(Path(name))
-        for name in files or "-"
+        decode(sys.stdin.buffer.read(), "stdin") if name == "-" else read_text(Path(name)) for name in files or "-"
     ]
     source = "".join(text.rstrip("\n") + "\n\n" for text in texts[:-1]) + texts[-1]
     result = fix_text(source, lang=lang, game=game, typography=not no_typography)
@@ -48,9 +45,7 @@ def fix(
         write_atomic(log, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
     output = result.text
     if diff:
-        lines = difflib.unified_diff(
-            source.splitlines(), output.splitlines(), "as read", "corrected", lineterm=""
-        )
+        lines = difflib.unified_diff(source.splitlines(), output.splitlines(), "as read", "corrected", lineterm="")
         output = "".join(f"{line}\n" for line in lines)
     click.echo(output.encode(), nl=False)
     for doubt in result.doubts:
@@ -59,9 +54,7 @@ def fix(
 
 @click.command()
 @click.argument("doc", type=click.Path(path_type=Path, readable=False))
-@click.option(
-    "--out", type=click.Path(path_type=Path), metavar="DIR", help="Where documents were built (build/)."
-)
+@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Where documents were built (build/).")
 def glossary(doc: Path, out: Path | None) -> None:
     """Draft a game file from DOC's recurring terms, on standard output.
 

@@ -32,9 +32,9 @@ def correct_reading(reading: Reading, game: Game, typeset: bool = True) -> None:
             marks.remove_debris(draft)
         # The source's line ends go, but for those of a list, between paragraphs, or typed in a deck's data.
         keeps_lines = paragraph.role is not None
-        paragraph.text = (
-            draft.text if keeps_lines else re.sub(r"(?<!\n)\n(?!\n|- )", " ", draft.text)
-        ).strip()
+        paragraph.text = (draft.text if keeps_lines else re.sub(r"(?<!\n)\n(?!\n|- )", " ", draft.text)).strip()
+        # Bold or italic that ran over a line end is one run again.
+        paragraph.text = re.sub(r"(?<=[^*\\\s])(\*{1,3}) \1(?=[^*\s])", " ", paragraph.text)
         paragraph.changes, paragraph.doubts = draft.changes, draft.doubts()
 
 

@@ -29,9 +29,7 @@ def restore_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> N
         if len(plain) > 1 and accented.upper() in draft.text and context.can_answer(plain):
             tokens = tokenize(draft.masked())
             stressed = (
-                i
-                for i, t in enumerate(tokens)
-                if t.text == accented.upper() and not in_capitals(draft.text, t.start)
+                i for i, t in enumerate(tokens) if t.text == accented.upper() and not in_capitals(draft.text, t.start)
             )
             wrong = (tokens[index] for index in stressed if context.odds(plain, tokens, index) < -_CLOSE_CALL)
             draft.apply(Edit(token.start, token.end, plain.upper(), "context") for token in wrong)
@@ -78,9 +76,7 @@ def _is_sign(text: str, token: Token) -> bool:
     """The A of "plan A", "A." or "a)", the a of "a-t-il", and a stressed OU."""
     if token.text.lower() != "a":
         return token.text.isupper() and not in_capitals(text, token.start)
-    if not re.match(r"\**\s+[^\s:=+]|-", text[token.end : token.end + 6]) or text[token.end :].startswith(
-        "-t"
-    ):
+    if not re.match(r"\**\s+[^\s:=+]|-", text[token.end : token.end + 6]) or text[token.end :].startswith("-t"):
         return True
     opens = starts_sentence(text, token.start) or re.search(
         r"(?:\n|: ?|:\*+ )$", text[max(0, token.start - 4) : token.start]

@@ -60,9 +60,7 @@ class Candidates:
             words.update(self._listed(twice for form in once for twice in self._confusions.undone(form)))
         edits = 1 if len(key) < 6 else 2
         neighbours = self._lexicon.near(key, edits) if len(key) > 1 else []
-        neighbours.sort(
-            key=lambda word: ANY_EDIT * Levenshtein.distance(key, fold(word)) - self._chance(word)
-        )
+        neighbours.sort(key=lambda word: ANY_EDIT * Levenshtein.distance(key, fold(word)) - self._chance(word))
         words.update(neighbours[:_MOST_NEIGHBOURS])
         own = process.extract(key, self._own, scorer=Levenshtein.distance, score_cutoff=edits, limit=8)
         words.update(word for _, _, word in own)

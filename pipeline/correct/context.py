@@ -16,6 +16,8 @@ FINAL_ACCENT = "-e"
 DIGIT = "digit"
 _CLAUSE_ENDS = {".", "!", "?", ":", ";", "(", "«", "qui", "que", "qu", "si", "lorsque", "quand", "dont"}
 _LONGEST_CLAUSE = 14
+# A question too rare to train on is left to the language's cues.
+_UNTRAINED_ODDS = -1.5
 
 
 class Context:
@@ -26,11 +28,11 @@ class Context:
         self._word_class = cache(self._class_of_word)
 
     def can_answer(self, question: str) -> bool:
-        return question in self._weights
+        return question in self._weights or question in self._lexicon.language.context_cues
 
     def odds(self, question: str, tokens: Sequence[Token], index: int, word: str = "") -> float:
         """Log10 of the odds that the accented form belongs here."""
-        weights = self._weights[question]
+        weights = self._weights.get(question, {"bias": _UNTRAINED_ODDS})
         features = self.features(tokens, index, word)
         around = " ".join(self._form(tokens, index + step) if step else "_" for step in range(-4, 9))
         cues = self._lexicon.language.context_cues.get(question, [])
@@ -64,9 +66,7 @@ class Context:
         ]
         features = dict.fromkeys(names, 1.0)
         if word:
-            plain, accented = (
-                self._lexicon.frequency(w) or RAREST for w in (word, self.with_final_accent(word) or "")
-            )
+            plain, accented = (self._lexicon.frequency(w) or RAREST for w in (word, self.with_final_accent(word) or ""))
             features["ratio"] = math.log10(accented / plain)
             features |= dict.fromkeys([f"w={word}", f"wl={word} {left}", f"sb={word[-1]} {before}"], 1.0)
         return features
@@ -101,9 +101,7 @@ class Context:
             return "infinitive"
         if not verbs:
             return "adverb" if word.endswith("ment") else "noun"
-        if word.endswith(("ée", "és", "ées", "ie", "ies", "ue", "ues", "us")) and not self._is_present(
-            word, verbs
-        ):
+        if word.endswith(("ée", "és", "ées", "ie", "ies", "ue", "ues", "us")) and not self._is_present(word, verbs):
             return "agreed participle"
         if word.endswith(("é", "i", "u", "pris", "mis", "ert", "fait", "dit", "uit", "crit", "int")):
             return "participle" if not word.endswith("ai") else "verb"
@@ -117,9 +115,7 @@ class Context:
 
     def _is_infinitive(self, word: str) -> bool:
         if word.endswith(("er", "ir", "ïr")) and not word.endswith("oir"):
-            return self._lexicon.in_dictionary(word + "ons") or word.endswith(
-                ("enir", "rir", "voyer", "aller")
-            )
+            return self._lexicon.in_dictionary(word + "ons") or word.endswith(("enir", "rir", "voyer", "aller"))
         if word.endswith("re"):
             return self._lexicon.in_dictionary(word[:-1] + "ont") or word.endswith(("faire", "être"))
         return word.endswith(("voir", "loir"))

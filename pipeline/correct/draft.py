@@ -52,9 +52,7 @@ class Draft:
 
     def substitute(self, pattern: str, new: str | Callable[[re.Match[str]], str], reason: str) -> None:
         matches = re.finditer(pattern, self.masked())
-        self.apply(
-            Edit(*m.span(), m.expand(new) if isinstance(new, str) else new(m), reason) for m in matches
-        )
+        self.apply(Edit(*m.span(), m.expand(new) if isinstance(new, str) else new(m), reason) for m in matches)
 
     def apply(self, edits: Iterable[Edit]) -> None:
         """Edits must be in order and must not overlap."""

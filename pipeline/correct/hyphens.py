@@ -7,9 +7,7 @@ from pipeline.correct.vocabulary import Vocabulary
 from pipeline.names import fold
 
 # The last group is the rest of the word and its punctuation, after which the line now ends.
-_BROKEN = re.compile(
-    r"(?<!\w)(\w+)([-‐¬\u00ad])\*{0,3}[ \t]*\n(?:[ \t]*\n(?=[a-zà-ÿ]))?[ \t]*\*{0,3}(\w+)(\S*)( ?)"
-)
+_BROKEN = re.compile(r"(?<!\w)(\w+)([-‐¬\u00ad])\*{0,3}[ \t]*\n(?:[ \t]*\n(?=[a-zà-ÿ]))?[ \t]*\*{0,3}(\w+)(\S*)( ?)")
 
 
 def join_broken_words(draft: Draft, vocabulary: Vocabulary) -> None:
@@ -20,11 +18,7 @@ def join_broken_words(draft: Draft, vocabulary: Vocabulary) -> None:
             left, mark, right, _, space = match.groups()
             hyphen = "-" if mark in "-‐" and _keeps_hyphen(left, right, vocabulary) else ""
             between = draft.text[match.end(2) : match.start(3)]
-            stars = (
-                ""
-                if between.count("*") in (2, 4, 6) and between[0] == between[-1]
-                else "*" * between.count("*")
-            )
+            stars = "" if between.count("*") in (2, 4, 6) and between[0] == between[-1] else "*" * between.count("*")
             rest = draft.text[match.start(3) : match.end(4)]
             edits.append(Edit(*match.span(), left + hyphen + stars + rest + "\n" * len(space), "hyphen"))
         if not edits:
@@ -51,6 +45,7 @@ def _keeps_hyphen(left: str, right: str, vocabulary: Vocabulary) -> bool:
         return True
     # Two real words make a compound, unless they are the syllables of a word that the dictionary lacks.
     is_common = all(
-        lexicon.frequency(part) > 3e-6 or vocabulary.seen[part.lower()] > 1 for part in (left, right)
+        max(map(lexicon.frequency, [part, *lexicon.spellings(part)])) > 3e-6 or vocabulary.seen[part.lower()] > 1
+        for part in (left, right)
     )
     return len(right) > 2 and (is_common or len(left) > 4) and lexicon.frequency(joined) < 2e-7

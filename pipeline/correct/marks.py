@@ -40,6 +40,7 @@ def mend_marks(draft: Draft, vocabulary: Vocabulary, is_damaged: bool) -> None:
     draft.substitute(r"(?<![\w.])([a-zà-ÿ]{3,})\.(?=([a-zà-ÿ]{3,})(?![\w.]))", without_speck, "debris")
     if language.elisions:
         # A lone letter before a noun is a digit. In English it could be a word.
+        draft.substitute(r"(?<=[a-zé]\s)O(?=\s[^\W\d]{3,}\b)", "0", "digit")
         draft.substitute(r"(?<=[a-zé]\s)s(?=\s[a-zé]{3,}[sx]\b)", "5", "digit")
         draft.substitute(r"(?<=[a-zé]{2}[zrte]\s)[lI|](?=\s[b-df-gj-np-tv-xz][a-zé]{3})", "1", "digit")
     draft.substitute(r"(?<=[.!?]) +[-~_=|]$", "", "debris")
@@ -54,16 +55,12 @@ def mend_scanned_marks(draft: Draft, vocabulary: Vocabulary) -> None:
     """Slips of Tesseract's own that, in a text from elsewhere, could be the author's choice."""
 
     def comma(match: re.Match[str]) -> str:
-        is_word = (
-            vocabulary.lexicon.in_dictionary(match[1]) and match[1] not in vocabulary.language.abbreviations
-        )
+        is_word = vocabulary.lexicon.in_dictionary(match[1]) and match[1] not in vocabulary.language.abbreviations
         return match[1] + "," if is_word else match[0]
 
     draft.substitute(r"\b([a-zà-ÿ]{4,})\.(?=\s[a-zà-ÿ]{2})", comma, "confusion")
     draft.substitute(r"(?<=[:;,])\.(?=\s)", "", "debris")
-    draft.substitute(
-        r"(?<=[A-Z]{2}[+-])[rIlsz](?![\w'’])", lambda match: match[0].translate(_AS_DIGITS), "digit"
-    )
+    draft.substitute(r"(?<=[A-Z]{2}[+-])[rIlsz](?![\w'’])", lambda match: match[0].translate(_AS_DIGITS), "digit")
     if "er" in vocabulary.language.ordinal_suffixes:
         draft.substitute(r"(?<=\b(?:[Ll]e|[DdAa]u)\s)[lI](?=er\s)", "1", "digit")
     # An l with a tail is read as a capital.
@@ -88,9 +85,7 @@ def _mend_elisions(draft: Draft, vocabulary: Vocabulary, is_damaged: bool) -> No
         is_capital = starts_sentence(match.string, match.start()) or in_capitals(match.string, match.start())
         return ("L" if is_capital else "l") + match[1]
 
-    draft.substitute(
-        rf"(?<![\w'’])(?:[I|1\[]|[Il|]{{2}})({_APOSTROPHE})(?={vowel}{_LETTER})", article, "confusion"
-    )
+    draft.substitute(rf"(?<![\w'’])(?:[I|1\[]|[Il|]{{2}})({_APOSTROPHE})(?={vowel}{_LETTER})", article, "confusion")
     if not is_damaged:
         return
     # An apostrophe that opens a word and is never closed lost its l.

@@ -33,12 +33,7 @@ class Terms:
                     continue
                 for token, word in zip(found, term, strict=True):
                     # Inside a capitalised term, a small i or l is a misread capital I.
-                    if (
-                        first.text.istitle()
-                        and word.istitle()
-                        and word[0] == "I"
-                        and token.text == word.lower()
-                    ):
+                    if first.text.istitle() and word.istitle() and word[0] == "I" and token.text == word.lower():
                         edits.setdefault(token.start, Edit(token.start, token.end, word, "game-term"))
                     # "le coup touche" is not the term "Coup Touché".
                     is_other_word = token.text.islower() and vocabulary.lexicon.in_dictionary(token.text)
@@ -80,16 +75,9 @@ def doubt_odd_phrases(drafts: Sequence[Draft], vocabulary: Vocabulary) -> None:
     for draft, tokens in runs:
         for left, token, right in zip(tokens, tokens[1:], tokens[2:], strict=False):
             word = token.text.lower()
-            if (
-                not (word.isalpha() and left.is_word and right.is_word)
-                or word in vocabulary.language.function_words
-            ):
+            if not (word.isalpha() and left.is_word and right.is_word) or word in vocabulary.language.function_words:
                 continue
             for other, count in between[fold(left.text), fold(right.text)].items():
                 is_usual = count >= 2 and vocabulary.seen[other] >= 8 * vocabulary.seen[word]
-                if (
-                    is_usual
-                    and len(other) == len(word)
-                    and Levenshtein.distance(fold(other), fold(word)) == 1
-                ):
+                if is_usual and len(other) == len(word) and Levenshtein.distance(fold(other), fold(word)) == 1:
                     draft.doubt(token.start, token.end, "unusual-phrase", [cased_like(token.text, other)])

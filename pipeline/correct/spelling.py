@@ -17,6 +17,7 @@ _LEAD_OVER_READING = 0.7
 _LEAD_OVER_RIVAL = 0.3
 # The chance of a word that no dictionary has: jargon, a name, or a mix of signs that nobody writes.
 _JARGON, _NAME, _GARBLE = -8.6, -7.4, -11.0
+_DEAREST_ACCENT, _DEAREST_CONFUSION = 2.55, 3.4
 _COMMON_WORD = 3e-5
 _UNSURE_BELOW, _SURE_FROM = 70, 88
 # A text is damaged when this share of its words is plainly misread.
@@ -86,9 +87,7 @@ class Speller:
             if not token.is_word or is_elided or self._is_code(word) or _is_variable(text, token):
                 continue
             if self._vocabulary.knows(word) or token.start in whole:
-                is_rare = self._lexicon.frequency(word) < _COMMON_WORD or not self._lexicon.in_dictionary(
-                    word
-                )
+                is_rare = self._lexicon.frequency(word) < _COMMON_WORD or not self._lexicon.in_dictionary(word)
                 if len(word) > 1 and (is_rare or word == "II") and word.lower() not in self._vocabulary.terms:
                     yield index, True
             else:
@@ -101,29 +100,21 @@ class Speller:
             return False
         is_ordinal = letters in self._vocabulary.language.ordinal_suffixes
         is_quantity = word[0].isdigit() and self._lexicon.is_word(letters)
-        return (
-            len(letters) < max(3, 2 * (len(word) - len(letters)))
-            or word[-1].isdigit()
-            or is_ordinal
-            or is_quantity
-        )
+        return len(letters) < max(3, 2 * (len(word) - len(letters))) or word[-1].isdigit() or is_ordinal or is_quantity
 
     def _as_is(self, word: str) -> float:
         """The chance that a word missing from the dictionary was printed as it is read."""
         if re.search(r"[|€¢]|^\d|^[a-z]+[\dA-Z][a-zé]|[a-zé]\d[a-zé]", word):
             return _GARBLE
         chance = (_NAME if word[0].isupper() else _JARGON) - 0.25 * max(0, len(word) - 6)
-        usual = self._candidates.for_unknown(word, False)
-        if not any(candidate.cost < 1 or fold(candidate.text) == fold(word) for candidate in usual):
+        if not any(_is_usual_misreading(word, candidate) for candidate in self._candidates.for_unknown(word, False)):
             # Loan words and names that people really write, then words that this text repeats.
             if len(word) > 3:
                 chance = max(chance, math.log10(self._lexicon.frequency(word) or 1e-12) - 0.3)
             chance += 0.8 * math.log2(max(1, self._vocabulary.seen[word.lower()]))
         return chance
 
-    def _ranked(
-        self, draft: Draft, text: str, tokens: Sequence[Token], index: int, is_known: bool
-    ) -> list[Candidate]:
+    def _ranked(self, draft: Draft, text: str, tokens: Sequence[Token], index: int, is_known: bool) -> list[Candidate]:
         token = tokens[index]
         find = self._candidates.for_known if is_known else self._candidates.for_unknown
         found = find(token.text, starts_sentence(text, token.start))[:8]
@@ -136,8 +127,7 @@ class Speller:
                 continue
             # An author's slip that OCR cannot explain by itself is no reason to cut a word in two.
             if " " in candidate.text and any(
-                " " not in c.text and c.likelihood > candidate.likelihood + 1 and c.cost <= ANY_EDIT
-                for c in found
+                " " not in c.text and c.likelihood > candidate.likelihood + 1 and c.cost <= ANY_EDIT for c in found
             ):
                 candidate = candidate._replace(cost=candidate.cost + 1)
             cost = min(candidate.cost, 0.5) if candidate.text in second_reading else candidate.cost
@@ -156,13 +146,10 @@ class Speller:
         # The commonest words stand beside anything, so their company proves little.
         weight = PAIR_BONUS * (0.3 if self._lexicon.frequency(word) > 3e-3 else 1)
         return weight * sum(
-            self._vocabulary.pairs[pair] > own * self._vocabulary.seen[tokens[index].text.lower()]
-            for pair in pairs
+            self._vocabulary.pairs[pair] > own * self._vocabulary.seen[tokens[index].text.lower()] for pair in pairs
         )
 
-    def _with_final_accents(
-        self, tokens: Sequence[Token], index: int, ranked: list[Candidate]
-    ) -> Iterator[Candidate]:
+    def _with_final_accents(self, tokens: Sequence[Token], index: int, ranked: list[Candidate]) -> Iterator[Candidate]:
         """Between déplace and déplacé, the context decides and not the frequency."""
         chances = {candidate.text.lower(): candidate.likelihood for candidate in ranked}
         if self._context.can_answer(FINAL_ACCENT):
@@ -187,6 +174,8 @@ class Speller:
         only_accents = fold(best.text) == fold(word)
         if word == "II" and starts_sentence(text, token.start):
             return text[token.end : token.end + 2].strip().islower()
+        if "’" in best.text and word[0].isupper() and len(word) < 6 and not starts_sentence(text, token.start):
+            return False
         if len(word) == 1 or (len(word) == 2 and best.cost > 1.2):
             return False
         if _is_acronym(text, token):
@@ -195,9 +184,12 @@ class Speller:
             return False
         if is_known:
             return self._beats_real_word(draft, tokens, index, best)
-        if best.cost >= ANY_EDIT - 0.5:
-            # No usual confusion explains it, so it may be the author's own word or slip.
-            is_familiar = self._vocabulary.trusted[best.text.lower()] >= TERM_WEIGHT
+        adds_accent = not best.text.isascii() and sum(map(str.isascii, best.text)) <= sum(map(str.isascii, word))
+        dearest = _DEAREST_ACCENT if only_accents and not adds_accent else _DEAREST_CONFUSION
+        if best.cost >= dearest:
+            # No usual confusion explains it, so it may be the author's own slip. Only a term of the game is safe.
+            is_term = best.text.lower() in self._vocabulary.terms or (best.text.istitle() and len(word) > 4)
+            is_familiar = is_term and self._vocabulary.trusted[best.text.lower()] >= TERM_WEIGHT
             if not (is_familiar and self.is_damaged and best.cost < 1.5 * ANY_EDIT):
                 return False
         if not self.is_damaged and not only_accents and (best.cost > 1.5 or "’" in best.text):
@@ -225,17 +217,20 @@ class Speller:
 
         def rejoined(match: re.Match[str]) -> bool:
             left, right = match[1], match[2]
-            parts_are_words = all(
-                self._vocabulary.knows(p) or self._lexicon.spellings(p) for p in (left, right)
-            )
-            is_common = self._vocabulary.likelihood(left + right) > -6 and self._vocabulary.knows(
-                left + right
-            )
+            parts_are_words = all(self._vocabulary.knows(p) or self._lexicon.spellings(p) for p in (left, right))
+            is_common = self._vocabulary.likelihood(left + right) > -6 and self._vocabulary.knows(left + right)
             return not parts_are_words and is_common and right[0].islower() == left[-1].islower()
 
         if self.is_damaged:
             matches = re.finditer(r"(?<![\w'’-])([^\W\d_]+) (?=([^\W\d_]+)(?![\w'’]))", draft.masked())
             draft.apply(Edit(*match.span(), match[1], "split-word") for match in matches if rejoined(match))
+
+
+def _is_usual_misreading(word: str, candidate: Candidate) -> bool:
+    """Such misreadings recur, in one text and on the web, so their frequency is no sign of a real word."""
+    is_of_a_common_word = candidate.cost < 2 and candidate.likelihood > -5.2 and word.islower()
+    lost_apostrophe = "’" in candidate.text and candidate.cost < 1.5 and len(word) > 5
+    return candidate.cost < 1 or fold(candidate.text) == fold(word) or is_of_a_common_word or lost_apostrophe
 
 
 def _is_acronym(text: str, token: Token) -> bool:

@@ -44,16 +44,15 @@ class Vocabulary:
         if len(word) == 1:
             return word.isupper() or word in self.language.one_letter_words or not self.language.dictionary
         is_regular = word.islower() or word.isupper() or word.istitle()
-        return (
-            (is_regular and word.lower() in self.terms)
-            or word in self.terms.values()
-            or self.lexicon.is_word(word)
-        )
+        return (is_regular and word.lower() in self.terms) or word in self.terms.values() or self.lexicon.is_word(word)
 
     def likelihood(self, word: str, less: int = 0) -> float:
         """Log10 of the word's chance here. `less` discounts sightings that are themselves in question."""
         sightings = max(0, self.trusted[word.lower()] - less)
         general = self.lexicon.frequency(word) or RAREST
+        if self.accent_blind and general < 1e-6 and word.lower() not in self.terms and self.lexicon.is_word(word):
+            # A rare word that keeps coming may itself be a misreading of a common one.
+            sightings = 0
         return math.log10((1 - _DOCUMENT_SHARE) * general + _DOCUMENT_SHARE * sightings / self.size)
 
     def loss_rate(self, letter: str) -> float:

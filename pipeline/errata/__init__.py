@@ -35,9 +35,7 @@ def apply_corrections(
     notices = rewriter.errata(corrections.erratum, today)
     for entry in corrections.accept:
         if not entry.text and not entry.reason:
-            raise RetirageError(
-                "this entry accepts nothing", 'Give the doubt\'s "text" or "reason".', entry.where
-            )
+            raise RetirageError("this entry accepts nothing", 'Give the doubt\'s "text" or "reason".', entry.where)
         if not sum(_accept(target, entry) for target in targets_of(document, entry, entry.table)):
             notices.append(f"{entry.where}: this doubt no longer arises; the entry can go.")
     return notices

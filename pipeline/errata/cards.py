@@ -42,9 +42,7 @@ def edit_cards(document: Document, corrections: Corrections, typeset: Callable[[
     for added in corrections.add:
         if not isinstance(document, Deck):
             raise RetirageError("a card can only be added to a deck", "Remove the entry.", added.where)
-        name = unique(
-            slug(f"{added.title} {added.variant or ''}") or "carte", {card.id for card in document.cards}
-        )
+        name = unique(slug(f"{added.title} {added.variant or ''}") or "carte", {card.id for card in document.cards})
         labels = {section.role: section.label for card in document.cards for section in card.sections}
         sections = [Section(s.role, typeset(s.text), s.label or labels.get(s.role)) for s in added.sections]
         number = None if added.number is None else str(added.number)
@@ -62,9 +60,7 @@ def edit_cards(document: Document, corrections: Corrections, typeset: Callable[[
 
 def _set_fields(card: Card, entry: SetFields, typeset: Callable[[str], str]) -> None:
     if entry.title is not None:
-        card.doubts = [
-            d for d in card.doubts if d.reason != "lost-title" and not occurrences(d.text, card.title)
-        ]
+        card.doubts = [d for d in card.doubts if d.reason != "lost-title" and not occurrences(d.text, card.title)]
         card.title = typeset(entry.title)
     if entry.number is not None:
         card.doubts = [d for d in card.doubts if d.reason != "card-number"]

@@ -28,9 +28,7 @@ def edit_cell(document: Document, entry: EditCell, typeset: Callable[[str], str]
     if entry.colspan or entry.rowspan:
         _respan(table, cells, entry)
         settled.add("ambiguous-merge")
-    document.doubts[:] = [
-        d for d in document.doubts if (d.table, d.cell) != (table.id, at) or d.reason not in settled
-    ]
+    document.doubts[:] = [d for d in document.doubts if (d.table, d.cell) != (table.id, at) or d.reason not in settled]
     if entry.unsure:
         reason = "ambiguous-merge" if entry.text is None else "stand-in"
         document.doubts.append(Doubt(plain(cell.text).removeprefix("- "), reason, [], table.id, at))
@@ -54,9 +52,5 @@ def _respan(table: Table, cells: dict[tuple[int, int], Cell], entry: EditCell) -
         other = cells.pop((row, column), None)
         if other is None or other.text or other.colspan * other.rowspan > 1:
             cause = f"the merge would cover row {row}, column {column}, which is not a plain empty cell"
-            raise RetirageError(
-                cause, 'Make the span smaller, or first give that cell text = "".', entry.where
-            )
-    table.rows = [
-        [cells[place] for place in sorted(cells) if place[0] == y + 1] for y in range(len(table.rows))
-    ]
+            raise RetirageError(cause, 'Make the span smaller, or first give that cell text = "".', entry.where)
+    table.rows = [[cells[place] for place in sorted(cells) if place[0] == y + 1] for y in range(len(table.rows))]

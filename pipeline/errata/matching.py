@@ -24,8 +24,7 @@ def occurrences(words: str, text: str) -> list[Span]:
     if not parts:
         return []
     pieces = (
-        r"\s+" if part.isspace() else r"\s*" * (part in ":;!?") + _ALIKE.get(part, re.escape(part))
-        for part in parts
+        r"\s+" if part.isspace() else r"\s*" * (part in ":;!?") + _ALIKE.get(part, re.escape(part)) for part in parts
     )
     pattern = r"(?<!\w)" * parts[0].isalnum() + r"[*\\]*".join(pieces) + r"(?!\w)" * parts[-1].isalnum()
     return [_trimmed(match) for match in re.finditer(pattern, text)]

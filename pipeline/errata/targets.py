@@ -35,9 +35,7 @@ class Target:
 
     def settle(self, is_settled: Callable[[Doubt], bool]) -> int:
         count = len(self.doubts)
-        self.doubts[:] = [
-            doubt for doubt in self.doubts if doubt.table != self.table or not is_settled(doubt)
-        ]
+        self.doubts[:] = [doubt for doubt in self.doubts if doubt.table != self.table or not is_settled(doubt)]
         return count - len(self.doubts)
 
 
@@ -59,9 +57,7 @@ def find_cards(document: Document, entry: CardEntry) -> list[Card]:
     ids = [card.id for card in cards]
     named = [entry.card] if isinstance(entry.card, str) else entry.card
     if not named:
-        raise RetirageError(
-            "this entry names no card", 'Add card = "..." with an id from cards.csv.', entry.where
-        )
+        raise RetirageError("this entry names no card", 'Add card = "..." with an id from cards.csv.', entry.where)
     for name in [*named, *filter(None, [entry.through])]:
         if name not in ids:
             raise RetirageError(f'no card has the id "{name}"', did_you_mean(name, ids), entry.where)

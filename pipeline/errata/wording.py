@@ -44,9 +44,7 @@ class Rewriter:
                 target, field, (start, end) = match
                 if entry.proposed:
                     suggestions = [self._typeset(entry.replace)]
-                    target.doubts.append(
-                        Doubt(field.text[start:end], "proposed-erratum", suggestions, target.table)
-                    )
+                    target.doubts.append(Doubt(field.text[start:end], "proposed-erratum", suggestions, target.table))
                 else:
                     self._rewrite(match, entry)
                     if target.card:
@@ -63,17 +61,13 @@ class Rewriter:
         fields = [(target, field) for target in scope for field in target.fields]
 
         def matches_of(find: str) -> list[Match]:
-            return [
-                (t, field, span) for t, field in fields for span in pending(find, entry.replace, field.text)
-            ]
+            return [(t, field, span) for t, field in fields for span in pending(find, entry.replace, field.text)]
 
         matches = matches_of(entry.find)
         if not matches:
             if any(occurrences(entry.replace, field.text) for _, field in fields):
                 return None
-            paragraphs = (
-                p for p in self._reading.paragraphs if any(p.text[-20:] in f.text for _, f in fields)
-            )
+            paragraphs = (p for p in self._reading.paragraphs if any(p.text[-20:] in f.text for _, f in fields))
             corrected = {words for p in paragraphs for words in as_corrected(entry.find, p.as_read, p.text)}
             matches = [match for words in sorted(corrected) for match in matches_of(words)]
         place = scope[0].name if len(scope) == 1 else "the document"
@@ -84,9 +78,7 @@ class Rewriter:
         if len(matches) > 1:
             _, field, (start, end) = matches[0]
             remedy = f'Add the words around it, as in "{field.text[max(0, start - 15) : end + 15]}".'
-            raise RetirageError(
-                f'"{entry.find}" is ambiguous: {len(matches)} places in {place}', remedy, entry.where
-            )
+            raise RetirageError(f'"{entry.find}" is ambiguous: {len(matches)} places in {place}', remedy, entry.where)
         return matches[0]
 
     def _rewrite(self, match: Match, entry: Fix) -> None:
@@ -94,9 +86,7 @@ class Rewriter:
         old = field.text[start:end]
         # Bold or italic that opens or closes inside the old words must still do so.
         unpaired = (
-            ""
-            if "*" in entry.replace
-            else "**" * (old.count("**") % 2) + "*" * (old.replace("**", "").count("*") % 2)
+            "" if "*" in entry.replace else "**" * (old.count("**") % 2) + "*" * (old.replace("**", "").count("*") % 2)
         )
         before, after = field.text[:start], field.text[end:]
         new = unpaired + entry.replace if unpaired and unpaired not in before else entry.replace + unpaired

@@ -8,7 +8,6 @@ REASONS = {
     "low-confidence": "hard to read on the page",
     "unusual-phrase": "the document words this differently elsewhere",
     "ambiguous-accent": "the accent may be missing",
-    "likely-slip": "perhaps a slip of the author's",
     "unreadable": "an icon or some words could not be read",
     "number-changed": "a digit or a sign was changed",
     "number-unsure": "a digit or a sign may be misread",

@@ -46,9 +46,7 @@ class Source:
             raise RetirageError("this folder is empty", "Put the pages in it, or remove it.", path)
         for file in files:
             if path.is_dir() and (not file.is_file() or file.suffix.lower() not in _SCANS):
-                raise RetirageError(
-                    "a folder of pages may hold only pictures and PDFs", "Move this out of it.", file
-                )
+                raise RetirageError("a folder of pages may hold only pictures and PDFs", "Move this out of it.", file)
             if file.suffix.lower() not in (*_SCANS, *_TEXTS, ".xlsx"):
                 raise RetirageError("unknown kind of file", _KINDS, file)
             if file.stat().st_size == 0:

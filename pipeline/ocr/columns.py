@@ -67,9 +67,7 @@ def _store(card: Region, field: str, name: str, value: str, where: str) -> None:
     elif field == "copies":
         count = re.fullmatch(r"(?i)[x×]?\s*(\d+)(?:[.,]0+)?\s*[x×]?", value)
         if not count or int(count[1]) > _MOST_COPIES:
-            raise RetirageError(
-                f'"{value}" is not a number of copies', "Write a whole number up to 1000.", where
-            )
+            raise RetirageError(f'"{value}" is not a number of copies', "Write a whole number up to 1000.", where)
         card.copies = int(count[1])
     elif field == "title":
         card.paragraphs.append(Paragraph(lines, "title"))

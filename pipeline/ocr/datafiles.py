@@ -62,22 +62,16 @@ def _csv_rows(text: str, path: Path, must_parse: bool) -> Rows:
     separators = sorted(";,\t|" if must_parse else "\t", key=text.count, reverse=True)
 
     def parsed(separator: str, source: str, strict: bool = False) -> Rows:
-        return list(
-            csv.reader(io.StringIO(source), delimiter=separator, skipinitialspace=True, strict=strict)
-        )
+        return list(csv.reader(io.StringIO(source), delimiter=separator, skipinitialspace=True, strict=strict))
 
     try:
-        chosen = next(
-            (s for s in separators if columns.header_row(parsed(s, text[:5000])) is not None), separators[0]
-        )
+        chosen = next((s for s in separators if columns.header_row(parsed(s, text[:5000])) is not None), separators[0])
         unclosed = must_parse and parsed(chosen, text + "\nend")[-1] != ["end"]
         if unclosed:
             raise csv.Error("a quote is opened and never closed")
         return parsed(chosen, text)
     except csv.Error as error:
-        raise RetirageError(
-            f"not valid CSV ({error})", "Save it again from the spreadsheet.", path
-        ) from error
+        raise RetirageError(f"not valid CSV ({error})", "Save it again from the spreadsheet.", path) from error
 
 
 def _read_workbook(path: Path) -> list[tuple[Rows, list[Any]]]:
@@ -94,9 +88,7 @@ def _read_workbook(path: Path) -> list[tuple[Rows, list[Any]]]:
     tabs = []
     for tab in (tab for tab in workbook.worksheets if tab.sheet_state == "visible"):
         if tab.max_row * tab.max_column > _MOST_CELLS:
-            raise RetirageError(
-                f'tab "{tab.title}" has over {_MOST_CELLS} cells', "Delete what is unused.", path
-            )
+            raise RetirageError(f'tab "{tab.title}" has over {_MOST_CELLS} cells', "Delete what is unused.", path)
         rows = [[_shown(cell.value, cell.number_format) for cell in row] for row in tab.iter_rows()]
         if any(map(any, rows)):
             tabs.append((rows, list(tab.merged_cells.ranges)))
@@ -118,9 +110,7 @@ def _sheet_regions(tabs: list[tuple[Rows, list[Any]]]) -> list[Region]:
     rows: Rows = []
     spans: dict[tuple[int, int], tuple[int, int]] = {}
     for tab, merges in tabs:
-        spans |= {
-            (len(rows) + m.min_row - 1, m.min_col - 1): (m.size["rows"], m.size["columns"]) for m in merges
-        }
+        spans |= {(len(rows) + m.min_row - 1, m.min_col - 1): (m.size["rows"], m.size["columns"]) for m in merges}
         rows += [*tab, []]
     return tabular.regions_of_rows(rows, spans)
 
@@ -135,15 +125,11 @@ def _read_json(path: Path, text: str, settings: Settings) -> Reading:
     reading.title, reading.theme, reading.game = document.title, document.theme, document.game
     reading.doubts = document.doubts
     if isinstance(document, Deck):
-        reading.variants = {
-            name: (variant.colour, variant.label) for name, variant in document.variants.items()
-        }
+        reading.variants = {name: (variant.colour, variant.label) for name, variant in document.variants.items()}
         for slot, card in enumerate(document.cards, 1):
             paragraphs = [Paragraph(paragraph_of(card.title).lines, "title")]
             paragraphs += [Paragraph(paragraph_of(card.number).lines, "number")] if card.number else []
-            paragraphs += [
-                Paragraph(paragraph_of(s.text).lines, role=s.role, label=s.label) for s in card.sections
-            ]
+            paragraphs += [Paragraph(paragraph_of(s.text).lines, role=s.role, label=s.label) for s in card.sections]
             region = Region("card", paragraphs, Origin(slot=slot), doubts=card.doubts)
             region.id, region.variant, region.copies = card.id, card.variant, card.copies
             reading.regions.append(region)

@@ -77,9 +77,7 @@ class Dump:
         cards.sort(key=lambda card: card.origin.line or 0)
         # Cards gathered from the same lines keep the order in which they are listed.
         placed = [index for index, card in enumerate(cards) if card.id]
-        in_order = sorted(
-            (cards[index] for index in placed), key=lambda card: [e.id for e in entries].index(card.id)
-        )
+        in_order = sorted((cards[index] for index in placed), key=lambda card: [e.id for e in entries].index(card.id))
         for index, card in zip(placed, in_order, strict=True):
             cards[index] = card
         return cards, [Doubt(paragraph.as_read, "stray-text", []) for paragraph in stray]
@@ -109,9 +107,7 @@ class Dump:
                 after_blank = True
                 continue
             previous = paragraphs[-1] if paragraphs and paragraphs[-1].use == "body" else None
-            is_continued = (
-                previous and not after_blank and runs_on(previous.lines[-1].text, "", self._lexicon.language)
-            )
+            is_continued = previous and not after_blank and runs_on(previous.lines[-1].text, "", self._lexicon.language)
             if line.number in self._titles and not is_continued and not _is_debris(line.text):
                 paragraphs.append(Paragraph([line], "title"))
             elif _is_debris(line.text) and not (previous and not after_blank):
@@ -156,9 +152,7 @@ class Dump:
                 is_apart = before is None and not (last and last.number in headings)
                 if is_short and opens and is_apart and following:
                     headings |= (
-                        set()
-                        if runs_on(line.text, following[0].text, self._lexicon.language)
-                        else {line.number}
+                        set() if runs_on(line.text, following[0].text, self._lexicon.language) else {line.number}
                     )
                 last = line
         return headings
@@ -166,7 +160,8 @@ class Dump:
 
 def _pages_of(text: str) -> list[_Page]:
     """Lines are numbered without the blank ones, which editors and mail programs add and remove."""
-    pages, number = [], 0
+    pages: list[_Page] = []
+    number = 0
     for page_text in re.split(rf"\f|\n(?:[^\S\n]*\n){{{_BLANK_LINES_BETWEEN_PAGES},}}", text):
         if page_text.strip():
             pages.append(_Page(len(pages) + 1))

@@ -10,7 +10,7 @@ from pipeline.markup import escape
 from pipeline.model.reading import Line, Origin, Paragraph, Place, Region
 from pipeline.ocr.lines import BULLETS, as_list_item
 
-_RULE = re.compile(r"\s*\|?(?:\s*:?-{2,}:?\s*\|?)+\s*")
+_RULE = re.compile(r"\s*\|?(?:\s*:?-+:?\s*\|?)+\s*")
 # By row and column: how many rows and columns a merged cell covers.
 Spans = dict[tuple[int, int], tuple[int, int]]
 _TAGS = {"b": "**", "strong": "**", "i": "*", "em": "*"}

@@ -26,7 +26,7 @@ def split_titles(line: Line, keys: list[str]) -> list[Line]:
             left, right = " ".join(words[:cut]), " ".join(words[cut:])
             is_known = len(title_key(left).split()) > 1 and title_key(left) in keys
             after_debris = re.fullmatch(r"[(&]\w?\)|[®©]", words[cut - 1]) and title_key(left)
-            if len(title_key(right)) > 5 and words[cut][0].isalpha() and (is_known or after_debris):
+            if title_key(right) and words[cut][0].isalpha() and (is_known or after_debris):
                 return [*split_titles(Line(left, number=line.number), keys), Line(right, number=line.number)]
     return [line]
 
@@ -37,9 +37,7 @@ def body_of(card: Region) -> list[Paragraph]:
 
 def twins_of(card: Region, cards: list[Region]) -> list[Region]:
     key = _key(card)
-    return [
-        other for other in cards if key and other is not card and fuzz.ratio(key, _key(other)) >= _SAME_TITLE
-    ]
+    return [other for other in cards if key and other is not card and fuzz.ratio(key, _key(other)) >= _SAME_TITLE]
 
 
 def likeness(paragraph: Paragraph, twins: list[Region]) -> float:
@@ -51,7 +49,8 @@ def return_displaced(cards: list[Region]) -> None:
     """Gives a paragraph to the card on its page whose twin has it, and doubts both cards."""
     twins = {id(card): twins_of(card, cards) for card in cards}
     for card in cards:
-        neighbours = [other for other in cards if other is not card and other.origin.page == card.origin.page]
+        own = {id(card), *map(id, twins[id(card)])}
+        neighbours = [other for other in cards if id(other) not in own and other.origin.page == card.origin.page]
         for paragraph in body_of(card):
             at_home = likeness(paragraph, twins[id(card)])
             claims = [(_claim(paragraph, other, twins[id(other)]), i) for i, other in enumerate(neighbours)]
@@ -70,9 +69,7 @@ def return_displaced(cards: list[Region]) -> None:
 def _claim(paragraph: Paragraph, card: Region, twins: list[Region]) -> float:
     """How like the paragraph is to one that the card's twin has and the card lacks."""
     alike = ((fuzz.ratio(paragraph.as_read, p.as_read), p) for twin in twins for p in body_of(twin))
-    lacking = (
-        score for score, p in alike if score >= _SAME_PARAGRAPH and likeness(p, [card]) < score - _CLEAR_LEAD
-    )
+    lacking = (score for score, p in alike if score >= _SAME_PARAGRAPH and likeness(p, [card]) < score - _CLEAR_LEAD)
     return max(lacking, default=0)
 
 

@@ -40,9 +40,7 @@ def render_faces(deck: Deck, theme: Theme) -> bytes:
         colour = variant.colour or theme.settings.colours[index % len(theme.settings.colours)]
         sizes = {name: largest for name, (largest, _) in ranges.items()}
         label = variant.label or card.variant or ""
-        faces.append(
-            Face(card, _shade(colour, 0, _LIGHTEST), _shade(colour, 0.93, 0.93), label, index, sizes)
-        )
+        faces.append(Face(card, _shade(colour, 0, _LIGHTEST), _shade(colour, 0.93, 0.93), label, index, sizes))
     if not faces:
         raise RetirageError("there is no card to print", "Give at least one card a copy.")
 
@@ -74,8 +72,6 @@ def _smaller(size: float, fill: float) -> float:
 
 
 def _shade(colour: str, darkest: float, lightest: float) -> str:
-    hue, lightness, saturation = colorsys.rgb_to_hls(
-        *(channel / 255 for channel in bytes.fromhex(colour[1:]))
-    )
+    hue, lightness, saturation = colorsys.rgb_to_hls(*(channel / 255 for channel in bytes.fromhex(colour[1:])))
     shade = colorsys.hls_to_rgb(hue, min(max(lightness, darkest), lightest), saturation)
     return "#" + bytes(round(255 * channel) for channel in shade).hex()

@@ -34,12 +34,8 @@ class _ConfinedFetcher(URLFetcher):  # type: ignore[misc]
 
     def fetch(self, url: str, headers: Any = None) -> Any:
         parts = urlparse(url)
-        path = (
-            Path(url2pathname(parts.path)).resolve() if parts.scheme == "file" and not parts.netloc else None
-        )
-        if parts.scheme == "data" or (
-            path and path.is_file() and any(map(path.is_relative_to, self._folders))
-        ):
+        path = Path(url2pathname(parts.path)).resolve() if parts.scheme == "file" and not parts.netloc else None
+        if parts.scheme == "data" or (path and path.is_file() and any(map(path.is_relative_to, self._folders))):
             return super().fetch(url, headers)
         self.refused.append(str(path or url))
         raise ValueError(url)
@@ -52,9 +48,7 @@ class Engine:
         self._fetcher = _ConfinedFetcher(folders)
         self._base = folders[0].resolve().as_uri() + "/"
         self._fonts = FontConfiguration()
-        self._css = weasyprint.CSS(
-            string=css, base_url=self._base, url_fetcher=self._fetcher, font_config=self._fonts
-        )
+        self._css = weasyprint.CSS(string=css, base_url=self._base, url_fetcher=self._fetcher, font_config=self._fonts)
 
     def lay_out(self, html: str) -> "Layout":
         source = weasyprint.HTML(string=html, base_url=self._base, url_fetcher=self._fetcher)
@@ -81,9 +75,7 @@ class Layout:
         """Page by page."""
         for page in self._document.pages:
             marked = (
-                box
-                for box in _walk(page._page_box)
-                if isinstance(box, boxes.BlockBox) and box.element is not None
+                box for box in _walk(page._page_box) if isinstance(box, boxes.BlockBox) and box.element is not None
             )
             seen = {box.element: box for box in reversed(list(marked)) if box.element.get("data-fit")}
             yield [Fit(element.get("data-fit"), _fill(box)) for element, box in seen.items()]
@@ -118,7 +110,5 @@ def _fill(box: Any) -> float:
 
 
 def _width_used(box: Any) -> float:
-    right = max(
-        (text.position_x + text.width for text in _walk(box) if isinstance(text, boxes.TextBox)), default=0
-    )
+    right = max((text.position_x + text.width for text in _walk(box) if isinstance(text, boxes.TextBox)), default=0)
     return float((right - box.content_box_x() - _TOLERANCE_PX) / box.width)

@@ -49,9 +49,7 @@ def font_faces(families: list[str]) -> str:
 
 def missing_glyphs(text: str, families: tuple[str, ...]) -> set[str]:
     """Characters that would silently come from whatever font the machine has."""
-    missing = {
-        character for character in text if not character.isspace() and character not in "\u00ad\u2060\u200b"
-    }
+    missing = {character for character in text if not character.isspace() and character not in "\u00ad\u2060\u200b"}
     for family in families:
         if missing and family in _FAMILIES:
             missing -= _characters(family)

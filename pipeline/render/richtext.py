@@ -37,7 +37,5 @@ def blocks(text: str, icon: Callable[[str], Markup]) -> Markup:
                 items = Markup().join(Markup("<li>{}</li>").format(inline(line[2:], icon)) for line in group)
                 html += Markup("<ul>{}</ul>").format(items)
             else:
-                html += Markup("<p>{}</p>").format(
-                    inline("\n".join(group), icon).replace("\n", Markup("<br>"))
-                )
+                html += Markup("<p>{}</p>").format(inline("\n".join(group), icon).replace("\n", Markup("<br>")))
     return escape(html)

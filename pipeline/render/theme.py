@@ -31,11 +31,7 @@ class ThemeSettings(msgspec.Struct, forbid_unknown_fields=True):
 
 class Theme:
     def __init__(self, name: str, workspace: Workspace) -> None:
-        themes = {
-            key: path
-            for key, path in workspace.lookup("templates/*").items()
-            if (path / "theme.toml").is_file()
-        }
+        themes = {key: path for key, path in workspace.lookup("templates/*").items() if (path / "theme.toml").is_file()}
         if name not in themes:
             raise RetirageError(f'no theme is called "{name}"', did_you_mean(name, themes))
         self._folders = [themes[name], workspace.root / "templates/base", SHIPPED / "templates/base"]
@@ -52,9 +48,7 @@ class Theme:
         try:
             html = self._templates.get_template(template).render(variables)
         except jinja2.TemplateError as error:
-            raise RetirageError(
-                f"this template fails ({error})", "Correct it.", self._find(template)
-            ) from error
+            raise RetirageError(f"this template fails ({error})", "Correct it.", self._find(template)) from error
         return self._engine.lay_out(html)
 
     def _find(self, name: str) -> Path | None:
@@ -75,6 +69,4 @@ def check_glyphs(layout: Layout, name_of_page: Callable[[int], str]) -> None:
     for page, families, text in layout.letters_by_font():
         if missing := fonts.missing_glyphs(text, families):
             listed = ", ".join(f'"{character}" (U+{ord(character):04X})' for character in sorted(missing))
-            raise RetirageError(
-                f"the theme's fonts lack {listed}, on {name_of_page(page)}", "Replace it with a fix."
-            )
+            raise RetirageError(f"the theme's fonts lack {listed}, on {name_of_page(page)}", "Replace it with a fix.")

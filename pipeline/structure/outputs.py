@@ -28,8 +28,7 @@ def as_markdown(document: Document) -> str:
         parts += map(_card_markdown, document.cards)
     else:
         for block in document.blocks:
-            is_prose = isinstance(block, Prose)
-            parts.append("## " * block.heading + block.text if is_prose else _table_markdown(block))
+            parts.append("## " * block.heading + block.text if isinstance(block, Prose) else _table_markdown(block))
     # Markdown lets HTML through, and users' text must stay text.
     return re.sub(r"<(?=[a-zA-Z/!?])", r"\\<", "\n\n".join(parts)).replace("\0", "<br>") + "\n"
 

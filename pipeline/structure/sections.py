@@ -24,14 +24,11 @@ class Roles:
         pairs = [*language.labels.items(), *((rule.role, rule.labels) for rule in game.section)]
         self._by_label = {slug(label): (role, label) for role, labels in pairs for label in labels}
         openings = [
-            {m[2] for p in r.paragraphs if p.use == "body" and (m := _LABEL.match(p.text)) and m[4]}
-            for r in regions
+            {m[2] for p in r.paragraphs if p.use == "body" and (m := _LABEL.match(p.text)) and m[4]} for r in regions
         ]
         for label, count in Counter(label for labels in openings for label in labels).items():
             if count >= max(_RECURRING, len(regions) / 5) and len(label.split()) <= 2 and label[0].isupper():
-                self._by_label.setdefault(
-                    slug(label), (slug(label), label.capitalize() if label.isupper() else label)
-                )
+                self._by_label.setdefault(slug(label), (slug(label), label.capitalize() if label.isupper() else label))
 
     def sections(self, paragraphs: list[Paragraph], title: str) -> list[Section]:
         """One section for each paragraph; `merged` joins them."""

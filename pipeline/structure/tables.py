@@ -155,9 +155,5 @@ def _finished(grid: Grid) -> tuple[Table, list[Doubt]]:
     doubts = []
     for y, row in enumerate(grid):
         for x, slot in enumerate(row):
-            doubts += (
-                [Doubt(d.text, d.reason, d.suggestions, cell=(y + 1, x + 1)) for d in slot.doubts]
-                if slot
-                else []
-            )
+            doubts += [Doubt(d.text, d.reason, d.suggestions, cell=(y + 1, x + 1)) for d in slot.doubts] if slot else []
     return Table(rows=[[slot.cell for slot in row if slot] for row in grid]), doubts

@@ -48,9 +48,7 @@ def _game_names(colours: list[str], named: dict[str, str]) -> dict[str, str]:
     """With as many colours as the game has variants, they pair off. Otherwise each must be a close match."""
     bright = [colour for colour in colours if _point(colour)[:2] != (0, 0)]
     if 1 < len(bright) == len(named) <= 6:
-        order = min(
-            permutations(named), key=lambda names: sum(map(_distance, bright, map(named.__getitem__, names)))
-        )
+        order = min(permutations(named), key=lambda names: sum(map(_distance, bright, map(named.__getitem__, names))))
         return dict(zip(bright, order, strict=True))
     nearest = {colour: _nearest(colour, named) for colour in colours if named}
     return {colour: name for colour, name in nearest.items() if _distance(colour, named[name]) < _GAME_COLOUR}

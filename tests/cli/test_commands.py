@@ -85,7 +85,8 @@ def test_a_missing_tesseract_is_named_with_its_command(retirage, arguments):
 def test_a_crashing_tesseract_is_an_error(retirage, write, tmp_path):
     write(
         "bin/tesseract",
-        '#!/bin/sh\ncase $1 in --list-langs) printf "x\\nfra\\n";; --version) echo tesseract 5.3.0;; *) kill -9 $$;; esac\n',
+        '#!/bin/sh\ncase $1 in --list-langs) printf "x\\nfra\\n";;'
+        " --version) echo tesseract 5.3.0;; *) kill -9 $$;; esac\n",
     ).chmod(0o755)
     done = retirage("ocr", ROOT / "raw/exemple-cartes.pdf", env=os.environ | {"PATH": str(tmp_path / "bin")})
     assert done.returncode == 1

@@ -105,9 +105,7 @@ def damaged_texts(draw):
         "e": "e-\n",
     }
     text = " ".join(sentence(rng) for _ in range(4))
-    return "".join(
-        slips[c] if c in slips and rng.random() < (0.03 if c.isascii() else 0.9) else c for c in text
-    )
+    return "".join(slips[c] if c in slips and rng.random() < (0.03 if c.isascii() else 0.9) else c for c in text)
 
 
 TEXTS = damaged_texts() | st.text("aàéls'\"-+14 \n.:|*", max_size=30)

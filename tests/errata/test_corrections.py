@@ -66,9 +66,7 @@ def test_proposed_future_and_included_errata_are_not_applied(corrected):
         + entry("erratum", "Visez", "Choisissez", more="date = 2026-01-01")
     )
     assert "12 cases" in text_of(data)
-    assert {"text": "12 cases", "reason": "proposed-erratum", "suggestions": ["9 cases"]} in data["cards"][0][
-        "doubts"
-    ]
+    assert {"text": "12 cases", "reason": "proposed-erratum", "suggestions": ["9 cases"]} in data["cards"][0]["doubts"]
     assert ["already includes" in data["notices"][0], "2999" in data["notices"][1]] == [True, True]
 
 
@@ -121,9 +119,7 @@ def test_a_bad_entry_names_its_file_line_and_remedy(corrected, entries, message)
         corrected(entries)
 
 
-WORDS = st.lists(st.sampled_from(["un", "dé", "12", "2", "l'or", "(a)", "+1"]), min_size=1, max_size=4).map(
-    " ".join
-)
+WORDS = st.lists(st.sampled_from(["un", "dé", "12", "2", "l'or", "(a)", "+1"]), min_size=1, max_size=4).map(" ".join)
 
 
 @given(WORDS, WORDS, WORDS)

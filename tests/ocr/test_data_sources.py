@@ -11,9 +11,7 @@ ROWS = [
 
 
 def essentials(data):
-    return [
-        (c["id"], c["title"], c["variant"], c["number"], c["copies"], c["sections"]) for c in data["cards"]
-    ]
+    return [(c["id"], c["title"], c["variant"], c["number"], c["copies"], c["sections"]) for c in data["cards"]]
 
 
 EXPECTED = [
@@ -49,9 +47,7 @@ def test_a_deck_and_a_merged_table_in_xlsx(tmp_path, data_of):
         return tmp_path / name
 
     assert essentials(data_of(workbook("d.xlsx", ROWS))) == EXPECTED
-    sheet = data_of(
-        workbook("s.xlsx", [["Terrain", "Jour", "Nuit"], ["Mer", "Jamais"], ["Ville", 2, 4]], ["B2:C2"])
-    )
+    sheet = data_of(workbook("s.xlsx", [["Terrain", "Jour", "Nuit"], ["Mer", "Jamais"], ["Ville", 2, 4]], ["B2:C2"]))
     assert sheet["blocks"][0]["rows"][1] == [
         {"text": "Mer", "header": True},
         {"text": "Jamais", "colspan": 2},
@@ -61,7 +57,8 @@ def test_a_deck_and_a_merged_table_in_xlsx(tmp_path, data_of):
 
 @pytest.mark.parametrize("name", ["cards.csv", "data.json"])
 def test_our_own_output_builds_again_with_nothing_lost(write, data_of, tmp_path, name):
-    text = 'titre;couleur;n°;copies;Ruse;texte\n=A1;vert;07;3;+2 en **force**;"- un\n- deux\n\nFin."\n@moi;;;0;;-1 [[die]]\n'
+    text = "titre;couleur;n°;copies;Ruse;texte\n"
+    text += '=A1;vert;07;3;+2 en **force**;"- un\n- deux\n\nFin."\n@moi;;;0;;-1 [[die]]\n'
     first = data_of(write("d.csv", text))
     output = (tmp_path / "build/d" / name).read_bytes()
     assert essentials(data_of(write(f"again/{name}", output))) == essentials(first)

@@ -12,9 +12,7 @@ from pipeline.ocr.dump import Dump
 from pipeline.ocr.tabular import read_tables
 
 LEFT = "Chaque joueur qui se trouve dans la tour doit lancer un dé et reculer de deux cases vers la porte du château."
-RIGHT = (
-    "Le gardien du pont peut demander un péage de trois pièces à tout marchand qui veut passer la rivière."
-)
+RIGHT = "Le gardien du pont peut demander un péage de trois pièces à tout marchand qui veut passer la rivière."
 
 
 def card(title, text):
@@ -26,9 +24,7 @@ def texts(data):
 
 
 def test_debris_and_false_blank_lines(write, data_of):
-    source = write(
-        "d.txt", "LA TOUR (z)\n\n®\n\nChaque joueur recule de deux\n\ncases.\n\n" + card("LE PONT", RIGHT)
-    )
+    source = write("d.txt", "LA TOUR (z)\n\n®\n\nChaque joueur recule de deux\n\ncases.\n\n" + card("LE PONT", RIGHT))
     assert texts(data_of(source)) == [("LA TOUR", "Chaque joueur recule de deux cases."), ("LE PONT", RIGHT)]
 
 
@@ -39,9 +35,7 @@ def test_titles_need_not_be_in_capitals(write, data_of):
 
 def test_woven_columns_are_parted_and_doubted(write, data_of):
     left, right = LEFT.replace("deux", "six"), RIGHT.replace("trois", "cinq")
-    woven = "\n".join(
-        map(" ".join, zip_longest(*(textwrap.wrap(t, 38) for t in (left, right)), fillvalue=""))
-    )
+    woven = "\n".join(map(" ".join, zip_longest(*(textwrap.wrap(t, 38) for t in (left, right)), fillvalue="")))
     others = card("LA TOUR", LEFT) + card("LE PONT", RIGHT) + card("LE GUET", LEFT + " " + RIGHT) * 2
     data = data_of(write("d.txt", f"{others}\f\nLA TOUR () LE PONT\n\n{woven}\n"))
     assert texts(data)[-2:] == [("LA TOUR", left), ("LE PONT", right)]
@@ -72,9 +66,7 @@ def test_prose_is_text(write, data_of):
     assert (data["kind"], [block["text"] for block in data["blocks"]]) == ("text", [LEFT, RIGHT])
 
 
-PIECES = st.sampled_from(
-    ["TITRE", "LE PONT ()", "mot", "Fin.", "®", "de-", "4", "\n", "\n\n", "\f", "\t", " ", LEFT]
-)
+PIECES = st.sampled_from(["TITRE", "LE PONT ()", "mot", "Fin.", "®", "de-", "4", "\n", "\n\n", "\f", "\t", " ", LEFT])
 
 
 @given(st.lists(PIECES, max_size=30).map(" ".join).filter(str.strip))
@@ -84,10 +76,6 @@ def test_no_word_of_a_dump_is_lost(text):
     assert not Counter(word for word in text.split() if len(word) > 3) - Counter(kept.split())
 
 
-@given(
-    st.lists(st.sampled_from(["mot", "\t", "\n", "\n\n", " ", "* ", "<b>", "</b>", '"']), max_size=30).map(
-        "".join
-    )
-)
+@given(st.lists(st.sampled_from(["mot", "\t", "\n", "\n\n", " ", "* ", "<b>", "</b>", '"']), max_size=30).map("".join))
 def test_no_word_of_a_table_is_lost(text):
     assert sum(p.as_read.count("mot") for r in read_tables(text) for p in r.paragraphs) == text.count("mot")

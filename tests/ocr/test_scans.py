@@ -52,7 +52,7 @@ def test_a_folder_and_a_tiff_of_cards_keep_their_order(tmp_path, data_of):
     pictures = [rasterised(card(title), ONE_CARD) for title in titles.values()]
     (tmp_path / "deck").mkdir()
     for name, picture in zip(titles, pictures, strict=True):
-        picture.save(tmp_path / f"deck/carte {name}.png")
+        picture.copy().save(tmp_path / f"deck/carte {name}.png")
     pictures[0].save(tmp_path / "pages.tiff", save_all=True, append_images=pictures[1:])
     for source in ("deck", "pages.tiff"):
         assert [c["title"] for c in data_of(tmp_path / source)["cards"]] == list(titles.values())
@@ -88,10 +88,7 @@ def test_a_banded_table_among_prose(tmp_path, data_of):
     table = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) for row in rows)
     prose = "Une arme ne peut servir que si sa cible est visible depuis la case du tireur."
     html = f"<h1>Aide de jeu</h1><p>{prose}</p><h2>Armes de jet</h2><table>{table}</table>"
-    css = (
-        CSS
-        + "table { width: 100%; border-spacing: 0 } td { padding: 2mm } tr:nth-child(odd) { background: #dde }"
-    )
+    css = CSS + "table { width: 100%; border-spacing: 0 } td { padding: 2mm } tr:nth-child(odd) { background: #dde }"
     worn(rasterised(html, css), "scan", random.Random(1)).save(tmp_path / "s.jpg")
     data = data_of(tmp_path / "s.jpg")
     assert (data["kind"], data["title"], data["blocks"][0]["text"]) == ("sheet", "Aide de jeu", prose)

@@ -47,13 +47,10 @@ def test_nine_cards_of_63_by_88_on_a4(pdf_of):
 
 @pytest.mark.parametrize("theme", THEMES)
 def test_text_is_fitted_card_by_card_and_none_is_clipped(pdf_of, theme):
-    sections = [Section("text", SENTENCE * 4, f"Partie {index}") for index in range(3)] + [
-        Section("text", "Zzz.")
-    ]
+    sections = [Section("text", SENTENCE * 4, f"Partie {index}") for index in range(3)] + [Section("text", "Zzz.")]
     printed = letters(pdf_of(Deck(cards=[Card(id="long", title="LONG", sections=sections), card()]), theme))
     long, short = (
-        [c for c in printed if left < c["x0"] / MM < left + 63 and c["top"] / MM < 105]
-        for left in (10.5, 73.5)
+        [c for c in printed if left < c["x0"] / MM < left + 63 and c["top"] / MM < 105] for left in (10.5, 73.5)
     )
     assert Counter(c["text"] for c in long)["z"] == 12 * SENTENCE.count("z") + 2
     assert max(c["bottom"] for c in long) / MM < 104.5 - 2.5
@@ -68,23 +65,17 @@ def test_fonts_are_embedded_and_the_bytes_repeat(pdf_of):
     )
     content = pdf_of(deck)
     with pikepdf.open(io.BytesIO(content)) as pdf:
-        fonts = [
-            o
-            for o in pdf.objects
-            if isinstance(o, pikepdf.Dictionary) and o.get("/Type") == "/FontDescriptor"
-        ]
+        fonts = [o for o in pdf.objects if isinstance(o, pikepdf.Dictionary) and o.get("/Type") == "/FontDescriptor"]
         assert fonts
-        assert all(
-            "/FontFile2" in font and re.search("Crimson|Fira|Cardo", str(font.FontName)) for font in fonts
-        )
+        assert all("/FontFile2" in font and re.search("Crimson|Fira|Cardo", str(font.FontName)) for font in fonts)
     assert pdf_of(deck) == content
 
 
 def test_users_text_is_never_markup(pdf_of):
     text = "<img src=x> {{ 7*7 }} &amp;"
-    assert text.replace(" ", "") in "".join(
-        c["text"] for c in letters(pdf_of(Deck(cards=[card(text=text)])))
-    ).replace(" ", "")
+    assert text.replace(" ", "") in "".join(c["text"] for c in letters(pdf_of(Deck(cards=[card(text=text)])))).replace(
+        " ", ""
+    )
 
 
 @pytest.mark.parametrize(
@@ -103,7 +94,7 @@ def test_what_cannot_be_printed_is_an_error(pdf_of, text, message):
 
 def test_a_theme_loads_nothing_from_outside_its_folder(pdf_of, write):
     write("templates/mine/theme.toml", 'fonts = ["Fira Sans"]\ncolours = ["#000000"]')
-    write("templates/mine/theme.css", f"@import url({write('outside.css', 'p {}').as_uri()});")
+    write("templates/mine/theme.css", f"p {{ background: url({write('outside.svg', '<svg/>').as_uri()}) }}")
     with pytest.raises(RetirageError, match="outside its folder"):
         pdf_of(Deck(cards=[card()]), "mine")
 

@@ -57,9 +57,7 @@ def test_markdown_tables_read_as_tabbed_ones(write, data_of):
 
 
 def test_data_follows_the_published_schema(write, data_of):
-    validator = jsonschema.Draft202012Validator(
-        json.loads((ROOT / "docs/data.schema.json").read_text("utf-8"))
-    )
+    validator = jsonschema.Draft202012Validator(json.loads((ROOT / "docs/data.schema.json").read_text("utf-8")))
     for source in (ROOT / "raw/exemple-aide-de-jeu.txt", write("d.csv", "titre;texte\nArc;Tirez.\n")):
         data = data_of(source)
         assert validator.is_valid(data)

@@ -66,9 +66,7 @@ def _text_of(region: Region) -> str:
     return " ".join(paragraph.as_read for paragraph in region.paragraphs)
 
 
-def _assembled(
-    pages: list[PageReading], settings: Settings, language: Language
-) -> tuple[Reading, dict[str, bytes]]:
+def _assembled(pages: list[PageReading], settings: Settings, language: Language) -> tuple[Reading, dict[str, bytes]]:
     regions = [region for page in pages for region in page.regions]
     on_cards, in_cells, in_all = (
         sum(len(_text_of(r)) for r in regions if kind in (r.kind, None)) for kind in ("card", "cell", None)

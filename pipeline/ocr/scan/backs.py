@@ -20,8 +20,7 @@ def pages_of_backs(pages: list[PageReading]) -> list[int]:
         paragraphs = [p.as_read for card in page.regions for p in card.paragraphs if p.use == "body"]
         is_wordless = sum(len(text.split()) for text in texts) <= len(texts) / 2
         is_uniform = (
-            all(fuzz.ratio(texts[0], text) > 70 for text in texts)
-            and len(texts[0].split()) <= _MOST_WORDS_ON_A_BACK
+            all(fuzz.ratio(texts[0], text) > 70 for text in texts) and len(texts[0].split()) <= _MOST_WORDS_ON_A_BACK
         )
         fronts = [glance for other in pages[max(0, number - 2) : number - 1] for glance in other.glances]
         is_unlike_fronts = bool(fronts) and all(

@@ -74,21 +74,14 @@ def _number(phrases: list[Phrase], long: list[Phrase], width: int, height: int) 
             right < 0.25 * width or left > 0.75 * width
         )
         is_clear = phrase.confidence >= 50 and (not phrase.lettering or phrase.lettering.clutter < 0.1)
-        is_alone = not any(
-            other is not phrase and _touches(phrase, other, 1.5 * other.size) for other in long
-        )
+        is_alone = not any(other is not phrase and _touches(phrase, other, 1.5 * other.size) for other in long)
         if _NUMBER.fullmatch(phrase.text) and is_in_a_corner and is_clear and is_alone:
             found.append(phrase)
-    return max(
-        found, key=lambda p: p.confidence + 30 * (shared_height(p.box, long[0].box) > 0.5), default=None
-    )
+    return max(found, key=lambda p: p.confidence + 30 * (shared_height(p.box, long[0].box) > 0.5), default=None)
 
 
 def _touches(one: Phrase, other: Phrase, reach: float) -> bool:
-    return (
-        shared_height(one.box, other.box) > 0.5
-        and max(one.box[0] - other.box[2], other.box[0] - one.box[2]) < reach
-    )
+    return shared_height(one.box, other.box) > 0.5 and max(one.box[0] - other.box[2], other.box[0] - one.box[2]) < reach
 
 
 def _is_in_the_flow(phrase: Phrase, long: list[Phrase], size: float) -> bool:
@@ -98,19 +91,11 @@ def _is_in_the_flow(phrase: Phrase, long: list[Phrase], size: float) -> bool:
     is_under = any(
         0 < phrase.box[3] - p.box[3] < 2.6 * size and p.box[0] - size < phrase.box[0] < p.box[2] for p in long
     )
-    is_beside = any(
-        _touches(phrase, other, 5 * other.size) and 0.5 < phrase.size / other.size < 1.4 for other in long
-    )
+    is_beside = any(_touches(phrase, other, 5 * other.size) and 0.5 < phrase.size / other.size < 1.4 for other in long)
     is_sure_number = (
-        phrase.confidence > 88
-        and phrase.text != "1"
-        and re.fullmatch(r"[+-]?\d+(/\d+|\+)?", phrase.text) is not None
+        phrase.confidence > 88 and phrase.text != "1" and re.fullmatch(r"[+-]?\d+(/\d+|\+)?", phrase.text) is not None
     )
-    return (
-        is_beside
-        or (is_under and 0.55 < phrase.size / size < 1.5)
-        or (is_sure_number and phrase.size > 0.8 * size)
-    )
+    return is_beside or (is_under and 0.55 < phrase.size / size < 1.5) or (is_sure_number and phrase.size > 0.8 * size)
 
 
 def _title_rows(rows: list[Row], size: float) -> list[Row]:
@@ -122,13 +107,9 @@ def _title_rows(rows: list[Row], size: float) -> list[Row]:
         rest = [other.main.size for other in rows if other is not row] or [size]
         is_heavy = row.main.weight > 1.2 * weight or all(word.bold for word in row.words)
         score = (
-            4 * min(0.6, row.main.size / min(size, statistics.median(rest)) - 1)
-            + is_heavy
-            + is_in_capitals(row.text)
+            4 * min(0.6, row.main.size / min(size, statistics.median(rest)) - 1) + is_heavy + is_in_capitals(row.text)
         )
-        is_sentence = row.text.endswith((".", ",")) or (
-            opens_with_label(row.text) and not is_in_capitals(row.text)
-        )
+        is_sentence = row.text.endswith((".", ",")) or (opens_with_label(row.text) and not is_in_capitals(row.text))
         stands_apart = index + 1 == len(rows) or rows[index + 1].box[1] - row.box[3] > 1.2 * size
         is_short = row.box[2] - row.box[0] < 0.9 * max(other.box[2] - other.box[0] for other in rows)
         heads_a_sentence = index == 0 and is_short and len(rows) > 1 and not rows[1].text[0].islower()
@@ -148,9 +129,7 @@ def _title_rows(rows: list[Row], size: float) -> list[Row]:
     def is_set_alike(upper: Row, lower: Row) -> bool:
         one, other = upper.main, lower.main
         is_close = lower.box[1] - upper.box[3] < 1.1 * one.size
-        same_weight = (
-            abs(one.weight - other.weight) <= 0.16 * one.weight and one.words[0].bold == other.words[0].bold
-        )
+        same_weight = abs(one.weight - other.weight) <= 0.16 * one.weight and one.words[0].bold == other.words[0].bold
         same_case = is_in_capitals(upper.text) == is_in_capitals(lower.text) or len(lower.text) < 4
         is_body = ends_sentence(lower.text) and not lower.text.endswith(("!", "?"))
         return is_close and same_weight and same_case and 0.68 < other.size / one.size < 1.3 and not is_body
@@ -204,8 +183,7 @@ def _colour(image: Array, title: list[Row], body: list[Row]) -> str:
         return "#ffffff"
     # Pale tints are paper. With no colour at all, what is behind the title tells most.
     merits = [
-        importance * float(np.ptp(colour)) * (1 if colour.min() < 170 else 0.4)
-        for importance, colour in candidates
+        importance * float(np.ptp(colour)) * (1 if colour.min() < 170 else 0.4) for importance, colour in candidates
     ]
     colour = candidates[int(np.argmax(merits)) if max(merits) > 14 else 0][1]
     return "#" + bytes(colour.astype(int).tolist()).hex()

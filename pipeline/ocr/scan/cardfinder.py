@@ -18,12 +18,8 @@ def separate_cards(image: Array, lines: Array) -> list[Array]:
     """Outlines of one size that hold the page's text: cards with gutters, or loose on the glass."""
     shapes = find_shapes(image)
     cards = [shape for shape in shapes if shape.is_card_shaped]
-    families = [
-        [other for other in cards if np.allclose(other.sides, card.sides, rtol=_SAME_SIZE)] for card in cards
-    ]
-    family = max(
-        families, key=lambda family: (len(family) > 1, sum(shape.area for shape in family)), default=[]
-    )
+    families = [[other for other in cards if np.allclose(other.sides, card.sides, rtol=_SAME_SIZE)] for card in cards]
+    family = max(families, key=lambda family: (len(family) > 1, sum(shape.area for shape in family)), default=[])
     if len(family) < 2:
         return []
     size = np.median([shape.sides for shape in family], axis=0)
@@ -57,11 +53,7 @@ def single_card(image: Array, lines: Array, is_deck: bool) -> list[Array]:
 
 
 def _main_outline(image: Array, lines: Array) -> Array | None:
-    shapes = (
-        s
-        for s in find_shapes(image)
-        if s.is_quad and _lines_in([s.quad], lines) >= len(lines) - len(lines) // 8
-    )
+    shapes = (s for s in find_shapes(image) if s.is_quad and _lines_in([s.quad], lines) >= len(lines) - len(lines) // 8)
     shape = max(shapes, key=lambda shape: shape.area, default=None)
     return shape.quad if shape else None
 
@@ -83,10 +75,7 @@ def _parted(shape: Shape, size: Array) -> list[Array]:
         return []
     to_page = cv2.getPerspectiveTransform(corners((0, 0, 1, 1)), shape.quad)
     xs, ys = (pairwise(np.linspace(0, 1, round(count) + 1)) for count in counts)
-    return [
-        mapped(corners((x0, y0, x1, y1)), to_page).astype(np.float32)
-        for (y0, y1), (x0, x1) in product(ys, xs)
-    ]
+    return [mapped(corners((x0, y0, x1, y1)), to_page).astype(np.float32) for (y0, y1), (x0, x1) in product(ys, xs)]
 
 
 def _lines_in(quads: list[Array], lines: Array) -> int:

@@ -29,9 +29,7 @@ class Row:
 
     @property
     def words(self) -> list[Word]:
-        return [
-            word for phrase in sorted(self.phrases, key=lambda phrase: phrase.box[0]) for word in phrase.words
-        ]
+        return [word for phrase in sorted(self.phrases, key=lambda phrase: phrase.box[0]) for word in phrase.words]
 
     @property
     def text(self) -> str:
@@ -102,7 +100,5 @@ def paragraphs_of(rows: list[Row], language: Language) -> list[Paragraph]:
 
 def _is_known_label(text: str, language: Language) -> bool:
     return any(
-        text.lstrip("*").lower().startswith(label.lower())
-        for labels in language.labels.values()
-        for label in labels
+        text.lstrip("*").lower().startswith(label.lower()) for labels in language.labels.values() for label in labels
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pipeline.model.reading import Box
 
@@ -31,9 +31,7 @@ class View:
         return self.warped(step, (width, height))
 
     def warped(self, step: Array, size: tuple[int, int]) -> "View":
-        image = cv2.warpPerspective(
-            self.image, step, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
-        )
+        image = cv2.warpPerspective(self.image, step, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
         return View(image, step @ self.matrix)
 
     def turned(self, quarters: int) -> "View":
@@ -64,7 +62,8 @@ def bounds(points: Array) -> Box:
 
 
 def mapped(points: Array, matrix: Array) -> Array:
-    return cv2.perspectiveTransform(points.reshape(1, -1, 2).astype(np.float64), matrix.astype(np.float64))[0]
+    moved = cv2.perspectiveTransform(points.reshape(1, -1, 2).astype(np.float64), matrix.astype(np.float64))
+    return moved.reshape(-1, 2)
 
 
 def quad_size(quad: Array) -> tuple[float, float]:
@@ -90,9 +89,9 @@ def shared_height(one: Box, other: Box) -> float:
     return (min(one[3], other[3]) - max(one[1], other[1])) / max(1, min(one[3] - one[1], other[3] - other[1]))
 
 
-def runs(flags: Array) -> list[tuple[int, int]]:
+def runs(flags: ArrayLike) -> list[tuple[int, int]]:
     """Start and end of each run of true values."""
-    steps = np.flatnonzero(np.diff(np.concatenate([[0], flags.astype(np.int8), [0]])))
+    steps = np.flatnonzero(np.diff(np.concatenate([[0], np.asarray(flags, np.int8), [0]])))
     return list(zip(steps[::2].tolist(), steps[1::2].tolist(), strict=True))
 
 

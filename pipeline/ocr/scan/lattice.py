@@ -38,13 +38,11 @@ def find_lattice(image: Array, lines: Array, grid: tuple[int, int] | None = None
         if grid or (_CARD_SHAPES[0] < width / height < _CARD_SHAPES[1] and len(xs.at) + len(ys.at) > 4):
             cells = _filled_cells(xs.at, ys.at, edges)
             if grid or (len(cells) > 0 and _are_alike(cells, tones, lines)):
-                options.append(
-                    (len(cells) * (not grid), round(xs.strength + ys.strength, 1), -width * height, cells)
-                )
+                options.append((len(cells) * (not grid), round(xs.strength + ys.strength, 1), -width * height, cells))
     if options:
         return max(options, key=lambda option: option[:3])[3]
     if grid:
-        xs_, ys_ = (np.linspace(*_extent(edges.any(axis=axis)), grid[axis] + 1) for axis in (0, 1))
+        xs_, ys_ = (np.linspace(*_extent(edges.sum(axis=axis)), grid[axis] + 1) for axis in (0, 1))
         return _filled_cells(xs_, ys_, edges)
     return _by_blank_space(lines, edges, tones)
 
@@ -66,7 +64,7 @@ def _evidence(image: Array, blank: Array, lines: Array) -> Array:
     long = morph(upright, cv2.MORPH_OPEN, 1, 41)
     coverage = np.maximum(distinct, long)[top:bottom].mean(axis=0)
     above, below = (
-        morph(distinct[part].any(axis=0)[None].astype(np.uint8), cv2.MORPH_DILATE, 3, 1)[0]
+        morph((distinct[part].sum(axis=0, keepdims=True) > 0).astype(np.uint8), cv2.MORPH_DILATE, 3, 1)[0]
         for part in (np.s_[:top], np.s_[bottom:])
     )
     is_marked = (above & below > 0) & (above.mean() < 0.3)
@@ -79,9 +77,7 @@ def _cuts_along(image: Array, blank: Array, lines: Array, count: int | None) -> 
     evidence = _evidence(image, blank, lines)
     near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, length // 50, 1)[0]
     peaks = [start + int(evidence[start:end].argmax()) for start, end in runs(evidence >= _WEAKEST_CUT)]
-    lefts, rights = (
-        (np.sort(lines[:, 0]), np.sort(lines[:, 2])) if len(lines) else ([length / 2], [length / 2])
-    )
+    lefts, rights = (np.sort(lines[:, 0]), np.sort(lines[:, 2])) if len(lines) else ([length / 2], [length / 2])
     spare = len(lines) // 16
     starts = [0, *(peak for peak in peaks if peak <= lefts[spare])][:12]
     ends = [*(peak for peak in peaks if peak >= rights[-1 - spare]), length - 1][-12:]
@@ -111,9 +107,7 @@ def _filled_cells(xs: Array, ys: Array, edges: Array) -> list[Box]:
         pairwise(ys.round().astype(int).tolist()), pairwise(xs.round().astype(int).tolist())
     ):
         dx, dy = (right - left) // 14, (bottom - top) // 20
-        if edges[top + dy : bottom - dy, left + dx : right - dx].sum() > 0.002 * (right - left) * (
-            bottom - top
-        ):
+        if edges[top + dy : bottom - dy, left + dx : right - dx].sum() > 0.002 * (right - left) * (bottom - top):
             cells.append((left, top, right, bottom))
     return cells
 
@@ -134,9 +128,7 @@ def _are_alike(cells: list[Box], tones: Array, lines: Array) -> bool:
 
 def likeness(pictures: list[Array], detail: int = 12) -> float:
     """The correlation of the grey picture that is least like the first, at a glance."""
-    small = np.array(
-        [cv2.resize(p, (detail, detail), interpolation=cv2.INTER_AREA).ravel() for p in pictures], float
-    )
+    small = np.array([cv2.resize(p, (detail, detail), interpolation=cv2.INTER_AREA).ravel() for p in pictures], float)
     small -= small.mean(axis=1, keepdims=True)
     small /= np.maximum(1e-6, np.linalg.norm(small, axis=1, keepdims=True))
     return float((small @ small[0]).min())

@@ -59,9 +59,7 @@ def read_page(page: Page, settings: Settings, reader: Reader) -> PageReading:
     view, lines = _upright(view, settings.rotate)
     small, scale = shrunk(view.image, _LAYOUT_SIDE)
     quads = (
-        []
-        if settings.kind in ("sheet", "text")
-        else _find_cards(view, small, (lines * scale).astype(int), settings)
+        [] if settings.kind in ("sheet", "text") else _find_cards(view, small, (lines * scale).astype(int), settings)
     )
     if quads:
         return _read_cards(view, [quad / scale for quad in quads], lines, page.layer, reader)
@@ -74,9 +72,7 @@ def _upright(view: View, degrees: int | None) -> tuple[View, Array]:
     turns, letterings = straighten.quarter_turns(find_inks(survey, 17))
     turned = view.turned(turns if degrees is None else degrees // 90)
     step = turned.matrix @ np.linalg.inv(view.matrix)
-    plain = (
-        each for each in letterings if max(each.on_baseline, each.on_topline) > 0.65 and each.clutter < 0.15
-    )
+    plain = (each for each in letterings if max(each.on_baseline, each.on_topline) > 0.65 and each.clutter < 0.15)
     stretches = (box for each in plain if len(each.marks) >= 5 for box in each.stretches())
     boxes = [bounds(mapped(corners(box) / scale, step)) for box in stretches]
     return turned, np.array(boxes, int).reshape(-1, 4)
@@ -90,9 +86,7 @@ def _find_cards(view: View, small: Array, lines: Array, settings: Settings) -> l
         return quads
     if settings.kind != "deck" and _is_mostly_tables(view, lines / max(small.shape)):
         return []
-    return cardfinder.cards_in_grid(small, lines, None) or cardfinder.single_card(
-        small, lines, settings.kind == "deck"
-    )
+    return cardfinder.cards_in_grid(small, lines, None) or cardfinder.single_card(small, lines, settings.kind == "deck")
 
 
 def _is_mostly_tables(view: View, lines: Array) -> bool:
@@ -109,35 +103,23 @@ def _is_mostly_tables(view: View, lines: Array) -> bool:
     return in_rows > 0.5 * len(lines)
 
 
-def _read_cards(
-    view: View, quads: list[Array], lines: Array, layer: list[Word], reader: Reader
-) -> PageReading:
+def _read_cards(view: View, quads: list[Array], lines: Array, layer: list[Word], reader: Reader) -> PageReading:
     sides = [max(quad_size(quad)) for quad in quads]
-    cards = [
-        view.flattened(q, float(np.clip(side, *_CARD_SIDES)) / side)
-        for q, side in zip(quads, sides, strict=True)
-    ]
+    cards = [view.flattened(q, float(np.clip(side, *_CARD_SIDES)) / side) for q, side in zip(quads, sides, strict=True)]
     readings = _phrases(cards, layer, reader)
     for index, card in enumerate(cards):
         # A loose card may lie any way up. One with no text at all is not worth three more tries.
         if not layer and _legibility(readings[index], reader) < 4 and len(lines):
             cards[index], readings[index] = _best_way_up(card, readings[index], reader)
-    regions = [
-        card_region(card.image, phrases, reader) for card, phrases in zip(cards, readings, strict=True)
-    ]
+    regions = [card_region(card.image, phrases, reader) for card, phrases in zip(cards, readings, strict=True)]
     for slot, (region, quad) in enumerate(zip(regions, quads, strict=True), 1):
         region.origin.slot, region.origin.box = slot, bounds(quad)
     outside = [
-        line
-        for line in lines.tolist()
-        if not any(cv2.pointPolygonTest(q, centre(line), False) >= 0 for q in quads)
+        line for line in lines.tolist() if not any(cv2.pointPolygonTest(q, centre(line), False) >= 0 for q in quads)
     ]
     margins = [view.flattened(corners(np.add(line, [-20, -12, 20, 12]))) for line in outside]
     stray = [
-        p.text
-        for phrases in _phrases(margins, layer, reader)
-        for p in phrases
-        if reader.is_text(p) and len(p.text) > 3
+        p.text for phrases in _phrases(margins, layer, reader) for p in phrases if reader.is_text(p) and len(p.text) > 3
     ]
     return PageReading(
         regions,
@@ -176,15 +158,11 @@ def _phrases(
         letterings = [each for each in find_letterings(inks) if _is_worth_reading(each)]
         bare = (cell for cell in cells if not any(holds(cell, centre(each.box)) for each in letterings))
         letterings += list(filter(None, map(inks[0].whatever_is_in, bare)))
-        phrases, letterings = (
-            from_layer(_words_in(view, layer), letterings, view.image) if layer else ([], letterings)
-        )
+        phrases, letterings = from_layer(_words_in(view, layer), letterings, view.image) if layer else ([], letterings)
         found.append(phrases)
         unread.append(letterings)
     read = iter(reader.read([lettering for letterings in unread for lettering in letterings]))
-    return [
-        phrases + [next(read) for _ in letterings] for phrases, letterings in zip(found, unread, strict=True)
-    ]
+    return [phrases + [next(read) for _ in letterings] for phrases, letterings in zip(found, unread, strict=True)]
 
 
 def _is_worth_reading(lettering: Lettering) -> bool:
@@ -194,8 +172,7 @@ def _is_worth_reading(lettering: Lettering) -> bool:
         height, width = lettering.ink.labels.shape
         is_at_the_edge = min(left, top, width - right, height - bottom) < 8
         is_letter_shaped = (
-            bottom - top > 10
-            and right - left < 2.2 * marks * (bottom - top) + 60 * lettering.is_on_bare_ground
+            bottom - top > 10 and right - left < 2.2 * marks * (bottom - top) + 60 * lettering.is_on_bare_ground
         )
         is_calm = lettering.is_on_bare_ground or (lettering.clutter < 0.1 and lettering.unevenness < 0.1)
         return is_calm and is_letter_shaped and not is_at_the_edge
@@ -203,11 +180,7 @@ def _is_worth_reading(lettering: Lettering) -> bool:
 
 
 def _words_in(view: View, layer: list[Word]) -> list[Word]:
-    moved = (
-        replace(w, text=escape(w.text), box=bounds(mapped(corners(w.box), view.matrix)))
-        for w in layer
-        if w.box
-    )
+    moved = (replace(w, text=escape(w.text), box=bounds(mapped(corners(w.box), view.matrix))) for w in layer if w.box)
     return [word for word in moved if word.box and holds((0, 0, *view.size), centre(word.box))]
 
 

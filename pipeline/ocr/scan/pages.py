@@ -39,9 +39,7 @@ def count_pages(files: list[Path]) -> int:
         with _opened(path) as file:
             count += _frame_count(file) if isinstance(file, Image.Image) else len(file)
     if count > _MOST_PAGES:
-        raise RetirageError(
-            f"{count} pages are over the limit of {_MOST_PAGES}", "Split the document.", files[0]
-        )
+        raise RetirageError(f"{count} pages are over the limit of {_MOST_PAGES}", "Split the document.", files[0])
     return count
 
 
@@ -72,9 +70,7 @@ def _opened(path: Path) -> Iterator[Any]:
                     raise Image.DecompressionBombError
                 yield file
     except Image.DecompressionBombError as error:
-        raise RetirageError(
-            "this picture has over 300 million pixels", "Scan it at 300 to 600 dpi.", path
-        ) from error
+        raise RetirageError("this picture has over 300 million pixels", "Scan it at 300 to 600 dpi.", path) from error
     except (pdfium.PdfiumError, OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
         if "password" in str(error).lower():
             remedy = "Open it with its password, and save or print it as a new PDF."
@@ -103,8 +99,6 @@ def _rgb(picture: Image.Image) -> Array:
         picture = Image.fromarray((values / max(1e-6, float(values.max()) / 255)).astype(np.uint8))
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    picture = (
-        picture if picture.mode in ("L", "RGB") else picture.convert("L" if picture.mode == "1" else "RGB")
-    )
+    picture = picture if picture.mode in ("L", "RGB") else picture.convert("L" if picture.mode == "1" else "RGB")
     picture = picture.reduce(max(1, max(picture.size) // _LONGEST_SIDE))
     return shrunk(np.asarray(picture.convert("RGB")), _LONGEST_SIDE)[0]

@@ -59,9 +59,7 @@ class Reader:
             # A dash by itself, blown up to the size of a letter, is read as anything.
             if each.height < 7 and each.box[2] - each.box[0] > 1.4 * each.height:
                 first[index] = [Word("-", each.box, 90)]
-        return [
-            Phrase(words, each.box, each.size, each) for words, each in zip(first, letterings, strict=True)
-        ]
+        return [Phrase(words, each.box, each.size, each) for words, each in zip(first, letterings, strict=True)]
 
     def _pass(self, letterings: list[Lettering], size: int, mode: int) -> list[list[Word]]:
         prepared = [_prepared(lettering, size) for lettering in letterings]
@@ -104,18 +102,13 @@ class Reader:
             words += self._better(first[i : block.a], second[j : block.b], len(blocks) == 1)
             i, j = block.a + block.size, block.b + block.size
             for word, again in zip(first[block.a : i], second[block.b : j], strict=True):
-                word.confidence = max(word.confidence or 0, again.confidence or 0) + _AGREEMENT * (
-                    len(word.text) > 3
-                )
+                word.confidence = max(word.confidence or 0, again.confidence or 0) + _AGREEMENT * (len(word.text) > 3)
                 word.confidence = min(99, word.confidence)
                 words.append(word)
         return words
 
     def _better(self, first: list[Word], second: list[Word], is_whole_line: bool) -> list[Word]:
-        if (
-            len({re.sub(r"[^\w+-]", "", "".join(word.text for word in words)) for words in (first, second)})
-            == 1
-        ):
+        if len({re.sub(r"[^\w+-]", "", "".join(word.text for word in words)) for words in (first, second)}) == 1:
             # The raw mode is apt to add a stop or a colon.
             for word in first:
                 word.confidence = min(99, (word.confidence or 0) + _AGREEMENT * (len(word.text) > 3))
@@ -139,9 +132,7 @@ class Reader:
     def share_of_real_words(self, words: list[Word]) -> float:
         """Numbers, dice and punctuation count as real."""
         parts = [part for word in words for part in re.findall(r"[\w|]+", word.text)]
-        is_real = (
-            self.lexicon.is_word(p) or re.fullmatch(r"\d*[dD]?\d+|[A-Z]{2,4}|qu|\d+er?", p) for p in parts
-        )
+        is_real = (self.lexicon.is_word(p) or re.fullmatch(r"\d*[dD]?\d+|[A-Z]{2,4}|qu|\d+er?", p) for p in parts)
         return sum(map(bool, is_real)) / len(parts) if parts else 0.6
 
     def is_text(self, phrase: Phrase) -> bool:
@@ -162,9 +153,7 @@ class Reader:
         return phrase.confidence >= (_TEXT_FROM if has_word else 80)
 
 
-def from_layer(
-    words: list[Word], letterings: list[Lettering], image: Array
-) -> tuple[list[Phrase], list[Lettering]]:
+def from_layer(words: list[Word], letterings: list[Lettering], image: Array) -> tuple[list[Phrase], list[Lettering]]:
     """The layer's visible words as phrases, and the letterings that it does not account for."""
     phrases: list[Phrase] = []
     for word in words:
@@ -177,11 +166,7 @@ def from_layer(
         if patch.size == 0 or np.ptp(patch, axis=(0, 1)).max() < 25 or is_repeat:
             continue
         last = phrases[-1] if phrases else None
-        if (
-            last
-            and shared_height(last.box, word.box) > 0.6
-            and -last.size < left - last.box[2] < 1.2 * last.size
-        ):
+        if last and shared_height(last.box, word.box) > 0.6 and -last.size < left - last.box[2] < 1.2 * last.size:
             last.words.append(word)
             last.box = union([last.box, word.box])
         else:
@@ -191,9 +176,7 @@ def from_layer(
         over = [
             p
             for p in phrases
-            if shared_height(p.box, lettering.box) > 0.6
-            and p.box[0] < lettering.box[2]
-            and lettering.box[0] < p.box[2]
+            if shared_height(p.box, lettering.box) > 0.6 and p.box[0] < lettering.box[2] and lettering.box[0] < p.box[2]
         ]
         for phrase in over:
             phrase.lettering = lettering

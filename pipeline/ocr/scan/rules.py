@@ -67,7 +67,7 @@ def find_tables(level: Array, upright: Array) -> tuple[list[list[RuledCell]], Ar
     ]
     # A frame around other cells is no cell.
     boxes = [box for box in boxes if not any(other != box and holds(box, centre(other)) for other in boxes)]
-    joined = np.zeros_like(rules)
+    joined = np.zeros(rules.shape, np.uint8)
     for left, top, right, bottom in boxes:
         joined[max(0, top - gap) : bottom + gap, max(0, left - gap) : right + gap] = 1
     _, labels = cv2.connectedComponents(joined)

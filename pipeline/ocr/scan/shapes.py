@@ -39,15 +39,11 @@ def edges_of(image: Array) -> Array:
 def find_shapes(image: Array) -> list[Shape]:
     outlines = morph(edges_of(image), cv2.MORPH_DILATE, 3, 3)
     filled = np.zeros_like(outlines)
-    cv2.drawContours(
-        filled, cv2.findContours(outlines, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, (255,), -1
-    )
+    cv2.drawContours(filled, cv2.findContours(outlines, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, (255,), -1)
     # Opening takes off cut marks and the grain of a table, which would spoil the corners.
     solid = morph(morph(filled, cv2.MORPH_OPEN, 15, 15), cv2.MORPH_ERODE, 3, 3)
     contours = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
-    shapes = (
-        Shape(_quad_of(c[:, 0].astype(np.float32)), cv2.contourArea(c)) for c in contours if len(c) > 100
-    )
+    shapes = (Shape(_quad_of(c[:, 0].astype(np.float32)), cv2.contourArea(c)) for c in contours if len(c) > 100)
     return [shape for shape in shapes if shape.area > _SMALLEST_SHAPE * solid.size]
 
 

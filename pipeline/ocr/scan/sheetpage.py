@@ -135,11 +135,7 @@ def _aligned_table(rows: list[Row], size: float, level_rules: Array) -> _Block:
     pitches = [centre(lower.box)[1] - centre(upper.box)[1] for upper, lower in pairwise(rows)]
     groups = [list(rows[0].phrases)]
     for row, has_rule, pitch in zip(rows[1:], is_ruled, pitches, strict=True):
-        is_wrapped = (
-            min(p.box[0] for p in row.phrases) >= columns[1][0]
-            or pitch < 0.8 * max(pitches)
-            and pitch < 2 * size
-        )  # noqa: RUF021
+        is_wrapped = min(p.box[0] for p in row.phrases) >= columns[1][0] or pitch < min(0.8 * max(pitches), 2 * size)
         if has_rule or (sum(is_ruled) < 3 and not is_wrapped):
             groups.append([])
         groups[-1] += row.phrases
@@ -181,10 +177,7 @@ def _in_reading_order(blocks: list[_Block], size: float) -> list[_Block]:
         above = [
             b
             for b in blocks
-            if not b.regions[-1].place
-            and -size < top - b.box[3] < 2.5 * size
-            and b.box[0] < right
-            and left < b.box[2]
+            if not b.regions[-1].place and -size < top - b.box[3] < 2.5 * size and b.box[0] < right and left < b.box[2]
         ]
         caption = max(above, key=lambda block: block.box[3], default=None)
         if (

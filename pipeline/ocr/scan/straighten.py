@@ -13,16 +13,12 @@ _GREATEST_SKEW = 12.0
 def without_background(view: View) -> View:
     """A photo of a sheet of paper, cut down to the sheet. Any other picture is left as it is."""
     small, scale = shrunk(view.image, 1200)
-    shapes = [
-        shape for shape in find_shapes(small) if shape.is_quad and shape.area > 0.2 * small[..., 0].size
-    ]
+    shapes = [shape for shape in find_shapes(small) if shape.is_quad and shape.area > 0.2 * small[..., 0].size]
     if len(shapes) != 1:
         return view
     quad = shapes[0].quad
     middle = quad.mean(axis=0)
-    inside, outside = (
-        _tones_along(grey(small), middle + (quad - middle) * factor) for factor in (0.975, 1.03)
-    )
+    inside, outside = (_tones_along(grey(small), middle + (quad - middle) * factor) for factor in (0.975, 1.03))
     if np.median(inside) < 110 or np.mean(inside > outside + 20) < 0.75:
         return view
     sheet = view.flattened((middle + (quad - middle) * 0.99) / scale)
@@ -30,9 +26,7 @@ def without_background(view: View) -> View:
 
 
 def _tones_along(tones: Array, quad: Array) -> Array:
-    points = np.concatenate(
-        [np.linspace(a, b, 40) for a, b in zip(quad, np.roll(quad, -1, axis=0), strict=True)]
-    )
+    points = np.concatenate([np.linspace(a, b, 40) for a, b in zip(quad, np.roll(quad, -1, axis=0), strict=True)])
     xs, ys = np.clip(points, 0, np.array(tones.shape[::-1]) - 1).astype(int).T
     return np.asarray(tones[ys, xs], dtype=int)
 
@@ -53,21 +47,16 @@ def _evenly_lit(image: Array) -> Array:
 
 def deskewed(view: View) -> View:
     """At the right angle, edges pile up in the fewest rows and columns."""
-    ys, xs = np.nonzero(edges_of(shrunk(view.image, 1200)[0]))
-    if len(xs) < 100:
+    points = np.argwhere(edges_of(shrunk(view.image, 1200)[0]))
+    if len(points) < 100:
         return view
-    step = max(1, len(xs) // 40_000)
+    points = points[:: max(1, len(points) // 40_000)]
     # Without this jitter, the pixel grid itself would favour an angle of zero.
-    xs, ys = (
-        axis[::step] + np.random.default_rng(seed).random(len(axis[::step]))
-        for seed, axis in enumerate((xs, ys))
-    )
+    ys, xs = (points + np.random.default_rng(0).random(points.shape)).T
 
     def sharpness(degrees: float) -> float:
         cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-        profiles = (
-            np.bincount((along + 1200).astype(int)) for along in (ys * cos - xs * sin, xs * cos + ys * sin)
-        )
+        profiles = (np.bincount((along + 1200).astype(int)) for along in (ys * cos - xs * sin, xs * cos + ys * sin))
         return float(sum(np.square(np.diff(profile)).sum() for profile in profiles))
 
     rough = max(np.arange(-_GREATEST_SKEW, _GREATEST_SKEW + 0.1, 0.25), key=sharpness)
@@ -91,9 +80,7 @@ def quarter_turns(inks: list[Ink]) -> tuple[int, list[Lettering]]:
 
     def evidence(letterings: list[Lettering]) -> float:
         return sum(
-            len(each.marks) * max(each.on_baseline, each.on_topline) ** 3
-            for each in letterings
-            if len(each.marks) > 7
+            len(each.marks) * max(each.on_baseline, each.on_topline) ** 3 for each in letterings if len(each.marks) > 7
         )
 
     is_sideways = evidence(sideways) > 1.5 * evidence(level)

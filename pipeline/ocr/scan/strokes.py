@@ -82,20 +82,15 @@ class Ink:
         red, green, blue = cv2.split(image)
         # White type stands out most in the darkest channel, and black type in the lightest.
         extreme = cv2.min(cv2.min(red, green), blue) if is_light else cv2.max(cv2.max(red, green), blue)
-        self._tone = cv2.addWeighted(
-            grey(image), 0.4 if is_light else 0.7, extreme, 0.6 if is_light else 0.3, 0
-        )
+        self._tone = cv2.addWeighted(grey(image), 0.4 if is_light else 0.7, extreme, 0.6 if is_light else 0.3, 0)
         self._tone = self._tone if is_light else cv2.bitwise_not(self._tone)
-        self.strength = morph(
-            cv2.GaussianBlur(self._tone, (3, 3), 0.6), cv2.MORPH_TOPHAT, widest_stroke, widest_stroke
-        )
+        self.strength = morph(cv2.GaussianBlur(self._tone, (3, 3), 0.6), cv2.MORPH_TOPHAT, widest_stroke, widest_stroke)
         if erased is not None:
             self.strength[erased > 0] = 0
         peak = morph(self.strength, cv2.MORPH_DILATE, widest_stroke * 2 // 3, widest_stroke * 2 // 3)
-        mask = (self.strength > np.maximum(cv2.convertScaleAbs(peak, alpha=0.55), _FAINTEST_INK)).astype(
-            np.uint8
-        )
-        _, self.labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=8)
+        mask = (self.strength > np.maximum(cv2.convertScaleAbs(peak, alpha=0.55), _FAINTEST_INK)).astype(np.uint8)
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=8)
+        self.labels: Array = labels
         self.boxes = np.column_stack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
         self._areas = stats[:, 4]
         inked = self.labels[mask > 0]
@@ -111,7 +106,7 @@ class Ink:
         # No line runs across a table's rule.
         self._zones = np.zeros(len(stats), np.int32)
         if erased is not None:
-            self._zones[inked] = cv2.connectedComponents(1 - erased, connectivity=4)[1][mask > 0]
+            self._zones[inked.astype(int)] = cv2.connectedComponents(1 - erased, connectivity=4)[1][mask > 0]
         self._sizes = (widest_stroke * 0.3, widest_stroke * 7)
 
     def _gaps(self, tones: Array) -> Array:
@@ -155,9 +150,7 @@ class Ink:
     def _bridged(self, chains: list[Array]) -> list[Array]:
         """Joins the parts of a line that wide spaces around a colon or a dash kept apart."""
         spans = [(self.boxes[marks, :2].min(axis=0), self.boxes[marks, 2:].max(axis=0)) for marks in chains]
-        order = sorted(
-            (index for index, marks in enumerate(chains) if len(marks) > 1), key=lambda i: spans[i][0][0]
-        )
+        order = sorted((index for index, marks in enumerate(chains) if len(marks) > 1), key=lambda i: spans[i][0][0])
         joined = {index: index for index in range(len(chains))}
         for position, index in enumerate(order):
             (_, top), (right, bottom) = spans[index]
@@ -195,10 +188,7 @@ class Ink:
                 if len(marks) > 3:
                     one, other = self.boxes[marks[end]], self.boxes[marks[inner]]
                     is_apart = max(one[0] - other[2], other[0] - one[2]) > 0.4 * (other[3] - other[1])
-                    is_paired = (
-                        end == -1
-                        and self.boxes[marks[-2], 0] - self.boxes[marks[-3], 2] > other[3] - other[1]
-                    )
+                    is_paired = end == -1 and self.boxes[marks[-2], 0] - self.boxes[marks[-3], 2] > other[3] - other[1]
                     if (is_apart or is_paired) and not self._stands_free(marks[end]):
                         marks = np.delete(marks, end)
         return marks
@@ -233,12 +223,8 @@ class Ink:
             )
             shared = np.minimum(bottom[ours], bottom[theirs]) - np.maximum(top[ours], top[theirs])
             gap = np.maximum(left[ours] - right[theirs], left[theirs] - right[ours])
-            is_level = (
-                np.minimum(abs(bottom[ours] - bottom[theirs]), abs(top[ours] - top[theirs])) <= 0.25 * taller
-            )
-            is_alike = np.minimum(contrast[ours], contrast[theirs]) > 0.5 * np.maximum(
-                contrast[ours], contrast[theirs]
-            )
+            is_level = np.minimum(abs(bottom[ours] - bottom[theirs]), abs(top[ours] - top[theirs])) <= 0.25 * taller
+            is_alike = np.minimum(contrast[ours], contrast[theirs]) > 0.5 * np.maximum(contrast[ours], contrast[theirs])
             is_near = (gap < _WIDEST_SPACE * (taller + shorter) / 2) & (gap > -0.9 * shorter)
             linked = is_near & is_level & is_alike & (shared > 0.7 * shorter) & (taller < 2.1 * shorter)
             linked &= self._zones[letters][ours] == self._zones[letters][theirs]
@@ -329,9 +315,7 @@ def find_letterings(inks: list[Ink], fewest_marks: int = 1, sideways: bool = Fal
     found = [lettering for ink in inks for lettering in ink.letterings(fewest_marks, sideways)]
     short = [each for each in found if len(each.marks) <= 3]
     # A ring or a hexagon around a number is not the number.
-    found = [
-        each for each in found if len(each.marks) > 1 or not any(_encloses(each, other) for other in short)
-    ]
+    found = [each for each in found if len(each.marks) > 1 or not any(_encloses(each, other) for other in short)]
     kept: list[Lettering] = []
     taken = np.zeros(inks[0].labels.shape, np.uint8)
     for lettering in sorted(

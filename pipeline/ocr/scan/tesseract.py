@@ -35,9 +35,7 @@ class Tesseract:
         batches = [lines[start : start + size] for start in range(0, len(lines), size)]
         with ThreadPoolExecutor(self.processes) as pool:
             return [
-                words
-                for batch in pool.map(lambda batch: self._read_batch(batch, mode), batches)
-                for words in batch
+                words for batch in pool.map(lambda batch: self._read_batch(batch, mode), batches) for words in batch
             ]
 
     def _read_batch(self, lines: list[Array], mode: int) -> list[list[Word]]:

@@ -54,9 +54,7 @@ def _character(code: int, is_hyphen: int) -> str:
 
 def _touches(one: Box, other: Box) -> bool:
     gap = max(other[0] - one[2], one[0] - other[2], other[1] - one[3], one[1] - other[3])
-    is_aligned = abs(one[3] - other[3]) < 0.6 * (one[3] - one[1]) or abs(one[0] - other[0]) < 0.2 * (
-        one[2] - one[0]
-    )
+    is_aligned = abs(one[3] - other[3]) < 0.6 * (one[3] - one[1]) or abs(one[0] - other[0]) < 0.2 * (one[2] - one[0])
     return is_aligned and gap < 0.3 * max(one[3] - one[1], one[2] - one[0])
 
 
@@ -75,6 +73,4 @@ def is_sound(words: list[Word], lang: str | None) -> bool:
         return False
     sample = re.findall(r"[^\W\d_]{3,}", text)[:200]
     lexicons = [load_lexicon(code) for code in ([lang] if lang else known_codes())]
-    return len(sample) < 8 or any(
-        sum(map(each.in_dictionary, sample)) > 0.5 * len(sample) for each in lexicons
-    )
+    return len(sample) < 8 or any(sum(map(each.in_dictionary, sample)) > 0.5 * len(sample) for each in lexicons)
