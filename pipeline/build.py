@@ -1,4 +1,4 @@
-"""Runs the stages on one document. Nothing is written until they have all succeeded."""
+"""Runs the stages on one document. Earlier output is replaced only once they have all succeeded."""
 
 import datetime
 from collections.abc import Callable
@@ -47,7 +47,14 @@ class Job:
         return self.workspace.out / self.name
 
     def build(self, path: Path, jobs: int | None = None) -> None:
-        self.render(self.structure(self.correct(self.ocr(path, jobs))))
+        document = self.structure(self.correct(self.ocr(path, jobs)))
+        try:
+            self.render(document)
+        except RetirageError:
+            # The text is needed to write the fix, and with no earlier PDF there is nothing for it to contradict.
+            if not any(self.folder.glob("*.pdf")):
+                self.save()
+            raise
 
     def ocr(self, path: Path, jobs: int | None = None) -> Reading:
         self.progress("reading", 0)

@@ -19,6 +19,10 @@ def remove_debris(draft: Draft) -> None:
 
 def mend_encoding(draft: Draft) -> None:
     draft.substitute("[ﬀ-ﬄ]", lambda match: _LIGATURES[match[0]], "typography")
+    # A PDF's icon font gives a character with no meaning: it is printed as an empty box, and doubted.
+    for match in re.finditer("\ufffd+", draft.text):
+        draft.doubt(*match.span(), "unreadable")
+    draft.substitute("\ufffd+", "[[blank]]", "debris")
     draft.substitute(r"\u00ad(?![ \t]*\n)|\u200b", "", "typography")
 
 

@@ -100,8 +100,15 @@ def _mark_headers(grid: Grid) -> None:
         body = grid[2:]
     elif len(grid) > 1 and len(grid[0]) > 1:
         first = [slot.cell.text for slot in grid[0] if slot]
-        is_worded = all(first[1:]) and not first[0].isdigit() and all(map(_is_label, first))
-        is_labelled_row = _is_bold(first[0]) and not all(map(_is_bold, first))
+        # An empty corner is itself a sign of headings.
+        most_words = _MOST_WORDS_IN_HEADER if first[:1] != [""] else _MOST_WORDS_IN_CAPTION
+        is_worded = (
+            all(first[1:])
+            and bool(first)
+            and not first[0].isdigit()
+            and all(_is_label(text, most_words) for text in first)
+        )
+        is_labelled_row = any(map(_is_bold, first[:1])) and not all(map(_is_bold, first))
         body = grid[1:] if is_worded and not is_labelled_row else grid
     headers = [slot for row in grid[: len(grid) - len(body)] for slot in row]
     names = [text for row in body if (text := _texts(row)[0])]

@@ -13,7 +13,6 @@ from pipeline.ocr.scan.flow import Row, paragraphs_of, rows_of
 from pipeline.ocr.scan.geometry import Array, morph, runs, shared_height, shrunk, union
 from pipeline.ocr.scan.recognise import Phrase, Reader
 from pipeline.ocr.scan.shapes import edges_of
-from pipeline.ocr.scan.textlayer import UNREADABLE
 
 _NUMBER = re.compile(r"[(#]?(?:[Nn]° ?)?(\d{1,3})(?:/\d+)?\)?")
 _SMALL_PRINT = 0.72
@@ -144,7 +143,7 @@ def _title_rows(rows: list[Row], size: float) -> list[Row]:
 
 def _unread(phrases: list[Phrase], kept: list[Phrase], body: list[Row], size: float) -> list[Doubt]:
     """Lettering that was left out, and icons or words missing from the middle of a line."""
-    doubts = [Doubt(word.text, "unreadable", []) for p in kept for word in p.words if UNREADABLE in word.text]
+    doubts = []
     for phrase in phrases:
         lettering = phrase.lettering
         if not lettering or any(phrase is other for other in kept) or not 0.7 * size < phrase.size < 2 * size:
