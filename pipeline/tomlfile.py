@@ -14,10 +14,13 @@ from pipeline.textfile import read_text
 
 Record = TypeVar("Record", bound=msgspec.Struct)
 _FRENCH_DATE = re.compile(r"""(?m)^(\s*date\s*=\s*)["']?(\d\d?)[/.](\d\d?)[/.](\d{4})["']?""")
+# Word processors curl the quotes around a value, and put no-break spaces around the sign.
+_WORD_PROCESSED = re.compile(r"(?m)^(\w+)[ \u00a0\u202f]*=[ \u00a0\u202f]*(.*)$")
 
 
 def load_toml(path: Path, record_type: type[Record]) -> Record:
     text = _FRENCH_DATE.sub(lambda m: f"{m[1]}{m[4]}-{m[3]:0>2}-{m[2]:0>2}", read_text(path))
+    text = _WORD_PROCESSED.sub(_as_plain_toml, text)
     try:
         data = tomlkit.parse(text).unwrap()
     except TOMLKitError as error:
@@ -35,6 +38,11 @@ def load_toml(path: Path, record_type: type[Record]) -> Record:
             if isinstance(entry, Entry):
                 entry.where = f"{path}:{_line_of(text, name, index)}"
     return record
+
+
+def _as_plain_toml(match: re.Match[str]) -> str:
+    quoted = re.fullmatch(r"[“«]\s*([^\"]*?)\s*[”»]\s*", match[2])
+    return f'{match[1]} = "{quoted[1]}"' if quoted else f"{match[1]} = {match[2]}"
 
 
 def _line_of(text: str, table: str, index: int = 0, key: str = "") -> int:

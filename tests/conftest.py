@@ -73,6 +73,7 @@ def retirage(tmp_path):
         done = subprocess.run(command, cwd=tmp_path, input=stdin, capture_output=True, env=env)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         assert "Traceback" not in done.stderr
+        assert "RETIRAGE_DEBUG" not in done.stderr
         return done
 
     return retirage

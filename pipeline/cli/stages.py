@@ -1,5 +1,6 @@
 """build, and each stage by itself."""
 
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -74,6 +75,13 @@ def _command(name: str, summary: str, step: Callable[["Job", Path, int | None], 
                 error.where = error.where or path
                 click.echo(f"error: {error}", err=True)
                 exit_code = max(exit_code, error.exit_code)
+            except Exception as error:
+                # A fault of ours on one document must not stop the others.
+                if os.environ.get("RETIRAGE_DEBUG"):
+                    raise
+                remedy = "Please report it, with the output of the same command under RETIRAGE_DEBUG=1."
+                click.echo(f"error: {path}: Retirage failed on this document ({error!r}). {remedy}", err=True)
+                exit_code = max(exit_code, 1)
         sys.exit(exit_code)
 
     for option in reversed(_OPTIONS):

@@ -1,5 +1,6 @@
 """What is known of each language. The knowledge is in the data files beside this one."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -67,7 +68,12 @@ def load_language(code: str) -> Language:
     if short in known_codes():
         return load_language(short)
     english = load_language("en")
-    return Language(code=short, tesseract=long, colours=english.colours, phrases=english.phrases)
+    return Language(
+        code=short,
+        tesseract=code if re.fullmatch("[a-z]{3}(_[a-z]+)*", code) else long,
+        colours=english.colours,
+        phrases=english.phrases,
+    )
 
 
 def detect_language(text: str) -> Language:

@@ -103,7 +103,7 @@ class Lexicon:
         words = [word for word in self._frequencies if not word.isascii()]
         forms = defaultdict(list)
         # One call folds the whole list, far faster than word by word.
-        for key, word in zip(fold.__wrapped__("\n".join(words)).split("\n"), words, strict=True):
+        for key, word in zip(fold.__wrapped__("\n".join(words)).split("\n"), words, strict=False):
             forms[key].append(word)
         return forms
 

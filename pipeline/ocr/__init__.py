@@ -1,6 +1,7 @@
 """The ocr stage: any source in; regions of words, with boxes and confidence where there is a page, out."""
 
 import hashlib
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -32,7 +33,8 @@ class Source:
         try:
             self._files = self._checked_files()
             if not self.is_scanned and self._suffix != ".xlsx":
-                self._text = decode(path.read_bytes(), path)
+                # Text pasted from a forum or a chat may keep its code fence.
+                self._text = re.sub(r"(?m)^```\w*$", "", decode(path.read_bytes(), path))
             self.fingerprint = self._fingerprint()
         except OSError as error:
             raise unreadable(path, error) from error

@@ -16,6 +16,7 @@ _NAMES = {
     "text": "text texte description body corps contenu",
 }
 _FIELD_OF = {name: field for field, names in _NAMES.items() for name in names.split()}
+_TELLING = {"title", "titre", "card", "carte", "copies", "exemplaires"}
 _MOST_ROWS_ABOVE_HEADER = 8
 _MOST_COPIES = 1000
 
@@ -30,9 +31,12 @@ def header_row(rows: list[list[str]]) -> int | None:
     return None
 
 
-def is_plainly_a_deck(header: list[str]) -> bool:
-    """A reference table may well have a Name column; a deck has one more of ours."""
-    return len({_FIELD_OF.get(slug(cell)) for cell in header} - {None}) >= 2 and slug(header[0]) != ""
+def is_plainly_a_deck(rows: list[list[str]], header: int) -> bool:
+    """A reference table may well have a Name column. A deck's names are more telling, and it is one table."""
+    names = {slug(cell) for cell in rows[header]}
+    is_telling = bool(names & _TELLING) or {"title", "text"} <= {_FIELD_OF.get(name) for name in names}
+    captions = [row for row in rows[header:] if sum(bool(cell.strip()) for cell in row) == 1]
+    return is_telling and len(captions) <= len(rows) / 20 + ("id" in names) * len(rows)
 
 
 def cards_of_rows(rows: list[list[str]], header: int, path: Path) -> list[Region]:
@@ -55,6 +59,11 @@ def cards_of_rows(rows: list[list[str]], header: int, path: Path) -> list[Region
                 _store(card, "" if field in seen - {"text"} else field, name, value, f"{path}:{line}")
             seen.add(field)
         cards.append(card)
+    if len(cards) > 1 and [slug(paragraph.as_read) for paragraph in cards[-1].paragraphs] == ["total"]:
+        cards.pop()
+    spellings: dict[str, str] = {}
+    for card in cards:
+        card.variant = card.variant and spellings.setdefault(slug(card.variant) or card.variant, card.variant)
     return cards
 
 

@@ -25,12 +25,13 @@ _MOST_CELLS = 200_000
 def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
     """None for a source of any other kind."""
     suffix = path.suffix.lower()
+    is_csv = suffix == ".csv" or (suffix in (".tsv", ".tab") and "\t" not in text)
     if suffix == ".json":
         return _read_json(path, text, settings)
     if suffix == ".xlsx":
         tabs = _read_workbook(path)
-    elif suffix == ".csv" or (suffix in (".tsv", ".tab", ".txt") and "\t" in text):
-        tabs = [(_csv_rows(text, path, must_parse=suffix == ".csv"), [])]
+    elif is_csv or (suffix in (".tsv", ".tab", ".txt") and "\t" in text):
+        tabs = [(_csv_rows(text, path, must_parse=is_csv), [])]
     else:
         return None
     headers = [columns.header_row(rows) for rows, _ in tabs]
@@ -38,13 +39,13 @@ def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
     decks = [
         (rows, header)
         for (rows, _), header in zip(tabs, headers, strict=True)
-        if header is not None and (is_deck or (not settings.kind and columns.is_plainly_a_deck(rows[header])))
+        if header is not None and (is_deck or (not settings.kind and columns.is_plainly_a_deck(rows, header)))
     ]
     kind: Kind = "deck" if decks else "sheet"
     notices = [f"{path}: a tab with no title column was left out."] * (0 < len(decks) < len(tabs))
     if decks:
         regions = [card for rows, header in decks for card in columns.cards_of_rows(rows, header, path)]
-    elif suffix not in (".csv", ".xlsx"):
+    elif not is_csv and suffix != ".xlsx":
         return None
     elif is_deck:
         remedy = 'Name one column "title" or "titre", or use --kind sheet for a reference table.'

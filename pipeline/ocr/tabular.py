@@ -4,7 +4,7 @@ import csv
 import html
 import io
 import re
-from itertools import product
+from itertools import pairwise, product
 
 from pipeline.markup import escape
 from pipeline.model.reading import Line, Origin, Paragraph, Place, Region
@@ -39,26 +39,44 @@ def regions_of_rows(rows: list[list[str]], spans: Spans | None = None) -> list[R
             regions.append(Region("paragraph", [paragraph], Origin()))
             continue
         covered: set[tuple[int, int]] = set()
-        for y, x in product(block, range(first, end)):
+        for (row, y), x in product(enumerate(block), range(first, end)):
             if (y, x) not in covered:
                 high, wide = (spans or {}).get((y, x), (1, 1))
-                high = min(high, block[-1] - y + 1)
+                high = min(high, len(block) - row)
                 covered.update(product(range(y, y + high), range(x, x + wide)))
-                place = Place(table, y - block[0], x - first, high, wide, flattened=not spans)
+                place = Place(table, row, x - first, high, wide, flattened=not spans)
                 regions.append(Region("cell", [cell_paragraph("".join(rows[y][x : x + 1]))], Origin(), place))
     return regions
 
 
 def _blocks(rows: list[list[str]]) -> list[list[int]]:
-    blocks: list[list[int]] = [[]]
-    for y, row in enumerate(rows):
-        if not any(cell.strip() for cell in row):
-            blocks.append([])
-        elif re.match(r"#+ ", row[0].strip()) and not any(cell.strip() for cell in row[1:]):
-            blocks += [[y], []]
-        else:
+    """The indexes of each table's rows."""
+    filled = [y for y, row in enumerate(rows) if any(cell.strip() for cell in row)]
+    gaps = [below - above - 1 for above, below in pairwise(filled)]
+    # A file may have a blank row after every row.
+    spacing = min(gaps) if len(gaps) > 3 and sum(len(rows[y]) > 1 for y in filled) > len(filled) / 2 else 0
+    blocks: list[list[int]] = []
+    for y, gap in zip(filled, [0, *gaps], strict=False):
+        if blocks and _carries_on([rows[above] for above in blocks[-1]], rows[y], gap > spacing):
             blocks[-1].append(y)
-    return [block for block in blocks if block]
+        else:
+            blocks.append([y])
+    return blocks
+
+
+def _carries_on(table: list[list[str]], row: list[str], after_blank: bool) -> bool:
+    def texts(cells: list[str]) -> list[str]:
+        return [cell.strip() for cell in cells if cell.strip()]
+
+    if any(len(texts(cells)) == 1 and re.match("#+ ", cells[0].strip()) for cells in (table[-1], row)):
+        return False
+    if not after_blank:
+        # A title that stands right above a caption is no part of the table.
+        is_title = len(table) == len(texts(table[0])) == len(texts(row)) == 1 and len(row) > 1
+        return not (is_title and len(texts(row)[0].split()) <= 4 and not texts(row)[0].endswith("."))
+    # A table opens with a caption or with headings, so a row of values after a blank one is the same table.
+    is_values = len(texts(row)) > 1 and any(re.search(r"^[+-]?\d|\.$", text) for text in texts(row))
+    return is_values and len(row) == len(table[-1]) and row[0].strip() not in ("", "1")
 
 
 def cell_paragraph(text: str) -> Paragraph:

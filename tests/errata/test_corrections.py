@@ -128,3 +128,7 @@ def test_a_replacement_is_not_pending_again(find, extra, before):
     start = len(before) + 3
     assert any(a <= start < b for a, b in occurrences(f"; {find}", text))
     assert all(b <= start for _, b in pending(f"; {find}", f"; {find} {extra}", text))
+
+
+def test_quotes_curled_by_a_word_processor(corrected):
+    assert "un cap" in text_of(corrected("[[fix]]\nfind\u00a0= «\u00a0un cab\u00a0»\nreplace = “un cap”\n"))

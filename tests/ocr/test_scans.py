@@ -107,3 +107,11 @@ def test_a_page_of_prose_in_two_columns(tmp_path, data_of):
     worn(rasterised(html, css), "scan", random.Random(1)).save(tmp_path / "p.png")
     data = data_of(tmp_path / "p.png")
     assert (data["kind"], [block["text"] for block in data["blocks"]]) == ("text", paragraphs)
+
+
+@pytest.mark.parametrize("force_ocr", [False, True])
+def test_an_inline_icon_is_a_doubt(write, data_of, force_ocr):
+    icon = '<svg width="12" height="12"><path d="M0 6L6 0L12 6L6 12zM4 4v4h4V4z" fill="#a20"/></svg>'
+    cards = card(text=f"Gagnez 2 {icon} au début de votre tour.") + card("Vent du nord", f"Défaussez un jeton {icon}")
+    for found in data_of(write("d.pdf", typeset(cards, CSS)), force_ocr=force_ocr)["cards"]:
+        assert found["doubts"], found["sections"]

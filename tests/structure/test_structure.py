@@ -62,3 +62,10 @@ def test_data_follows_the_published_schema(write, data_of):
         data = data_of(source)
         assert validator.is_valid(data)
         assert not validator.is_valid(data | {"format": 2})
+
+
+def test_stray_blank_rows_and_a_title_row_change_no_table(write, data_of):
+    text = (ROOT / "raw/exemple-aide-de-jeu.txt").read_text("utf-8")
+    clean = data_of(write("a.txt", text))
+    for saved in (text.replace("\n", "\n\n"), text.replace("\n3\t", "\n\t\t\n3\t"), text[2:].replace("\n\n", "\n", 1)):
+        assert data_of(write("b.txt", saved)) == clean

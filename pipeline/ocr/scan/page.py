@@ -25,11 +25,14 @@ from pipeline.ocr.scan.geometry import (
     quad_size,
     shrunk,
 )
+from pipeline.ocr.scan.ink import find_inks
+from pipeline.ocr.scan.lettering import Lettering
+from pipeline.ocr.scan.linefinder import find_letterings, whatever_is_in
+from pipeline.ocr.scan.overprint import from_layer
 from pipeline.ocr.scan.pages import Page
-from pipeline.ocr.scan.recognise import Phrase, Reader, from_layer
+from pipeline.ocr.scan.recognise import Phrase, Reader
 from pipeline.ocr.scan.rules import find_rules, find_tables
 from pipeline.ocr.scan.sheetpage import sheet_regions
-from pipeline.ocr.scan.strokes import Lettering, find_inks, find_letterings
 
 # Longer sides in pixels: of a page when its lines of text are sought, and its cards; of a card and a
 # sheet when they are read.
@@ -37,6 +40,7 @@ _SURVEY_SIDE, _LAYOUT_SIDE = 2000, 1200
 _CARD_SIDES = (1100, 1500)
 _SHEET_SIDE = 3508
 _WIDEST_STROKE = 25
+_FEWEST_WORDS_OF_A_DIGITAL_PAGE = 20
 # Rows of a table are lower than this share of the page; a card's text box is taller.
 _TALLEST_ROW = 0.055
 
@@ -54,7 +58,8 @@ class PageReading:
 
 def read_page(page: Page, settings: Settings, reader: Reader) -> PageReading:
     view = View(page.image, np.eye(3))
-    if not page.layer:
+    # A scan may carry a few words of text, such as a stamp.
+    if len(page.layer) < _FEWEST_WORDS_OF_A_DIGITAL_PAGE:
         view = straighten.deskewed(straighten.without_background(view))
     view, lines = _upright(view, settings.rotate)
     small, scale = shrunk(view.image, _LAYOUT_SIDE)
@@ -157,7 +162,7 @@ def _phrases(
         inks = find_inks(view.image, _WIDEST_STROKE, erased)
         letterings = [each for each in find_letterings(inks) if _is_worth_reading(each)]
         bare = (cell for cell in cells if not any(holds(cell, centre(each.box)) for each in letterings))
-        letterings += list(filter(None, map(inks[0].whatever_is_in, bare)))
+        letterings += list(filter(None, (whatever_is_in(inks[0], cell) for cell in bare)))
         phrases, letterings = from_layer(_words_in(view, layer), letterings, view.image) if layer else ([], letterings)
         found.append(phrases)
         unread.append(letterings)

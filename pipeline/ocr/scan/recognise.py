@@ -10,8 +10,8 @@ from rapidfuzz.distance import Levenshtein
 from pipeline.language.lexicon import Lexicon
 from pipeline.markup import escape
 from pipeline.model.reading import Box, Word
-from pipeline.ocr.scan.geometry import Array, centre, holds, runs, shared_height, union
-from pipeline.ocr.scan.strokes import Lettering
+from pipeline.ocr.scan.geometry import Array, runs
+from pipeline.ocr.scan.lettering import Lettering
 from pipeline.ocr.scan.tesseract import LINE, RAW_LINE, Tesseract
 
 # The height of capitals, in pixels, for the first reading and for the second.
@@ -151,39 +151,6 @@ class Reader:
             ) / 2
             return letters > 0 and is_likely and phrase.confidence >= 70 and lettering.clutter < 0.06
         return phrase.confidence >= (_TEXT_FROM if has_word else 80)
-
-
-def from_layer(words: list[Word], letterings: list[Lettering], image: Array) -> tuple[list[Phrase], list[Lettering]]:
-    """The layer's visible words as phrases, and the letterings that it does not account for."""
-    phrases: list[Phrase] = []
-    for word in words:
-        assert word.box
-        left, top, right, bottom = word.box
-        patch = image[max(0, top) : bottom, max(0, left) : right]
-        is_repeat = any(
-            w.text == word.text and w.box and holds(w.box, centre(word.box)) for p in phrases for w in p.words
-        )
-        if patch.size == 0 or np.ptp(patch, axis=(0, 1)).max() < 25 or is_repeat:
-            continue
-        last = phrases[-1] if phrases else None
-        if last and shared_height(last.box, word.box) > 0.6 and -last.size < left - last.box[2] < 1.2 * last.size:
-            last.words.append(word)
-            last.box = union([last.box, word.box])
-        else:
-            phrases.append(Phrase([word], word.box, 0.6 * (bottom - top), None))
-    uncovered = []
-    for lettering in sorted(letterings, key=lambda each: len(each.marks)):
-        over = [
-            p
-            for p in phrases
-            if shared_height(p.box, lettering.box) > 0.6 and p.box[0] < lettering.box[2] and lettering.box[0] < p.box[2]
-        ]
-        for phrase in over:
-            phrase.lettering = lettering
-        if not over:
-            uncovered.append(lettering)
-    is_partial = any(each.is_plain_text and each.is_on_bare_ground for each in uncovered)
-    return phrases, uncovered if is_partial else []
 
 
 def _prepared(lettering: Lettering, size: int) -> tuple[Array, float, int, int]:

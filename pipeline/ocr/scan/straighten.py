@@ -4,8 +4,10 @@ import cv2
 import numpy as np
 
 from pipeline.ocr.scan.geometry import Array, View, grey, morph, shrunk
+from pipeline.ocr.scan.ink import Ink
+from pipeline.ocr.scan.lettering import Lettering
+from pipeline.ocr.scan.linefinder import find_letterings
 from pipeline.ocr.scan.shapes import edges_of, find_shapes
-from pipeline.ocr.scan.strokes import Ink, Lettering, find_letterings
 
 _GREATEST_SKEW = 12.0
 

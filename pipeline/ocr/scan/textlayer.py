@@ -13,7 +13,7 @@ from pipeline.language.lexicon import load_lexicon
 from pipeline.model.reading import Box, Word
 from pipeline.ocr.scan.geometry import union
 
-_UNREADABLE = "\ufffd"
+UNREADABLE = "\ufffd"
 _INVISIBLE = 3
 _ITALIC_FLAG = 1 << 6
 
@@ -47,9 +47,9 @@ def layer_words(page: Any, bitmap: Any) -> list[Word]:
 def _character(code: int, is_hyphen: int) -> str:
     if is_hyphen == 1 or code in (0xAD, 0x2010):
         return "-"
-    character = chr(code) if code < 0x110000 else _UNREADABLE
+    character = chr(code) if code < 0x110000 else UNREADABLE
     is_meaningless = unicodedata.category(character) in ("Co", "Cn", "Cs", "Cc") and not character.isspace()
-    return _UNREADABLE if is_meaningless else character
+    return UNREADABLE if is_meaningless else character
 
 
 def _touches(one: Box, other: Box) -> bool:
@@ -69,7 +69,7 @@ def _style(text: Any, index: int) -> tuple[bool, bool]:
 def is_sound(words: list[Word], lang: str | None) -> bool:
     """A font with a broken map to Unicode gives boxes, or letters that spell no language."""
     text = " ".join(word.text for word in words)
-    if text.count(_UNREADABLE) > 0.05 * len(text) or sum(map(str.isalnum, text)) < 0.5 * len(text):
+    if text.count(UNREADABLE) > 0.05 * len(text) or sum(map(str.isalnum, text)) < 0.5 * len(text):
         return False
     sample = re.findall(r"[^\W\d_]{3,}", text)[:200]
     lexicons = [load_lexicon(code) for code in ([lang] if lang else known_codes())]
