@@ -9,7 +9,8 @@ all: setup
 setup:
 	@sh tools/setup.sh
 
-test: setup
+test:
+	@sh tools/setup.sh test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -42,5 +42,4 @@ def build_document(
     space = Workspace.find(Path(workspace), Path(out) if out else None)
     job = Job(space, space.name_of(Path(source), []), Settings(**settings), fixes)
     job.build(Path(source))
-    job.save()
     return job.folder

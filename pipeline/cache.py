@@ -1,7 +1,9 @@
-"""Keeps a slow stage's last result, under a key made of all that went into it."""
+"""Keeps slow results, each under a key made of all that went into it."""
 
+import contextlib
 import hashlib
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -11,24 +13,65 @@ import msgspec
 from pipeline.workspace import write_atomic
 
 Result = TypeVar("Result")
+_CODE_SUFFIXES = (".py", ".toml", ".json", ".html", ".css")
+_LARGEST_CACHE = 1_000_000_000
 
 
 @cache
 def _code_version() -> bytes:
-    files = sorted(path for path in Path(__file__).parent.rglob("*.*") if path.suffix in (".py", ".toml", ".json"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).digest()
+    """Our own code, and the versions of the packages beside msgspec, which name their folders."""
+    files = sorted(path for path in Path(__file__).parent.rglob("*.*") if path.suffix in _CODE_SUFFIXES)
+    packages = sorted(path.name for path in Path(msgspec.__file__).parents[1].glob("*.dist-info"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files) + "".join(packages).encode()).digest()
 
 
-def cached(path: Path, inputs: object, result_type: type[Result], compute: Callable[[], Result]) -> Result:
-    key = _code_version() + msgspec.msgpack.encode(inputs)
+def digest_of(path: Path) -> str:
+    """Empty for a file that cannot be read."""
+    digest = hashlib.sha256()
     try:
-        stored = path.read_bytes()
-        # The seal covers the content too, so a damaged file is just a miss.
-        if stored[:32] == hashlib.sha256(key + stored[32:]).digest():
-            return msgspec.msgpack.decode(stored[32:], type=result_type)
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
     except OSError:
-        pass
-    result = compute()
-    content = msgspec.msgpack.encode(result)
-    write_atomic(path, hashlib.sha256(key + content).digest() + content)
-    return result
+        return ""
+    return digest.hexdigest()
+
+
+def digests_under(*folders: Path) -> list[tuple[str, str]]:
+    return [(ascii(path), digest_of(path)) for f in folders for path in sorted(f.rglob("*")) if path.is_file()]
+
+
+@dataclass
+class Cache:
+    folder: Path
+    # Files that turn out to be inputs only during the work, such as pictures.
+    _tracked: dict[str, str] = field(default_factory=dict)
+
+    def track(self, path: Path) -> None:
+        self._tracked[str(path)] = digest_of(path)
+
+    def get(self, inputs: object, result_type: type[Result], compute: Callable[[], Result]) -> Result:
+        key = hashlib.sha256(_code_version() + msgspec.msgpack.encode(inputs)).digest()
+        path = self.folder / key.hex()[:32]
+        with contextlib.suppress(OSError):
+            stored = path.read_bytes()
+            # The seal covers the content too, so a damaged file is just a miss.
+            if stored[:32] == hashlib.sha256(key + stored[32:]).digest():
+                tracked, content = msgspec.msgpack.decode(stored[32:], type=tuple[dict[str, str], msgspec.Raw])
+                if all(digest_of(Path(name)) == digest for name, digest in tracked.items()):
+                    self._tracked |= tracked
+                    path.touch()
+                    return msgspec.msgpack.decode(content, type=result_type)
+        result = compute()
+        stored = msgspec.msgpack.encode((self._tracked, result))
+        write_atomic(path, hashlib.sha256(key + stored).digest() + stored)
+        return result
+
+    def prune(self) -> None:
+        """Drops what was used longest ago."""
+        with contextlib.suppress(OSError):
+            size = 0
+            for path in sorted(self.folder.glob("[0-9a-f]*"), key=lambda path: -path.stat().st_mtime):
+                size += path.stat().st_size
+                if size > _LARGEST_CACHE:
+                    path.unlink()

@@ -24,6 +24,17 @@ class MissingDependencyError(RetirageError):
     exit_code = 3
 
 
+def as_users_error(error: Exception) -> RetirageError:
+    if isinstance(error, RetirageError):
+        return error
+    if isinstance(error, MemoryError):
+        return RetirageError("there is not enough memory", "Close other programs, or use --jobs 1.")
+    if isinstance(error, OSError) and error.strerror:
+        return RetirageError(error.strerror, "Check the permissions and the free disk space.", error.filename)
+    remedy = "Please report it, with the output of the same command under RETIRAGE_DEBUG=1."
+    return RetirageError(f"Retirage itself failed ({error!r})", remedy)
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A remedy for a mistyped name: the nearest known one, or else the choices."""
     choices = list(known)

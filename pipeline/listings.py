@@ -1,7 +1,13 @@
-"""The files that let a person follow a stage: ocr.txt and changes.txt."""
+"""The files that let a person follow a stage: its JSON, ocr.txt and changes.txt."""
+
+import msgspec
 
 from pipeline.model.doubt import REASONS, Change, Doubt
 from pipeline.model.reading import Reading, Region
+
+
+def as_json(record: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(record), indent=2) + b"\n"
 
 
 def reading_listing(reading: Reading) -> str:

@@ -8,19 +8,28 @@ import msgspec
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from pipeline.dates import parse_date
 from pipeline.errors import RetirageError, did_you_mean
 from pipeline.model.corrections import Entry
 from pipeline.textfile import read_text
 
 Record = TypeVar("Record", bound=msgspec.Struct)
-_FRENCH_DATE = re.compile(r"""(?m)^(\s*date\s*=\s*)["']?(\d\d?)[/.](\d\d?)[/.](\d{4})["']?""")
+_DATE = re.compile(r"""(?m)^([ \t]*(?:date|errata_since)[ \t]*=[ \t]*)["']?(\d[^"'#\n]*[^"'#\s])["']?""")
 # Word processors curl the quotes around a value, and put no-break spaces around the sign.
 _WORD_PROCESSED = re.compile(r"(?m)^(\w+)[ \u00a0\u202f]*=[ \u00a0\u202f]*(.*)$")
 
 
 def load_toml(path: Path, record_type: type[Record]) -> Record:
-    text = _FRENCH_DATE.sub(lambda m: f"{m[1]}{m[4]}-{m[3]:0>2}-{m[2]:0>2}", read_text(path))
+    return parse_toml(read_text(path), path, record_type)
+
+
+def parse_toml(text: str, path: Path, record_type: type[Record]) -> Record:
+    def as_iso(match: re.Match[str]) -> str:
+        line = text.count("\n", 0, match.start()) + 1
+        return f"{match[1]}{parse_date(match[2], f'{path}:{line}')}"
+
     text = _WORD_PROCESSED.sub(_as_plain_toml, text)
+    text = _DATE.sub(as_iso, text)
     try:
         data = tomlkit.parse(text).unwrap()
     except TOMLKitError as error:
@@ -34,9 +43,10 @@ def load_toml(path: Path, record_type: type[Record]) -> Record:
     except msgspec.ValidationError as error:
         raise _explain(str(error), record_type, text, path) from error
     for name, value in msgspec.structs.asdict(record).items():
-        for index, entry in enumerate(value if isinstance(value, list) else []):
-            if isinstance(entry, Entry):
-                entry.where = f"{path}:{_line_of(text, name, index)}"
+        if isinstance(value, list) and value and isinstance(value[0], Entry):
+            lines = _lines_of(text, name)
+            for index, entry in enumerate(value):
+                entry.where = f"{path}:{lines[min(index, len(lines) - 1)]}"
     return record
 
 
@@ -45,12 +55,11 @@ def _as_plain_toml(match: re.Match[str]) -> str:
     return f'{match[1]} = "{quoted[1]}"' if quoted else f"{match[1]} = {match[2]}"
 
 
-def _line_of(text: str, table: str, index: int = 0, key: str = "") -> int:
-    heads = list(re.finditer(rf"(?m)^[ \t]*\[*\s*{re.escape(table)}\s*[]=.]", text)) if table else []
-    start = heads[min(index, len(heads) - 1)].start() if heads else 0
-    if key and (found := re.compile(rf"(?m)^[ \t]*\[*{re.escape(key)}\b").search(text, start)):
-        start = found.start()
-    return text.count("\n", 0, start) + 1
+def _lines_of(text: str, name: str, first: int = 1) -> list[int]:
+    """The lines that open a table or set a key of this name, or else just the first."""
+    opening = re.compile(rf"\s*\[*\s*{re.escape(name)}\s*[]=.]")
+    lines = enumerate(text.split("\n"), 1)
+    return [number for number, line in lines if number >= first and name and opening.match(line)] or [first]
 
 
 def _explain(message: str, record_type: type, text: str, path: Path) -> RetirageError:
@@ -61,12 +70,15 @@ def _explain(message: str, record_type: type, text: str, path: Path) -> Retirage
     if unknown := re.search("unknown field `(.*)`", cause):
         key = unknown[1]
         cause, remedy = f'unknown key "{key}"', did_you_mean(key, _keys(record_type, table))
+        if table and key in _keys(record_type, ""):
+            remedy = "It is a setting of the whole file: move that line to the top, above the first [[entry]]."
     elif missing := re.search("missing required field `(.*)`", cause):
-        cause, remedy = f'this entry has no "{missing[1]}"', "Add that line to it."
+        cause, remedy = f'there is no "{missing[1]}" here', "Add a line that gives it."
     else:
         cause = f'wrong value for "{key or table}" ({cause.replace("`", "")})'
-        remedy = "Correct it: docs/corrections.md shows every key."
-    return RetirageError(cause, remedy, f"{path}:{_line_of(text, table, index, key)}")
+        remedy = "Correct it: the pages in docs/ show every key."
+    heads = _lines_of(text, table)
+    return RetirageError(cause, remedy, f"{path}:{_lines_of(text, key, heads[min(index, len(heads) - 1)])[0]}")
 
 
 def _keys(record_type: type, table: str) -> list[str]:

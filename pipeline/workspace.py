@@ -5,16 +5,18 @@ import re
 import unicodedata
 import uuid
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.errors import RetirageError
+from pipeline.errors import RetirageError, did_you_mean
 from pipeline.names import fold
 
 _PACKAGE = Path(__file__).parent
 # The wheel carries the shipped files inside the package; a checkout has them beside it.
 SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
+DEFAULT_THEME = "historical"
 _SAMPLES = ("raw/exemple-*", "corrections/exemple-*", "corrections/games/exemple.toml")
 
 
@@ -32,6 +34,15 @@ class Workspace:
         root = start if is_root else next(above, start)
         return cls(root, out or root / "build")
 
+    @property
+    def cache_folder(self) -> Path:
+        return self.out / ".cache"
+
+    def check_output(self, path: Path) -> Path:
+        if any(path.resolve().is_relative_to((self.root / kept).resolve()) for kept in ("raw", "corrections")):
+            raise RetirageError("output never goes into raw/ or corrections/", "Choose another place.", path)
+        return path
+
     def sources(self) -> list[Path]:
         return visible_files(self.root / "raw") if (self.root / "raw").is_dir() else []
 
@@ -43,6 +54,18 @@ class Workspace:
                 if not path.name.startswith("."):
                     found.setdefault(_nfc(path.stem), path)
         return found
+
+    def themes(self) -> dict[str, Path]:
+        return {path.name: path for path in self.lookup("templates/*").values() if (path / "theme.toml").is_file()}
+
+    def icons(self) -> dict[str, Path]:
+        return self.lookup("templates/base/icons/*")
+
+    def theme(self, name: str) -> Path:
+        themes = {known.lower(): path for known, path in self.themes().items()}
+        if name.lower() not in themes:
+            raise RetirageError(f'no theme is called "{name}"', did_you_mean(name, themes))
+        return themes[name.lower()]
 
     def name_of(self, source: Path, beside: list[Path]) -> str:
         """A source's stem, or stem-suffix where another source has the same stem."""
@@ -80,21 +103,48 @@ def visible_files(folder: Path) -> list[Path]:
 
 
 def write_atomic(path: Path, content: bytes | str) -> None:
-    data = content.encode() if isinstance(content, str) else content
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    write_together([(path, content)], path.parent)
+
+
+def write_together(files: Iterable[tuple[Path, bytes | str]], drafts_folder: Path) -> list[Path]:
+    """No file is replaced until all are written, so that a full disk leaves the earlier set whole."""
+    drafts: dict[Path, Path] = {}
+    path = drafts_folder
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(data)
+        drafts_folder.mkdir(parents=True, exist_ok=True)
+        for path, content in files:
+            drafts[path] = drafts_folder / f".{uuid.uuid4().hex}.part"
+            drafts[path].write_bytes(content.encode() if isinstance(content, str) else content)
+        for path, draft in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
             draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
-        remedy = "Close it in other programs, and check the folder's permissions and free space."
-        raise RetirageError(f"cannot be written ({error.strerror})", remedy, path) from error
+        raise unwritable(path, error) from error
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+    return list(drafts)
+
+
+def unwritable(path: Path, error: OSError) -> RetirageError:
+    remedy = "Close it in other programs, and check the folder's permissions and free space."
+    return RetirageError(f"cannot be written ({error.strerror})", remedy, path)
 
 
 def create_workspace(folder: Path) -> None:
-    for sample in (path for pattern in _SAMPLES for path in SHIPPED.glob(pattern)):
-        if not (copy := folder / sample.relative_to(SHIPPED)).exists():
-            write_atomic(copy, sample.read_bytes())
+    copies = {folder / path.relative_to(SHIPPED): path for pattern in _SAMPLES for path in SHIPPED.glob(pattern)}
+    copies[folder / "event.toml"] = SHIPPED / "corrections/events/exemple.toml"
+    write_together(((copy, path.read_bytes()) for copy, path in copies.items() if not copy.exists()), folder)
+
+
+def copy_theme(workspace: Workspace, name: str, model: str) -> Path:
+    """With the base files that it relies on, so that all of it can be edited."""
+    folder = workspace.root / "templates" / name
+    if not re.fullmatch(r"\w[\w -]*", name) or name.lower() == "base":
+        raise RetirageError(f'"{name}" cannot name a theme', "Use letters, digits and hyphens.")
+    if folder.exists():
+        raise RetirageError("this theme exists already", "Choose another name.", folder)
+    roots = (SHIPPED / "templates/base", workspace.theme(model))
+    copies = {folder / path.relative_to(root): path for root in roots for path in root.rglob("*") if path.is_file()}
+    write_together(((copy, path.read_bytes()) for copy, path in copies.items()), folder)
+    return folder

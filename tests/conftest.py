@@ -1,9 +1,12 @@
 import importlib.util
+import io
 import json
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import pdfplumber
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -12,6 +15,7 @@ from pipeline.model.corrections import Settings
 from pipeline.workspace import Workspace
 
 ROOT = Path(__file__).parent.parent
+MM = 72 / 25.4
 SHARED = ROOT.parent / "shared"
 
 settings.register_profile(
@@ -62,6 +66,28 @@ def data_of(tmp_path):
         return json.loads(job.files["data.json"]) | {"notices": job.notices}
 
     return data_of
+
+
+@pytest.fixture(scope="session")
+def pages_of():
+    def pages_of(pdf):
+        """Each page's size in millimetres, and its words with their boxes."""
+        with pdfplumber.open(io.BytesIO(pdf if isinstance(pdf, bytes) else pdf.read_bytes())) as document:
+            return [
+                SimpleNamespace(
+                    size=(page.width / MM, page.height / MM),
+                    text=" ".join("".join(char["text"] for char in page.chars).split()),
+                    words=[
+                        SimpleNamespace(text=w["text"], box=[w[side] / MM for side in ("x0", "top", "x1", "bottom")])
+                        for w in page.extract_words(use_text_flow=True)
+                    ],
+                    letters=page.chars,
+                    lines=[[line[side] / MM for side in ("x0", "top", "x1", "bottom")] for line in page.lines],
+                )
+                for page in document.pages
+            ]
+
+    return pages_of
 
 
 @pytest.fixture

@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 
 from pipeline.cli import retirage
-from pipeline.model import corrections, game
+from pipeline.model import corrections, event, game
 from pipeline.model.doubt import REASONS
 from pipeline.structure.outputs import json_schema
 
 ROOT = Path(__file__).parent.parent
 STAGES = ["ocr", "correct", "structure", "errata", "render"]
+ABOVE_THE_STAGES = ["build", "changes", "cli", "documents", "editing", "events", "printing", "review"]
 DOCS = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
 
 
@@ -20,7 +21,7 @@ def test_stages_import_neither_each_other_nor_what_runs_them(stage):
     source = "".join(path.read_text("utf-8") for path in (ROOT / "pipeline" / stage).rglob("*.py"))
     imported = set(re.findall(r"(?:from|import) pipeline(?:\.| import )(\w+)", source))
     assert "model" in imported
-    assert not imported & ({*STAGES, "build", "cli"} - {stage})
+    assert not imported & ({*STAGES, *ABOVE_THE_STAGES} - {stage})
 
 
 def test_fixing_text_loads_no_image_or_pdf_library():
@@ -34,7 +35,10 @@ def test_the_published_schema_is_current():
 
 
 def test_the_docs_name_every_option_key_and_doubt():
-    options = {opt for command in retirage.commands.values() for p in command.params for opt in p.opts if "--" in opt}
-    records = [value for module in (corrections, game) for value in vars(module).values()]
+    commands = [
+        each for command in retirage.commands.values() for each in getattr(command, "commands", {0: command}).values()
+    ]
+    options = {opt for command in commands for p in command.params for opt in p.opts if "--" in opt}
+    records = [value for module in (corrections, event, game) for value in vars(module).values()]
     keys = {key for record in records for key in getattr(record, "__struct_fields__", ())} - {"where"}
     assert [name for name in sorted(options | keys | set(REASONS)) if name not in DOCS] == []

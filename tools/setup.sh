@@ -6,6 +6,10 @@ cd "$(dirname "$0")/.."
 APT_PACKAGES="python3 python3-venv tesseract-ocr tesseract-ocr-fra tesseract-ocr-eng
 libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
 BREW_PACKAGES="python tesseract tesseract-lang pango"
+# The review page is tested in a real browser.
+if [ "${1:-}" = test ] && ! command -v chromium chromium-browser google-chrome >/dev/null; then
+    APT_PACKAGES="$APT_PACKAGES chromium"
+fi
 
 fail() {
     echo "error: $1" >&2

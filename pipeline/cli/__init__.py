@@ -5,8 +5,8 @@ import sys
 
 import click
 
-from pipeline.cli import setup, stages, text
-from pipeline.errors import RetirageError
+from pipeline.cli import errata, printing, review, setup, stages, text
+from pipeline.cli.failures import report_failure
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -15,15 +15,23 @@ def retirage() -> None:
     """Turn scanned cards and rules into corrected text, clean data and print-ready PDFs."""
 
 
-for command in (*stages.COMMANDS, text.fix, text.glossary, setup.init, setup.doctor):
+for command in (
+    *stages.COMMANDS,
+    *printing.COMMANDS,
+    *errata.COMMANDS,
+    review.review,
+    text.fix,
+    text.glossary,
+    *setup.COMMANDS,
+):
     retirage.add_command(command)
 
 
 def main() -> None:
-    if isinstance(sys.stderr, io.TextIOWrapper):
-        sys.stderr.reconfigure(errors="replace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     try:
         retirage()
-    except RetirageError as error:
-        click.echo(f"error: {error}", err=True)
-        sys.exit(error.exit_code)
+    except Exception as error:
+        sys.exit(report_failure(error))

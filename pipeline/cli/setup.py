@@ -1,4 +1,4 @@
-"""init and doctor."""
+"""init, doctor and theme."""
 
 import sys
 from collections.abc import Callable
@@ -8,15 +8,18 @@ import click
 
 from pipeline import dependencies
 from pipeline.errors import MissingDependencyError
-from pipeline.workspace import create_workspace
+from pipeline.workspace import DEFAULT_THEME, Workspace, copy_theme, create_workspace
 
 
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path), default=".")
 def init(folder: Path) -> None:
-    """Make FOLDER a workspace, with a sample deck and sheet. No file is replaced."""
+    """Make FOLDER a workspace, with a sample deck, sheet and event. No file is replaced."""
     create_workspace(folder)
-    click.echo(f"{folder} is ready. Put your scans in its raw/ folder, and run `retirage build` there.", err=True)
+    click.echo(
+        f"{folder} is ready. Run `retirage build` there: its raw/ folder holds two samples, and takes your scans.",
+        err=True,
+    )
 
 
 @click.command()
@@ -38,3 +41,27 @@ def doctor() -> None:
                 click.echo(f"missing  {error}")
             problems.append(str(error))
     sys.exit(MissingDependencyError.exit_code if problems else 0)
+
+
+@click.group()
+def theme() -> None:
+    """List themes, or start a new one."""
+
+
+@theme.command()
+@click.argument("name")
+@click.option("--from", "model", default=DEFAULT_THEME, metavar="THEME", help=f"The one to copy ({DEFAULT_THEME}).")
+def new(name: str, model: str) -> None:
+    """Copy a theme into templates/NAME, to edit."""
+    folder = copy_theme(Workspace.find(), name, model)
+    click.echo(f"Edit {folder / 'theme.css'} or any file beside it, then: retirage build --theme {name}", err=True)
+
+
+@theme.command("list")
+def list_() -> None:
+    """Name the themes."""
+    for name in Workspace.find().themes():
+        click.echo(name)
+
+
+COMMANDS = [init, doctor, theme]

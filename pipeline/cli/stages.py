@@ -1,6 +1,5 @@
 """build, and each stage by itself."""
 
-import os
 import re
 import sys
 from collections.abc import Callable
@@ -9,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pipeline.cli import options
+from pipeline.cli.failures import report_failure
 from pipeline.errors import RetirageError
-from pipeline.model.corrections import Settings
+from pipeline.model.corrections import GRID, Settings
 from pipeline.model.document import Document, open_doubts
 from pipeline.model.reading import Reading
 from pipeline.workspace import Workspace
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def _grid(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
-    if value and not re.fullmatch(r"[1-9]\d?[xX×][1-9]\d?", value):
+    if value and not re.fullmatch(GRID, value):
         raise click.BadParameter("write columns x rows, as in 3x3")
     return value
 
@@ -32,14 +33,14 @@ def _pages(context: click.Context, option: click.Parameter, value: str | None) -
 
 
 _OPTIONS = [
-    click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Where to write (build/)."),
+    options.out,
     click.option("--lang", metavar="CODE", help="The language: fr, en, or any that Tesseract has."),
     click.option("--game", metavar="NAME", help='A game in corrections/games/, or "none".'),
     click.option("--kind", type=click.Choice(["deck", "sheet", "text"]), help="What the document is."),
     click.option("--grid", metavar="3x3", callback=_grid, help="Columns and rows of cards on a page."),
     click.option("--rotate", type=click.Choice([0, 90, 180, 270]), help="Turn the pages clockwise."),
     click.option("--backs", metavar="2,4", callback=_pages, help='The pages of card backs, or "none".'),
-    click.option("--theme", metavar="NAME", help="A theme in templates/."),
+    *(options.theme, options.size, options.paper, options.as_of),
     click.option("--no-fixes", is_flag=True, help="Ignore the document's corrections."),
     click.option("--no-typography", is_flag=True, help="Leave apostrophes, quotes and spaces as they are."),
     click.option("--force-ocr", is_flag=True, help="Ignore a PDF's text layer."),
@@ -56,39 +57,30 @@ def _command(name: str, summary: str, step: Callable[["Job", Path, int | None], 
         from pipeline.cli import terminal
 
         workspace = Workspace.find(out=out)
-        use_fixes = not flags.pop("no_fixes")
+        use_fixes, as_of, paper = not flags.pop("no_fixes"), flags.pop("as_of"), flags.pop("paper")
         flags |= {
             "typography": False if flags.pop("no_typography") else None,
             "force_ocr": flags["force_ocr"] or None,
         }
         exit_code = 0
         for path, space, document in (_sources if takes_sources else _documents)(workspace, list(targets)):
-            job = Job(space, document, Settings(**flags), use_fixes)
+            job = Job(space, document, Settings(**flags), use_fixes, as_of, paper)
             try:
                 with terminal.progress_bar(document) as job.progress:
                     step(job, path, jobs)
-                    job.save()
-                terminal.summarise(job)
+                    if job.files:
+                        job.save()
+                terminal.summarise(job, has_pdf=name in ("build", "render"))
                 if strict and job.document and (count := len(open_doubts(job.document))):
                     raise RetirageError(f"--strict, and open doubts: {count}", "Fix or accept each of them.")
-            except RetirageError as error:
-                error.where = error.where or path
-                click.echo(f"error: {error}", err=True)
-                exit_code = max(exit_code, error.exit_code)
             except Exception as error:
-                # A fault of ours on one document must not stop the others.
-                if os.environ.get("RETIRAGE_DEBUG"):
-                    raise
-                remedy = "Please report it, with the output of the same command under RETIRAGE_DEBUG=1."
-                click.echo(f"error: {path}: Retirage failed on this document ({error!r}). {remedy}", err=True)
-                exit_code = max(exit_code, 1)
+                # One document's failure must not stop the others.
+                exit_code = max(exit_code, report_failure(error, path))
         sys.exit(exit_code)
 
-    for option in reversed(_OPTIONS):
-        run = option(run)
     metavar = "[SOURCE]..." if takes_sources else "[DOC]..."
     targets = click.argument("targets", nargs=-1, metavar=metavar, type=click.Path(path_type=Path, readable=False))
-    return click.command(name, help=summary)(targets(run))
+    return click.command(name, help=summary)(targets(options.together(*_OPTIONS)(run)))
 
 
 def _sources(workspace: Workspace, paths: list[Path]) -> list[tuple[Path, Workspace, str]]:

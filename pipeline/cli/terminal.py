@@ -1,11 +1,10 @@
 """The progress bar and the summary. Both go to stderr."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
-import rich.console
-import rich.progress
 
 from pipeline.build import Job, Progress
 from pipeline.listings import describe_doubt
@@ -16,18 +15,24 @@ _MOST_DOUBTS_SHOWN = 12
 
 @contextmanager
 def progress_bar(name: str) -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield lambda stage, done: None
+        return
+    import rich.console
+    import rich.progress
+
     console = rich.console.Console(stderr=True)
     columns = (
         rich.progress.TextColumn("{task.description}", markup=False),
         rich.progress.BarColumn(),
         rich.progress.TaskProgressColumn(),
     )
-    with rich.progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with rich.progress.Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task(name, total=1)
         yield lambda stage, done: bar.update(task, description=f"{name}: {stage}", completed=done)
 
 
-def summarise(job: Job) -> None:
+def summarise(job: Job, has_pdf: bool) -> None:
     doubts = open_doubts(job.document) if job.document else []
     facts = [_contents(job.document)] if job.document else []
     facts += [_count(job.change_count, "change")] if job.change_count is not None else []
@@ -36,20 +41,23 @@ def summarise(job: Job) -> None:
     lines += [f"  note: {notice}" for notice in job.notices]
     lines += [f"  ? {where}{': ' * bool(where)}{describe_doubt(doubt)}" for where, doubt in doubts[:_MOST_DOUBTS_SHOWN]]
     if len(doubts) > _MOST_DOUBTS_SHOWN:
-        lines.append(f"  ? and {len(doubts) - _MOST_DOUBTS_SHOWN} more, in {job.folder / 'data.json'}")
+        lines.append(f"  ? and {len(doubts) - _MOST_DOUBTS_SHOWN} more, in {job.folder / 'report.html'}")
     if doubts:
-        own = (
-            job.workspace.root
-            / "corrections"
-            / (job.corrections_file.name if job.corrections_file else f"{job.name}.toml")
-        )
-        start = f" (start from a copy of {job.corrections_file})" if job.corrections_file and not own.exists() else ""
-        lines.append(f"  Next: settle each doubt with a [[fix]] or an [[accept]] in {own}{start}, and build again.")
-    if pdf := next((name for name in job.files if name.endswith(".pdf")), None):
-        lines.append(f"  Print at 100%: {job.folder / pdf}")
+        lines.append(f"  Next: settle them with `retirage review`, or in {job.own_corrections_file}.")
+    if has_pdf:
+        lines.append(f"  Print at 100%: {job.pdf}")
     else:
         lines.append(f"  Wrote {', '.join(name for name in job.files if '/' not in name)} in {job.folder}")
     click.echo("\n".join(lines), err=True)
+
+
+def report_output(job: Job, cards: int, where: str) -> None:
+    """The summary of a print or an export."""
+    lines = [click.style(job.name, bold=True) + ": " + (_count(cards, "card") if cards else _contents(job.result))]
+    lines += [f"  note: {notice}" for notice in dict.fromkeys(job.notices)]
+    if doubts := open_doubts(job.result):
+        lines.append(f"  ? {_count(len(doubts), 'doubt')} still open: `retirage review` shows them.")
+    click.echo("\n".join([*lines, f"  {where}"]), err=True)
 
 
 def _contents(document: Document) -> str:

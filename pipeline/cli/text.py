@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 import click
-import msgspec
 
 from pipeline import fix_text
+from pipeline.cli import options
 from pipeline.errors import RetirageError
 from pipeline.markup import plain
 from pipeline.model.document import Deck, Document, texts_of
@@ -31,7 +31,7 @@ def fix(
     no_typography: bool,
 ) -> None:
     """Correct text, from files or standard input to standard output."""
-    from pipeline.listings import describe_doubt
+    from pipeline.listings import as_json, describe_doubt
 
     if log and any(log.resolve() == Path(name).resolve() for name in files):
         raise RetirageError("the log would replace the text", "Give --log another name.", log)
@@ -42,7 +42,7 @@ def fix(
     result = fix_text(source, lang=lang, game=game, typography=not no_typography)
     if log:
         record = {"format": 1, "changes": result.changes, "doubts": result.doubts}
-        write_atomic(log, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+        write_atomic(log, as_json(record))
     output = result.text
     if diff:
         lines = difflib.unified_diff(source.splitlines(), output.splitlines(), "as read", "corrected", lineterm="")
@@ -54,7 +54,7 @@ def fix(
 
 @click.command()
 @click.argument("doc", type=click.Path(path_type=Path, readable=False))
-@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Where documents were built (build/).")
+@options.out
 def glossary(doc: Path, out: Path | None) -> None:
     """Draft a game file from DOC's recurring terms, on standard output.
 

@@ -1,49 +1,105 @@
 """The errata stage: replays a document's corrections, fixes first and then dated errata."""
 
+import copy
 import datetime
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from pipeline.errata.cards import edit_cards, pin_ids
+from pipeline.errata import cards
 from pipeline.errata.cells import edit_cell
+from pipeline.errata.pins import pin_ids
 from pipeline.errata.targets import Target, targets_of
 from pipeline.errata.wording import Rewriter
 from pipeline.errors import RetirageError
-from pipeline.model.corrections import Accept, Corrections
-from pipeline.model.document import Deck, Document
+from pipeline.model.corrections import Accept, AddCard, Corrections, EditCell, Entry, Fix, Move, SetFields, Withdraw
+from pipeline.model.document import Card, Deck, Document, Revision
 from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Reading
 from pipeline.names import folded_words
 
 
-def apply_corrections(
-    document: Document,
-    corrections: Corrections,
-    reading: Reading,
-    typeset: Callable[[str], str],
-    today: datetime.date,
-) -> list[str]:
-    """Changes the document in place, and returns notices."""
-    document.title = typeset(corrections.title or document.title)
-    if isinstance(document, Deck):
-        pin_ids(document, corrections, positions_hold=corrections.fingerprint in (None, reading.fingerprint))
-    edit_cards(document, corrections, typeset)
-    for edit in corrections.cell:
-        edit_cell(document, edit, typeset)
-    rewriter = Rewriter(document, reading, typeset)
-    for fix in corrections.fix:
-        rewriter.fix(fix)
-    notices = rewriter.errata(corrections.erratum, today)
-    for entry in corrections.accept:
+@dataclass
+class Replay:
+    """Changes the document in place."""
+
+    document: Document
+    reading: Reading
+    typeset: Callable[[str], str]
+    notices: list[str] = field(default_factory=list)
+    # Each doubt that shows a proposed erratum, with its entry.
+    proposals: list[tuple[Doubt, Entry]] = field(default_factory=list)
+
+    def run(self, corrections: Corrections, as_of: datetime.date) -> None:
+        document, edits = self.document, corrections.edits
+        document.title = self.typeset(corrections.title or document.title)
+        document.edition = self.typeset(corrections.edition or document.edition)
+        document.credit = self.typeset(document.credit if corrections.credit is None else corrections.credit)
+        if isinstance(document, Deck):
+            document.card_back = corrections.back or document.card_back
+            pin_ids(document, corrections, positions_hold=corrections.fingerprint in (None, self.reading.fingerprint))
+        for entry in edits:
+            if not entry.date and not entry.proposed:
+                self._apply(entry, [])
+        for accept in corrections.accept:
+            self._accept(accept)
+        errata = [entry for entry in edits if entry.date and not entry.proposed]
+        for index, entry in enumerate(errata):
+            self._apply_erratum(entry, errata[index + 1 :], as_of)
+        for entry in edits:
+            if entry.proposed and as_of >= min(entry.date or as_of, datetime.date.today()):
+                self._propose(entry)
+
+    def _apply_erratum(self, entry: Entry, later: list[Entry], as_of: datetime.date) -> None:
+        assert entry.date
+        if entry.date > as_of:
+            self.notices.append(f"{entry.where}: this erratum is not printed before {entry.date}.")
+        elif changed := self._apply(entry, later):
+            self.document.revisions.append(Revision(entry.date, self.typeset(entry.note)))
+            for card in filter(None, changed):
+                card.revised = entry.date
+        else:
+            self.notices.append(f"{entry.where}: the source already includes this erratum.")
+
+    def _apply(self, entry: Entry, later: list[Entry]) -> list[Card | None]:
+        """What changed: cards, or None for a place on a sheet."""
+        deck = self.document
+        if isinstance(entry, Fix):
+            rewordings = [other for other in later if isinstance(other, Fix)]
+            return [target.card for target in Rewriter(deck, self.reading, self.typeset).apply(entry, rewordings)]
+        if isinstance(entry, EditCell):
+            return [None] * edit_cell(deck, entry, self.typeset)
+        if not isinstance(deck, Deck):
+            raise RetirageError("this entry is for a deck of cards", "Remove it, or use --kind deck.", entry.where)
+        if isinstance(entry, AddCard):
+            return [*cards.add_card(deck, entry, self.typeset)]
+        if isinstance(entry, Move):
+            return [*cards.move_paragraph(deck, entry)]
+        if isinstance(entry, SetFields):
+            return [*cards.set_fields(deck, entry, self.typeset)]
+        assert isinstance(entry, Withdraw)
+        return [*cards.withdraw_cards(deck, entry)]
+
+    def _propose(self, entry: Entry) -> None:
+        if isinstance(entry, Fix):
+            doubts = Rewriter(self.document, self.reading, self.typeset).propose(entry)
+        else:
+            own = {card.id: card for card in self.document.cards} if isinstance(self.document, Deck) else {}
+            doubts = []
+            for changed in Replay(copy.deepcopy(self.document), self.reading, self.typeset)._apply(entry, []):
+                table = entry.table if isinstance(entry, EditCell) else None
+                text = changed.title if changed else getattr(entry, "text", None) or ""
+                doubts.append(Doubt(text, "proposed-erratum", [entry.note] * bool(entry.note), table))
+                own.get(changed.id if changed else "", self.document).doubts.append(doubts[-1])
+        self.proposals += [(doubt, entry) for doubt in doubts]
+        self.notices += [] if doubts else [f"{entry.where}: the source already includes this erratum."]
+
+    def _accept(self, entry: Accept) -> None:
+        def is_meant(doubt: Doubt) -> bool:
+            same_text = not entry.text or folded_words(entry.text) == folded_words(doubt.text)
+            return same_text and entry.reason in (None, doubt.reason)
+
         if not entry.text and not entry.reason:
             raise RetirageError("this entry accepts nothing", 'Give the doubt\'s "text" or "reason".', entry.where)
-        if not sum(_accept(target, entry) for target in targets_of(document, entry, entry.table)):
-            notices.append(f"{entry.where}: this doubt no longer arises; the entry can go.")
-    return notices
-
-
-def _accept(target: Target, entry: Accept) -> int:
-    def is_meant(doubt: Doubt) -> bool:
-        same_text = not entry.text or folded_words(entry.text) == folded_words(doubt.text)
-        return same_text and entry.reason in (None, doubt.reason)
-
-    return target.settle(is_meant)
+        targets: list[Target] = targets_of(self.document, entry, entry.table)
+        if not sum(target.settle(is_meant) for target in targets):
+            self.notices.append(f"{entry.where}: this doubt no longer arises; check the entry's words, or remove it.")

@@ -1,64 +1,96 @@
-"""Entries on whole cards: [pins], [[set]], [[add]] and [[withdraw]]."""
+"""Entries on whole cards: [[add]], [[move]], [[set]] and [[withdraw]]. Each returns the cards that it changed."""
 
 from collections.abc import Callable
+from difflib import get_close_matches
 
-from pipeline.errata.matching import occurrences
+from msgspec.structs import replace
+
+from pipeline.errata.matching import nearest, occurrences
 from pipeline.errata.targets import find_cards
-from pipeline.errors import RetirageError
-from pipeline.model.corrections import Corrections, Pin, SetFields
-from pipeline.model.document import Card, Deck, Document, Section
+from pipeline.errors import RetirageError, did_you_mean
+from pipeline.model.corrections import AddCard, CardEntry, Entry, Move, SetFields, Withdraw
+from pipeline.model.document import Card, Deck, Section
 from pipeline.model.doubt import Doubt
 from pipeline.names import slug, unique
 
-
-def pin_ids(deck: Deck, corrections: Corrections, positions_hold: bool) -> None:
-    """A pin that finds no card is left to the entries that use its id, which then fail with their line."""
-    pinned: dict[int, str] = {}
-    for name, pin in corrections.pins.items():
-        found = [i for i, card in enumerate(deck.cards) if positions_hold and _stands_at(card, pin)]
-        if len(found) != 1 and pin.words:
-            found = [i for i, card in enumerate(deck.cards) if _holds(card, pin.words)]
-        if len(found) == 1:
-            pinned[found[0]] = name
-    taken = set(pinned.values())
-    for index, card in enumerate(deck.cards):
-        card.id = pinned.get(index) or unique(card.id, taken)
-        taken.add(card.id)
+Typeset = Callable[[str], str]
 
 
-def _stands_at(card: Card, pin: Pin) -> bool:
-    if card.source is None:
-        return False
-    if pin.line:
-        return card.source.line == pin.line
-    return pin.slot is not None and (card.source.page, card.source.slot) == (pin.page or 1, pin.slot)
+def add_card(deck: Deck, entry: AddCard, typeset: Typeset) -> list[Card]:
+    title = typeset(entry.title)
+    sections = [_section(deck, s.role, typeset(s.text), entry, s.label) for s in entry.sections]
+    if entry.date and any((c.title, c.variant, c.sections) == (title, entry.variant, sections) for c in deck.cards):
+        return []
+    name = unique(slug(f"{entry.title} {entry.variant or ''}") or "carte", {card.id for card in deck.cards})
+    number = None if entry.number is None else str(entry.number)
+    card = Card(id=name, title=title, variant=entry.variant, number=number, copies=entry.copies, sections=sections)
+    deck.cards.append(card)
+    return [card]
 
 
-def _holds(card: Card, words: str) -> bool:
-    return any(occurrences(words, text) for text in (card.title, *(s.text for s in card.sections)))
+def _section(deck: Deck, role: str, text: str, entry: Entry, label: str | None = None) -> Section:
+    labels = {"text": None} | {section.role: section.label for card in deck.cards for section in card.sections}
+    if role not in labels and not label and (close := get_close_matches(role.lower(), labels, 1, 0.75)):
+        raise RetirageError(f'no card has a section "{role}"', did_you_mean(role, close), entry.where)
+    return Section(role, text, label or labels.get(role, role.capitalize()))
 
 
-def edit_cards(document: Document, corrections: Corrections, typeset: Callable[[str], str]) -> None:
-    for added in corrections.add:
-        if not isinstance(document, Deck):
-            raise RetirageError("a card can only be added to a deck", "Remove the entry.", added.where)
-        name = unique(slug(f"{added.title} {added.variant or ''}") or "carte", {card.id for card in document.cards})
-        labels = {section.role: section.label for card in document.cards for section in card.sections}
-        sections = [Section(s.role, typeset(s.text), s.label or labels.get(s.role)) for s in added.sections]
-        number = None if added.number is None else str(added.number)
-        document.cards.append(
-            Card(id=name, title=typeset(added.title), variant=added.variant, number=number, sections=sections)
+def withdraw_cards(deck: Deck, entry: Withdraw) -> list[Card]:
+    withdrawn = find_cards(deck, entry)
+    deck.cards = [card for card in deck.cards if card not in withdrawn]
+    return withdrawn
+
+
+def move_paragraph(deck: Deck, entry: Move) -> list[Card]:
+    origin, target = find_cards(deck, CardEntry(card=[entry.card, entry.to], where=entry.where))
+    found = [(s, p) for s in origin.sections for p in s.text.split("\n\n") if occurrences(entry.find, p)]
+    if not found and any(occurrences(entry.find, section.text) for section in target.sections):
+        return []
+    if len(found) != 1:
+        remedy = f'The nearest match is "{nearest(entry.find, [section.text for section in origin.sections])}".'
+        raise RetirageError(f'"{entry.find}" is in {len(found)} paragraphs of "{entry.card}"', remedy, entry.where)
+    section, paragraph = found[0]
+    _put(origin, replace(section, text="\n\n".join(p for p in section.text.split("\n\n") if p != paragraph)), deck)
+    there = [s.text for s in target.sections if s.role == section.role][-1:]
+    _put(target, replace(section, text="\n\n".join([*there, paragraph])), deck)
+    moved = [doubt for doubt in origin.doubts if occurrences(doubt.text, paragraph)]
+    target.doubts += moved
+    origin.doubts = [
+        d for d in origin.doubts if d not in moved or any(occurrences(d.text, s.text) for s in origin.sections)
+    ]
+    for card in (origin, target):
+        card.doubts = [doubt for doubt in card.doubts if doubt.reason != "displaced-paragraph"]
+    return [origin, target]
+
+
+def _put(card: Card, section: Section, deck: Deck) -> None:
+    """In place of the card's section of that role, or where other cards have it. An empty one goes."""
+    roles = [each.role for each in card.sections]
+    if section.role in roles:
+        card.sections[roles.index(section.role)] = section
+    else:
+        orders = ([each.role for each in other.sections] for other in deck.cards)
+        after = {role for order in orders if section.role in order for role in order[order.index(section.role) + 1 :]}
+        card.sections.insert(next((i for i, role in enumerate(roles) if role in after), len(roles)), section)
+    card.sections = [each for each in card.sections if each.text]
+
+
+def set_fields(deck: Deck, entry: SetFields, typeset: Typeset) -> list[Card]:
+    if all(getattr(entry, key) is None for key in ("title", "number", "variant", "copies", "picture", "text")):
+        raise RetirageError(
+            "this entry sets nothing", "Give a title, number, variant, copies, picture or text.", entry.where
         )
-    for entry in corrections.set:
-        for card in find_cards(document, entry):
-            _set_fields(card, entry, typeset)
-    for withdrawal in corrections.withdraw:
-        withdrawn = {card.id for card in find_cards(document, withdrawal)}
-        assert isinstance(document, Deck)
-        document.cards = [card for card in document.cards if card.id not in withdrawn]
+    changed = []
+    for card in find_cards(deck, entry):
+        before = replace(card, sections=list(card.sections))
+        _set_on(card, entry, typeset)
+        if entry.text is not None:
+            _set_section(card, entry, typeset(entry.text), deck)
+        changed += [card] * (replace(before, doubts=card.doubts) != card)
+    return changed
 
 
-def _set_fields(card: Card, entry: SetFields, typeset: Callable[[str], str]) -> None:
+def _set_on(card: Card, entry: SetFields, typeset: Typeset) -> None:
     if entry.title is not None:
         card.doubts = [d for d in card.doubts if d.reason != "lost-title" and not occurrences(d.text, card.title)]
         card.title = typeset(entry.title)
@@ -69,5 +101,17 @@ def _set_fields(card: Card, entry: SetFields, typeset: Callable[[str], str]) -> 
         card.variant = entry.variant or None
     if entry.copies is not None:
         card.copies = entry.copies
+    if entry.picture is not None:
+        card.picture = entry.picture
     if entry.unsure:
         card.doubts.append(Doubt(str(entry.title or entry.number or entry.variant or ""), "stand-in", []))
+
+
+def _set_section(card: Card, entry: SetFields, text: str, deck: Deck) -> None:
+    role = entry.role or next((section.role for section in card.sections), "text")
+    own = [section for section in card.sections if entry.role in (None, section.role)]
+    if len(own) > 1:
+        remedy = f"Give the role of just one of {', '.join(s.role for s in card.sections)}, or use a [[fix]]."
+        raise RetirageError(f'card "{card.id}" has {len(own)} such sections', remedy, entry.where)
+    card.doubts = [doubt for doubt in card.doubts if not any(occurrences(doubt.text, s.text) for s in own)]
+    _put(card, replace(own[0], text=text) if own else _section(deck, role, text, entry), deck)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from pipeline.errata.targets import find_table
 from pipeline.errors import RetirageError
 from pipeline.markup import plain
@@ -10,7 +12,8 @@ from pipeline.model.document import Cell, Document, Table
 from pipeline.model.doubt import Doubt
 
 
-def edit_cell(document: Document, entry: EditCell, typeset: Callable[[str], str]) -> None:
+def edit_cell(document: Document, entry: EditCell, typeset: Callable[[str], str]) -> bool:
+    """Whether the cell changed."""
     table = find_table(document, entry.table, entry)
     cells = {(y + 1, x + 1): cell for y, x, cell in table.placed()}
     at = (entry.row, entry.column)
@@ -19,6 +22,7 @@ def edit_cell(document: Document, entry: EditCell, typeset: Callable[[str], str]
         remedy = f"{size}; a merged cell goes by its top left corner."
         raise RetirageError(f"no cell starts at row {entry.row}, column {entry.column}", remedy, entry.where)
     cell = cells[at]
+    before = replace(cell)
     settled = set()
     if entry.text is not None:
         cell.text = typeset(entry.text)
@@ -37,6 +41,7 @@ def edit_cell(document: Document, entry: EditCell, typeset: Callable[[str], str]
     ):
         lost = ("lost-picture", table.id, at[1])
         document.doubts[:] = [d for d in document.doubts if (d.reason, d.table, d.cell and d.cell[1]) != lost]
+    return cell != before
 
 
 def _respan(table: Table, cells: dict[tuple[int, int], Cell], entry: EditCell) -> None:

@@ -19,14 +19,16 @@ _ALIKE = {
 
 
 def occurrences(words: str, text: str) -> list[Span]:
-    """Whole words and whole numbers only: "2 cases" is not in "12 cases"."""
+    """Whole words and whole numbers only: "2 cases" is not in "12 cases", nor "1" in "-1" or "1,5"."""
     parts = re.findall(r"\.\.\.|oe|\s+|.", re.sub(r"\s+(?=[:;!?»])|(?<=«)\s+", "", words.strip()))
     if not parts:
         return []
     pieces = (
         r"\s+" if part.isspace() else r"\s*" * (part in ":;!?") + _ALIKE.get(part, re.escape(part)) for part in parts
     )
-    pattern = r"(?<!\w)" * parts[0].isalnum() + r"[*\\]*".join(pieces) + r"(?!\w)" * parts[-1].isalnum()
+    before = r"(?<!\w)" * parts[0].isalnum() + r"(?<!\d[.,])(?<![+−])(?<!(?<!\d)-)" * parts[0].isdigit()
+    after = r"(?!\w)" * parts[-1].isalnum() + r"(?![.,]\d|\+(?!\w))" * parts[-1].isdigit()
+    pattern = before + r"[*\\]*".join(pieces) + after
     return [_trimmed(match) for match in re.finditer(pattern, text)]
 
 
@@ -60,6 +62,14 @@ def nearest(find: str, texts: list[str]) -> str:
     text = " ".join(" ".join(map(plain, texts)).split())
     match = fuzz.partial_ratio_alignment(find, text)
     return text[slice(*_whole_words(text, match.dest_start, match.dest_end))].strip() if match else ""
+
+
+def is_mistyped(find: str, replace: str, texts: list[str]) -> bool:
+    """Whether the text holds words nearly like `find`, and nearer to it than `replace` is."""
+    close = nearest(find, texts).replace("’", "'")
+    slips = Levenshtein.distance(find.replace("’", "'"), close)
+    is_near = slips <= max(1, len(find) // 8) and re.findall(r"[\d+-]+", find) == re.findall(r"[\d+-]+", close)
+    return is_near and slips < Levenshtein.distance(find, replace) and not occurrences(close, replace)
 
 
 def _whole_words(text: str, start: int, end: int) -> Span:

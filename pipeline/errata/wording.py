@@ -1,13 +1,12 @@
-"""[[fix]] and [[erratum]] entries: change words, in exactly one place."""
+"""[[fix]] and [[erratum]] entries: change words, in exactly one place or everywhere."""
 
-import datetime
 from collections.abc import Callable
 
-from pipeline.errata.matching import Span, as_corrected, nearest, occurrences, pending
+from pipeline.errata.matching import Span, as_corrected, is_mistyped, nearest, occurrences, pending
 from pipeline.errata.targets import Field, Target, targets_of
 from pipeline.errors import RetirageError
 from pipeline.markup import plain
-from pipeline.model.corrections import Erratum, Fix
+from pipeline.model.corrections import Fix
 from pipeline.model.document import Document
 from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Reading
@@ -21,82 +20,93 @@ class Rewriter:
         self._reading = reading
         self._typeset = typeset
 
-    def fix(self, entry: Fix) -> None:
+    def apply(self, entry: Fix, later: list[Fix]) -> list[Target]:
+        """The targets that changed. Where the words are right already, a fix vouches for them."""
+        changed = []
         for scope in self._scopes(entry):
-            if match := self._locate(entry, scope):
+            matches = self._locate(entry, scope, later)
+            for match in reversed(matches):
                 self._rewrite(match, entry)
-            else:
-                # The words are right already, and a person has vouched for them.
-                for target in scope:
-                    if any(occurrences(entry.replace, field.text) for field in target.fields):
-                        target.settle(lambda doubt: bool(occurrences(doubt.text, entry.replace)))
+            changed += [target for target, _, _ in matches]
+            for target in [] if matches or entry.date else scope:
+                if any(occurrences(entry.replace, field.text) for field in target.fields):
+                    target.settle(lambda doubt: bool(occurrences(doubt.text, entry.replace)))
+        return changed
 
-    def errata(self, entries: list[Erratum], today: datetime.date) -> list[str]:
-        notices = []
-        for entry in sorted(entries, key=lambda entry: entry.date):
-            if entry.date > today and not entry.proposed:
-                notices.append(f"{entry.where}: this erratum is not printed before {entry.date}.")
-                continue
-            for scope in self._scopes(entry):
-                if not (match := self._locate(entry, scope)):
-                    notices.append(f"{entry.where}: the source already includes this erratum.")
-                    continue
-                target, field, (start, end) = match
-                if entry.proposed:
-                    suggestions = [self._typeset(entry.replace)]
-                    target.doubts.append(Doubt(field.text[start:end], "proposed-erratum", suggestions, target.table))
-                else:
-                    self._rewrite(match, entry)
-                    if target.card:
-                        target.card.revised = entry.date
-        return notices
+    def propose(self, entry: Fix) -> list[Doubt]:
+        doubts = []
+        for scope in self._scopes(entry):
+            for target, field, (start, end) in self._locate(entry, scope, []):
+                suggestions = [self._typeset(entry.replace)]
+                doubts.append(Doubt(field.text[start:end], "proposed-erratum", suggestions, target.table))
+                target.doubts.append(doubts[-1])
+        return doubts
 
     def _scopes(self, entry: Fix) -> list[list[Target]]:
         """An entry applies once to each card that it names, or else once to the document."""
         targets = targets_of(self._document, entry, entry.table)
         return [[target] for target in targets] if entry.card else [targets]
 
-    def _locate(self, entry: Fix, scope: list[Target]) -> Match | None:
-        """None where the entry is satisfied already."""
+    def _locate(self, entry: Fix, scope: list[Target], later: list[Fix]) -> list[Match]:
+        """Nothing where the entry is satisfied already, or overtaken by a later erratum that is."""
         fields = [(target, field) for target in scope for field in target.fields]
 
         def matches_of(find: str) -> list[Match]:
             return [(t, field, span) for t, field in fields for span in pending(find, entry.replace, field.text)]
 
+        texts = [field.text for _, field in fields]
         matches = matches_of(entry.find)
+        if entry.everywhere and not entry.find.isupper():
+            matches += [match for match in matches_of(entry.find.upper()) if match not in matches]
         if not matches:
-            if any(occurrences(entry.replace, field.text) for _, field in fields):
-                return None
+            if _is_satisfied(entry, later, texts):
+                return []
             paragraphs = (p for p in self._reading.paragraphs if any(p.text[-20:] in f.text for _, f in fields))
             corrected = {words for p in paragraphs for words in as_corrected(entry.find, p.as_read, p.text)}
             matches = [match for words in sorted(corrected) for match in matches_of(words)]
         place = scope[0].name if len(scope) == 1 else "the document"
         if not matches:
-            close = nearest(entry.find, [field.text for _, field in fields])
+            close = nearest(entry.find, texts)
             remedy = f'The nearest match is "{close}": correct the entry, or remove it.'
             raise RetirageError(f'"{entry.find}" is not in {place}', remedy, entry.where)
-        if len(matches) > 1:
+        if len(matches) > 1 and not entry.everywhere:
             _, field, (start, end) = matches[0]
-            remedy = f'Add the words around it, as in "{field.text[max(0, start - 15) : end + 15]}".'
+            remedy = (
+                f'Add the words around it, as in "{field.text[max(0, start - 15) : end + 15]}", or everywhere = true.'
+            )
             raise RetirageError(f'"{entry.find}" is ambiguous: {len(matches)} places in {place}', remedy, entry.where)
-        return matches[0]
+        return sorted(matches, key=lambda match: match[2])
 
     def _rewrite(self, match: Match, entry: Fix) -> None:
         target, field, (start, end) = match
         old = field.text[start:end]
+        words = (
+            entry.replace.upper() if entry.everywhere and old.isupper() and not entry.find.isupper() else entry.replace
+        )
         # Bold or italic that opens or closes inside the old words must still do so.
         unpaired = (
             "" if "*" in entry.replace else "**" * (old.count("**") % 2) + "*" * (old.replace("**", "").count("*") % 2)
         )
         before, after = field.text[:start], field.text[end:]
-        new = unpaired + entry.replace if unpaired and unpaired not in before else entry.replace + unpaired
+        new = unpaired + words if unpaired and unpaired not in before else words + unpaired
         field.text = self._typeset(before + new.strip() + after).strip()
         texts = [plain(each.text) for each in target.fields]
 
         def is_settled(doubt: Doubt) -> bool:
-            if doubt.reason in ("ambiguous-merge", "lost-picture", "card-number", "stand-in"):
+            if doubt.reason in ("ambiguous-merge", "lost-picture", "card-number", "stand-in", "stray-text"):
                 return False
             is_gone = bool(doubt.text) and not any(occurrences(doubt.text, text) for text in texts)
-            return is_gone or (not isinstance(entry, Erratum) and bool(occurrences(doubt.text, old)))
+            return is_gone or (not entry.date and bool(occurrences(doubt.text, old)))
 
         target.settle(is_settled)
+
+
+def _is_satisfied(entry: Fix, later: list[Fix], texts: list[str]) -> bool:
+    wordings = [entry.replace]
+    for other in later if entry.date else []:
+        for start, end in occurrences(other.find, wordings[-1])[:1]:
+            wordings.append(wordings[-1][:start] + other.replace + wordings[-1][end:])
+        if occurrences(wordings[-1], other.find):
+            wordings.append(other.replace)
+    stands = any(occurrences(wording, text) for wording in wordings for text in texts)
+    return stands and not is_mistyped(entry.find, entry.replace, texts)

@@ -10,12 +10,20 @@ from pipeline.model.reading import Kind
 
 Words = Annotated[str, Meta(pattern=r"\S")]
 Position = Annotated[int, Meta(ge=1)]
+GRID = r"^[1-9]\d?[xX×][1-9]\d?$"
 
 
 class Entry(Struct, kw_only=True, forbid_unknown_fields=True):
     note: str = ""
+    # With a date, any entry that changes the document is an erratum.
+    date: datetime.date | None = None
+    proposed: bool = False
     # "file:line", filled in when the file is read.
     where: str = ""
+
+    @property
+    def line(self) -> int:
+        return int(self.where.rpartition(":")[2] or 0)
 
 
 class CardEntry(Entry, kw_only=True):
@@ -28,11 +36,12 @@ class Fix(CardEntry, kw_only=True):
     table: str | None = None
     find: Words
     replace: str
+    # Every place where it stands, and not just one: renames a term.
+    everywhere: bool = False
 
 
 class Erratum(Fix, kw_only=True):
     date: datetime.date
-    proposed: bool = False
 
 
 class SetFields(CardEntry, kw_only=True):
@@ -40,6 +49,10 @@ class SetFields(CardEntry, kw_only=True):
     number: str | int | None = None
     variant: str | None = None
     copies: Copies | None = None
+    picture: str | None = None
+    # The whole of one section: the one with this role, or the card's only one.
+    role: str | None = None
+    text: str | None = None
     unsure: bool = False
 
 
@@ -47,7 +60,20 @@ class AddCard(Entry, kw_only=True):
     title: Words
     variant: str | None = None
     number: str | int | None = None
+    copies: Copies = 1
     sections: list[Section] = []
+
+
+class Withdraw(CardEntry, kw_only=True):
+    pass
+
+
+class Move(Entry, kw_only=True):
+    """The paragraph of `card` that holds the words `find` goes to another card."""
+
+    card: str
+    find: Words
+    to: str
 
 
 class EditCell(Entry, kw_only=True):
@@ -91,7 +117,8 @@ class Settings(Struct, kw_only=True, forbid_unknown_fields=True):
     game: str | None = None
     kind: Kind | None = None
     theme: str | None = None
-    grid: str | None = None
+    size: str | None = None
+    grid: Annotated[str, Meta(pattern=GRID)] | None = None
     rotate: Literal[0, 90, 180, 270] | None = None
     backs: list[Position] | None = None
     force_ocr: bool | None = None
@@ -102,12 +129,22 @@ class Corrections(Settings, kw_only=True):
     format: Literal[1] = 1
     fingerprint: str | None = None
     title: str | None = None
+    credit: str | None = None
+    edition: str | None = None
+    back: str | None = None
     pins: dict[str, Pin] = {}
     gather: list[Gather] = []
     set: list[SetFields] = []
     add: list[AddCard] = []
-    withdraw: list[CardEntry] = []
+    move: list[Move] = []
+    withdraw: list[Withdraw] = []
     cell: list[EditCell] = []
     fix: list[Fix] = []
     erratum: list[Erratum] = []
     accept: list[Accept] = []
+
+    @property
+    def edits(self) -> list[Entry]:
+        """The entries that change the document: fixes, then errata by date."""
+        entries = [*self.add, *self.move, *self.set, *self.withdraw, *self.cell, *self.fix, *self.erratum]
+        return sorted(entries, key=lambda entry: (entry.date, entry.line) if entry.date else (datetime.date.min, 0))

@@ -29,6 +29,8 @@ class Card(Struct, kw_only=True):
     sections: list[Section] = []
     doubts: list[Doubt] = []
     small_print: str = ""
+    # A file in the workspace. None takes the scan's illustration, and "" takes none.
+    picture: str | None = None
     revised: datetime.date | None = None
     source: Origin | None = None
 
@@ -71,18 +73,31 @@ class Prose(Struct, tag="paragraph", omit_defaults=True):
     heading: bool = False
 
 
+class Revision(Struct):
+    """An erratum that is printed."""
+
+    date: datetime.date
+    note: str = ""
+
+
 class _Document(Struct, tag_field="kind", kw_only=True):
     format: Literal[1] = 1
     lang: str = "fr"
     title: str = ""
     game: str | None = None
     theme: str | None = None
+    credit: str = ""
+    edition: str = ""
+    revisions: list[Revision] = []
     doubts: list[Doubt] = []
 
 
 class Deck(_Document, tag="deck", kw_only=True):
     variants: dict[str, Variant] = {}
+    size: str | None = None
+    # The back that the scan has, and the one to print: "theme", "variants", "scan" or a picture.
     back: str | None = None
+    card_back: str | None = None
     cards: list[Card]
 
 

@@ -32,6 +32,12 @@ class Doubt(Struct, omit_defaults=True):
     suggestions: list[str]
     table: str | None = None
     cell: tuple[int, int] | None = None
+    # How often the same words come before these in their paragraph.
+    repeat: int = 0
+
+    @property
+    def is_about_a_number(self) -> bool:
+        return "number" in self.reason
 
 
 class Change(Struct):

@@ -23,6 +23,8 @@ class Game(Struct, forbid_unknown_fields=True):
     name: str = ""
     lang: str = "fr"
     theme: str | None = None
+    credit: str = ""
+    back: str | None = None
     terms: list[str] = []
     titles: list[str] = []
     # Cards of running text, to which the sections' cues do not apply.

@@ -100,6 +100,8 @@ class Reading(Struct, omit_defaults=True):
     theme: str | None = None
     variants: dict[str, tuple[str | None, str | None]] = {}
     back: str | None = None
+    # By picture: the width and height to which its boxes refer.
+    sizes: dict[str, tuple[int, int]] = {}
     doubts: list[Doubt] = []
     notices: list[str] = []
 

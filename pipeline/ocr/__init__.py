@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 
@@ -57,6 +56,13 @@ class Source:
                 raise RetirageError("this text is over 20 MB", "Split it into several files.", file)
         return files
 
+    def check(self) -> None:
+        """Refuses a damaged scan, without reading it."""
+        if self.is_scanned:
+            from pipeline.ocr.scan.pages import count_pages
+
+            count_pages(self._files)
+
     def _fingerprint(self) -> str:
         """For text: blind to encoding, line ends, blank lines and the blank space around lines."""
         digest = hashlib.sha256()
@@ -66,12 +72,6 @@ class Source:
             for file in self._files:
                 digest.update(file.read_bytes())
         return digest.hexdigest()[:16]
-
-    @staticmethod
-    def reader_version() -> object:
-        """Changes when Tesseract does, without the cost of starting it."""
-        program = shutil.which("tesseract")
-        return program and (program, Path(program).stat().st_mtime_ns)
 
     def read(
         self, settings: Settings, gathers: list[Gather], jobs: int | None, progress: Callable[[float], None]
@@ -83,6 +83,11 @@ class Source:
             from pipeline.ocr.scan import read_scans
 
             reading, pictures = read_scans(self._files, settings, jobs, progress)
+            import io
+
+            import PIL.Image
+
+            reading.sizes = {k: PIL.Image.open(io.BytesIO(v)).size for k, v in pictures.items()}
         else:
             reading = self._read_text(settings, gathers)
         if not any(paragraph.as_read.strip() for paragraph in reading.paragraphs):

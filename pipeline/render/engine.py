@@ -1,7 +1,9 @@
 """The one WeasyPrint boundary: lays out HTML, measures it, and writes the PDF."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlparse
@@ -14,78 +16,100 @@ from weasyprint.urls import URLFetcher
 
 from pipeline.errors import RetirageError
 
-_TOLERANCE_PX = 0.5
+_TOLERANCE_PX = 0.3
+_MM_PER_PX = 25.4 / 96
 
 
 class Fit(NamedTuple):
-    """How a box marked data-fit holds its text. `fill` is over 1 when the text does not fit."""
+    """How a box marked data-fit holds its text. A share over 1 does not fit."""
 
-    name: str
-    fill: float
+    height: float
+    height_share: float
+    width_share: float
+
+    @property
+    def overflows(self) -> bool:
+        return max(self.height_share, self.width_share) > 1
 
 
 class _ConfinedFetcher(URLFetcher):  # type: ignore[misc]
-    """WeasyPrint only logs a file that it cannot load, so failures are kept here to be raised."""
-
-    def __init__(self, folders: list[Path]) -> None:
+    def __init__(self, folders: list[Path], on_load: Callable[[Path], None]) -> None:
         super().__init__(allowed_protocols=["file", "data"])
         self._folders = [folder.resolve() for folder in folders]
+        self._on_load = on_load
         self.refused: list[str] = []
 
     def fetch(self, url: str, headers: Any = None) -> Any:
         parts = urlparse(url)
         path = Path(url2pathname(parts.path)).resolve() if parts.scheme == "file" and not parts.netloc else None
-        if parts.scheme == "data" or (path and path.is_file() and any(map(path.is_relative_to, self._folders))):
-            return super().fetch(url, headers)
-        self.refused.append(str(path or url))
-        raise ValueError(url)
+        if path and path.is_file() and any(map(path.is_relative_to, self._folders)):
+            self._on_load(path)
+        elif parts.scheme != "data":
+            self.refused.append(str(path or url))
+            raise ValueError(url)
+        return super().fetch(url, headers)
 
 
 class Engine:
-    def __init__(self, css: str, folders: list[Path]) -> None:
+    def __init__(self, css: str, folders: list[Path], on_load: Callable[[Path], None]) -> None:
         """Only files inside `folders` can be loaded. Relative addresses start from the first."""
         logging.getLogger("fontTools").setLevel(logging.ERROR)
-        self._fetcher = _ConfinedFetcher(folders)
+        self._fetcher = _ConfinedFetcher(folders, on_load)
         self._base = folders[0].resolve().as_uri() + "/"
         self._fonts = FontConfiguration()
-        self._css = weasyprint.CSS(string=css, base_url=self._base, url_fetcher=self._fetcher, font_config=self._fonts)
+        with self._failures_raised():
+            self._css = weasyprint.CSS(
+                string=css, base_url=self._base, url_fetcher=self._fetcher, font_config=self._fonts
+            )
 
     def lay_out(self, html: str) -> "Layout":
-        source = weasyprint.HTML(string=html, base_url=self._base, url_fetcher=self._fetcher)
-        document = source.render(font_config=self._fonts, stylesheets=[self._css])
+        with self._failures_raised():
+            source = weasyprint.HTML(string=html, base_url=self._base, url_fetcher=self._fetcher)
+            return Layout(source.render(font_config=self._fonts, stylesheets=[self._css]))
+
+    def pdf(self, layout: "Layout") -> bytes:
+        with self._failures_raised():
+            return bytes(layout.document.write_pdf())
+
+    @contextmanager
+    def _failures_raised(self) -> Iterator[None]:
+        """WeasyPrint only logs a file that it cannot load or draw."""
+        log = BufferingHandler(10_000)
+        log.setLevel(logging.ERROR)
+        logging.getLogger("weasyprint").addHandler(log)
+        try:
+            yield
+        finally:
+            logging.getLogger("weasyprint").removeHandler(log)
         if self._fetcher.refused:
-            cause = f"the theme needs {self._fetcher.refused[0]}, which is missing or outside its folder"
+            cause = f"the theme needs {self._fetcher.refused[0]}, which is missing or outside the workspace"
             raise RetirageError(cause, "Put the file in the theme's folder.")
-        return Layout(document)
+        if log.buffer:
+            raise RetirageError(f"the theme cannot be drawn ({log.buffer[0].getMessage()[:200]})", "Mend that file.")
 
 
 class Layout:
     def __init__(self, document: Any) -> None:
-        self._document = document
+        self.document = document
         self.page_count = len(document.pages)
 
     def with_pages(self, pages: list[tuple["Layout", int]]) -> "Layout":
         """One document made of pages from several, which share their fonts."""
-        return Layout(self._document.copy([layout._document.pages[index] for layout, index in pages]))
+        return Layout(self.document.copy([layout.document.pages[index] for layout, index in pages]))
 
-    def pdf(self) -> bytes:
-        return bytes(self._document.write_pdf())
-
-    def fits(self) -> Iterator[list[Fit]]:
-        """Page by page."""
-        for page in self._document.pages:
-            marked = (
-                box for box in _walk(page._page_box) if isinstance(box, boxes.BlockBox) and box.element is not None
-            )
-            seen = {box.element: box for box in reversed(list(marked)) if box.element.get("data-fit")}
-            yield [Fit(element.get("data-fit"), _fill(box)) for element, box in seen.items()]
+    def fits(self) -> Iterator[dict[str, Fit]]:
+        """Page by page, and by the name in data-fit."""
+        for page in self.document.pages:
+            blocks = (b for b in _walk(page._page_box) if isinstance(b, boxes.BlockBox) and b.element is not None)
+            marked = [box for box in blocks if box.element.get("data-fit")]
+            yield {box.element.get("data-fit"): _fit(box) for box in reversed(marked)}
 
     def runs_off_the_page(self) -> bool:
-        return any(_width_used(page._page_box) > 1 for page in self._document.pages)
+        return any(_width_share(page._page_box) > 1 for page in self.document.pages)
 
     def letters_by_font(self) -> Iterator[tuple[int, tuple[str, ...], str]]:
         """Page index, font families and text, for every run of text."""
-        for index, page in enumerate(self._document.pages):
+        for index, page in enumerate(self.document.pages):
             for box in _walk(page._page_box):
                 if isinstance(box, boxes.TextBox):
                     yield index, tuple(box.style["font_family"]), box.text
@@ -99,16 +123,16 @@ def _walk(box: Any) -> Iterator[Any]:
         yield from _walk(child)
 
 
-def _fill(box: Any) -> float:
-    lines = [line for line in _walk(box) if isinstance(line, boxes.LineBox)]
-    bottom = max((line.position_y + line.height for line in lines), default=0)
-    height_used = float((bottom - box.content_box_y() - _TOLERANCE_PX) / box.height) if box.height else 0
-    width_used = _width_used(box)
-    laid_out = "".join(text.text for text in _walk(box) if isinstance(text, boxes.TextBox))
+def _fit(box: Any) -> Fit:
+    inside = list(_walk(box))
+    top = box.content_box_y()
+    height = max((line.position_y + line.height for line in inside if isinstance(line, boxes.LineBox)), default=top)
+    height = max(0, height - top - _TOLERANCE_PX)
+    laid_out = "".join(text.text for text in inside if isinstance(text, boxes.TextBox))
     is_cut_short = sum(map(str.isalnum, laid_out)) < sum(map(str.isalnum, "".join(box.element.itertext())))
-    return max(height_used, width_used if width_used > 1 else 0, 1.3 * is_cut_short)
+    return Fit(height * _MM_PER_PX, max(height / max(1, box.height), 1.3 * is_cut_short), _width_share(box))
 
 
-def _width_used(box: Any) -> float:
-    right = max((text.position_x + text.width for text in _walk(box) if isinstance(text, boxes.TextBox)), default=0)
-    return float((right - box.content_box_x() - _TOLERANCE_PX) / box.width)
+def _width_share(box: Any) -> float:
+    ends = (b.position_x + b.width for b in _walk(box) if isinstance(b, boxes.TextBox | boxes.InlineReplacedBox))
+    return float((max(ends, default=0) - box.content_box_x() - _TOLERANCE_PX) / max(1, box.width))

@@ -1,62 +1,80 @@
-"""Fonts come from pip packages, so that a PDF is the same on every machine."""
+"""Fonts come from pip packages or from the theme's folder, so that a PDF is the same on every machine."""
 
 from functools import cache
 from importlib import resources
 from pathlib import Path
+from typing import NamedTuple
 
 from fontTools.ttLib import TTFont
 
 from pipeline.errors import RetirageError, did_you_mean
 
-# Family: its package, and the stem of its files.
-_FAMILIES = {
-    "Fira Sans": ("fontpkg_fira_sans", "FiraSans"),
-    "Fira Sans Condensed": ("fontpkg_fira_sans_condensed", "FiraSansCondensed"),
-    "Chakra Petch": ("fontpkg_chakra_petch", "ChakraPetch"),
-    "Crimson Text": ("fontpkg_crimson_text", "CrimsonText"),
-    "Cardo": ("fontpkg_cardo", "Cardo"),
-}
+_FAMILIES = ["Cardo", "Chakra Petch", "Crimson Text", "Fira Sans", "Fira Sans Condensed", "Marcellus"]
 _STYLES = {
     "Regular": (400, "normal"),
     "Italic": (400, "italic"),
+    "Medium": (500, "normal"),
+    "MediumItalic": (500, "italic"),
     "SemiBold": (600, "normal"),
     "SemiBoldItalic": (600, "italic"),
     "Bold": (700, "normal"),
 }
 
 
-def folder_of(family: str) -> Path:
-    if family not in _FAMILIES:
-        raise RetirageError(
-            f'the theme asks for the font "{family}", which is missing', did_you_mean(family, _FAMILIES)
-        )
-    return Path(str(resources.files(_FAMILIES[family][0]))) / "files"
+class FontFile(NamedTuple):
+    family: str
+    weight: int
+    slant: str
+    path: Path
 
 
-def _file_of(family: str, style: str) -> Path:
-    return folder_of(family) / f"{_FAMILIES[family][1]}-{style}.ttf"
+def font_files(names: list[str], folder: Path = Path()) -> list[FontFile]:
+    """A name is one of our families, or a file in `folder`."""
+    files = []
+    for name in names:
+        if name in _FAMILIES:
+            package = Path(str(resources.files("fontpkg_" + name.lower().replace(" ", "_"))))
+            paths = {style: package / "files" / f"{name.replace(' ', '')}-{style}.ttf" for style in _STYLES}
+            files += [FontFile(name, *_STYLES[style], path) for style, path in paths.items() if path.exists()]
+        else:
+            files.append(_own_font(name, folder))
+    return files
 
 
-def font_faces(families: list[str]) -> str:
+def _own_font(name: str, folder: Path) -> FontFile:
+    try:
+        with TTFont(folder / name, lazy=True) as font:
+            slant = "italic" if font["OS/2"].fsSelection & 1 else "normal"
+            weight = min(900, max(100, round(font["OS/2"].usWeightClass, -2)))
+            return FontFile(font["name"].getBestFamilyName(), weight, slant, (folder / name).resolve())
+    except Exception as error:  # A damaged font fails in any of its tables' parsers.
+        remedy = f"Put a .ttf or .otf file of that name in the theme's folder. {did_you_mean(name, _FAMILIES)}"
+        raise RetirageError(f'the font "{name}" is missing or damaged', remedy, folder / "theme.toml") from error
+
+
+def font_faces(names: list[str], folder: Path = Path()) -> str:
     return "".join(
         f'@font-face {{ font-family: "{family}"; font-weight: {weight}; font-style: {slant};'
-        f' src: url("{_file_of(family, style).as_uri()}") }}\n'
-        for family in families
-        for style, (weight, slant) in _STYLES.items()
-        if _file_of(family, style).exists()
+        f' src: url("{path.as_uri()}") }}\n'
+        for family, weight, slant, path in font_files(names, folder)
     )
 
 
-def missing_glyphs(text: str, families: tuple[str, ...]) -> set[str]:
+def missing_glyphs(text: str, families: tuple[str, ...], files: list[FontFile]) -> set[str]:
     """Characters that would silently come from whatever font the machine has."""
     missing = {character for character in text if not character.isspace() and character not in "\u00ad\u2060\u200b"}
     for family in families:
-        if missing and family in _FAMILIES:
-            missing -= _characters(family)
+        if not missing:
+            break
+        if not (path := next((file.path for file in files if file.family == family), None)):
+            raise RetirageError(
+                f'the theme uses the font "{family}", which is missing', "Add it to `fonts` in theme.toml."
+            )
+        missing -= _characters(path, path.stat().st_mtime_ns)
     return missing
 
 
 @cache
-def _characters(family: str) -> frozenset[str]:
-    with TTFont(_file_of(family, "Regular"), lazy=True) as font:
+def _characters(path: Path, modified: int) -> frozenset[str]:
+    with TTFont(path, lazy=True) as font:
         return frozenset(map(chr, font.getBestCmap()))

@@ -2,12 +2,18 @@
 
 from dataclasses import dataclass
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from pipeline.errors import RetirageError
+from pipeline.formats import Size, paper_size
 from pipeline.markup import plain
 from pipeline.model.document import Prose, Sheet, Table, Text
-from pipeline.render.engine import Layout
-from pipeline.render.theme import Theme, check_glyphs
+from pipeline.render.binder import Binder
+from pipeline.render.press import Press
+from pipeline.render.theme import Theme
+
+if TYPE_CHECKING:
+    from pipeline.render.engine import Layout
 
 _SIZE_STEP = 0.25
 _MOST_ROWS_KEPT_WHOLE = 25
@@ -21,26 +27,42 @@ class Band:
     columns: int
 
 
-def render_sheet(sheet: Sheet, theme: Theme) -> bytes:
-    largest, smallest = theme.settings.sheet_text
-    bands = _bands(sheet)
+def render_sheet(press: Press, copies: int = 1) -> bytes:
+    sheet, paper = press.document, paper_size(press.options.paper)
+    assert isinstance(sheet, Sheet)
+    steps = [table.id for table in sheet.tables if _is_steps(table)]
+    largest, smallest = press.theme.settings.sheet_text
+    sizes = (largest, largest if isinstance(sheet, Text) else smallest)
+    pdf = fitted_pages(press.theme, "sheet.html.j2", paper, sizes, sheet=sheet, bands=_bands(sheet), steps=steps)
+    binder = Binder(plain(sheet.title), sheet.lang)
+    for _ in range(copies):
+        binder.add_pdf(pdf, paper)
+    return binder.save()
 
-    def lay_out(size: float) -> Layout:
-        return theme.lay_out("sheet.html.j2", sheet=sheet, bands=bands, size=size, is_steps=_is_steps)
 
-    best = lay_out(largest if isinstance(sheet, Text) else smallest)
-    if best.runs_off_the_page():
-        raise RetirageError(f"a table is too wide for the page at {smallest:g} pt", "Split it in two.")
-    low, high = 0, 0 if isinstance(sheet, Text) else round((largest - smallest) / _SIZE_STEP)
-    while low < high:
-        middle = (low + high + 1) // 2
-        layout = lay_out(smallest + middle * _SIZE_STEP)
-        if layout.page_count <= best.page_count and not layout.runs_off_the_page():
-            best, low = layout, middle
-        else:
-            high = middle - 1
-    check_glyphs(best, lambda page: f"page {page + 1}")
-    return best.pdf()
+def fitted_pages(theme: Theme, template: str, paper: Size, sizes: tuple[float, float], **variables: object) -> bytes:
+    """At the largest of `sizes` that takes no more pages than the smallest."""
+    largest, smallest = sizes
+
+    def lay_out(step: int) -> "Layout":
+        return theme.lay_out(template, paper=paper, size=smallest + step * _SIZE_STEP, **variables)
+
+    def fitted() -> bytes:
+        best = lay_out(0)
+        if best.runs_off_the_page():
+            remedy = "Split it in two, or choose a larger --paper."
+            raise RetirageError(f"a table or a word is too wide for the page at {smallest:g} pt", remedy)
+        low, high = 0, round((largest - smallest) / _SIZE_STEP)
+        while low < high:
+            middle = (low + high + 1) // 2
+            layout = lay_out(middle)
+            if layout.page_count <= best.page_count and not layout.runs_off_the_page():
+                best, low = layout, middle
+            else:
+                high = middle - 1
+        return theme.pdf(best, lambda page: f"page {page + 1}")
+
+    return theme.cached((template, paper, sizes, variables), bytes, fitted)
 
 
 def _bands(sheet: Sheet) -> list[Band]:

@@ -1,7 +1,7 @@
 """The structure stage: corrected regions in; a deck of cards, a sheet of tables or plain text out."""
 
 from pipeline.language import load_language
-from pipeline.model.document import Document
+from pipeline.model.document import Deck, Document
 from pipeline.model.game import Game
 from pipeline.model.reading import Reading
 from pipeline.structure.deck import build_deck
@@ -14,5 +14,8 @@ def structure(reading: Reading, game: Game, name: str) -> Document:
     document = build(reading, game, language)
     document.lang, document.game, document.theme = reading.lang, reading.game, reading.theme or game.theme
     document.title = document.title or game.name or name
+    document.credit = game.credit
+    if isinstance(document, Deck):
+        document.card_back = game.back
     document.doubts += [doubt for doubt in reading.doubts if doubt not in document.doubts]
     return document

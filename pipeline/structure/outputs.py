@@ -6,12 +6,9 @@ import re
 
 import msgspec
 
+from pipeline.listings import as_json
 from pipeline.markup import plain
 from pipeline.model.document import Card, Deck, Document, Prose, Table
-
-
-def as_json(record: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(record), indent=2) + b"\n"
 
 
 def json_schema() -> bytes:

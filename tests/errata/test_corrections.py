@@ -112,6 +112,10 @@ def test_merging_cells_never_covers_text(corrected):
         (entry("erratum", "cab", "cap"), r'd\.toml:1: .*no "date"'),
         ("\n[[fix]\n", r"d\.toml:2: this is not valid TOML"),
         ("format = 2", "newer Retirage"),
+        (entry("fix", "Choisisez un cab", "un cab"), 'nearest match is "Choisissez un cab"'),
+        (entry("fix", "cab", "cap", more='grid = "3x3"'), r"d\.toml:5: .*move that line to the top"),
+        (entry("erratum", "cab", "cap", more="date = 31/02/2026"), r'd\.toml:5: "31/02/2026" is not a date'),
+        ('[[add]]\ntitle = "A"\nsections = [{ role = "texte", text = "Un." }]', 'Did you mean "text"'),
     ],
 )
 def test_a_bad_entry_names_its_file_line_and_remedy(corrected, entries, message):

@@ -1,0 +1,58 @@
+"""What changed in a document: since a date, or from one edition to another."""
+
+import datetime
+from dataclasses import replace
+
+from pipeline.build import Job
+from pipeline.editing import Editor
+from pipeline.errata.differences import differences
+from pipeline.errors import RetirageError
+from pipeline.formats import paper_size
+from pipeline.language import load_language
+from pipeline.markup import plain
+from pipeline.model.difference import Comparison
+from pipeline.model.document import Deck, Document
+from pipeline.model.printing import PrintOptions
+
+
+def changes_since(job: Job, date: datetime.date) -> Comparison:
+    """Errata of that day included."""
+    new = job.result
+    assert job.reading
+    eve = max(date, datetime.date(1, 1, 2)) - datetime.timedelta(days=1)
+    old = replace(job, as_of=min(eve, job.as_of or datetime.date.today()), notices=[]).replay(job.reading)
+    phrases = load_language(new.lang).phrases
+    notes = dict.fromkeys(revision.note for revision in new.revisions if revision.date >= date and revision.note)
+    period = phrases["since"].format(date=date.strftime(phrases["date"]))
+    return Comparison(plain(new.title), period, list(notes), differences(old, new, phrases, ids_hold=True))
+
+
+def changes_between(old: Document, new: Document, ids_hold: bool = False) -> Comparison:
+    if isinstance(old, Deck) != isinstance(new, Deck):
+        raise RetirageError("a deck cannot be compared with a sheet", "Check both names.")
+    phrases = load_language(new.lang).phrases
+    return Comparison(plain(new.title), phrases["between"], [], differences(old, new, phrases, ids_hold))
+
+
+def changes_by(job: Job, entries: list[tuple[str, dict[str, object]]]) -> Comparison:
+    """What new entries would change. Those that fail or change nothing are refused."""
+    editor = Editor(job)
+    before = editor.tried()
+    for kind, fields in entries:
+        editor.add(kind, **fields)
+    try:
+        after = editor.tried()
+    except RetirageError as error:
+        raise RetirageError(f"nothing was added, as {error.cause}", error.remedy, job.name) from error
+    if after == before:
+        raise RetirageError("nothing was added, as the document says that already", "Check the words.", job.name)
+    return changes_between(before, after, ids_hold=True)
+
+
+def notice_pdf(job: Job, comparison: Comparison, options: PrintOptions) -> bytes:
+    """One page for players, or as few as stay readable."""
+    from pipeline.render.sheets import fitted_pages
+
+    press = job.press(options)
+    paper, (largest, smallest) = paper_size(press.options.paper), press.theme.settings.sheet_text
+    return fitted_pages(press.theme, "notice.html.j2", paper, (largest, smallest - 1), comparison=comparison)

@@ -1,0 +1,145 @@
+"""print, export, event and calibrate."""
+
+import datetime
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from pipeline.cli import options
+from pipeline.errors import RetirageError
+from pipeline.model.printing import Layout, Marks, PrintOptions
+from pipeline.names import slug
+from pipeline.workspace import Workspace, write_atomic, write_together
+
+
+def _output(default: str) -> Callable[[options.Command], options.Command]:
+    return click.option("-o", "--output", type=options.FILE, metavar="FILE", help=f"The PDF to write ({default}).")
+
+
+@click.command("print")
+@click.argument("doc")
+@options.together(_output("build/DOC/print.pdf"), options.paper, options.size, options.theme, options.only)
+@click.option("--layout", type=click.Choice(get_args(Layout)), default="home", help="Fronts only, or with backs.")
+@click.option("--copies", type=click.IntRange(1, 1000), default=1, metavar="N", help="Of all that is chosen.")
+@click.option("--since", type=options.DATE, help="Only cards that errata changed, from that day on.")
+@click.option("--changed-from", metavar="OLD", help="Only cards that differ from a data.json or a saved edition.")
+@click.option("--marks", type=click.Choice(get_args(Marks)), default="auto", help="Cut marks (ticks and crosses).")
+@click.option("--bleed", type=click.FloatRange(0, 3), metavar="MM", help="Around each card; 0 butts them.")
+@click.option("--margin", type=click.FloatRange(0, 50), metavar="MM", help="What the printer leaves blank (6.35).")
+@options.together(options.back, options.flip, options.offset, options.as_of, options.force, options.out)
+def print_(
+    doc: str,
+    output: Path | None,
+    only: tuple[str, ...],
+    copies: int,
+    since: datetime.date | None,
+    changed_from: str | None,
+    as_of: datetime.date | None,
+    force: bool,
+    out: Path | None,
+    **flags: Any,
+) -> None:
+    """Lay out DOC for a printer or a shop. DOC is a document's name, or a data.json."""
+    from pipeline.cli import terminal
+    from pipeline.documents import open_document, open_edition
+    from pipeline.printing import Selection, print_document
+
+    workspace = Workspace.find(out=out)
+    job = open_document(workspace, doc, as_of)
+    old = open_edition(workspace, changed_from, job.name).document if changed_from else None
+    output = workspace.check_output(output or workspace.out / job.name / "print.pdf")
+    printed = print_document(job, PrintOptions(**flags), Selection(options.listed(only), since, old, copies), force)
+    if printed is None:
+        click.echo(f"{job.name}: no card has changed, so there is nothing to print and no file is written.", err=True)
+        return
+    write_atomic(output, printed[0])
+    edge = job.press(PrintOptions(**flags)).options.flip or "long"
+    how = f", on both sides, flipped on the {edge} edge" * (flags["layout"] == "duplex")
+    terminal.report_output(job, printed[1], f"Print at 100%{how}: {output}")
+
+
+@click.command()
+@click.argument("doc")
+@click.option("--to", "target", type=click.Choice(["png", "mpc", "tgc", "tts"]), default="png", help="For what.")
+@click.option("-o", "--output", type=options.FILE, metavar="DIR", help="Where to write (build/DOC/<to>/).")
+@click.option("--url", metavar="URL", help="Where you will host the pictures, for Tabletop Simulator.")
+@options.together(options.size, options.theme, options.back, options.only, options.as_of, options.out)
+def export(
+    doc: str,
+    target: str,
+    output: Path | None,
+    url: str | None,
+    only: tuple[str, ...],
+    as_of: datetime.date | None,
+    out: Path | None,
+    **flags: Any,
+) -> None:
+    """Write DOC's cards as pictures: plain, for MakePlayingCards, The Game Crafter or Tabletop Simulator."""
+    from pipeline.cli import terminal
+    from pipeline.documents import open_document
+    from pipeline.printing import Selection, select_cards
+    from pipeline.render import exports
+
+    workspace = Workspace.find(out=out)
+    job = open_document(workspace, doc, as_of)
+    folder = workspace.check_output(output or workspace.out / job.name / target)
+    press = job.press(PrintOptions(**flags))
+    cards = select_cards(press.deck, Selection(options.listed(only)))
+    files = exports.export(press, cards, target, (url or folder.resolve().as_uri()).rstrip("/") + "/")
+    written = write_together(((folder / name, content) for name, content in files), folder)
+    if others := sorted(set(folder.glob("*.png")) - set(written)):
+        job.notices.append(
+            f"{folder} also holds {len(others)} pictures that are not of this export, as {others[0].name}."
+        )
+    terminal.report_output(job, len(cards), f"Wrote {len(written)} files in {folder}")
+
+
+@click.command()
+@click.argument("file", type=options.FILE, default="event.toml")
+@_output("build/<event>.pdf")
+@click.option("--player", metavar="NAME|N", help="Only this player's set, even if they are not on the list.")
+@options.together(options.force, options.out)
+def event(file: Path, output: Path | None, player: str | None, force: bool, out: Path | None) -> None:
+    """Make the whole print job of the event in FILE."""
+    from pipeline.events import print_event
+    from pipeline.model.event import Event
+    from pipeline.tomlfile import load_toml
+
+    workspace, plan = Workspace.find(out=out), load_toml(file, Event)
+    name = "-".join(filter(None, [slug(plan.name) or "event", slug(player or "")]))
+    output = workspace.check_output(output or workspace.out / f"{name}.pdf")
+    try:
+        pdf, said = print_event(workspace, plan, file.parent, player, force)
+    except RetirageError as error:
+        error.where = error.where or file
+        raise
+    write_atomic(output, pdf)
+    click.echo("\n  ".join([f"{plan.name}: {said[0]}", *said[1:], f"Print as its first page says: {output}"]), err=True)
+
+
+@click.command()
+@options.together(_output("build/calibration.pdf"), options.offset, options.flip, options.paper, options.out)
+@click.option("--lang", default="fr", metavar="CODE", help="Of the page's instructions (fr).")
+def calibrate(output: Path | None, out: Path | None, lang: str, **flags: Any) -> None:
+    """Write a page that measures how far the printer shifts backs. With --offset, save what it showed."""
+    from pipeline.build import Job
+    from pipeline.decisions import printer_file
+    from pipeline.editing import save_settings
+    from pipeline.model.document import Sheet
+    from pipeline.render.imposition import calibration_page
+
+    workspace = Workspace.find(out=out)
+    if flags["offset"]:
+        save_settings(printer_file(workspace), flags | {"offset": list(flags["offset"])})
+        click.echo(
+            f"Saved in {printer_file(workspace)}. On a new test page, the cross should meet the long lines.", err=True
+        )
+    job = Job(workspace, "calibration", document=Sheet(lang=lang, blocks=[]))
+    output = workspace.check_output(output or workspace.out / "calibration.pdf")
+    write_atomic(output, calibration_page(job.press(PrintOptions(theme="ink-saving", **flags))))
+    click.echo(f"Print at 100%, on both sides: {output}", err=True)
+
+
+COMMANDS = [print_, export, event, calibrate]

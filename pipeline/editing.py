@@ -1,0 +1,90 @@
+"""Changes a document's corrections: tried first, and saved only if nobody else changed the file meanwhile."""
+
+import datetime
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from pipeline.build import Job
+from pipeline.cache import digest_of
+from pipeline.errata import entries
+from pipeline.errata.pins import pin_for, pin_ids
+from pipeline.errors import RetirageError
+from pipeline.folder import locked
+from pipeline.model.corrections import Corrections, Entry
+from pipeline.model.document import Deck, Document
+from pipeline.textfile import read_text
+from pipeline.workspace import write_atomic
+
+
+class ConflictError(RetirageError):
+    def __init__(self, path: Path) -> None:
+        super().__init__("this file was changed meanwhile, so nothing was saved", "Do it again.", path)
+
+
+class Editor:
+    def __init__(self, job: Job) -> None:
+        """`job` has been replayed."""
+        if not job.reading or not job.use_fixes:
+            raise RetirageError(
+                "its corrections are not in use", "Build it from its source, with no --no-fixes.", job.name
+            )
+        self._job, self._reading = job, job.reading
+        self.path = job.own_corrections_file
+        self._version = digest_of(self.path)
+        self.text = read_text(job.corrections_file) if job.corrections_file else "format = 1\n"
+
+    def add(self, kind: str, **fields: object) -> None:
+        named = [fields.get("card"), fields.get("to")]
+        self._pin([str(name) for each in named for name in (each if isinstance(each, list) else [each]) if name])
+        self.text = entries.with_entry(self.text, kind, fields)
+
+    def set(self, key: str, value: object) -> None:
+        self.text = entries.with_setting(self.text, key, value)
+
+    def accept(self, proposal: Entry, date: datetime.date | None) -> None:
+        self.text = entries.with_accepted(
+            self.text, proposal, date or (None if proposal.date else datetime.date.today())
+        )
+
+    def tried(self) -> Document:
+        """The document as it would be, errata that are not yet due included."""
+        return replace(self._job, draft=self.text, as_of=datetime.date.max, notices=[]).replay(self._reading)
+
+    def save(self) -> None:
+        with locked(self._job.workspace, ".corrections"):
+            if digest_of(self.path) != self._version:
+                raise ConflictError(self.path)
+            write_like(self.path, self.text)
+            self._version = digest_of(self.path)
+
+    def _corrections(self) -> Corrections:
+        return replace(self._job, draft=self.text).decisions(self._reading.fingerprint)[0]
+
+    def _pin(self, ids: list[str]) -> None:
+        corrections = self._corrections()
+        deck: Document = replace(self._job, use_fixes=False, notices=[]).replay(self._reading)
+        if not isinstance(deck, Deck):
+            return
+        positions_hold = corrections.fingerprint in (None, self._reading.fingerprint)
+        pin_ids(deck, corrections, positions_hold)
+        stated = {region.id for region in self._reading.regions} | set(corrections.pins)
+        for card in (card for card in deck.cards if card.id in ids and card.id not in stated):
+            pin = msgspec.structs.asdict(pin_for(card, deck, positions_hold))
+            if any(pin.values()):
+                self.text = entries.with_pin(self.text, card.id, pin)
+                self.set("fingerprint", corrections.fingerprint or self._reading.fingerprint)
+
+
+def save_settings(path: Path, settings: dict[str, object]) -> None:
+    text = read_text(path) if path.is_file() else "format = 1\n"
+    for key, value in settings.items():
+        text = text if value is None else entries.with_setting(text, key, value)
+    write_like(path, text)
+
+
+def write_like(path: Path, text: str) -> None:
+    """With the line ends that the file has now."""
+    is_windows = path.is_file() and b"\r\n" in path.read_bytes().replace(b"\0", b"")
+    write_atomic(path, text.replace("\n", "\r\n") if is_windows else text)

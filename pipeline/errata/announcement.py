@@ -1,0 +1,45 @@
+"""A comparison as text: for the terminal, and as Markdown for a forum."""
+
+import re
+from collections.abc import Callable
+
+from pipeline.model.difference import Comparison, Difference, Edit, Passage
+
+
+def as_text(comparison: Comparison, colour: Callable[[Edit, str], str]) -> str:
+    def marked(edit: Edit, words: str) -> str:
+        return colour(edit, {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}[edit].format(words))
+
+    lines = []
+    for difference in comparison.differences:
+        lines.append(f"{difference.id or difference.title}: {difference.kind}  {_heading(difference)}".rstrip())
+        lines += [f"  {_line(passage, marked, ': ')}" for passage in difference.passages]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def as_markdown(comparison: Comparison, phrases: dict[str, str]) -> str:
+    def marked(edit: Edit, words: str) -> str:
+        return {"same": "{}", "removed": "~~{}~~", "added": "**{}**"}[edit].format(_escaped(words))
+
+    parts = [f"# {phrases['errata']}{phrases['colon']}{_escaped(comparison.title)}", comparison.period]
+    parts += map(_escaped, comparison.notes)
+    for difference in comparison.differences:
+        kind = "" if difference.kind == "changed" else phrases["colon"] + phrases[difference.kind]
+        parts.append(f"## {_escaped(_heading(difference))}{kind}")
+        passages = (Passage(_escaped(passage.label), passage.runs) for passage in difference.passages)
+        parts.append("\n".join(f"- {_line(passage, marked, phrases['colon'])}" for passage in passages))
+    return "\n\n".join(parts if comparison.differences else [*parts, phrases["no_change"]]) + "\n"
+
+
+def _heading(difference: Difference) -> str:
+    return difference.title + f" ({difference.detail})" * bool(difference.detail)
+
+
+def _line(passage: Passage, marked: Callable[[Edit, str], str], colon: str) -> str:
+    """Marks hug their words, as Markdown requires."""
+    words = "".join(text[: len(text) - len(text.lstrip())] + marked(edit, text.lstrip()) for edit, text in passage.runs)
+    return (passage.label + colon) * bool(passage.label) + words.strip()
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\*_~`<#|]|\](?=[(\[])", r"\\\g<0>", text)

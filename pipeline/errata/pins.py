@@ -1,0 +1,48 @@
+"""[pins]: ties ids to cards, so that they survive a better-read title or a new source."""
+
+from pipeline.errata.matching import occurrences
+from pipeline.markup import plain
+from pipeline.model.corrections import Corrections, Pin
+from pipeline.model.document import Card, Deck
+from pipeline.names import unique
+
+_WORDS_IN_A_PIN = 5
+
+
+def pin_ids(deck: Deck, corrections: Corrections, positions_hold: bool) -> None:
+    """A pin that finds no card is left to the entries that use its id, which then fail with their line."""
+    pinned: dict[int, str] = {}
+    for name, pin in corrections.pins.items():
+        found = [i for i, card in enumerate(deck.cards) if positions_hold and _stands_at(card, pin)]
+        if len(found) != 1 and pin.words:
+            found = [i for i, card in enumerate(deck.cards) if _holds(card, pin.words)]
+        if len(found) == 1:
+            pinned[found[0]] = name
+    taken = set(pinned.values())
+    for index, card in enumerate(deck.cards):
+        card.id = pinned.get(index) or unique(card.id, taken)
+        taken.add(card.id)
+
+
+def _stands_at(card: Card, pin: Pin) -> bool:
+    if card.source is None:
+        return False
+    if pin.line:
+        return card.source.line == pin.line
+    return pin.slot is not None and (card.source.page, card.source.slot) == (pin.page or 1, pin.slot)
+
+
+def _holds(card: Card, words: str) -> bool:
+    return any(occurrences(words, text) for text in (card.title, *(s.text for s in card.sections)))
+
+
+def pin_for(card: Card, deck: Deck, positions_hold: bool) -> Pin:
+    """`deck` is as it was read, before any correction."""
+    words = [word for section in card.sections for word in plain(section.text).split()]
+    runs = (" ".join(words[start : start + _WORDS_IN_A_PIN]) for start in range(len(words)))
+    pin = Pin(words=next((run for run in runs if [c for c in deck.cards if _holds(c, run)] == [card]), None))
+    if positions_hold and card.source and card.source.slot:
+        pin.page, pin.slot = card.source.page, card.source.slot
+    elif positions_hold and card.source:
+        pin.line = card.source.line
+    return pin

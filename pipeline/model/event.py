@@ -1,0 +1,25 @@
+"""event.toml: who comes, and what each player and each table gets."""
+
+import datetime
+from typing import Annotated
+
+from msgspec import Meta
+
+from pipeline.model.printing import PrintOptions
+
+Count = Annotated[int, Meta(ge=0, le=1000)]
+
+
+class Event(PrintOptions, kw_only=True):
+    name: Annotated[str, Meta(pattern=r"\S", max_length=120)]
+    date: datetime.date | None = None
+    logo: str | None = None
+    # A count, a list of names, or a file of them.
+    players: Count | list[str] | str = 0
+    # Half the players, by default.
+    tables: Count | None = None
+    spares: Count = 0
+    # "deck", "deck:variant", "deck:one,other", "sheet", or "2x sheet".
+    each_player: str | list[str] = []
+    each_table: str | list[str] = []
+    errata_since: datetime.date | None = None

@@ -1,0 +1,30 @@
+"""How cards go on paper. Lengths are millimetres."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Layout = Literal["home", "duplex", "fold", "shop"]
+Flip = Literal["long", "short"]
+Marks = Literal["auto", "ticks", "crosses", "lines", "none"]
+Shift = Annotated[float, Meta(ge=-20, le=20)]
+
+
+class Printer(Struct, kw_only=True, forbid_unknown_fields=True):
+    """corrections/settings/printer.toml. What is left out takes its default."""
+
+    format: Literal[1] = 1
+    paper: str | None = None
+    margin: Annotated[float, Meta(ge=0, le=50)] | None = None
+    flip: Flip | None = None
+    # How far the backs are moved right and down, as seen from the back.
+    offset: tuple[Shift, Shift] | None = None
+
+
+class PrintOptions(Printer, kw_only=True):
+    layout: Layout = "home"
+    marks: Marks = "auto"
+    bleed: Annotated[float, Meta(ge=0, le=3)] | None = None
+    size: str | None = None
+    theme: str | None = None
+    back: str | None = None

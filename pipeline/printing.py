@@ -1,0 +1,93 @@
+"""A print job: which cards, how many times, and whether they may be printed yet."""
+
+import datetime
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from pipeline.build import Job
+from pipeline.changes import changes_between
+from pipeline.errors import RetirageError, did_you_mean
+from pipeline.listings import describe_doubt
+from pipeline.markup import plain
+from pipeline.model.document import Card, Deck, Document
+from pipeline.model.printing import PrintOptions
+from pipeline.names import slug
+
+
+@dataclass
+class Selection:
+    # Ids, variants, titles, numbers or ranges of numbers.
+    only: Sequence[str] = ()
+    since: datetime.date | None = None
+    changed_from: Document | None = None
+    copies: int = 1
+
+
+def select_cards(deck: Deck, selection: Selection) -> list[Card]:
+    """In the deck's order. A card that changed since an edition is dated today, unless an erratum dates it."""
+    cards = [card for card in deck.cards if card.copies]
+    if selection.only:
+        chosen = {card.id for name in selection.only for card in cards_called(deck, name)}
+        cards = [card for card in cards if card.id in chosen]
+    if since := selection.since:
+        cards = [card for card in cards if card.revised and card.revised >= since]
+    if old := selection.changed_from:
+        changed = {each.id for each in changes_between(old, deck).differences if each.kind != "withdrawn"}
+        last = max((revision.date for revision in old.revisions), default=datetime.date.min)
+        cards = [
+            card if card.revised and card.revised > last else replace(card, revised=datetime.date.today())
+            for card in cards
+            if card.id in changed
+        ]
+    return cards
+
+
+def cards_called(deck: Deck, name: str) -> list[Card]:
+    key = slug(name)
+    variants = {each for each, style in deck.variants.items() if key == slug(style.label or each)}
+    span = re.fullmatch(r"(\d+)(?:-(\d+))?", key)
+    numbers = range(int(span[1]), int(span[2] or span[1]) + 1) if span else range(0)
+    for cards in (
+        [card for card in deck.cards if card.id == name],
+        [card for card in deck.cards if card.variant and (card.variant in variants or key == slug(card.variant))],
+        [card for card in deck.cards if card.number and card.number.isdecimal() and int(card.number) in numbers],
+        [card for card in deck.cards if key in (slug(card.id), slug(plain(card.title)))],
+    ):
+        if cards:
+            return cards
+    known = dict.fromkeys([*(card.variant for card in deck.cards if card.variant), *(card.id for card in deck.cards)])
+    raise RetirageError(f'no card, variant or number is called "{name}"', did_you_mean(name, known))
+
+
+def check_numbers(job: Job, cards: Sequence[Card]) -> None:
+    """A number is a rule, so it is not printed while it is in doubt."""
+    doubts = [(card.id, doubt) for card in cards for doubt in card.doubts]
+    doubts += [(doubt.table or job.name, doubt) for doubt in job.result.doubts]
+    if found := [f"{where}: {describe_doubt(doubt)}" for where, doubt in doubts if doubt.is_about_a_number]:
+        cause = f"a number is still in doubt ({found[0]}{f', and {len(found) - 1} more' * (len(found) > 1)})"
+        raise RetirageError(cause, "Settle it with `retirage review`, or print anyway with --force.", job.name)
+
+
+def print_document(job: Job, options: PrintOptions, selection: Selection, force: bool) -> tuple[bytes, int] | None:
+    """The PDF and the number of cards in it, or None where no card has changed."""
+    from pipeline.render.imposition import check_count, print_cards
+    from pipeline.render.sheets import render_sheet
+
+    deck = job.document
+    if not isinstance(deck, Deck):
+        if selection.only or selection.since or selection.changed_from or options.layout != "home":
+            remedy = "Print it whole, or use `retirage diff` for what changed."
+            raise RetirageError("a sheet has no cards to choose or lay out", remedy, job.name)
+        cards = []
+    elif not (cards := select_cards(deck, selection)) and (selection.since or selection.changed_from):
+        return None
+    if not force:
+        check_numbers(job, cards)
+    if not isinstance(deck, Deck):
+        return render_sheet(job.press(options), selection.copies), 0
+    count = selection.copies * sum(card.copies for card in cards)
+    check_count(count)
+    return print_cards(job.press(options), cards, selection.copies), count

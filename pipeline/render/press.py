@@ -1,0 +1,109 @@
+"""One document, with the theme, size and pictures that it is printed with."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from pipeline.cache import Cache
+from pipeline.errors import RetirageError
+from pipeline.formats import card_size
+from pipeline.model.document import Card, Deck, Document, Variant
+from pipeline.model.printing import PrintOptions
+from pipeline.render.fitting import Face, fit_faces
+from pipeline.render.frame import Frame, Look
+from pipeline.render.pictures import Picture, Pictures
+from pipeline.render.theme import Theme
+from pipeline.workspace import Workspace
+
+# Faces are rendered and cached this many at a time: an erratum redoes one batch, and each embeds its fonts once.
+_BATCH = 9
+_BACKS = ("theme", "variants", "scan")
+# A PDF and the index of a page in it.
+PageRef = tuple[bytes, int]
+
+
+@dataclass
+class Press:
+    document: Document
+    workspace: Workspace
+    cache: Cache
+    options: PrintOptions = field(default_factory=PrintOptions)
+    # Where the document was built, and pictures of the build under way.
+    folder: Path | None = None
+    unsaved: Mapping[str, bytes] = field(default_factory=dict)
+    terms: Sequence[str] = ()
+    notices: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        name = self.options.theme or self.document.theme
+        self.theme = Theme(name, self.workspace, self.cache, self.document.lang, self.terms)
+        self.size = card_size(self.options.size or (self.document.size if isinstance(self.document, Deck) else None))
+        self.frame = Frame.of(self.size)
+        folders = [self.workspace.root, *filter(None, [self.folder])]
+        self.pictures = Pictures(folders, self.unsaved, self.cache, self.theme.settings.grey)
+
+    @property
+    def deck(self) -> Deck:
+        if not isinstance(self.document, Deck):
+            raise RetirageError("this document is no deck of cards", "Use `retirage print` with no card option.")
+        return self.document
+
+    @property
+    def _heading(self) -> Deck:
+        """What templates know of the deck: nothing that an erratum on another card would change."""
+        return replace(self.deck, cards=[], doubts=[], revisions=[])
+
+    def fronts(self, cards: Sequence[Card]) -> list[PageRef]:
+        """A page for each card, with bleed."""
+        pages: list[PageRef] = []
+        for start in range(0, len(cards), _BATCH):
+            faces = [
+                Face(replace(card, doubts=[], source=None, copies=1), self.look(card.variant), self._picture(card))
+                for card in cards[start : start + _BATCH]
+            ]
+            inputs = (faces, self._heading, self.frame)
+            pdf, crowded = self.theme.cached(inputs, tuple[bytes, list[str]], partial(self._render_fronts, faces))
+            self.notices += [f'The text of card "{name}" leaves no room for its picture.' for name in crowded]
+            pages += [(pdf, index) for index in range(len(faces))]
+        return pages
+
+    def _render_fronts(self, faces: list[Face]) -> tuple[bytes, list[str]]:
+        layout = fit_faces(faces, self._heading, self.frame, self.theme)
+        pdf = self.theme.pdf(layout, lambda page: f'card "{faces[page].card.id}"')
+        return pdf, [face.card.id for face in faces if face.picture and not face.room]
+
+    def backs(self, cards: Sequence[Card]) -> list[PageRef]:
+        """All alike unless asked otherwise, since a back must not give its card away."""
+        choice = self.options.back or self.deck.card_back or "theme"
+        name = self.deck.back if choice == "scan" else None if choice in _BACKS else choice
+        if choice == "scan" and not name:
+            raise RetirageError("no page of backs was found in the scan", "Name it with `retirage build --backs`.")
+        picture = self.pictures.load(name, "the backs") if name else None
+        own = [self.look(card.variant if choice == "variants" else None) for card in cards]
+        looks = list(dict.fromkeys(own))
+        pdf = self.theme.pages(
+            "backs.html.j2", "the backs", deck=self._heading, looks=looks, frame=self.frame, picture=picture
+        )
+        return [(pdf, looks.index(look)) for look in own]
+
+    def backs_if_needed(self, cards: Sequence[Card]) -> Sequence[PageRef | None]:
+        return [None] * len(cards) if self.options.layout == "home" else self.backs(cards)
+
+    def look(self, variant: str | None) -> Look:
+        names = list(dict.fromkeys([*self.deck.variants, *(c.variant for c in self.deck.cards if c.variant)]))
+        index = names.index(variant) + 1 if variant else 0
+        style = self.deck.variants.get(variant or "", Variant())
+        colours = self.theme.settings.colours
+        colour = (None if self.theme.settings.grey else style.colour) or colours[index % len(colours)]
+        return Look.of(index, style.label or variant or "", colour)
+
+    def _picture(self, card: Card) -> Picture | None:
+        owner = f'card "{card.id}"'
+        if card.picture is not None:
+            return self.pictures.load(card.picture, owner) if card.picture else None
+        if card.source and card.source.crop and card.source.illustration:
+            return self.pictures.load(card.source.crop, owner, card.source.illustration)
+        return None

@@ -1,0 +1,1 @@
+"""The report that every build writes, and the local review page."""

@@ -1,0 +1,16 @@
+import threading
+
+import pytest
+
+from pipeline.review.server import start_server
+from pipeline.workspace import Workspace
+
+
+@pytest.fixture
+def server(tmp_path):
+    server, address = start_server(Workspace(tmp_path, tmp_path / "build"), 0)
+    server.address = address
+    threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+    yield server
+    server.shutdown()
+    server.app.config["DESK"].close()
