@@ -20,6 +20,16 @@ def escape(text: str) -> str:
     return re.sub(r"[\\*]|\[(?=\[)", r"\\\g<0>", text)
 
 
+def with_plain_stars_escaped(text: str) -> str:
+    """Typed text as markup: its bold, italic, icons and escapes hold, and any other star is just a star."""
+    tokens = list(_TOKEN.finditer(text))
+    toggles = _paired_stars(tokens)
+    return "".join(
+        escape(token[0]) if (token[3] and index not in toggles) or token[0] == "\\" else token[0]
+        for index, token in enumerate(tokens)
+    )
+
+
 def parse(text: str) -> list[Run]:
     """Runs of one style each. Stars that pair with no others are plain text."""
     tokens = list(_TOKEN.finditer(text))
@@ -45,9 +55,13 @@ def _paired_stars(tokens: list[re.Match[str]]) -> set[int]:
     for index, token in enumerate(tokens):
         if not (stars := token[3]):
             continue
-        if stars in opened and token.string[token.start() - 1] not in " \n":
+        before, after = token.string[token.start() - 1 : token.start()], token.string[token.end() : token.end() + 1]
+        follows_word, precedes_word = before.isalnum() or before == ")", after.isalnum() or after == "("
+        if stars == "*" and follows_word and precedes_word:
+            continue  # A product: 2*X.
+        if stars in opened and before not in " \n":
             paired |= {opened.pop(stars), index}
-        elif token.string[token.end() : token.end() + 1].strip():
+        elif after.strip() and (precedes_word or not follows_word) and after != ")":
             opened[stars] = index
     return paired
 

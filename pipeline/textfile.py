@@ -21,6 +21,7 @@ _MARKS = (
 _CODE_PAGES = ("cp1252", "mac_roman", "cp850", "iso8859_15")
 _LIKELY = re.compile(r"[éèêàâçîïôùûëœ]|(?<![a-z])[ÉÈÀÇŒ]|(?<=[A-Za-z])’(?=\w)|[«»…€]")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
+LONGEST_LINE = 1_000_000
 
 
 def read_text(path: Path) -> str:
@@ -42,6 +43,13 @@ def read_json(path: Path, record_type: Any, made_by: str) -> Any:
 
 def unreadable(path: Path, error: OSError) -> RetirageError:
     return RetirageError(f"cannot be read ({error.strerror})", "Check its name and permissions.", path)
+
+
+def check_line_lengths(text: str, where: object = None) -> None:
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > LONGEST_LINE:
+            cause = f"line {number} has over {LONGEST_LINE:,} characters"
+            raise RetirageError(cause, "Check that it is text, and break it into paragraphs.", where)
 
 
 def decode(data: bytes, where: object) -> str:

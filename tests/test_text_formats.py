@@ -1,3 +1,4 @@
+import re
 import unicodedata
 
 import pytest
@@ -42,3 +43,16 @@ def test_styles_icons_and_lone_stars():
         markup.Run(" 2 * 3 "),
         markup.Run("die", icon=True),
     ]
+
+
+@given(st.text(max_size=30) | st.text("a2 *\\[]-()\n", max_size=30))
+def test_any_text_is_markup_that_keeps_its_letters(text):
+    assert re.findall(r"\w", "".join(run.text for run in markup.parse(text))) == re.findall(r"\w", text)
+    escaped = markup.with_plain_stars_escaped(text)
+    assert markup.parse(escaped) == markup.parse(text)
+    assert markup.with_plain_stars_escaped(escaped) == escaped
+
+
+@pytest.mark.parametrize("text", ["2*X puis 3*Y", "Tir*, charge*", "Force (*) et Ruse (*)", "(1+X)*2 ou Y*(2+Z)"])
+def test_products_and_footnote_calls_are_no_italics(text):
+    assert markup.parse(text) == [markup.Run(text)]

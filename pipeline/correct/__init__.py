@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pipeline.correct import marks, typography
 from pipeline.correct.corrector import correct_drafts
 from pipeline.correct.draft import Draft
+from pipeline.language import Language, load_language
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.doubt import Change, Doubt
 from pipeline.model.game import Game
@@ -27,12 +28,13 @@ def correct_reading(reading: Reading, game: Game, typeset: bool = True) -> None:
     drafts = [(paragraph, _draft_of(paragraph)) for paragraph in reading.paragraphs]
     worded = [draft for paragraph, draft in drafts if paragraph.use in ("body", "title")]
     correct_drafts(worded, load_lexicon(reading.lang), game, reading.method, typeset)
+    language = load_language(reading.lang)
     for paragraph, draft in drafts:
         if paragraph.use == "debris":
             marks.remove_debris(draft)
         # The source's line ends go, but for those of a list, between paragraphs, or typed in a deck's data.
         keeps_lines = paragraph.role is not None
-        paragraph.text = (draft.text if keeps_lines else re.sub(r"(?<!\n)\n(?!\n|- )", " ", draft.text)).strip()
+        paragraph.text = (draft.text if keeps_lines else _unwrapped(draft.text, language)).strip()
         # Bold or italic that ran over a line end is one run again.
         paragraph.text = re.sub(r"(?<=[^*\\\s])(\*{1,3}) \1(?=[^*\s])", " ", paragraph.text)
         paragraph.changes, paragraph.doubts = draft.changes, draft.doubts()
@@ -57,6 +59,16 @@ def typeset_text(text: str, lang: str) -> str:
     draft = Draft(text)
     typography.typeset(draft, load_lexicon(lang))
     return draft.text
+
+
+def _unwrapped(text: str, language: Language) -> str:
+    def line_end(match: re.Match[str]) -> str:
+        # A modifier or a footnote keeps its own line, unless the sentence runs into it.
+        opens_with_sign = re.match(r"\\[-*] |[+–] \d", text[match.end() : match.end() + 3])
+        last_word = "".join(text[max(0, match.start() - 20) : match.start()].split()[-1:])
+        return "\n" if opens_with_sign and last_word not in language.function_words else " "
+
+    return re.sub(r"(?<!\n)\n(?!\n|- )", line_end, text)
 
 
 def _draft_of(paragraph: Paragraph) -> Draft:

@@ -4,8 +4,11 @@ import re
 from pathlib import Path
 
 from pipeline.errors import RetirageError
+from pipeline.markup import with_plain_stars_escaped
 from pipeline.model.reading import Line, Origin, Paragraph, Region
 from pipeline.names import slug
+from pipeline.ocr import bullets
+from pipeline.ocr.tabular import cell_lines
 
 _NAMES = {
     "id": "id identifiant",
@@ -17,6 +20,7 @@ _NAMES = {
 }
 _FIELD_OF = {name: field for field, names in _NAMES.items() for name in names.split()}
 _TELLING = {"title", "titre", "card", "carte", "copies", "exemplaires"}
+_OUR_COLUMNS = ["id", "title", "variant", "number", "copies"]
 _MOST_ROWS_ABOVE_HEADER = 8
 _MOST_COPIES = 1000
 
@@ -41,12 +45,15 @@ def is_plainly_a_deck(rows: list[list[str]], header: int) -> bool:
 
 def cards_of_rows(rows: list[list[str]], header: int, path: Path) -> list[Region]:
     names = [name.strip() for name in rows[header]]
+    is_ours = names[: len(_OUR_COLUMNS)] == _OUR_COLUMNS
+    has_star_lists = any(bullets.holds_star_list(cell) for row in rows for cell in row)
     cards = []
     for line, row in enumerate(rows[header + 1 :], header + 2):
         if not any(cell.strip() for cell in row) or [cell.strip() for cell in row] == names:
             continue
         card = Region("card", [], Origin(line=line))
         seen: set[str] = set()
+        has_notes = any(bullets.calls_footnote(with_plain_stars_escaped(cell)) for cell in row)
         for index, cell in enumerate(row):
             # The apostrophe that kept a spreadsheet from taking the text for a formula.
             value = re.sub(r"^'(?='*[=+\-@])", "", cell.strip())
@@ -56,7 +63,9 @@ def cards_of_rows(rows: list[list[str]], header: int, path: Path) -> list[Region
                 raise RetirageError(f'"{value[:30]}" is in a column with no name', remedy, f"{path}:{line}")
             field = _FIELD_OF.get(slug(name), "")
             if value:
-                _store(card, "" if field in seen - {"text"} else field, name, value, f"{path}:{line}")
+                field = "" if field in seen - {"text"} else field
+                lines = _lines_of(value, field, is_ours, has_star_lists and not has_notes)
+                _store(card, field, name, value, lines, f"{path}:{line}")
             seen.add(field)
         cards.append(card)
     if len(cards) > 1 and [slug(paragraph.as_read) for paragraph in cards[-1].paragraphs] == ["total"]:
@@ -67,8 +76,14 @@ def cards_of_rows(rows: list[list[str]], header: int, path: Path) -> list[Region
     return cards
 
 
-def _store(card: Region, field: str, name: str, value: str, where: str) -> None:
-    lines = [Line(line.strip()) for line in value.split("\n")]
+def _lines_of(value: str, field: str, is_ours: bool, lone_star_is_bullet: bool) -> list[Line]:
+    # A title holds no list, and in our own cards.csv a list of numbers ("- 2 cartes") is already marked up.
+    if field in ("title", "number") or (is_ours and "\n- " in value):
+        return [Line(line.strip()) for line in with_plain_stars_escaped(value).split("\n")]
+    return cell_lines(value, lone_star_is_bullet)
+
+
+def _store(card: Region, field: str, name: str, value: str, lines: list[Line], where: str) -> None:
     if field == "id":
         card.id = value
     elif field == "variant":

@@ -17,9 +17,10 @@ from pipeline.model.corrections import Settings
 from pipeline.model.document import Deck, Document, Prose, Text
 from pipeline.model.reading import Kind, Origin, Paragraph, Place, Reading, Region, paragraph_of
 from pipeline.ocr import columns, tabular
+from pipeline.ocr.delimited import MOST_CELLS, check_size, tabbed_rows
+from pipeline.textfile import check_line_lengths
 
 Rows = list[list[str]]
-_MOST_CELLS = 200_000
 
 
 def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
@@ -28,10 +29,12 @@ def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
     is_csv = suffix == ".csv" or (suffix in (".tsv", ".tab") and "\t" not in text)
     if suffix == ".json":
         return _read_json(path, text, settings)
+    check_line_lengths(text, path)
     if suffix == ".xlsx":
         tabs = _read_workbook(path)
     elif is_csv or (suffix in (".tsv", ".tab", ".txt") and "\t" in text):
-        tabs = [(_csv_rows(text, path, must_parse=is_csv), [])]
+        tabs = [(_csv_rows(text, path) if is_csv else tabbed_rows(text), [])]
+        check_size(sum(map(len, tabs[0][0])), path)
     else:
         return None
     headers = [columns.header_row(rows) for rows, _ in tabs]
@@ -57,18 +60,17 @@ def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
     return Reading("", kind, language.code, "typed", regions, notices=notices)
 
 
-def _csv_rows(text: str, path: Path, must_parse: bool) -> Rows:
+def _csv_rows(text: str, path: Path) -> Rows:
     """The separator is the one under which a header row appears, or else the commonest."""
     text = re.sub(r"(?i)\Asep=.\n", "\n", text)
-    separators = sorted(";,\t|" if must_parse else "\t", key=text.count, reverse=True)
+    separators = sorted(";,\t|", key=text.count, reverse=True)
 
     def parsed(separator: str, source: str, strict: bool = False) -> Rows:
         return list(csv.reader(io.StringIO(source), delimiter=separator, skipinitialspace=True, strict=strict))
 
     try:
         chosen = next((s for s in separators if columns.header_row(parsed(s, text[:5000])) is not None), separators[0])
-        unclosed = must_parse and parsed(chosen, text + "\nend")[-1] != ["end"]
-        if unclosed:
+        if parsed(chosen, text + "\nend")[-1] != ["end"]:
             raise csv.Error("a quote is opened and never closed")
         return parsed(chosen, text)
     except csv.Error as error:
@@ -88,8 +90,8 @@ def _read_workbook(path: Path) -> list[tuple[Rows, list[Any]]]:
         raise RetirageError("this workbook is damaged or encrypted", remedy, path) from error
     tabs = []
     for tab in (tab for tab in workbook.worksheets if tab.sheet_state == "visible"):
-        if tab.max_row * tab.max_column > _MOST_CELLS:
-            raise RetirageError(f'tab "{tab.title}" has over {_MOST_CELLS} cells', "Delete what is unused.", path)
+        if tab.max_row * tab.max_column > MOST_CELLS:
+            raise RetirageError(f'tab "{tab.title}" has over {MOST_CELLS:,} cells', "Delete what is unused.", path)
         rows = [[_shown(cell.value, cell.number_format) for cell in row] for row in tab.iter_rows()]
         if any(map(any, rows)):
             tabs.append((rows, list(tab.merged_cells.ranges)))

@@ -1,23 +1,22 @@
 """Text that another program already read: finds the cards, or the paragraphs of plain text."""
 
 import re
-import statistics
+from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from pipeline.language.lexicon import Lexicon
-from pipeline.markup import escape
+from pipeline.markup import escape, with_plain_stars_escaped
 from pipeline.model.corrections import Gather
 from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Kind, Line, Origin, Paragraph, Region
 from pipeline.names import folded_words
-from pipeline.ocr import gather, twins, weave
-from pipeline.ocr.lines import as_list_item, ends_sentence, is_in_capitals, opens_with_label, runs_on
+from pipeline.ocr import bullets, gather, twins, weave
+from pipeline.ocr.lines import ends_sentence, is_debris, is_stat_line, opens_with_label, runs_on
+from pipeline.ocr.titles import Titles, title_paragraphs
 
 _BLANK_LINES_BETWEEN_PAGES = 4
-_LONGEST_TITLE = 70
 _MOST_WORDS_ON_A_CARD = 180
-# Icons and card numbers, as they come out beside a title.
-_DEBRIS_AFTER_TITLE = re.compile(r"(?:\s+(?:[(\[]\w{0,2}[)\]]?|[^\w\s!?:…»\"*]+\w?[)\]]?|\w[)\]]|[0OD]))+$")
 
 
 @dataclass
@@ -37,9 +36,17 @@ class Dump:
         self._is_wrapped = sum(
             not ends_sentence(line.text) for line in self._lines if len(line.text) > 0.8 * self._width
         ) > 0.15 * len(lengths)
-        capitals = [line for line in self._lines if self._is_capital_title(line.text)]
-        self._titles = {line.number for line in capitals} if len(capitals) >= 2 else self._short_headings()
-        self._title_keys = [twins.title_key(line.text) for line in self._lines if line.number in self._titles]
+        titles = Titles([page.lines for page in self._pages], lexicon.language)
+        self._titles, self._unsure_titles = titles.numbers, titles.unsure
+        self._title_keys = Counter(twins.title_key(line.text) for line in self._lines if line.number in self._titles)
+        self._mark_lists()
+
+    def _mark_lists(self) -> None:
+        starts = [index for index, line in enumerate(self._lines) if line.number in self._titles]
+        for start, end in pairwise([0, *starts, len(self._lines)]):
+            lines = self._lines[start:end]
+            for line, text in zip(lines, bullets.with_lists([line.text for line in lines]), strict=True):
+                line.text = text
 
     @property
     def kind(self) -> Kind:
@@ -71,7 +78,7 @@ class Dump:
             cards = weave.part_columns(cards, self._width, self._paragraphs)
         twins.return_displaced(cards)
         for entry, paragraphs in zip(entries, gathered, strict=True):
-            parts = [part for p in paragraphs for part in (_title(p.lines[0]) if p.use == "title" else [p])]
+            parts = [part for p in paragraphs for part in (title_paragraphs(p.lines[0]) if p.use == "title" else [p])]
             cards.append(_card(parts, page_of[_first_line(parts)]))
             cards[-1].id = entry.id
         cards.sort(key=lambda card: card.origin.line or 0)
@@ -89,14 +96,16 @@ class Dump:
                 paragraph.use = "body"
             if paragraph.use == "title":
                 for line in twins.split_titles(paragraph.lines[0], self._title_keys):
-                    cards.append(_card(_title(line), page))
+                    cards.append(_card(title_paragraphs(line), page))
+                    if line.number in self._unsure_titles:
+                        cards[-1].doubts.append(Doubt("", "displaced-paragraph", []))
             elif cards:
                 cards[-1].paragraphs.append(paragraph)
             elif paragraph.use == "body":
                 cards.append(_card([paragraph], page))
 
     def _is_garbled_word(self, text: str) -> bool:
-        is_alone = text.isalpha() and self._title_keys.count(twins.title_key(text)) == 1
+        is_alone = text.isalpha() and self._title_keys[twins.title_key(text)] == 1
         return is_alone and not self._lexicon.spellings(text)
 
     def _paragraphs(self, lines: list[Line | None]) -> list[Paragraph]:
@@ -108,9 +117,9 @@ class Dump:
                 continue
             previous = paragraphs[-1] if paragraphs and paragraphs[-1].use == "body" else None
             is_continued = previous and not after_blank and runs_on(previous.lines[-1].text, "", self._lexicon.language)
-            if line.number in self._titles and not is_continued and not _is_debris(line.text):
+            if line.number in self._titles and not is_continued and not is_debris(line.text):
                 paragraphs.append(Paragraph([line], "title"))
-            elif _is_debris(line.text) and not (previous and not after_blank):
+            elif is_debris(line.text) and not (previous and not after_blank):
                 paragraphs.append(Paragraph([line], "debris"))
             elif previous and self._continues(previous.lines[-1].text, line.text, after_blank):
                 previous.lines.append(line)
@@ -125,37 +134,21 @@ class Dump:
             return True
         if following.startswith("- "):
             return not after_blank
-        if not self._is_wrapped or opens_with_label(following):
+        if re.match(r"\\[-*] |[+–] ?\d", following) and (after_blank or ends_sentence(text)):
+            return False
+        if not self._is_wrapped or opens_with_label(following) or self._stands_alone(text, following):
             return False
         is_full = len(text) + len(following.split()[0]) > 0.85 * self._width
         if after_blank:
             return is_full and not ends_sentence(text)
         return is_full or not ends_sentence(text)
 
-    def _is_capital_title(self, text: str) -> bool:
-        words = _DEBRIS_AFTER_TITLE.sub("", text)
-        is_worded = re.search(r"[^\W\d_]{3}", words) and not words.endswith((".", ":", ","))
-        return bool(is_worded) and is_in_capitals(words) and len(words) <= _LONGEST_TITLE
-
-    def _short_headings(self) -> set[int | None]:
-        """Where titles are not in capitals: short lines with no full stop, after a blank one."""
-        longest = min(_LONGEST_TITLE, max(30, 0.7 * statistics.median(len(x.text) for x in self._lines)), 45)
-        headings: set[int | None] = set()
-        for page in self._pages:
-            last = None
-            for before, line in zip([None, *page.lines], page.lines, strict=False):
-                if line is None or _is_debris(line.text):
-                    continue
-                following = self._lines[line.number : (line.number or 0) + 1]
-                is_short = len(line.text) <= longest and not re.search(r"[.:,;]\W*$", line.text)
-                opens = re.match(r"[#*\s]*(\d+\. )?[A-ZÀ-ÝŒ]", line.text) and not opens_with_label(line.text)
-                is_apart = before is None and not (last and last.number in headings)
-                if is_short and opens and is_apart and following:
-                    headings |= (
-                        set() if runs_on(line.text, following[0].text, self._lexicon.language) else {line.number}
-                    )
-                last = line
-        return headings
+    def _stands_alone(self, text: str, following: str) -> bool:
+        """Whether either line is a value or a label with its value, which no sentence runs into."""
+        is_short = len(text) + len(following.split()[0]) < 0.85 * self._width
+        opens_sentence = following.lstrip("*")[:1].isupper()
+        is_value = is_stat_line(text) or (opens_with_label(text) and opens_sentence and not text.endswith(":"))
+        return (is_short and is_value) or (is_stat_line(following) and (is_short or ends_sentence(text)))
 
 
 def _pages_of(text: str) -> list[_Page]:
@@ -167,26 +160,14 @@ def _pages_of(text: str) -> list[_Page]:
             pages.append(_Page(len(pages) + 1))
             for line in (" ".join(raw.split()) for raw in page_text.split("\n")):
                 number += bool(line)
-                pages[-1].lines.append(Line(as_list_item(_escaped(line)), number=number) if line else None)
+                pages[-1].lines.append(Line(_escaped(line), number=number) if line else None)
     return pages
 
 
 def _escaped(line: str) -> str:
     """Stars are markup only where they pair up."""
-    return line if re.search(r"\*\*\S.*\S\*\*|\[\[\w+\]\]", line) else escape(line)
-
-
-def _is_debris(text: str) -> bool:
-    is_value = re.fullmatch(r"[+-]?[1-9]\d*\+?|\d+\s?\w+\.?|\d+/\d+|[A-Z]{2}|\w+[.!?]", text)
-    return len(text) <= 5 and not re.search(r"[^\W\d_]{3}", text) and not is_value
-
-
-def _title(line: Line) -> list[Paragraph]:
-    """A title, and apart from it whatever debris stands at its end."""
-    debris = _DEBRIS_AFTER_TITLE.search(line.text)
-    words = line.text[: debris.start()] if debris else line.text
-    title = Paragraph([Line(words.lstrip("# "), number=line.number)], "title")
-    return [title, Paragraph([Line(debris[0].strip(), number=line.number)], "debris")] if debris else [title]
+    has_markup = line.count("**") > 1 or re.search(r"\[\[\w+\]\]", line)
+    return with_plain_stars_escaped(line) if has_markup else escape(line)
 
 
 def _has_title(card: Region) -> bool:

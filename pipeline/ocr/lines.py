@@ -7,17 +7,22 @@ from pipeline.markup import plain
 
 BULLETS = "•●▪■◦·∙‣►▶"
 _LABEL = re.compile(r"[A-ZÀ-Ý][^\W\d_][\w'’-]*(?: [\w'’-]+)?\s?:(?:\s|$)")
+_LONGEST_STAT_LINE = 80
+_NAME = r"[A-ZÀ-ÝŒ][^\W\d_]*\.?(?:[ '’-][^\W\d_]+){0,2}"
+_VALUE = r"(?:[-+−–] ?)?(?:\d*[dD])?\d+(?:[-+/.,]\d+)?(?: ?[+%\"”]| ?(?:cm|m|[A-Z]{2})\b(?! ?:? ?[-+]?\d))?"
+_STAT = rf"(?:{_NAME} ?[:=]? {_VALUE}|{_NAME}[:=]{_VALUE}|{_VALUE} [A-ZÀ-Ý]{{2,}})"
+_STATS = re.compile(rf"{_STAT}(?:(?: ?[/|,;·•–—] ?| - | ){_STAT})*")
 
 
 def ends_sentence(text: str) -> bool:
-    return re.search(r"[.!?…:][\s)»”\"*]*$", text) is not None
+    return re.search(r"[.!?…:][\s)»”\"*]*$", text[-80:]) is not None
 
 
 def runs_on(text: str, following: str, language: Language) -> bool:
     """Whether a sentence plainly carries on from one line to the next."""
     if ends_sentence(text):
         return False
-    last = re.findall(r"[\w'’]+|[^\s*]", text)[-1:] or [""]
+    last = re.findall(r"[\w'’]+|[^\s*]", text[-80:])[-1:] or [""]
     return plain(following)[:1].islower() or last[0] in "-," or last[0] in language.function_words
 
 
@@ -26,8 +31,20 @@ def opens_with_label(text: str) -> bool:
 
 
 def as_list_item(text: str) -> str:
-    """A line that opens with any kind of bullet, in our markup. A minus sign before a digit is no bullet."""
+    """A line that opens with any kind of bullet, in our markup. `bullets.with_lists` tells which are bullets."""
     return re.sub(rf"^(\**)(?:[{BULLETS}]\s*|[-–] +|\\\* +)(?=\S)", r"- \1", text)
+
+
+def is_stat_line(text: str) -> bool:
+    """Names and their values, and no sentence: FORCE 3, Coût : 2, ATQ 3 / DEF 1, +2 PV."""
+    return len(text) <= _LONGEST_STAT_LINE and _STATS.fullmatch(plain(text)) is not None
+
+
+def is_debris(text: str) -> bool:
+    if len(text) > 5 or re.search(r"[^\W\d_]{3}", text):
+        return False
+    is_value = re.fullmatch(r"(?:\\?[-+−–*×] ?)?[1-9]\d*\+?|0\d+|\d+\s?\w+\.?|\d+/\d+|[A-Z]{2}|\w+[.!?]", text)
+    return not is_value and not re.fullmatch(r"[A-Z]{2} ?:? ?[-+]?\d+\+?|[-+]\d+ ?[A-Z]{2}|#\d+|[Nn]° ?\d+", text)
 
 
 def is_in_capitals(text: str) -> bool:

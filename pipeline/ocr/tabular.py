@@ -1,16 +1,15 @@
 """Tables in text: tab-separated, or Markdown."""
 
-import csv
 import html
-import io
 import re
 from itertools import pairwise, product
 
-from pipeline.markup import escape
+from pipeline.markup import with_plain_stars_escaped
 from pipeline.model.reading import Line, Origin, Paragraph, Place, Region
-from pipeline.ocr.lines import BULLETS, as_list_item
+from pipeline.ocr import bullets
+from pipeline.ocr.delimited import check_size, tabbed_rows
 
-_RULE = re.compile(r"\s*\|?(?:\s*:?-+:?\s*\|?)+\s*")
+_RULE = re.compile(r"[\s|:]*-[\s|:-]*")
 # By row and column: how many rows and columns a merged cell covers.
 Spans = dict[tuple[int, int], tuple[int, int]]
 _TAGS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
@@ -23,12 +22,14 @@ def holds_tables(text: str) -> bool:
 
 
 def read_tables(text: str) -> list[Region]:
-    return regions_of_rows(_tabbed_rows(text) if "\t" in text else _markdown_rows(text))
+    is_markdown = "\t" not in text or any("|" in line and _RULE.fullmatch(line) for line in text.split("\n"))
+    return regions_of_rows(_markdown_rows(text) if is_markdown else tabbed_rows(text))
 
 
 def regions_of_rows(rows: list[list[str]], spans: Spans | None = None) -> list[Region]:
     """Blank rows part the tables. A line that stands outside any table is a paragraph."""
     regions: list[Region] = []
+    has_star_lists = any(bullets.holds_star_list(cell) for row in rows for cell in row)
     for table, block in enumerate(_blocks(rows)):
         filled = [(x, cell) for y in block for x, cell in enumerate(rows[y]) if cell.strip()]
         first, end = min(x for x, _ in filled), max(len(rows[y]) for y in block)
@@ -38,6 +39,10 @@ def regions_of_rows(rows: list[list[str]], spans: Spans | None = None) -> list[R
             paragraph.use = "title" if re.match(r"#+ ", text) else "body"
             regions.append(Region("paragraph", [paragraph], Origin()))
             continue
+        check_size(len(block) * (end - first))
+        has_notes = any(bullets.calls_footnote(_inline(cell)) for _, cell in filled)
+        # A star that opens a row's only text is a footnote's.
+        full_rows = {y for y in block if sum(bool(cell.strip()) for cell in rows[y]) > 1}
         covered: set[tuple[int, int]] = set()
         for (row, y), x in product(enumerate(block), range(first, end)):
             if (y, x) not in covered:
@@ -45,7 +50,8 @@ def regions_of_rows(rows: list[list[str]], spans: Spans | None = None) -> list[R
                 high = min(high, len(block) - row)
                 covered.update(product(range(y, y + high), range(x, x + wide)))
                 place = Place(table, row, x - first, high, wide, flattened=not spans)
-                regions.append(Region("cell", [cell_paragraph("".join(rows[y][x : x + 1]))], Origin(), place))
+                cell = cell_paragraph("".join(rows[y][x : x + 1]), has_star_lists and not has_notes and y in full_rows)
+                regions.append(Region("cell", [cell], Origin(), place))
     return regions
 
 
@@ -57,7 +63,7 @@ def _blocks(rows: list[list[str]]) -> list[list[int]]:
     spacing = min(gaps) if len(gaps) > 3 and sum(len(rows[y]) > 1 for y in filled) > len(filled) / 2 else 0
     blocks: list[list[int]] = []
     for y, gap in zip(filled, [0, *gaps], strict=False):
-        if blocks and _carries_on([rows[above] for above in blocks[-1]], rows[y], gap > spacing):
+        if blocks and _carries_on([rows[above] for above in blocks[-1][-2:]], rows[y], gap > spacing):
             blocks[-1].append(y)
         else:
             blocks.append([y])
@@ -79,33 +85,28 @@ def _carries_on(table: list[list[str]], row: list[str], after_blank: bool) -> bo
     return is_values and len(row) == len(table[-1]) and row[0].strip() not in ("", "1")
 
 
-def cell_paragraph(text: str) -> Paragraph:
+def cell_paragraph(text: str, lone_star_is_bullet: bool = False) -> Paragraph:
+    return Paragraph([line for line in cell_lines(text, lone_star_is_bullet) if line.text] or [Line("")])
+
+
+def cell_lines(text: str, lone_star_is_bullet: bool = False) -> list[Line]:
     """A cell's text in our markup: HTML's bold and italic, and bullets even where they share a line."""
-    text = re.sub(r"(?i)<br\s*/?>", "\n", text.strip())
-    if re.match(rf"[*{BULLETS}] ", text):
-        text = re.sub(rf"\s+(?=[*{BULLETS}] )", "\n", text)
-    lines = (as_list_item(_inline(" ".join(line.split()))) for line in text.split("\n"))
-    return Paragraph([Line(line) for line in lines if line] or [Line("")])
+    text = bullets.with_items_apart(re.sub(r"(?i)<br\s*/?>", "\n", text.strip()))
+    marked_up = _inline("\n".join(re.sub(r"[ \t]+", " ", line).strip() for line in text.split("\n")))
+    return [Line(line) for line in bullets.with_lists(marked_up.split("\n"), lone_star_is_bullet)]
 
 
 def _inline(text: str) -> str:
-    text = text if re.search(r"(\*+)\w[^*]*\S\1(?!\w)|\[\[[\w-]+\]\]", text) else escape(text)
-    for tag, stars in _TAGS.items():
-        text = re.sub(rf"(?i)<{tag}>(\s*)(.+?)(\s*)</{tag}>", rf"\1{stars}\2{stars}\3", text)
+    text = with_plain_stars_escaped(text)
+    for tag, stars in _TAGS.items() if "</" in text else ():
+        # Our markup has no italic inside a word.
+        text = (
+            re.sub(rf"(?i)(?<=\w)<{tag}>([^<]*)</{tag}>|<{tag}>([^<]*)</{tag}>(?=\w)", r"\1\2", text)
+            if stars == "*"
+            else text
+        )
+        text = re.sub(rf"(?is)<{tag}>(\s*)(\S.{{0,2000}}?)(\s*)</{tag}>", rf"\1{stars}\2{stars}\3", text)
     return re.sub(r"&(?:nbsp|amp|lt|gt|quot);", lambda match: html.unescape(match[0]), text).strip()
-
-
-def _tabbed_rows(text: str) -> list[list[str]]:
-    """A spreadsheet quotes a cell that holds a line end or a quote; a person's quotes are just text."""
-    plain = [line.split("\t") for line in text.split("\n")]
-    cells = [cell for row in plain for cell in row]
-    opened = [cell for cell in cells if cell.startswith('"')]
-    if any('""' in cell or cell.count('"') == 1 for cell in opened) or len(opened) > len(cells) / 3:
-        try:
-            return list(csv.reader(io.StringIO(text), delimiter="\t", strict=True))
-        except csv.Error:
-            pass
-    return plain
 
 
 def _markdown_rows(text: str) -> list[list[str]]:

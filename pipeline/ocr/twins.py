@@ -1,8 +1,9 @@
 """Cards that share a title show where a dump's text went astray. They only ever move text, never change it."""
 
 import re
+from collections import Counter, defaultdict
 
-from rapidfuzz import fuzz
+from rapidfuzz import fuzz, process
 
 from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Line, Paragraph, Region
@@ -11,17 +12,21 @@ from pipeline.names import folded_words
 _SAME_TITLE = 88
 _SAME_PARAGRAPH = 72
 _CLEAR_LEAD = 12
+_MOST_WORDS_IN_TITLES = 30
+# A paragraph strays no further than across its page, and a few twins say as much as many.
+_REACH = 12
+_MOST_TWINS = 8
 
 
 def title_key(text: str) -> str:
     return " ".join(word for word in folded_words(text) if len(word) > 2)
 
 
-def split_titles(line: Line, keys: list[str]) -> list[Line]:
+def split_titles(line: Line, keys: Counter[str]) -> list[Line]:
     """Titles of cards that stood side by side, on one line. Debris, or a title seen alone, shows the cut."""
     words = line.text.split()
     own = title_key(line.text)
-    if keys.count(own) == 1:
+    if keys[own] == 1 and len(words) <= _MOST_WORDS_IN_TITLES:
         for cut in range(len(words) - 1, 0, -1):
             left, right = " ".join(words[:cut]), " ".join(words[cut:])
             is_known = len(title_key(left).split()) > 1 and title_key(left) in keys
@@ -35,9 +40,18 @@ def body_of(card: Region) -> list[Paragraph]:
     return [paragraph for paragraph in card.paragraphs if paragraph.use == "body"]
 
 
-def twins_of(card: Region, cards: list[Region]) -> list[Region]:
-    key = _key(card)
-    return [other for other in cards if key and other is not card and fuzz.ratio(key, _key(other)) >= _SAME_TITLE]
+def find_twins(cards: list[Region]) -> dict[int, list[Region]]:
+    """By the id of each card, the others that have nearly its title."""
+    titled = defaultdict(list)
+    for card in cards:
+        titled[_key(card)].append(card)
+    keys = [key for key in titled if key]
+    twins: dict[int, list[Region]] = {id(card): [] for card in cards}
+    for key in keys:
+        near = process.extract(key, keys, scorer=fuzz.ratio, score_cutoff=_SAME_TITLE, limit=_MOST_TWINS)
+        family = [card for other, _, _ in near for card in titled[other][:_MOST_TWINS]][:_MOST_TWINS]
+        twins |= {id(card): [other for other in family if other is not card] for card in titled[key]}
+    return twins
 
 
 def likeness(paragraph: Paragraph, twins: list[Region]) -> float:
@@ -47,10 +61,11 @@ def likeness(paragraph: Paragraph, twins: list[Region]) -> float:
 
 def return_displaced(cards: list[Region]) -> None:
     """Gives a paragraph to the card on its page whose twin has it, and doubts both cards."""
-    twins = {id(card): twins_of(card, cards) for card in cards}
-    for card in cards:
+    twins = find_twins(cards)
+    for place, card in enumerate(cards):
         own = {id(card), *map(id, twins[id(card)])}
-        neighbours = [other for other in cards if id(other) not in own and other.origin.page == card.origin.page]
+        nearby = cards[max(0, place - _REACH) : place + _REACH + 1]
+        neighbours = [other for other in nearby if id(other) not in own and other.origin.page == card.origin.page]
         for paragraph in body_of(card):
             at_home = likeness(paragraph, twins[id(card)])
             claims = [(_claim(paragraph, other, twins[id(other)]), i) for i, other in enumerate(neighbours)]

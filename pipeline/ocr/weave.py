@@ -13,11 +13,13 @@ from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Line, Origin, Paragraph, Region
 from pipeline.names import folded_words
 from pipeline.ocr.lines import ends_sentence
-from pipeline.ocr.twins import body_of, likeness, twins_of
+from pipeline.ocr.twins import body_of, find_twins, likeness
 
 _TOO_WIDE = 1.45
 _MOST_COLUMNS = 4
 _BEAM = 30
+# In characters. Longer lines are not those of a card's column.
+_WIDEST_COLUMN = 100
 Columns = tuple[tuple[Line | None, ...], ...]
 Paragrapher = Callable[[list[Line | None]], list[Paragraph]]
 
@@ -41,12 +43,13 @@ class _Phrases:
 def part_columns(cards: list[Region], width: int, paragrapher: Paragrapher) -> list[Region]:
     lines = [line for card in cards for paragraph in body_of(card) for line in paragraph.lines]
     phrases = _Phrases([line for line in lines if len(line.text) < _TOO_WIDE * width])
+    twins = find_twins(cards)
     parted: list[Region] = []
     for card in cards:
         lines = [line for paragraph in body_of(card) for line in paragraph.lines]
         wide = sum(len(line.text) >= _TOO_WIDE * width for line in lines)
         count = round(max((len(line.text) for line in lines), default=0) / width)
-        if wide < 2 or not 2 <= count <= _MOST_COLUMNS:
+        if wide < 2 or not 2 <= count <= _MOST_COLUMNS or width > _WIDEST_COLUMN:
             card.doubts += [Doubt("", "woven-columns", [])] if wide else []
             parted.append(card)
             continue
@@ -54,7 +57,7 @@ def part_columns(cards: list[Region], width: int, paragrapher: Paragrapher) -> l
         while parted and not body_of(parted[-1]) and len(titled) < count:
             titled.insert(0, parted.pop())
         columns = [paragrapher(list(column)) for column in _unweave(lines, count, width, phrases) if column]
-        parted += _deal(columns, titled, cards)
+        parted += _deal(columns, titled, twins)
     return parted
 
 
@@ -93,12 +96,12 @@ def _cuts(words: list[str], most: int, width: int, phrases: _Phrases) -> Iterato
                 yield score + rest_score - across - 1, [piece, *rest]
 
 
-def _deal(columns: list[list[Paragraph]], titled: list[Region], cards: list[Region]) -> list[Region]:
+def _deal(columns: list[list[Paragraph]], titled: list[Region], twins: dict[int, list[Region]]) -> list[Region]:
     """Titles go to the columns in order. Where some are lost, twins tell which."""
 
     def agreement(places: tuple[int, ...]) -> float:
         pairs = zip(places, titled, strict=False)
-        return sum(max(likeness(p, twins_of(card, cards)) for p in columns[place]) for place, card in pairs)
+        return sum(max(likeness(p, twins[id(card)]) for p in columns[place]) for place, card in pairs)
 
     places = max(combinations(range(len(columns)), min(len(titled), len(columns))), key=agreement)
     owners = dict(zip(places, titled, strict=False))

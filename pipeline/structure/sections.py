@@ -14,6 +14,7 @@ PLAIN = "text"
 _LABEL = re.compile(r"(\**)([^\W\d_][\w’'-]*(?: [\w’'-]+){0,2})(\**)\s*(:|$)(\**)\s*")
 # A label that nobody listed must open a paragraph on this many cards.
 _RECURRING = 3
+_MOST_WORDS_IN_VALUE = 5
 
 
 class Roles:
@@ -40,9 +41,11 @@ class Roles:
             if section is None:
                 if use_cues:
                     role = self._by_cue(paragraph.text, is_last=paragraph is paragraphs[-1])
+                    section = Section(role, paragraph.text, self._printed.get(role))
+                elif sections and not _is_complete(sections, paragraph.text):
+                    section = Section(sections[-1].role, paragraph.text)
                 else:
-                    role = sections[-1].role if sections else PLAIN
-                section = Section(role, paragraph.text, self._printed.get(role) if use_cues else None)
+                    section = Section(PLAIN, paragraph.text)
             sections.append(section)
         return sections
 
@@ -82,6 +85,17 @@ class Roles:
             for i in range(1, len(roles))
             if roles[i] == first != roles[i - 1] and self.main in roles[:i] and self.main in roles[i:]
         ]
+
+
+def _is_complete(sections: list[Section], following: str) -> bool:
+    """Whether the last label has its value ("Coût : 3"), so that the rule which follows is no part of it."""
+    last = sections[-1]
+    is_under_bare_label = len(sections) > 1 and sections[-2].role == last.role and not sections[-2].text
+    value = plain(last.text).strip()
+    if not value or not (last.label or is_under_bare_label) or following.startswith("- "):
+        return False
+    is_sentence = value.endswith((".", "!", "?", "…")) and not re.match(r"[-+−–]? ?(?:\d|X\b)", value)
+    return len(value.split()) <= _MOST_WORDS_IN_VALUE and not is_sentence and not value.endswith((":", ",", ";"))
 
 
 def merged(sections: list[Section]) -> list[Section]:

@@ -1,7 +1,16 @@
+import contextlib
+import re
+from collections import Counter
+from pathlib import Path
+
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from pipeline.errors import RetirageError
+from pipeline.model.corrections import Settings
+from pipeline.ocr.datafiles import read_data
 
 ROWS = [
     ["Titre", "Quantité", "Objectif", "Texte"],
@@ -87,3 +96,67 @@ def test_a_csv_edited_in_build_is_kept(write, data_of, tmp_path):
 def test_an_ambiguous_csv_is_named(write, data_of, text, message):
     with pytest.raises(RetirageError, match=message):
         data_of(write("d.csv", text))
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"),
+    [
+        ("- 1", "\\- 1"),
+        ("- 1 au tir\n- 2 en mêlée", "\\- 1 au tir\n\\- 2 en mêlée"),
+        ("• 1 carte\n• 2 pions", "- 1 carte\n- 2 pions"),
+        ("2*X puis 3*Y", "2\\*X puis 3\\*Y"),
+        ("Tir*, charge*", "Tir\\*, charge\\*"),
+        ("* 2", "\\* 2"),
+        ("* Sauf de nuit.", "\\* Sauf de nuit."),
+        ("* Tirez. * Gagnez 2 * X.", "- Tirez.\n- Gagnez 2 \\* X."),
+        ("**Tir** à 2*X, *vite*", "**Tir** à 2\\*X, *vite*"),
+        *((text, text) for text in ("=2+2", "+1 PV", "-1 PV", "@tous", "- Tirez.")),
+    ],
+)
+def test_signs_and_stars_survive_in_cells_and_through_cards_csv(write, data_of, tmp_path, typed, text):
+    deck = data_of(write("d.csv", f'titre;texte\nArc;"{typed}"\n'))
+    assert deck["cards"][0]["sections"][0]["text"] == text
+    output = (tmp_path / "build/d/cards.csv").read_bytes()
+    assert not re.search(rb'(?:;|;")[-=+@]', output)
+    assert essentials(data_of(write("again.csv", output))) == essentials(deck)
+    sheet = data_of(write("s.tsv", "Arme\tEffet\nArc\t" + typed.replace("\n", "<br>")))
+    assert sheet["blocks"][0]["rows"][1][1]["text"] == text
+
+
+def cell_texts(data):
+    return [[cell["text"] for cell in row] for row in data["blocks"][0]["rows"]]
+
+
+def test_a_lone_star_is_a_bullet_only_beside_lists_and_away_from_footnotes(write, data_of):
+    table = "Arme\tEffet\nArc\t* Tirez. * Fuyez.\nPique\t* Chargez.\n"
+    assert cell_texts(data_of(write("a.tsv", table)))[2][1] == "- Chargez."
+    assert cell_texts(data_of(write("b.tsv", table + "* Sauf de nuit.\t\n")))[3][0] == "\\* Sauf de nuit."
+    assert cell_texts(data_of(write("c.tsv", table.replace("Pique", "Pique*"))))[2][1] == "\\* Chargez."
+
+
+def test_a_stray_quote_and_an_inch_mark_swallow_nothing(write, data_of):
+    rows = [["Arme", "Note", "Portée"], ["Arc", '"Long', '12"'], ["Pique", "Courte", '"2'], ['3"', "Dague", "1"]]
+    assert cell_texts(data_of(write("a.tsv", "\n".join(map("\t".join, rows))))) == rows
+    deck = data_of(write("b.tsv", 'titre\ttexte\tportée\nArc\t"Long\t12"\n'))
+    assert [section["text"] for section in deck["cards"][0]["sections"]] == ['"Long', '12"']
+
+
+def test_a_quoted_cell_may_hold_lines_and_quotes(write, data_of):
+    data = data_of(write("a.tsv", 'Arme\tNote\nArc\t"- Tirez à 6"".\n- Fuyez."\nPique\tNon\n'))
+    assert cell_texts(data)[1:] == [["Arc", '- Tirez à 6".\n- Fuyez.'], ["Pique", "Non"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("mot " * 250_001, "line 1 has over"), ("a\tb\n" * 100_001, "over 200,000 cells")], ids="ab"
+)
+def test_limits_are_named(write, data_of, text, message):
+    with pytest.raises(RetirageError, match=rf"d\.txt: .*{message}"):
+        data_of(write("d.txt", text))
+
+
+@given(st.text(max_size=40) | st.text("ab1;,\"'\n*-\\", max_size=40))
+def test_any_csv_keeps_its_words_or_gives_a_clear_error(text):
+    with contextlib.suppress(RetirageError):
+        reading = read_data(Path("d.csv"), f"titre;texte;effet\nArc;{text}", Settings(lang="fr"))
+        kept = " ".join(paragraph.as_read for paragraph in reading.paragraphs)
+        assert not Counter(re.findall(r"\w+", text)) - Counter(re.findall(r"\w+", kept))

@@ -1,3 +1,4 @@
+import re
 import textwrap
 from collections import Counter
 from itertools import zip_longest
@@ -79,3 +80,70 @@ def test_no_word_of_a_dump_is_lost(text):
 @given(st.lists(st.sampled_from(["mot", "\t", "\n", "\n\n", " ", "* ", "<b>", "</b>", '"']), max_size=30).map("".join))
 def test_no_word_of_a_table_is_lost(text):
     assert sum(p.as_read.count("mot") for r in read_tables(text) for p in r.paragraphs) == text.count("mot")
+
+
+@given(st.text(max_size=60) | st.text("AÉa1+-*\\ .:/\n\f#[]", max_size=60))
+def test_any_text_is_a_dump_that_keeps_its_words(text):
+    text += "\nmot"
+    dump = Dump(text, load_lexicon("fr"))
+    cards, doubts = dump.cards([])
+    for regions, stray in ((cards, doubts), (dump.prose(), [])):
+        kept = " ".join([p.as_read for r in regions for p in r.paragraphs] + [doubt.text for doubt in stray])
+        assert not Counter(re.findall(r"\w{3,}", text)) - Counter(re.findall(r"\w{3,}", kept))
+
+
+@given(st.text(max_size=60) | st.text('ab1|-*\\ :"\n\t#•', max_size=60))
+def test_any_text_is_a_table_that_keeps_its_words(text):
+    kept = " ".join(p.as_read for region in read_tables(text) for p in region.paragraphs)
+    assert not Counter(re.findall(r"\w+", text)) - Counter(re.findall(r"\w+", kept))
+
+
+def titles(data):
+    return [card["title"] for card in data["cards"]]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("names", [["GOBELIN", "ORQUE", "TROLL"], ["Gobelin", "Orque", "Troll"], ["LOT 1", "LOT 2"]])
+@pytest.mark.parametrize(
+    "body",
+    [
+        ["FORCE {}", "Piochez une carte, puis passez."],
+        ["Piochez une carte, puis passez.", "ATQ {} / DEF 1"],
+        ["Piochez une carte, puis passez.", "FORCE {}", "PV 2"],
+        ["Piochez une carte, puis passez.", "FORCE {}", "Défaussez ensuite toute votre main."],
+    ],
+)
+def test_stat_lines_are_no_titles(write, data_of, gap, names, body):
+    cards = [gap.join([name, *body]).format(value) for value, name in enumerate(names, 3)]
+    data = data_of(write("d.txt", "\n\n".join(cards)))
+    assert texts(data) == [(name, "\n\n".join(body).format(value)) for value, name in enumerate(names, 3)]
+
+
+@pytest.mark.parametrize("width", [38, 200])
+def test_mixed_case_titles_need_no_blank_lines(write, data_of, width):
+    cards = [("La tour", LEFT), ("Le pont levis", RIGHT), ("Guet", LEFT)]
+    source = "\n".join(f"{title}\n{textwrap.fill(text, width)}" for title, text in cards)
+    assert texts(data_of(write("d.txt", source))) == cards
+
+
+def test_titles_keep_their_numbers(write, data_of):
+    names = ["LA TOUR", "ÉPÉE +1", "1805", "LE PONT", "ÉPÉE +2", "ZONE 51", "LE GUET", "FLÉAU -1"]
+    data = data_of(write("d.txt", "".join(card(name, LEFT) for name in names)))
+    assert titles(data) == names
+    assert [card["title"] for card in data["cards"] if card["doubts"]] == ["1805"]
+    assert titles(data_of(write("e.txt", card("1", LEFT) + card("2", RIGHT)))) == ["1", "2"]
+
+
+def test_a_page_number_is_no_title(write, data_of):
+    assert data_of(write("d.txt", f"{LEFT}\n\n1\n\n{RIGHT}\n\n2\n\n{LEFT}"))["kind"] == "text"
+
+
+def test_a_minus_sign_or_a_footnote_is_no_bullet(write, data_of):
+    source = (
+        "LA TOUR\n- 1 en défense.\n\nLE PONT\nAu choix :\n- Passez.\n- 2 cartes.\n\nLE GUET\nTirez*.\n* Sauf de nuit."
+    )
+    assert [text for _, text in texts(data_of(write("d.txt", source)))] == [
+        "\\- 1 en défense.",
+        "Au choix\u00a0:\n- Passez.\n- 2 cartes.",
+        "Tirez\\*.\n\n\\* Sauf de nuit.",
+    ]

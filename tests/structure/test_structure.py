@@ -69,3 +69,13 @@ def test_stray_blank_rows_and_a_title_row_change_no_table(write, data_of):
     clean = data_of(write("a.txt", text))
     for saved in (text.replace("\n", "\n\n"), text.replace("\n3\t", "\n\t\t\n3\t"), text[2:].replace("\n\n", "\n", 1)):
         assert data_of(write("b.txt", saved)) == clean
+
+
+def test_a_label_with_its_value_leaves_the_next_paragraph_alone(write, data_of):
+    rule = "Avancez de deux cases vers le nord."
+    text = f"LA TOUR\nCoût : 3\n{rule}\n\nLE PONT\nCoût :\n\n2 louis\n\n{rule}\n\nLE GUET\nEffet : Montez.\n\n{rule}\n"
+    assert list(map(roles, data_of(write("d.txt", text))["cards"])) == [
+        [("cost", "3"), ("text", rule)],
+        [("cost", "2 louis"), ("text", rule)],
+        [("effect", f"Montez.\n\n{rule}")],
+    ]
