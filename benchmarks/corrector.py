@@ -6,6 +6,7 @@ The text, or generated sentences with their accents lost, is repeated up to 10,0
 """
 
 import random
+import re
 import subprocess
 import sys
 import time
@@ -33,9 +34,12 @@ def main() -> None:
     text = "\n\n".join([text] * -(-10_000 // len(text.split())))
     fix = [str(Path(sys.executable).parent / "retirage"), "fix", "--game", "none"]
     ours, theirs = seconds(fix, text), seconds([sys.executable, "-c", HUNSPELL], text)
-    tenfold = seconds(fix, "\n\n".join([text] * 10))
     print(f"{len(text.split())} words: {ours:.1f} s, {ours / theirs:.2f} of Hunspell's {theirs:.1f} s")
-    print(f"Ten times the text: {tenfold / ours:.1f} times the time")
+    shapes = {"paragraphs": text + "\n\n", "one paragraph": re.sub(r"\n+", "\n", text + "\n")}
+    shapes["one line"] = " ".join(text.replace("-\n", "").split()) + " "
+    for shape, shaped in shapes.items():
+        once, tenfold = seconds(fix, shaped), seconds(fix, shaped * 10)
+        print(f"Ten times the text, as {shape}: {tenfold:.1f} s, {tenfold / once:.1f} times the time")
 
 
 if __name__ == "__main__":

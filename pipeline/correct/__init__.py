@@ -4,14 +4,15 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from pipeline.correct import marks, typography
+from pipeline.correct import markdown, marks, typography
 from pipeline.correct.corrector import correct_drafts
-from pipeline.correct.draft import Draft
+from pipeline.correct.draft import Draft, Edit
 from pipeline.language import Language, load_language
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.doubt import Change, Doubt
 from pipeline.model.game import Game
 from pipeline.model.reading import Paragraph, Reading
+from pipeline.textfile import check_line_lengths
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,15 @@ def correct_reading(reading: Reading, game: Game, typeset: bool = True) -> None:
 
 def correct_text(text: str, lang: str, game: Game, typeset: bool = True) -> Corrected:
     """Running text, with its lines and paragraphs kept."""
-    # One draft to a paragraph keeps the time linear in the text's length.
-    drafts = [Draft(part) for part in re.split(r"(?<=[^-\n]\n\n)", unicodedata.normalize("NFC", text))]
-    correct_drafts(drafts, load_lexicon(lang), game, typeset=typeset)
+    text = unicodedata.normalize("NFC", text)
+    check_line_lengths(text)
+    parts, labels = list(markdown.parts_of(text)), markdown.link_labels(text)
+    drafts = [Draft(part.text, link_labels=labels) for part in parts]
+    prose = [draft for part, draft in zip(parts, drafts, strict=True) if part.is_prose and part.text]
+    correct_drafts(prose, load_lexicon(lang), game, typeset=typeset)
+    for part, cell, frame in zip(parts, drafts, drafts[1:], strict=False):
+        if part.is_cell:
+            _keep_aligned(frame, growth=len(cell.text) - len(part.text))
     changes: list[Change] = []
     offset = 0
     for draft in drafts:
@@ -52,6 +59,13 @@ def correct_text(text: str, lang: str, game: Game, typeset: bool = True) -> Corr
         offset += len(draft.text)
     doubts = [doubt for draft in drafts for doubt in draft.doubts()]
     return Corrected("".join(draft.text for draft in drafts), changes, doubts)
+
+
+def _keep_aligned(frame: Draft, growth: int) -> None:
+    """The padding after a table's cell makes up for what the cell gained or lost."""
+    padding = len(frame.text) - len(frame.text.lstrip(" "))
+    if padding > 1 and "|" in frame.text:
+        frame.apply([Edit(0, padding, " " * max(1, padding - growth), "typography")])
 
 
 def typeset_text(text: str, lang: str) -> str:

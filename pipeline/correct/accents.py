@@ -2,81 +2,132 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pipeline.correct.context import DIGIT, FINAL_ACCENT, Context
 from pipeline.correct.draft import Draft, Edit
-from pipeline.correct.tokens import Token, cased_like, in_capitals, starts_sentence, tokenize
+from pipeline.correct.tokens import Token, cased_like, in_capitals, starts_sentence
 from pipeline.correct.vocabulary import Vocabulary
 
 # In log10 odds. Where accents cannot be read at all, the better guess is taken; elsewhere it must be clear.
 _CLEAR, _CLEAR_WHEN_BLIND = 1.0, 0.0
 _CLOSE_CALL = 0.4
+_CLEAR_CAPITAL = 1.3
+# An accent that was read is seldom wrong.
+_LIKELY_FALSE, _PLAINLY_FALSE = -1.8, -3.0
 # Cards count things far more than the model's training text does, so a 4 needs strong evidence against it.
 _FOUR_FOR_A_GRAVE = -1.7
 
 
+class _Question(NamedTuple):
+    """A word that has an accented twin, with the odds for the twin and those from which it is changed."""
+
+    token: Token
+    accented: str
+    odds: float
+    threshold: float
+
+
 def restore_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> None:
     edits = []
-    for token, accented, odds in _questions(draft, vocabulary, context):
-        if odds > _threshold(token, accented, vocabulary):
+    for token, accented, odds, threshold in _questions(draft, vocabulary, context):
+        if odds > threshold:
             edits.append(Edit(token.start, token.end, accented, "context"))
             if odds < _CLOSE_CALL:
                 draft.doubt(token.start, token.end, "ambiguous-accent", [token.text])
     draft.apply(edits)
-    # The French model gives a stressed OU the accent of OÙ.
-    for plain, accented in vocabulary.language.accent_pairs:
-        if len(plain) > 1 and accented.upper() in draft.text and context.can_answer(plain):
-            tokens = tokenize(draft.masked())
-            stressed = (
-                i for i, t in enumerate(tokens) if t.text == accented.upper() and not in_capitals(draft.text, t.start)
-            )
-            wrong = (tokens[index] for index in stressed if context.odds(plain, tokens, index) < -_CLOSE_CALL)
-            draft.apply(Edit(token.start, token.end, plain.upper(), "context") for token in wrong)
 
 
 def doubt_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> None:
-    for token, accented, odds in _questions(draft, vocabulary, context):
-        if odds > (-_CLOSE_CALL if _threshold(token, accented, vocabulary) == _CLEAR_WHEN_BLIND else 0.3):
+    for token, accented, odds, threshold in _questions(draft, vocabulary, context):
+        if odds > (-_CLOSE_CALL if threshold == _CLEAR_WHEN_BLIND else 0.3):
             reason = "number-unsure" if token.text.isdigit() else "ambiguous-accent"
             draft.doubt(token.start, token.end, reason, [accented])
 
 
-def _threshold(token: Token, accented: str, vocabulary: Vocabulary) -> float:
-    is_guess = vocabulary.accent_blind and (len(accented) <= 2 or token.text.isupper())
-    return _CLEAR_WHEN_BLIND if is_guess else _CLEAR
+def remove_false_accents(draft: Draft, vocabulary: Vocabulary, context: Context, is_damaged: bool) -> None:
+    """The French model gives a stressed OU the accent of OÙ, and at times an a that of à."""
+    draft.apply(
+        Edit(token.start, token.end, plain, "context")
+        for token, plain, odds in _accented_words(draft, vocabulary, context)
+        if (odds < -_CLOSE_CALL if plain.isupper() else is_damaged and odds < _PLAINLY_FALSE)
+    )
 
 
-def _questions(draft: Draft, vocabulary: Vocabulary, context: Context) -> Iterator[tuple[Token, str, float]]:
-    """Each word that has an accented twin, with the odds for the twin, given how many accents were lost."""
-    text = draft.masked()
-    tokens = tokenize(text)
-    pairs = dict(vocabulary.language.accent_pairs)
+def doubt_false_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> None:
+    for token, plain, odds in _accented_words(draft, vocabulary, context):
+        if odds < _LIKELY_FALSE:
+            draft.doubt(token.start, token.end, "ambiguous-accent", [plain])
+
+
+def _accented_words(draft: Draft, vocabulary: Vocabulary, context: Context) -> Iterator[tuple[Token, str, float]]:
+    language = vocabulary.language
+    plain_of = {accented: plain for plain, accented in language.accent_pairs if accented in language.false_accents}
+    for index, token in enumerate(draft.tokens()):
+        if (plain := plain_of.get(token.text.lower())) and context.can_answer(plain):
+            is_stressed = token.text.isupper() and len(plain) > 1 and not in_capitals(draft.text, token.start)
+            if is_stressed or token.text.islower():
+                yield token, cased_like(token.text, plain), _odds(context, plain, draft, index)
+
+
+def _questions(draft: Draft, vocabulary: Vocabulary, context: Context) -> Iterator[_Question]:
+    text, tokens = draft.masked(), draft.tokens()
+    language, is_blind = vocabulary.language, vocabulary.accent_blind
+    twins: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for plain, accented in language.accent_pairs:
+        question = f"{plain}>{accented}" if f"{plain}>{accented}" in language.context_cues else plain
+        twins[plain] += [(accented, question)] * context.can_answer(question)
     for index, token in enumerate(tokens):
         word = token.text.lower()
-        if word == "4" and vocabulary.accent_blind and context.can_answer(DIGIT):
-            if re.fullmatch(r"\s4\s", text[token.start - 1 : token.end + 1]):
-                yield token, "à", context.odds(DIGIT, tokens, index) + _FOUR_FOR_A_GRAVE
-            continue
-        if word in pairs and context.can_answer(word) and not _is_sign(text, token):
-            accented, odds = pairs[word], context.odds(word, tokens, index)
-        elif (twin := context.with_final_accent(word)) and context.can_answer(FINAL_ACCENT):
-            if word in vocabulary.terms:
+        if token.text in ("4", "A") and is_blind and text[token.start - 1 : token.end + 1].strip() == token.text:
+            if word == "4" and token.start and context.can_answer(DIGIT):
+                yield _Question(token, "à", _odds(context, DIGIT, draft, index) + _FOUR_FOR_A_GRAVE, _CLEAR_WHEN_BLIND)
+            elif word == "a" and twins.get("a") and _is_sign(text, token) and _is_amid_small_letters(tokens, index):
+                # Where there is a B, an A is likely a name too.
+                threshold = math.inf if vocabulary.as_written["B"] else _CLEAR_CAPITAL
+                yield _Question(token, "à", _odds(context, "a", draft, index), threshold)
                 continue
-            accented, odds = twin, context.odds(FINAL_ACCENT, tokens, index, word)
+        if twins.get(word) and not _is_sign(text, token):
+            odds, accented, question = max((_odds(context, q, draft, index), twin, q) for twin, q in twins[word])
+        elif (
+            word not in vocabulary.terms
+            and context.can_answer(FINAL_ACCENT)
+            and (twin := context.with_final_accent(word))
+        ):
+            odds, accented, question = _odds(context, FINAL_ACCENT, draft, index, word), twin, FINAL_ACCENT
         else:
             continue
         accented = cased_like(token.text, accented)
         letter = next(new for new, old in zip(accented, token.text, strict=True) if new != old)
         rate = max(vocabulary.loss_rate(letter), 0.5 if token.text == "A" else 0)
-        yield token, accented, odds + math.log10(rate)
+        threshold = _CLEAR_WHEN_BLIND if is_blind and (len(accented) <= 2 or token.text.isupper()) else _CLEAR
+        # After a comma either word can open a clause (", ou il perd"), and only grammar may change it.
+        follows_comma = index > 0 and tokens[index - 1].text == ","
+        if follows_comma and word in language.clause_openers and context.by_grammar(question, tokens, index) <= 0:
+            threshold = math.inf
+        yield _Question(token, accented, odds + math.log10(rate), threshold)
+
+
+def _odds(context: Context, question: str, draft: Draft, index: int, word: str = "") -> float:
+    """Each round asks again about every word, and most drafts have not changed since the last."""
+    key = (question, index)
+    if key not in draft.odds:
+        draft.odds[key] = context.odds(question, draft.tokens(), index, word)
+    return draft.odds[key]
+
+
+def _is_amid_small_letters(tokens: list[Token], index: int) -> bool:
+    around = [token.text for token in tokens[max(0, index - 1) : index + 2] if token is not tokens[index]]
+    return len(around) == 2 and all(text.islower() or text.isdigit() for text in around)
 
 
 def _is_sign(text: str, token: Token) -> bool:
     """The A of "plan A", "A." or "a)", the a of "a-t-il", and a stressed OU."""
     if token.text.lower() != "a":
         return token.text.isupper() and not in_capitals(text, token.start)
-    if not re.match(r"\**\s+[^\s:=+]|-", text[token.end : token.end + 6]) or text[token.end :].startswith("-t"):
+    if not re.match(r"\**\s+[^\s:=+]|-", text[token.end : token.end + 6]) or text.startswith("-t", token.end):
         return True
     opens = starts_sentence(text, token.start) or re.search(
         r"(?:\n|: ?|:\*+ )$", text[max(0, token.start - 4) : token.start]

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -17,6 +17,7 @@ from pipeline.names import fold
 
 _MOST_NEIGHBOURS = 12
 _LONGEST_WORD = 30
+_COMMON = 1e-5
 _MOST_GLUED_WORDS = 4
 _FURTHER_SPACE_REBATE = 2.0
 # How much likelier two words are together when the document has them side by side.
@@ -56,15 +57,24 @@ class Candidates:
         key = fold(read)
         once = set(self._confusions.undone(read))
         words = {*self._lexicon.spellings(read), *self._listed(once)}
+        # No further search can beat a common word that only lost its accents.
+        if len(read) > 3 and any(self._lexicon.frequency(word) > _COMMON for word in self._lexicon.spellings(read)):
+            return self._ranked(read, words, opens_sentence)
         if len(read) <= 8:
             words.update(self._listed(twice for form in once for twice in self._confusions.undone(form)))
         edits = 1 if len(key) < 6 else 2
         neighbours = self._lexicon.near(key, edits) if len(key) > 1 else []
-        neighbours.sort(key=lambda word: ANY_EDIT * Levenshtein.distance(key, fold(word)) - self._chance(word))
-        words.update(neighbours[:_MOST_NEIGHBOURS])
+        neighbours = sorted(
+            neighbours, key=lambda word: ANY_EDIT * Levenshtein.distance(key, fold(word)) - self._chance(word)
+        )
+        words.update(islice(filter(self._lexicon.in_dictionary, neighbours), _MOST_NEIGHBOURS))
         own = process.extract(key, self._own, scorer=Levenshtein.distance, score_cutoff=edits, limit=8)
         words.update(word for _, _, word in own)
-        for form in {read, *(form for form in once if len(form) == len(read) and form[1:] == read[1:])}:
+        # A long word that only lacks accents is not two words run together.
+        is_whole = len(read) > 6 and bool(self._lexicon.spellings(read))
+        for form in (
+            () if is_whole else {read, *(form for form in once if len(form) == len(read) and form[1:] == read[1:])}
+        ):
             words.update(self._unglued(form.lower()))
         words.update(form.lower() for form in once if self._is_elided(form.lower()))
         return self._ranked(read, words, opens_sentence)
@@ -132,7 +142,7 @@ class Candidates:
         if not (term.islower() or term.istitle() or self._lexicon.is_word(word)):
             return term
         # A bar, a digit or an I read for an l says nothing about the case.
-        if not read[0].isalpha() or (read[0] in "Il" and fold(word[0]) != read[0].lower()):
+        if not read[0].isalpha() or ((read[0] in "Il" or word[1:2] == "’") and fold(word[0]) != read[0].lower()):
             rest = read[1:]
             if len(rest) > 1 and rest.isupper():
                 return word.upper()

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-import tomlkit
-
 from pipeline.correct.vocabulary import Vocabulary
+from pipeline.language import read_table
 from pipeline.names import fold
 
 ANY_EDIT = 4.0
@@ -21,7 +20,7 @@ _ANY_LETTER_FOR_ACCENT = 2.0
 
 @cache
 def _tables() -> dict[str, dict[str, dict[str, float]]]:
-    return tomlkit.parse(Path(__file__).with_suffix(".toml").read_text("utf-8")).unwrap()
+    return read_table(Path(__file__).with_suffix(".toml"))
 
 
 class Confusions:
@@ -32,40 +31,43 @@ class Confusions:
         for name in ("shapes", "unknown_accents") if self._blind else ("shapes",):
             for printed, readings in _tables()[name].items():
                 self._read_as[printed].update(readings)
+        self._pairs = [(printed, read) for printed, readings in self._read_as.items() for read in readings if read]
         self._letter_cost = cache(self._cost_of_letter)
         self.cost = cache(self._cost)
 
     def undone(self, read: str) -> Iterator[str]:
         """What may have been printed, if one usual confusion took place."""
-        for printed, readings in self._read_as.items():
-            for reading in filter(None, readings):
-                start = read.find(reading)
-                while start >= 0:
-                    yield read[:start] + printed + read[start + len(reading) :]
-                    start = read.find(reading, start + 1)
+        for printed, reading in [pair for pair in self._pairs if pair[1] in read]:
+            start = read.find(reading)
+            while start >= 0:
+                yield read[:start] + printed + read[start + len(reading) :]
+                start = read.find(reading, start + 1)
 
     def _cost(self, printed: str, read: str) -> float:
         """An edit distance weighted by the tables."""
-        best = [[math.inf] * (len(read) + 1) for _ in range(len(printed) + 1)]
+        best = [[math.inf] * (len(read) + 2) for _ in range(len(printed) + 2)]
         best[0][0] = 0
-        for i, row in enumerate(best):
+        for i in range(len(printed) + 1):
+            row, below, letter = best[i], best[i + 1], printed[i : i + 1]
             usual = [
                 (size, reading, cost)
                 for size in (1, 2)
                 if i + size <= len(printed)
                 for reading, cost in self._read_as.get(printed[i : i + size], {}).items()
+                if reading in read
             ]
-            for j, so_far in enumerate(row):
-                steps = [(size, len(r), cost) for size, r, cost in usual if read.startswith(r, j)]
-                if j < len(read):
-                    steps.append((0, 1, ANY_EDIT))
-                if i < len(printed):
-                    steps.append((1, 0, ANY_EDIT))
-                    if j < len(read):
-                        steps.append((1, 1, self._letter_cost(printed[i], read[j])))
-                for down, across, cost in steps:
-                    best[i + down][j + across] = min(best[i + down][j + across], so_far + cost)
-        return best[-1][-1]
+            for j in range(len(read) + 1):
+                so_far = row[j]
+                if so_far + ANY_EDIT < row[j + 1]:
+                    row[j + 1] = so_far + ANY_EDIT
+                if so_far + ANY_EDIT < below[j]:
+                    below[j] = so_far + ANY_EDIT
+                if letter and j < len(read) and (total := so_far + self._letter_cost(letter, read[j])) < below[j + 1]:
+                    below[j + 1] = total
+                for size, reading, cost in usual:
+                    if read.startswith(reading, j):
+                        best[i + size][j + len(reading)] = min(best[i + size][j + len(reading)], so_far + cost)
+        return best[len(printed)][len(read)]
 
     def _cost_of_letter(self, printed: str, read: str) -> float:
         if printed == read:

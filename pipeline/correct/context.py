@@ -16,6 +16,14 @@ FINAL_ACCENT = "-e"
 DIGIT = "digit"
 _CLAUSE_ENDS = {".", "!", "?", ":", ";", "(", "«", "qui", "que", "qu", "si", "lorsque", "quand", "dont"}
 _LONGEST_CLAUSE = 14
+_SENTENCE_ENDS = {".", "!", "?", ":", ";", "¶", "mais", "car", "…"}
+_LONGEST_SENTENCE = 30
+_NOT_SUBJECTS = {"de", "d", "du", "au", "aux", "les", "des", "ces", "ses", "vos", "deux", "trois", "quatre"}
+_DEFINITE = {"le", "la", "l", "les", "ce", "cet", "cette", "ces", "votre", "vos", "chaque", "tous", "toutes"}
+_FINITE = {"verb", "noun/verb", "est", "sont", "doit", "peut"}
+_ONLY_VERB_ODDS = -1.8
+# Four of something takes a plural.
+_SINGULAR_ODDS = 1.5
 # A question too rare to train on is left to the language's cues.
 _UNTRAINED_ODDS = -1.5
 
@@ -33,11 +41,39 @@ class Context:
     def odds(self, question: str, tokens: Sequence[Token], index: int, word: str = "") -> float:
         """Log10 of the odds that the accented form belongs here."""
         weights = self._weights.get(question, {"bias": _UNTRAINED_ODDS})
-        features = self.features(tokens, index, word)
+        features = self.features(tokens, index, word) if question in self._weights else {"bias": 1}
+        by_model = sum(weights.get(name, 0) * value for name, value in features.items())
+        return by_model + self.by_grammar(question, tokens, index)
+
+    def by_grammar(self, question: str, tokens: Sequence[Token], index: int) -> float:
         around = " ".join(self._form(tokens, index + step) if step else "_" for step in range(-4, 9))
         cues = self._lexicon.language.context_cues.get(question, [])
-        by_grammar = sum(odds for pattern, odds in cues if re.search(pattern, around))
-        return by_grammar + sum(weights.get(name, 0) * value for name, value in features.items())
+        odds = sum(odds for pattern, odds in cues if re.search(pattern, around))
+        if question == "a" and self._is_only_verb(tokens, index):
+            # "Un bonus à la défense" has no verb either, but one seldom has a definite thing.
+            odds += 0 if self._form(tokens, index + 1) in _DEFINITE else _ONLY_VERB_ODDS
+        if question == DIGIT and self._precedes_singular(tokens, index):
+            odds += _SINGULAR_ODDS
+        return odds
+
+    def _is_only_verb(self, tokens: Sequence[Token], index: int) -> bool:
+        """Whether the sentence has a subject before this word, and no other word that could be its verb."""
+        places = range(max(-1, index - _LONGEST_SENTENCE), min(len(tokens) + 1, index + _LONGEST_SENTENCE))
+        start = next((i + 1 for i in reversed(places) if i < index and self._form(tokens, i) in _SENTENCE_ENDS), index)
+        end = next((i for i in places if i > index and self._form(tokens, i) in _SENTENCE_ENDS), index)
+        opening = self._form(tokens, start)
+        has_subject = opening in self._lexicon.language.determiners and opening not in _NOT_SUBJECTS
+        if not has_subject or not start + 1 < index < end or self._form(tokens, end) not in (".", "mais", "car"):
+            return False
+        others = (i for i in range(start + 1, end) if i != index)
+        return not any(
+            self._class(tokens, i) in _FINITE or (i < index and self._form(tokens, i) in ("a", ",")) for i in others
+        )
+
+    def _precedes_singular(self, tokens: Sequence[Token], index: int) -> bool:
+        following = tokens[index + 1].text if index + 1 < len(tokens) else ""
+        is_content = len(following) > 3 and following.islower() and not following.endswith(("s", "x", "z"))
+        return is_content and self._word_class(following) in ("noun", "infinitive", "participle", "noun/verb")
 
     def with_final_accent(self, word: str) -> str | None:
         """joue → joué, joues → joués, where both exist."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pipeline.correct import accents, hyphens, legibility, marks, phrases, typography
+from pipeline.correct import accents, digits, hyphens, legibility, marks, phrases, typography
 from pipeline.correct.context import load_context
 from pipeline.correct.draft import Draft
 from pipeline.correct.spelling import Speller
@@ -30,6 +30,8 @@ def correct_drafts(
     for draft in drafts:
         hyphens.join_broken_words(draft, vocabulary)
     was_damaged = False
+    # The text that each draft had when it was last typeset.
+    settled: dict[Draft, str] = {}
     for _ in range(_MOST_ROUNDS):
         before = [draft.text for draft in drafts]
         vocabulary = Vocabulary(drafts, lexicon, game)
@@ -37,6 +39,7 @@ def correct_drafts(
         was_damaged |= speller.is_damaged
         for draft in drafts:
             if method != "typed" and lexicon.language.dictionary:
+                digits.mend_digits(draft, vocabulary, speller.is_damaged)
                 marks.mend_marks(draft, vocabulary, speller.is_damaged)
                 if method == "ocr":
                     marks.mend_scanned_marks(draft, vocabulary)
@@ -45,14 +48,18 @@ def correct_drafts(
                 if draft.is_title:
                     terms.mend_title(draft, vocabulary)
                 accents.restore_accents(draft, vocabulary, context)
+                accents.remove_false_accents(draft, vocabulary, context, speller.is_damaged)
             accents.doubt_accents(draft, vocabulary, context)
-            if typeset:
+            if typeset and settled.get(draft) != (text := draft.text):
                 typography.typeset(draft, lexicon)
+                settled[draft] = text
         if before == [draft.text for draft in drafts]:
             break
     speller.is_damaged = was_damaged and method != "typed"
     for draft in drafts:
+        digits.doubt_digits(draft, vocabulary)
         speller.raise_doubts(draft)
+        accents.doubt_false_accents(draft, vocabulary, context)
         legibility.doubt_hard_readings(draft, vocabulary)
     if speller.is_damaged:
         phrases.doubt_odd_phrases(drafts, vocabulary)

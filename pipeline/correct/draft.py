@@ -1,20 +1,26 @@
 """A text under correction. Every edit goes through here, so none escapes the log."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
+from pipeline.correct.tokens import Token, tokenize
 from pipeline.markup import ICON
 from pipeline.model.doubt import Change, Doubt
 from pipeline.model.reading import Word
 
-# Addresses, markup and code are not language.
+# Addresses, markup and code are not language. Nor is a very long run, which would also make patterns slow.
 _PROTECTED = re.compile(
-    rf"""(?:https?://|www\.)\S*[^\s.,;:!?)»”"*] | (?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.]+ | {ICON} | \[[\w:=/-]+\]
-    | </?[a-zA-Z][^<>\n]{{0,200}}> | &\#?\w+; | \{{[^{{}}\n]{{0,80}}\}} | `[^`\n]+` | (?<!\S)\.{{0,2}}/\w\S*/\S+
-    | (?<![\w-])[\w-]+\.(?:com|org|net|fr|be|ch|ca|io|pdf|txt|csv|png|jpg|html)\b(?:/\S*)?""",
-    re.VERBOSE,
+    rf"""(?<!\S)\S{{200,}} | (?<=\])\((?:[^()\n]|\([^()\n]{{0,200}}\)){{0,500}}\) | (?<=\])\[[^\]\n]{{0,200}}\]
+    | ^\[\^[^\]\s]+\]: | \[[\^!][^\]\s]+\] | (?<![\w:])(?::(?:[a-z][a-z\d_+-]*|[+-]1|100):)+(?!\w) | <!--.{{0,500}}?-->
+    | (?:https?://|www\.)\S*[^\s.,;:!?)»”"*] | (?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.]+ | {ICON} | \[[\w:=/-]+\]
+    | </?[a-zA-Z][^<>\n]{{0,200}}> | &\#?\w+; | \{{[^{{}}\n]{{0,80}}\}} | ``.{{1,500}}?`` | `[^`\n]+`
+    | (?<!\S)\.{{0,2}}/\w\S*/\S+ | \b[^\W_]+(?:_[^\W_]+)+\b
+    | (?<![\w-])[\w-]+\.(?:com|org|net|fr|be|ch|ca|io|pdf|txt|csv|png|jpg|html|md)\b(?:/\S*)?""",
+    re.VERBOSE | re.MULTILINE,
 )
 _DIGITS_AND_SIGNS = re.compile(r"\d|\+|[-−–](?=\s?\d)")
 
@@ -34,12 +40,20 @@ class _Span:
 
 
 class Draft:
-    def __init__(self, text: str, words: Sequence[Word] = (), is_title: bool = False) -> None:
+    def __init__(
+        self, text: str, words: Sequence[Word] = (), is_title: bool = False, link_labels: frozenset[str] = frozenset()
+    ) -> None:
         self.text = text
         self.is_title = is_title
         self.changes: list[Change] = []
+        self._link_labels = link_labels
         self._doubts: list[_Span] = []
         self._words: list[_Span] = []
+        # Worked out from the text when first needed, and forgotten when it changes.
+        self._masked: str | None = None
+        self._tokens: list[Token] | None = None
+        self.odds: dict[tuple[str, int], float] = {}
+        self._doubted: set[int] = set()
         position = 0
         for word in words:
             if (start := text.find(word.text, position)) >= 0:
@@ -48,36 +62,56 @@ class Draft:
 
     def masked(self) -> str:
         """The text with what must not be touched blotted out, offsets unchanged."""
-        return _PROTECTED.sub(lambda match: "\ufffc" * len(match[0]), self.text)
+        if self._masked is None:
+            text = _PROTECTED.sub(_blot, self.text)
+            if labels := self._link_labels:
+                text = re.sub(r"\[([^\[\]]+)\]", lambda m: _blot(m) if m[1].lower() in labels else m[0], text)
+            self._masked = text
+        return self._masked
+
+    def tokens(self) -> list[Token]:
+        if self._tokens is None:
+            self._tokens = tokenize(self.masked())
+        return self._tokens
 
     def substitute(self, pattern: str, new: str | Callable[[re.Match[str]], str], reason: str) -> None:
-        matches = re.finditer(pattern, self.masked())
-        self.apply(Edit(*m.span(), m.expand(new) if isinstance(new, str) else new(m), reason) for m in matches)
+        if matches := list(re.finditer(pattern, self.masked())):
+            self.apply(Edit(*m.span(), m.expand(new) if isinstance(new, str) else new(m), reason) for m in matches)
 
     def apply(self, edits: Iterable[Edit]) -> None:
-        """Edits must be in order and must not overlap."""
-        shift = 0
-        for start, end, after, reason in list(edits):
-            start, end = start + shift, end + shift
-            before = self.text[start:end]
-            if before == after or "\ufffc" in after:
-                continue
-            following = self.text[end : end + 2]
-            self.text = self.text[:start] + after + self.text[end:]
-            self.changes.append(Change(start, before, after, reason))
-            growth = len(after) - len(before)
-            shift += growth
-            for span in (*self._doubts, *self._words):
-                span.start = span.start + growth if span.start >= end else min(span.start, start)
-                span.end = max(span.end + growth, start + len(after)) if span.end > start else span.end
+        """Edits must be in order and must not overlap. They are made in one pass, however long the text."""
+        old = self.text
+        made = [edit for edit in edits if edit.text != old[edit.start : edit.end] and "\ufffc" not in edit.text]
+        if not made:
+            return
+        shifts = [0, *accumulate(len(edit.text) - (edit.end - edit.start) for edit in made)]
+        self._move_spans(made, shifts)
+        pieces, done = [], 0
+        for (start, end, after, reason), shift in zip(made, shifts, strict=False):
+            before, following = old[start:end], old[end : end + 2]
+            pieces += [old[done:start], after]
+            done = end
+            self.changes.append(Change(start + shift, before, after, reason))
             if _DIGITS_AND_SIGNS.findall(before + following) != _DIGITS_AND_SIGNS.findall(after + following):
-                self.doubt(start, start + len(after), "number-changed", [before.strip()])
+                self.doubt(start + shift, start + shift + len(after), "number-changed", [before.strip()])
+        self.text, self._masked, self._tokens, self.odds = "".join(pieces) + old[done:], None, None, {}
+
+    def _move_spans(self, edits: list[Edit], shifts: list[int]) -> None:
+        """A span that an edit cuts into grows to hold all of it."""
+        starts, ends = [edit.start for edit in edits], [edit.end for edit in edits]
+        for span in (*self._doubts, *self._words):
+            passed, begun = bisect_right(ends, span.start), bisect_left(starts, span.end)
+            start = min(span.start, starts[passed]) if passed < len(edits) else span.start
+            end = max(span.end, ends[begun - 1]) if begun else span.end
+            span.start = start + shifts[passed]
+            span.end = max(span.start, end + shifts[begun])
+        self._doubted = {at for span in self._doubts for at in range(span.start, span.end)}
 
     def doubt(self, start: int, end: int, reason: str, suggestions: Sequence[str] = ()) -> None:
         """One doubt to a word, but a doubt about a number is never hidden by another."""
-        is_number = reason.startswith("number")
-        if is_number or not any(span.start < end and start < span.end for span in self._doubts):
+        if reason.startswith("number") or self._doubted.isdisjoint(range(start, end)):
             self._doubts.append(_Span(start, end, Doubt("", reason, list(suggestions))))
+            self._doubted.update(range(start, end))
 
     def word_at(self, start: int, end: int) -> Word | None:
         """The least certain word that was read from the page at this place."""
@@ -88,13 +122,12 @@ class Draft:
         return [(span.start, span.end, span.about) for span in self._words if isinstance(span.about, Word)]
 
     def doubts(self) -> list[Doubt]:
-        found: list[Doubt] = []
+        found: dict[tuple[str, ...], Doubt] = {}
         for span in sorted(self._doubts, key=lambda span: span.start):
             assert isinstance(span.about, Doubt)
             doubt = Doubt(self._words_around(span), span.about.reason, span.about.suggestions)
-            if doubt not in found:
-                found.append(doubt)
-        return found
+            found.setdefault((doubt.text, doubt.reason, *doubt.suggestions), doubt)
+        return list(found.values())
 
     def _words_around(self, span: _Span) -> str:
         """A doubt on a bare sign, or on something removed, takes in the word beside it."""
@@ -102,6 +135,10 @@ class Draft:
         if not re.search(r"\w", self.text[start:end]):
             if before := re.search(r"\w+\W*$", self.text[max(0, start - 60) : start]):
                 start -= len(before[0])
-            elif after := re.match(r"\W*\w+", self.text[end:]):
+            elif after := re.match(r"\W*\w+", self.text[end : end + 60]):
                 end += len(after[0])
         return re.sub(r"\s*\n\s*", " ", self.text[start:end].strip())
+
+
+def _blot(match: re.Match[str]) -> str:
+    return "\ufffc" * len(match[0])

@@ -7,7 +7,9 @@ from pipeline.correct.vocabulary import Vocabulary
 from pipeline.names import fold
 
 # The last group is the rest of the word and its punctuation, after which the line now ends.
-_BROKEN = re.compile(r"(?<!\w)(\w+)([-‐¬\u00ad])\*{0,3}[ \t]*\n(?:[ \t]*\n(?=[a-zà-ÿ]))?[ \t]*\*{0,3}(\w+)(\S*)( ?)")
+_BROKEN = re.compile(
+    r"(?<!\w)(\w+)([-‐¬\u00ad])\*{0,3}[ \t]*\n(?:[ \t]*\n(?=[a-zà-ÿ]))?[ \t]*\*{0,3}(\w+)(\S*)( (?=\S)|)"
+)
 
 
 def join_broken_words(draft: Draft, vocabulary: Vocabulary) -> None:
@@ -20,7 +22,11 @@ def join_broken_words(draft: Draft, vocabulary: Vocabulary) -> None:
             between = draft.text[match.end(2) : match.start(3)]
             stars = "" if between.count("*") in (2, 4, 6) and between[0] == between[-1] else "*" * between.count("*")
             rest = draft.text[match.start(3) : match.end(4)]
-            edits.append(Edit(*match.span(), left + hyphen + stars + rest + "\n" * len(space), "hyphen"))
+            # A lone star inside a word would be a product, so italic takes in the whole word.
+            joined = left + hyphen + stars + rest
+            if stars == "*" and not hyphen:
+                joined = left + rest + stars if between[0] == stars else stars + left + rest
+            edits.append(Edit(*match.span(), joined + "\n" * len(space), "hyphen"))
         if not edits:
             return
         draft.apply(edits)

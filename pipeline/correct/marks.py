@@ -2,6 +2,7 @@
 
 import re
 
+from pipeline.correct.digits import AS_DIGITS
 from pipeline.correct.draft import Draft
 from pipeline.correct.tokens import in_capitals, starts_sentence
 from pipeline.correct.vocabulary import Vocabulary
@@ -9,7 +10,6 @@ from pipeline.correct.vocabulary import Vocabulary
 _APOSTROPHE = "['’‘`´]"
 _LETTER = r"[^\W\d_]"
 _LIGATURES = {"ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "ﬃ": "ffi", "ﬄ": "ffl"}
-_AS_DIGITS = str.maketrans("lI|rOoSsz", "111100552")
 
 
 def remove_debris(draft: Draft) -> None:
@@ -32,21 +32,12 @@ def mend_marks(draft: Draft, vocabulary: Vocabulary, is_damaged: bool) -> None:
         _mend_elisions(draft, vocabulary, is_damaged)
     if not is_damaged:
         return
-    draft.substitute(r"(?<![\w|])[lI|](?=[dD]\d+\b)", "1", "digit")
-    draft.substitute(r"(?<=\d)[1Il|]\)(?=\d)", "D", "digit")
-    draft.substitute(r"(?<![\w|])[1-9]\d*[O]+\d*(?!\w)", lambda m: m[0].translate(_AS_DIGITS), "digit")
-    draft.substitute(r"(?<=[A-Z ][+-])[l|](?![\w'’])", "1", "digit")
 
     # A speck between two words.
     def without_speck(match: re.Match[str]) -> str:
         return match[1] + " " if vocabulary.knows(match[1]) and vocabulary.knows(match[2]) else match[0]
 
     draft.substitute(r"(?<![\w.])([a-zà-ÿ]{3,})\.(?=([a-zà-ÿ]{3,})(?![\w.]))", without_speck, "debris")
-    if language.elisions:
-        # A lone letter before a noun is a digit. In English it could be a word.
-        draft.substitute(r"(?<=[a-zé]\s)O(?=\s[^\W\d]{3,}\b)", "0", "digit")
-        draft.substitute(r"(?<=[a-zé]\s)s(?=\s[a-zé]{3,}[sx]\b)", "5", "digit")
-        draft.substitute(r"(?<=[a-zé]{2}[zrte]\s)[lI|](?=\s[b-df-gj-np-tv-xz][a-zé]{3})", "1", "digit")
     draft.substitute(r"(?<=[.!?]) +[-~_=|]$", "", "debris")
     if vocabulary.accent_blind and "à" in language.accents:
         # An ampersand stands between names; before a small letter it is a misread à.
@@ -64,7 +55,7 @@ def mend_scanned_marks(draft: Draft, vocabulary: Vocabulary) -> None:
 
     draft.substitute(r"\b([a-zà-ÿ]{4,})\.(?=\s[a-zà-ÿ]{2})", comma, "confusion")
     draft.substitute(r"(?<=[:;,])\.(?=\s)", "", "debris")
-    draft.substitute(r"(?<=[A-Z]{2}[+-])[rIlsz](?![\w'’])", lambda match: match[0].translate(_AS_DIGITS), "digit")
+    draft.substitute(r"(?<=[A-Z]{2}[+-])[rIlsz](?![\w'’])", lambda match: match[0].translate(AS_DIGITS), "digit")
     if "er" in vocabulary.language.ordinal_suffixes:
         draft.substitute(r"(?<=\b(?:[Ll]e|[DdAa]u)\s)[lI](?=er\s)", "1", "digit")
     # An l with a tail is read as a capital.

@@ -12,6 +12,8 @@ from pipeline.correct.vocabulary import Vocabulary
 from pipeline.model.game import Game
 from pipeline.names import fold
 
+_MOST_USUAL_WORDS = 20
+
 
 class Terms:
     """The game's spelling of a term wins over other spellings."""
@@ -24,7 +26,9 @@ class Terms:
                 self._by_first_word[fold(words[0])].append(words)
 
     def respell(self, draft: Draft, vocabulary: Vocabulary) -> None:
-        tokens = _words(draft.masked())
+        if not self._by_first_word:
+            return
+        tokens = [token for token in draft.tokens() if token.is_word or token.text.isdigit()]
         edits: dict[int, Edit] = {}
         for index, first in enumerate(tokens):
             for term in self._by_first_word.get(fold(first.text), ()):
@@ -67,17 +71,18 @@ def doubt_odd_phrases(drafts: Sequence[Draft], vocabulary: Vocabulary) -> None:
 
     Twin cards differ by a word on purpose, so this is only ever a doubt.
     """
-    runs = [(draft, tokenize(draft.masked())) for draft in drafts]
+    runs = [(draft, draft.tokens()) for draft in drafts]
     between: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for _, tokens in runs:
         for left, token, right in zip(tokens, tokens[1:], tokens[2:], strict=False):
             between[fold(left.text), fold(right.text)][token.text.lower()] += 1
+    usual = {neighbours: words.most_common(_MOST_USUAL_WORDS) for neighbours, words in between.items()}
     for draft, tokens in runs:
         for left, token, right in zip(tokens, tokens[1:], tokens[2:], strict=False):
             word = token.text.lower()
             if not (word.isalpha() and left.is_word and right.is_word) or word in vocabulary.language.function_words:
                 continue
-            for other, count in between[fold(left.text), fold(right.text)].items():
+            for other, count in usual[fold(left.text), fold(right.text)]:
                 is_usual = count >= 2 and vocabulary.seen[other] >= 8 * vocabulary.seen[word]
                 if is_usual and len(other) == len(word) and Levenshtein.distance(fold(other), fold(word)) == 1:
                     draft.doubt(token.start, token.end, "unusual-phrase", [cased_like(token.text, other)])

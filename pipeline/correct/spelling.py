@@ -18,6 +18,7 @@ _LEAD_OVER_RIVAL = 0.3
 # The chance of a word that no dictionary has: jargon, a name, or a mix of signs that nobody writes.
 _JARGON, _NAME, _GARBLE = -8.6, -7.4, -11.0
 _DEAREST_ACCENT, _DEAREST_CONFUSION = 2.55, 3.4
+_USUAL_LOSS, _PLAIN_LOSS = 0.8, 1.5
 _COMMON_WORD = 3e-5
 _UNSURE_BELOW, _SURE_FROM = 70, 88
 # A text is damaged when this share of its words is plainly misread.
@@ -43,7 +44,7 @@ class Speller:
     def correct(self, draft: Draft) -> None:
         self._rejoin(draft)
         text = draft.masked()
-        tokens = tokenize(text)
+        tokens = draft.tokens()
         edits = []
         for index, is_known in self._suspects(text, tokens):
             token = tokens[index]
@@ -57,7 +58,7 @@ class Speller:
 
     def raise_doubts(self, draft: Draft) -> None:
         text = draft.masked()
-        tokens = tokenize(text)
+        tokens = draft.tokens()
         for index, is_known in self._suspects(text, tokens):
             token = tokens[index]
             if is_known:
@@ -72,7 +73,7 @@ class Speller:
                 is_doubtful = lead > 0 or not (is_sure or self._vocabulary.seen[token.text.lower()] > 1)
             else:
                 is_rare = self._vocabulary.seen[token.text.lower()] == 1 and self._as_is(token.text) < -6
-                is_doubtful = lead > 0 or (is_rare and (self.is_damaged or lead > -1))
+                is_doubtful = lead > 0 or (is_rare and (self.is_damaged or lead > (-3 if token.text.islower() else -1)))
             if is_doubtful:
                 draft.doubt(token.start, token.end, "unknown-word", [c.text for c in ranked[:3]])
 
@@ -174,7 +175,12 @@ class Speller:
         only_accents = fold(best.text) == fold(word)
         if word == "II" and starts_sentence(text, token.start):
             return text[token.end : token.end + 2].strip().islower()
-        if "’" in best.text and word[0].isupper() and len(word) < 6 and not starts_sentence(text, token.start):
+        if (
+            "’" in best.text
+            and word[0].isupper()
+            and len(word) < 5 + (word[0] == best.text[0].upper())
+            and not starts_sentence(text, token.start)
+        ):
             return False
         if len(word) == 1 or (len(word) == 2 and best.cost > 1.2):
             return False
@@ -194,12 +200,24 @@ class Speller:
                 return False
         if not self.is_damaged and not only_accents and (best.cost > 1.5 or "’" in best.text):
             return False
-        return best.score - self._as_is(word) >= _LEAD_OVER_READING
+        return best.score + self._plainness(text, token, best) - self._as_is(word) >= _LEAD_OVER_READING
+
+    def _plainness(self, text: str, token: Token, best: Candidate) -> float:
+        """In a text that lost its accents, a rare word that lacks its own, or a lone Larmure, is no invented name."""
+        word = token.text
+        is_common_noun = word.islower() or starts_sentence(text, token.start)
+        lost_accent = fold(best.text) == fold(word) and best.cost < _USUAL_LOSS and is_common_noun
+        lost_apostrophe = best.text[1:2] == "’" and word.istitle() and self._vocabulary.seen[word.lower()] == 1
+        return (
+            _PLAIN_LOSS if self._vocabulary.accent_blind and len(word) > 5 and (lost_accent or lost_apostrophe) else 0
+        )
 
     def _beats_real_word(self, draft: Draft, tokens: Sequence[Token], index: int, best: Candidate) -> bool:
         token = tokens[index]
         word = token.text.lower()
         if self._context.with_final_accent(word) == best.text.lower() or best.text.lower() == word:
+            return False
+        if (word, best.text.lower()) in self._vocabulary.language.accent_pairs:
             return False
         if self._lexicon.traditional(word) == best.text.lower():
             # Both spellings are right: choose only where the accent could not have been read.

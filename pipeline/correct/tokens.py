@@ -15,7 +15,7 @@ class Token(NamedTuple):
 
     @property
     def is_word(self) -> bool:
-        return any(character.isalpha() for character in self.text)
+        return self.text.isalpha() or any(map(str.isalpha, self.text))
 
 
 def tokenize(text: str) -> list[Token]:
@@ -29,7 +29,7 @@ def starts_sentence(text: str, at: int) -> bool:
 
 def in_capitals(text: str, at: int) -> bool:
     """Whether the whole line is in capitals, as a title is, where an acronym does not stand out."""
-    line = text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0]
+    line = text[max(0, at - 100) : at].rpartition("\n")[2] + text[at : at + 100].partition("\n")[0]
     letters = [character for character in line if character.isalpha()]
     return len(letters) >= 4 and sum(map(str.isupper, letters)) > 0.8 * len(letters)
 

@@ -17,7 +17,9 @@ def typeset(draft: Draft, lexicon: Lexicon) -> None:
     def substitute(pattern: str, new: str) -> None:
         draft.substitute(pattern, new, "typography")
 
-    substitute(r"(?<=\S) {2,}(?=\S)", " ")
+    # Wider gaps line up columns, and those after a list's mark set its indent.
+    if not re.search(r"\S {3,}\S", draft.text):
+        substitute(r"(?m)(?<=\S)(?<!^[-*+>])(?<!^\d[.)])(?<!\s[-*+]) {2}(?=\S)", " ")
     substitute(rf"(?<={_LETTER})(?:'|[‘´](?={_LETTER}))", "’")
     substitute(rf"(?<={_LETTER}) (?=[,.](?:\s|$))", "")
     substitute(r"(?<!\.)\.{3}(?!\.)", "…")
@@ -39,7 +41,8 @@ def _tie(draft: Draft, lexicon: Lexicon, letters: str, ligature: str) -> None:
         word = match[0].lower().replace(letters, ligature)
         return cased_like(match[0], word) if lexicon.is_word(word) else match[0]
 
-    draft.substitute(rf"(?i)\b{_LETTER}*{letters}{_LETTER}*", tied, "typography")
+    if letters in draft.text.lower():
+        draft.substitute(rf"(?i)\b{_LETTER}*{letters}{_LETTER}*", tied, "typography")
 
 
 def _pair_quotes(draft: Draft, language: Language) -> None:

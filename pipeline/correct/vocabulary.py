@@ -26,7 +26,7 @@ class Vocabulary:
         self.terms = {token.text.lower(): token.text for term in phrases for token in term if token.is_word}
         self.as_written: Counter[str] = Counter()
         self.pairs: Counter[tuple[str, str]] = Counter()
-        for tokens in (tokenize(draft.masked()) for draft in drafts):
+        for tokens in (draft.tokens() for draft in drafts):
             self.as_written.update(token.text for token in tokens if token.is_word)
             self.pairs.update(pairwise(fold(token.text) for token in tokens))
         for term in phrases:

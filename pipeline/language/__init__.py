@@ -1,12 +1,12 @@
 """What is known of each language. The knowledge is in the data files beside this one."""
 
 import re
+import sys
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import tomlkit
 
 from pipeline.errors import RetirageError
 from pipeline.names import fold, folded_words
@@ -30,11 +30,14 @@ class Language(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     ordinal_suffixes: frozenset[str] = frozenset()
     abbreviations: frozenset[str] = frozenset()
     never_reformed: frozenset[str] = frozenset()
+    clause_openers: frozenset[str] = frozenset()
+    false_accents: frozenset[str] = frozenset()
     vowels: str = ""
     accents: str = ""
     foreign_accents: str = ""
     accent_pairs: list[tuple[str, str]] = []
     reformed: list[tuple[str, str]] = []
+    slips: list[tuple[str, str]] = []
     context_cues: dict[str, list[tuple[str, float]]] = {}
     ligatures: dict[str, str] = {}
     quotes: tuple[str, str] = ("“", "”")
@@ -45,6 +48,17 @@ class Language(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     phrases: dict[str, str] = {}
 
 
+def read_table(path: Path) -> dict[str, Any]:
+    """One of our own TOML files. The standard library's reader is the quicker, where there is one."""
+    if sys.version_info >= (3, 11):
+        import tomllib
+
+        return tomllib.loads(path.read_text("utf-8"))
+    import tomlkit
+
+    return tomlkit.parse(path.read_text("utf-8")).unwrap()
+
+
 def known_codes() -> list[str]:
     return sorted((path.stem for path in FOLDER.glob("*.toml")), key=lambda code: code != DEFAULT)
 
@@ -53,7 +67,7 @@ def known_codes() -> list[str]:
 def load_language(code: str) -> Language:
     """A language by its code ("fr", "fra", "fr-CA"). One with no data file is read but not corrected."""
     if code in known_codes():
-        data: dict[str, Any] = tomlkit.parse((FOLDER / f"{code}.toml").read_text("utf-8")).unwrap()
+        data = read_table(FOLDER / f"{code}.toml")
         for field in msgspec.structs.fields(Language):
             if field.type == frozenset[str] and field.name in data:
                 data[field.name] = data[field.name].split()

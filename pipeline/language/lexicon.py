@@ -1,14 +1,17 @@
 """Which words exist (Hunspell) and how common they are (wordfreq)."""
 
+import gzip
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
-from importlib import resources
+from importlib import resources, util
+from itertools import combinations
+from pathlib import Path
 from typing import Any
 
-import regex
-from hunspell import Hunspell
+import msgspec
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
@@ -23,14 +26,15 @@ _LONGEST_WORD = 40
 
 
 class Lexicon:
+    """Nothing is loaded until it is needed: typography alone seldom looks a word up."""
+
     def __init__(self, code: str) -> None:
         self.language = load_language(code)
-        names = (self.language.dictionary, self.language.second_dictionary)
-        self._spellers = [_speller(*name) for name in names if name]
-        self._reforms = [(regex.compile(old), new) for old, new in self.language.reformed]
         self.in_dictionary = cache(self._in_dictionary)
         self.is_word = cache(self._is_word)
+        self.spellings = cache(self._spellings)
         self.near = cache(self._near)
+        self.listed_spellings = cache(self._listed_spellings)
 
     def _in_dictionary(self, word: str) -> bool:
         if not self._spellers:
@@ -48,7 +52,7 @@ class Lexicon:
             return None
         for pattern, replacement in self._reforms:
             for match in pattern.finditer(word):
-                older = word[: match.start()] + match.expand(replacement) + word[match.end() :]
+                older: str = word[: match.start()] + match.expand(replacement) + word[match.end() :]
                 # Hunspell takes any two words with a hyphen, and a rare circumflex is a subjunctive.
                 if self.in_dictionary(older) and self._reform_is_real(word, older):
                     return older
@@ -65,11 +69,11 @@ class Lexicon:
     def frequency(self, word: str) -> float:
         return self._frequencies.get(word.lower(), 0.0)
 
-    def spellings(self, word: str) -> list[str]:
+    def _spellings(self, word: str) -> list[str]:
         """Real words, in lower case, that differ from this one by accents and ligatures alone."""
-        return self.listed_spellings(word) or list(self._one_accent_away(word))
+        return self.listed_spellings(word) or list(self._one_accent_away(word)) or list(self._two_accents_away(word))
 
-    def listed_spellings(self, word: str) -> list[str]:
+    def _listed_spellings(self, word: str) -> list[str]:
         """The same, among the words that wordfreq lists, which is much quicker."""
         key = fold(word)
         forms = (key, *self._accented.get(key, ()))
@@ -77,44 +81,82 @@ class Lexicon:
 
     def _one_accent_away(self, word: str) -> Iterator[str]:
         word = word.lower()
+        plain = [fold(old) for old in word]
         for letter in self.language.accents + self.language.foreign_accents:
-            for index, old in enumerate(word):
-                form = word[:index] + letter + word[index + 1 :]
-                if fold(old) == fold(letter) and self.in_dictionary(form):
+            bare = fold(letter)
+            for index in (index for index, old in enumerate(plain) if old == bare):
+                if self.in_dictionary(form := word[:index] + letter + word[index + 1 :]):
+                    yield form
+
+    def _two_accents_away(self, word: str) -> Iterator[str]:
+        """For the commonest accent only, which a rare participle has twice: défaussée."""
+        word = word.lower()
+        for letter in self.language.foreign_accents if len(word) <= _LONGEST_WORD else "":
+            places = [index for index, old in enumerate(word) if old == fold(letter)]
+            for pair in combinations(places, 2):
+                if self.in_dictionary(form := "".join(letter if i in pair else old for i, old in enumerate(word))):
                     yield form
 
     def _near(self, key: str, edits: int) -> list[str]:
-        """Real words within a few edits of a folded word, accents aside."""
+        """Listed words within a few edits of a folded word, accents aside. Not all are in the dictionary."""
         words = []
         for length in range(len(key) - edits, len(key) + edits + 1):
             choices = self._by_length.get(length, [])
             hits = process.extract(key, choices, scorer=Levenshtein.distance, score_cutoff=edits, limit=None)
             words += [form for hit, _, _ in hits for form in (hit, *self._accented.get(hit, ()))]
-        return [word for word in words if self.frequency(word) and self.in_dictionary(word)]
+        return [word for word in words if word in self._frequencies]
+
+    @cached_property
+    def _spellers(self) -> list[Any]:
+        return [_speller(*name) for name in (self.language.dictionary, self.language.second_dictionary) if name]
+
+    @cached_property
+    def _reforms(self) -> list[tuple[Any, str]]:
+        import regex
+
+        return [(regex.compile(old), new) for old, new in self.language.reformed]
+
+    @cached_property
+    def _bands(self) -> list[tuple[float, list[str]]]:
+        return _frequency_bands(self.language.code) if self.language.dictionary else []
 
     @cached_property
     def _frequencies(self) -> dict[str, float]:
-        from wordfreq import get_frequency_dict
-
-        return get_frequency_dict(self.language.code) if self._spellers else {}
+        return {word: share for share, words in self._bands for word in words}
 
     @cached_property
-    def _accented(self) -> dict[str, list[str]]:
+    def _accented(self) -> dict[str, tuple[str, ...]]:
         words = [word for word in self._frequencies if not word.isascii()]
-        forms = defaultdict(list)
-        # One call folds the whole list, far faster than word by word.
-        for key, word in zip(fold.__wrapped__("\n".join(words)).split("\n"), words, strict=False):
-            forms[key].append(word)
+        forms: dict[str, tuple[str, ...]] = {}
+        for key, word in zip(_folded(words), words, strict=True):
+            if len(key) >= len(word):
+                forms[key] = (*forms[key], word) if key in forms else (word,)
         return forms
 
     @cached_property
     def _by_length(self) -> dict[int, list[str]]:
-        common = [word for word, share in self._frequencies.items() if share > _SUGGESTED_ABOVE]
+        common = [word for share, words in self._bands if share > _SUGGESTED_ABOVE for word in words]
         groups = defaultdict(list)
-        for key in dict.fromkeys(fold.__wrapped__("\n".join(common)).split("\n")):
-            if key.isalpha():
-                groups[len(key)].append(key)
+        for key in filter(str.isalpha, dict.fromkeys(_folded(common))):
+            groups[len(key)].append(key)
         return groups
+
+
+def _frequency_bands(code: str) -> list[tuple[float, list[str]]]:
+    """wordfreq's list, read from its file: importing the package takes longer than correcting a deck."""
+    package = util.find_spec("wordfreq")
+    assert package and package.origin
+    folder = Path(package.origin).parent / "data"
+    path = next(path for size in ("large", "small") if (path := folder / f"{size}_{code}.msgpack.gz").exists())
+    # After a header, one list of words for each hundredth of a power of ten.
+    _, *bands = msgspec.msgpack.decode(gzip.decompress(path.read_bytes()))
+    return [(10 ** (-index / 100), words) for index, words in enumerate(bands)]
+
+
+def _folded(words: list[str]) -> list[str]:
+    """As `fold` does to Latin letters, but to the whole list at once, which is far faster."""
+    text = "\n".join(words).replace("œ", "oe").replace("æ", "ae")
+    return unicodedata.normalize("NFD", text).encode("ascii", "ignore").decode().split("\n") if words else []
 
 
 def _spells(speller: Any, word: str) -> bool:
@@ -125,6 +167,8 @@ def _spells(speller: Any, word: str) -> bool:
 
 
 def _speller(package: str, stem: str) -> Any:
+    from hunspell import Hunspell
+
     top, *folders = package.split(".")
     return Hunspell(stem, hunspell_data_dir=str(resources.files(top).joinpath(*folders or ["."])))
 

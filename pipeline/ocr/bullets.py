@@ -49,7 +49,7 @@ def with_items_apart(cell: str) -> str:
         return cell
 
     def parted(match: re.Match[str]) -> str:
-        is_product = match[1] not in ".,;:!?" and _MULTIPLIER.match(cell, match.end())
+        is_product = match[1] not in ".,;:!?" and bool(_MULTIPLIER.match(cell, match.end()))
         is_product = is_product or (match[1].isdigit() and cell[match.end() + 2 : match.end() + 3].islower())
         return match[0] if is_product else f"{match[1]}\n"
 

@@ -1,13 +1,17 @@
 import random
 import re
+import subprocess
+import sys
 
 import pytest
+import wordfreq
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.sheets import sentence
-from pipeline import fix_text
+from pipeline import RetirageError, fix_text
 from pipeline.correct.glossary import draft_game
+from pipeline.language.lexicon import load_lexicon
 
 # Enough lost accents to show that the English model read the text.
 DAMAGED = "Aprés la derniére manche, il peut méme étre trop tard.\n\n"
@@ -127,3 +131,60 @@ def test_the_log_replays_and_no_number_changes_silently(text):
     assert replayed == result.text
     if re.findall(r"\d|\+", text) != re.findall(r"\d|\+", result.text):
         assert any(doubt.reason == "number-changed" for doubt in result.doubts)
+
+
+ACCENTLESS = "Apres la derniere manche, il peut meme etre trop tard.\n\n"
+
+
+@pytest.mark.parametrize(
+    ("opening", "read", "right"),
+    [
+        (DAMAGED, "Lancez les trois dés, dés que possible.", "Lancez les trois dés, dès que possible."),
+        (DAMAGED, "Une batterie lourde a une portée de 8 cases.", None),
+        (DAMAGED, "Un bonus a la défense.", "Un bonus à la défense."),
+        (DAMAGED, "Il recule, méme A cause du vent.", "Il recule, même à cause du vent."),
+        (DAMAGED, "Allez du point A au point B.", None),
+        (DAMAGED, "Il choisit Ihexagone libre. 11 est sauf.", "Il choisit l'hexagone libre. Il est sauf."),
+        (DAMAGED, "Gagnez S points et I PA.", "Gagnez 5 points et 1 PA."),
+        (DAMAGED, "Napoléon I gagne la phase I avec X points, taille S.", None),
+        (ACCENTLESS, "Payez, ou vous perdez. Passez, ou il est pris.", None),
+        (ACCENTLESS, "Lancez un de. Gardez 2 des et un de vos des.", "Lancez un dé. Gardez 2 dés et un de vos dés."),
+        (ACCENTLESS, "Prenez-le de la main, avec 2 des cartes et un de plus.", None),
+        (ACCENTLESS, "Defaussez une carte.", "Défaussez une carte."),
+    ],
+)
+def test_context_tells_real_words_apart(opening, read, right):
+    assert fixed(opening + read).text.partition("\n\n")[2] == (right or read)
+
+
+@pytest.mark.parametrize(
+    ("read", "right", "reason"),
+    [
+        ("Lancez 2D1O.", "Lancez 2D10.", "number-changed"),
+        ("Lancez ld6.", "Lancez 1d6.", "number-changed"),
+        ("Force + l.", "Force + 1.", "number-changed"),
+        ("Gagnez S points.", None, "number-unsure"),
+        ("Payez I PA.", None, "number-unsure"),
+        ("Le joueur qui à la main commence.", None, "ambiguous-accent"),
+    ],
+)
+def test_a_short_text_with_one_slip_is_never_silent(read, right, reason):
+    result = fixed(read)
+    assert (result.text, [doubt.reason for doubt in result.doubts]) == (right or read, [reason])
+
+
+def test_typography_alone_loads_no_dictionary():
+    code = """from pipeline.correct import typeset_text
+from pipeline.language.lexicon import load_lexicon
+typeset_text("L'arc: oui", "fr")
+print({"_spellers", "_bands"} & set(vars(load_lexicon("fr"))))"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_frequencies_are_those_of_wordfreq():
+    assert load_lexicon("fr").frequency("carte") == pytest.approx(wordfreq.word_frequency("carte", "fr"), rel=0.01)
+
+
+def test_an_endless_line_is_refused():
+    with pytest.raises(RetirageError, match="line 2 has over 1,000,000"):
+        fixed("Titre\n" + "mot " * 250_001)
