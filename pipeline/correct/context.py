@@ -20,7 +20,8 @@ _SENTENCE_ENDS = {".", "!", "?", ":", ";", "¶", "mais", "car", "…"}
 _LONGEST_SENTENCE = 30
 _NOT_SUBJECTS = {"de", "d", "du", "au", "aux", "les", "des", "ces", "ses", "vos", "deux", "trois", "quatre"}
 _DEFINITE = {"le", "la", "l", "les", "ce", "cet", "cette", "ces", "votre", "vos", "chaque", "tous", "toutes"}
-_FINITE = {"verb", "noun/verb", "est", "sont", "doit", "peut"}
+_FINITE = {"verb", "est", "sont", "doit", "peut"}
+_RARER_VERB = 40
 _ONLY_VERB_ODDS = -1.8
 # Four of something takes a plural.
 _SINGULAR_ODDS = 1.5
@@ -67,8 +68,16 @@ class Context:
             return False
         others = (i for i in range(start + 1, end) if i != index)
         return not any(
-            self._class(tokens, i) in _FINITE or (i < index and self._form(tokens, i) in ("a", ",")) for i in others
+            self._may_be_verb(tokens, i) or (i < index and self._form(tokens, i) in ("a", ",")) for i in others
         )
+
+    def _may_be_verb(self, tokens: Sequence[Token], index: int) -> bool:
+        kind, word, frequency = self._class(tokens, index), tokens[index].text.lower(), self._lexicon.frequency
+        if kind != "noun/verb":
+            return kind in _FINITE
+        # The dictionary makes a verb of "lourde" too, but one that hardly anybody uses.
+        verbs = filter(self._is_infinitive, self._lexicon.stems(word))
+        return any(frequency(verb) > frequency(word) / _RARER_VERB for verb in verbs)
 
     def _precedes_singular(self, tokens: Sequence[Token], index: int) -> bool:
         following = tokens[index + 1].text if index + 1 < len(tokens) else ""

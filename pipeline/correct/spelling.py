@@ -18,7 +18,7 @@ _LEAD_OVER_RIVAL = 0.3
 # The chance of a word that no dictionary has: jargon, a name, or a mix of signs that nobody writes.
 _JARGON, _NAME, _GARBLE = -8.6, -7.4, -11.0
 _DEAREST_ACCENT, _DEAREST_CONFUSION = 2.55, 3.4
-_USUAL_LOSS, _PLAIN_LOSS = 0.8, 1.5
+_USUAL_LOSS, _PLAIN_LOSS = 0.8, 2.0
 _COMMON_WORD = 3e-5
 _UNSURE_BELOW, _SURE_FROM = 70, 88
 # A text is damaged when this share of its words is plainly misread.
@@ -186,7 +186,9 @@ class Speller:
             return False
         if _is_acronym(text, token):
             return only_accents and len(word) > 3 and not is_known
-        if len(ranked) > 1 and best.score - ranked[1].score < _LEAD_OVER_RIVAL:
+        plainness = self._plainness(text, token, best)
+        rivals = [c for c in ranked[1:] if not plainness or c.cost < ANY_EDIT]
+        if rivals and best.score - rivals[0].score < _LEAD_OVER_RIVAL:
             return False
         if is_known:
             return self._beats_real_word(draft, tokens, index, best)
@@ -200,7 +202,7 @@ class Speller:
                 return False
         if not self.is_damaged and not only_accents and (best.cost > 1.5 or "’" in best.text):
             return False
-        return best.score + self._plainness(text, token, best) - self._as_is(word) >= _LEAD_OVER_READING
+        return best.score + plainness - self._as_is(word) >= _LEAD_OVER_READING
 
     def _plainness(self, text: str, token: Token, best: Candidate) -> float:
         """In a text that lost its accents, a rare word that lacks its own, or a lone Larmure, is no invented name."""

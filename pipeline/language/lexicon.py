@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 from importlib import resources, util
-from itertools import combinations
+from itertools import combinations, filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -126,7 +126,7 @@ class Lexicon:
 
     @cached_property
     def _accented(self) -> dict[str, tuple[str, ...]]:
-        words = [word for word in self._frequencies if not word.isascii()]
+        words = list(filterfalse(str.isascii, self._frequencies))
         forms: dict[str, tuple[str, ...]] = {}
         for key, word in zip(_folded(words), words, strict=True):
             if len(key) >= len(word):
