@@ -30,11 +30,13 @@ def correct_reading(reading: Reading, game: Game, typeset: bool = True) -> None:
     worded = [draft for paragraph, draft in drafts if paragraph.use in ("body", "title")]
     correct_drafts(worded, load_lexicon(reading.lang), game, reading.method, typeset)
     language = load_language(reading.lang)
+    cells = (paragraph for region in reading.regions if region.kind == "cell" for paragraph in region.paragraphs)
+    typed_cells = {id(p) for p in cells if reading.method != "ocr" and not any(line.words for line in p.lines)}
     for paragraph, draft in drafts:
         if paragraph.use == "debris":
             marks.remove_debris(draft)
-        # The source's line ends go, but for those of a list, between paragraphs, or typed in a deck's data.
-        keeps_lines = paragraph.role is not None
+        # The source's line ends go, but for those of a list, between paragraphs, or typed in a cell.
+        keeps_lines = paragraph.role is not None or id(paragraph) in typed_cells
         paragraph.text = (draft.text if keeps_lines else _unwrapped(draft.text, language)).strip()
         # Bold or italic that ran over a line end is one run again.
         paragraph.text = re.sub(r"(?<=[^*\\\s])(\*{1,3}) \1(?=[^*\s])", " ", paragraph.text)

@@ -9,8 +9,8 @@ from pipeline.ocr.lines import BULLETS, as_list_item
 
 # The items of one list are at most this many lines apart.
 _REACH = 5
-_MINUS = re.compile(r"[-–] +\**(?:\d|[dD]\d|[XN]\b)")
-_DASHED = re.compile(r"[-–] +\S")
+_MINUS = re.compile(r"\**[-–] +\**(?:\d|[dD]\d|[XN]\b)")
+_DASHED = re.compile(r"\**[-–] +\S")
 _STARRED = re.compile(r"\\?\* +\S")
 _MULTIPLIER = re.compile(r"\\?\* +(?:\d+(?:[.,]\d+)?|[XN])(?!\w)(?! +[^\W\d]{3,}[sx]\b)")
 _FOOTNOTE_CALL = re.compile(r"(?<=[\w)»+%.])\\\*(?![\w(])|\(\\\*\)")

@@ -43,6 +43,13 @@ def is_plainly_a_deck(rows: list[list[str]], header: int) -> bool:
     return is_telling and len(captions) <= len(rows) / 20 + ("id" in names) * len(rows)
 
 
+def total_row(rows: list[list[str]], header: int) -> int | None:
+    """The last row, if it holds only the word "total" and numbers."""
+    filled = [index for index, row in enumerate(rows) if index > header and any(cell.strip() for cell in row)]
+    words = [slug(cell) for cell in rows[filled[-1]] if re.search(r"[^\W\d]", cell)] if len(filled) > 1 else []
+    return filled[-1] if words in (["total"], ["totaux"]) else None
+
+
 def cards_of_rows(rows: list[list[str]], header: int, path: Path) -> list[Region]:
     names = [name.strip() for name in rows[header]]
     is_ours = names[: len(_OUR_COLUMNS)] == _OUR_COLUMNS
@@ -68,8 +75,6 @@ def cards_of_rows(rows: list[list[str]], header: int, path: Path) -> list[Region
                 _store(card, field, name, value, lines, f"{path}:{line}")
             seen.add(field)
         cards.append(card)
-    if len(cards) > 1 and [slug(paragraph.as_read) for paragraph in cards[-1].paragraphs] == ["total"]:
-        cards.pop()
     spellings: dict[str, str] = {}
     for card in cards:
         card.variant = card.variant and spellings.setdefault(slug(card.variant) or card.variant, card.variant)

@@ -21,6 +21,7 @@ from pipeline.ocr.delimited import MOST_CELLS, check_size, tabbed_rows
 from pipeline.textfile import check_line_lengths
 
 Rows = list[list[str]]
+_FORMULA_ERROR = re.compile(r"#(?:DIV/0!|N/A|REF!|NAME\?|NOM\?|VALUE!|VALEUR!|NUM!|NOMBRE!|NULL?!)")
 
 
 def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
@@ -34,9 +35,11 @@ def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
         tabs = _read_workbook(path)
     elif is_csv or (suffix in (".tsv", ".tab", ".txt") and "\t" in text):
         tabs = [(_csv_rows(text, path) if is_csv else tabbed_rows(text), [])]
-        check_size(sum(map(len, tabs[0][0])), path)
     else:
         return None
+    for rows, _ in tabs:
+        check_size(sum(map(len, rows)), max(map(len, rows), default=0), path)
+        _check_values(rows, path)
     headers = [columns.header_row(rows) for rows, _ in tabs]
     is_deck = settings.kind == "deck" or (settings.kind is None and suffix == ".csv")
     decks = [
@@ -46,6 +49,10 @@ def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
     ]
     kind: Kind = "deck" if decks else "sheet"
     notices = [f"{path}: a tab with no title column was left out."] * (0 < len(decks) < len(tabs))
+    for rows, header in decks:
+        if (total := columns.total_row(rows, header)) is not None:
+            notices.append(f"{path}:{total + 1}: the row of totals was left out.")
+            rows[total] = []
     if decks:
         regions = [card for rows, header in decks for card in columns.cards_of_rows(rows, header, path)]
     elif not is_csv and suffix != ".xlsx":
@@ -58,6 +65,12 @@ def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
     words = " ".join(paragraph.as_read for region in regions for paragraph in region.paragraphs)
     language = load_language(settings.lang) if settings.lang else detect_language(words)
     return Reading("", kind, language.code, "typed", regions, notices=notices)
+
+
+def _check_values(rows: Rows, path: Path) -> None:
+    for line, row in enumerate(rows, 1):
+        if error := next(filter(_FORMULA_ERROR.fullmatch, row), None):
+            raise RetirageError(f"a formula gives {error}", "Mend it in the spreadsheet.", f"{path}:{line}")
 
 
 def _csv_rows(text: str, path: Path) -> Rows:
@@ -85,6 +98,7 @@ def _read_workbook(path: Path) -> list[tuple[Rows, list[Any]]]:
         with warnings.catch_warnings(), path.open("rb") as file:
             warnings.simplefilter("ignore")
             workbook = openpyxl.load_workbook(file, data_only=True)
+            formulas = openpyxl.load_workbook(file)
     except Exception as error:  # A damaged workbook fails in any of the zip, XML and model layers.
         remedy = "Save it again as .xlsx, with no password."
         raise RetirageError("this workbook is damaged or encrypted", remedy, path) from error
@@ -92,6 +106,11 @@ def _read_workbook(path: Path) -> list[tuple[Rows, list[Any]]]:
     for tab in (tab for tab in workbook.worksheets if tab.sheet_state == "visible"):
         if tab.max_row * tab.max_column > MOST_CELLS:
             raise RetirageError(f'tab "{tab.title}" has over {MOST_CELLS:,} cells', "Delete what is unused.", path)
+        # A program that is no spreadsheet saves formulas without their results.
+        for cell in (cell for row in tab.iter_rows() for cell in row if cell.value is None and cell.data_type == "n"):
+            if formulas[tab.title][cell.coordinate].data_type == "f":
+                cause = f'the formula in {cell.coordinate} of "{tab.title}" has no result'
+                raise RetirageError(cause, "Open the workbook in a spreadsheet, and save it again.", path)
         rows = [[_shown(cell.value, cell.number_format) for cell in row] for row in tab.iter_rows()]
         if any(map(any, rows)):
             tabs.append((rows, list(tab.merged_cells.ranges)))

@@ -1,18 +1,20 @@
 """Cuts tab-separated text into cells."""
 
 import re
-from collections import Counter
+from itertools import pairwise
 
 from pipeline.errors import RetirageError
 
 MOST_CELLS = 200_000
+_MOST_COLUMNS = 1_000
 _QUOTED = re.compile(r'"((?:[^"]|"")*)" *(?=[\t\n]|\Z)')
 _PLAIN = re.compile(r"[^\t\n]*")
 
 
-def check_size(cells: int, where: object = None) -> None:
-    if cells > MOST_CELLS:
-        raise RetirageError(f"a table has over {MOST_CELLS:,} cells", "Delete what is unused, or split it.", where)
+def check_size(cells: int, columns: int, where: object = None) -> None:
+    if cells > MOST_CELLS or columns > _MOST_COLUMNS:
+        cause = f"a table has over {MOST_CELLS:,} cells or {_MOST_COLUMNS:,} columns"
+        raise RetirageError(cause, "Delete what is unused, or split it.", where)
 
 
 def tabbed_rows(text: str) -> list[list[str]]:
@@ -22,20 +24,23 @@ def tabbed_rows(text: str) -> list[list[str]]:
     opened = [cell for cell in cells if cell.startswith('"')]
     if not any('""' in cell or cell.count('"') == 1 for cell in opened) and len(opened) <= len(cells) / 3:
         return typed
+    # A stray quote and an inch mark further on look like a quoted cell too. They give a row another width.
+    readings = [_unquoted(text, may_hold_tab=False), typed, _unquoted(text, may_hold_tab=True)]
+    return next((rows for rows in readings if _is_regular(rows)), readings[0])
+
+
+def _unquoted(text: str, may_hold_tab: bool) -> list[list[str]]:
     rows: list[list[str]] = [[]]
     at = 0
     while at <= len(text):
         quoted = _QUOTED.match(text, at)
-        # A quoted cell never holds a tab in practice: that is a stray quote, closed by an inch mark further on.
-        match = quoted if quoted and "\t" not in quoted[1] else _PLAIN.match(text, at)
+        match = quoted if quoted and (may_hold_tab or "\t" not in quoted[1]) else _PLAIN.match(text, at)
         assert match
         rows[-1].append(match[1].replace('""', '"') if match is quoted else match[0])
-        rows += [[]] * (text[match.end() : match.end() + 1] == "\n")
+        rows += [[]] * text.startswith("\n", match.end())
         at = match.end() + 1
-    # The same pair of marks, at the end of one row and the start of the next, would join them.
-    return typed if _misfits(typed) < _misfits(rows) and _misfits(typed) == 0 else rows
+    return rows
 
 
-def _misfits(rows: list[list[str]]) -> int:
-    widths = Counter(len(row) for row in rows if any(row))
-    return widths.total() - max(widths.values(), default=0)
+def _is_regular(rows: list[list[str]]) -> bool:
+    return all(len(above) == len(row) for above, row in pairwise(rows) if any(above) and any(row))

@@ -39,7 +39,7 @@ def regions_of_rows(rows: list[list[str]], spans: Spans | None = None) -> list[R
             paragraph.use = "title" if re.match(r"#+ ", text) else "body"
             regions.append(Region("paragraph", [paragraph], Origin()))
             continue
-        check_size(len(block) * (end - first))
+        check_size(len(block) * (end - first), end - first)
         has_notes = any(bullets.calls_footnote(_inline(cell)) for _, cell in filled)
         # A star that opens a row's only text is a footnote's.
         full_rows = {y for y in block if sum(bool(cell.strip()) for cell in rows[y]) > 1}
@@ -86,12 +86,15 @@ def _carries_on(table: list[list[str]], row: list[str], after_blank: bool) -> bo
 
 
 def cell_paragraph(text: str, lone_star_is_bullet: bool = False) -> Paragraph:
+    text = re.sub(r"[^\S\n]", " ", text)
     return Paragraph([line for line in cell_lines(text, lone_star_is_bullet) if line.text] or [Line("")])
 
 
 def cell_lines(text: str, lone_star_is_bullet: bool = False) -> list[Line]:
     """A cell's text in our markup: HTML's bold and italic, and bullets even where they share a line."""
-    text = bullets.with_items_apart(re.sub(r"(?i)<br\s*/?>", "\n", text.strip()))
+    text = bullets.with_items_apart(
+        re.sub(r"(?i)<br\s*/?>", "\n", re.sub(r"(?m)(?<=^[-–*])[^\S\n]", " ", text.strip()))
+    )
     marked_up = _inline("\n".join(re.sub(r"[ \t]+", " ", line).strip() for line in text.split("\n")))
     return [Line(line) for line in bullets.with_lists(marked_up.split("\n"), lone_star_is_bullet)]
 

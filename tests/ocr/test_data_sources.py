@@ -90,6 +90,7 @@ def test_a_csv_edited_in_build_is_kept(write, data_of, tmp_path):
         ("titre;copies\nÉpée;deux\n", r'd\.csv:2: "deux" is not a number'),
         ("titre,texte\nÉpée,Frappez, puis reculez\n", r"d\.csv:2: .*column with no name"),
         ('titre;texte\nÉpée;"Frappez\nÉcu;Parez\n', "never closed"),
+        ("titre;coût\nÉpée;#DIV/0!\n", r"d\.csv:2: a formula gives #DIV/0!"),
         ("a;b\n1;2\n", "no column of card titles"),
     ],
 )
@@ -106,6 +107,8 @@ def test_an_ambiguous_csv_is_named(write, data_of, text, message):
         ("• 1 carte\n• 2 pions", "- 1 carte\n- 2 pions"),
         ("2*X puis 3*Y", "2\\*X puis 3\\*Y"),
         ("Tir*, charge*", "Tir\\*, charge\\*"),
+        ("**- 1 au tir**", "**- 1 au tir**"),
+        ("+1 au tir\n-1 en mêlée", "+1 au tir\n-1 en mêlée"),
         ("* 2", "\\* 2"),
         ("* Sauf de nuit.", "\\* Sauf de nuit."),
         ("* Tirez. * Gagnez 2 * X.", "- Tirez.\n- Gagnez 2 \\* X."),
@@ -143,6 +146,7 @@ def test_a_stray_quote_and_an_inch_mark_swallow_nothing(write, data_of):
 
 def test_a_quoted_cell_may_hold_lines_and_quotes(write, data_of):
     data = data_of(write("a.tsv", 'Arme\tNote\nArc\t"- Tirez à 6"".\n- Fuyez."\nPique\tNon\n'))
+    assert cell_texts(data_of(write("b.tsv", 'Arme\tNote\nArc\t"Oui\tvite"\n')))[1] == ["Arc", "Oui vite"]
     assert cell_texts(data)[1:] == [["Arc", '- Tirez à 6".\n- Fuyez.'], ["Pique", "Non"]]
 
 
@@ -160,3 +164,18 @@ def test_any_csv_keeps_its_words_or_gives_a_clear_error(text):
         reading = read_data(Path("d.csv"), f"titre;texte;effet\nArc;{text}", Settings(lang="fr"))
         kept = " ".join(paragraph.as_read for paragraph in reading.paragraphs)
         assert not Counter(re.findall(r"\w+", text)) - Counter(re.findall(r"\w+", kept))
+
+
+def test_a_row_of_totals_is_left_out_with_a_notice(write, data_of):
+    data = data_of(write("d.csv", "titre;copies;coût\nArc;900;2\nÉcu;900;1\nTotal;1800;3\n"))
+    assert [card["title"] for card in data["cards"]] == ["Arc", "Écu"]
+    assert "d.csv:4: the row of totals" in data["notices"][0]
+
+
+def test_a_formula_with_no_result_is_named(tmp_path, data_of):
+    book = openpyxl.Workbook()
+    for row in (["titre", "coût"], ["Arc", "=1+1"]):
+        book.active.append(row)
+    book.save(tmp_path / "d.xlsx")
+    with pytest.raises(RetirageError, match="formula in B2"):
+        data_of(tmp_path / "d.xlsx")
