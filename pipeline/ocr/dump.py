@@ -12,7 +12,7 @@ from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Kind, Line, Origin, Paragraph, Region
 from pipeline.names import folded_words
 from pipeline.ocr import bullets, gather, twins, weave
-from pipeline.ocr.lines import ends_sentence, is_debris, is_stat_line, opens_with_label, runs_on
+from pipeline.ocr.lines import column_width, ends_sentence, is_debris, is_stat_line, opens_with_label, runs_on
 from pipeline.ocr.titles import Titles, title_paragraphs
 
 _BLANK_LINES_BETWEEN_PAGES = 4
@@ -31,14 +31,15 @@ class Dump:
         self._lexicon = lexicon
         self._pages = _pages_of(text)
         self._lines = [line for page in self._pages for line in page.lines if line]
-        lengths = sorted(len(line.text) for line in self._lines)
-        self._width = lengths[int(0.8 * len(lengths))]
-        self._is_wrapped = sum(
-            not ends_sentence(line.text) for line in self._lines if len(line.text) > 0.8 * self._width
-        ) > 0.15 * len(lengths)
         titles = Titles([page.lines for page in self._pages], lexicon.language)
         self._titles, self._unsure_titles = titles.numbers, titles.unsure
         self._title_keys = Counter(twins.title_key(line.text) for line in self._lines if line.number in self._titles)
+        # Titles and values say nothing of how the sentences were wrapped.
+        prose = [line.text for line in self._lines if line.number not in self._titles and not is_stat_line(line.text)]
+        self._width = column_width(prose)
+        self._is_wrapped = sum(
+            len(text) > 0.8 * self._width and not ends_sentence(text) for text in prose
+        ) > 0.15 * len(prose)
         self._mark_lists()
 
     def _mark_lists(self) -> None:
@@ -147,8 +148,10 @@ class Dump:
         """Whether either line is a value or a label with its value, which no sentence runs into."""
         is_short = len(text) + len(following.split()[0]) < 0.85 * self._width
         opens_sentence = following.lstrip("*")[:1].isupper()
-        is_value = is_stat_line(text) or (opens_with_label(text) and opens_sentence and not text.endswith(":"))
-        return (is_short and is_value) or (is_stat_line(following) and (is_short or ends_sentence(text)))
+        if is_stat_line(text) and (is_short or opens_sentence):
+            return True
+        is_labelled_value = opens_with_label(text) and opens_sentence and not text.endswith(":")
+        return (is_short and is_labelled_value) or (is_stat_line(following) and (is_short or ends_sentence(text)))
 
 
 def _pages_of(text: str) -> list[_Page]:

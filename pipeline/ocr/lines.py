@@ -8,9 +8,10 @@ from pipeline.markup import plain
 BULLETS = "•●▪■◦·∙‣►▶"
 _LABEL = re.compile(r"[A-ZÀ-Ý][^\W\d_][\w'’-]*(?: [\w'’-]+)?\s?:(?:\s|$)")
 _LONGEST_STAT_LINE = 80
+_NARROWEST_COLUMN = 25
 _NAME = r"[A-ZÀ-ÝŒ][^\W\d_]*\.?(?:[ '’-][^\W\d_]+){0,2}"
 _VALUE = r"(?:[-+−–] ?)?(?:\d*[dD])?\d+(?:[-+/.,]\d+)?(?: ?[+%\"”]| ?(?:cm|m|[A-Z]{2})\b(?! ?:? ?[-+]?\d))?"
-_STAT = rf"(?:{_NAME} ?[:=]? {_VALUE}|{_NAME}[:=]{_VALUE}|{_VALUE} [A-ZÀ-Ý]{{2,}})"
+_STAT = rf"(?:{_NAME} ?[:=]? (?:{_VALUE}(?: [A-ZÀ-Ý]{{3,}}$)?|X\b)|{_NAME}[:=]{_VALUE}|{_VALUE} [A-ZÀ-Ý]{{2,}})"
 _STATS = re.compile(rf"{_STAT}(?:(?: ?[/|,;·•–—] ?| - | ){_STAT})*")
 
 
@@ -33,6 +34,12 @@ def opens_with_label(text: str) -> bool:
 def as_list_item(text: str) -> str:
     """A line that opens with any kind of bullet, in our markup. `bullets.with_lists` tells which are bullets."""
     return re.sub(rf"^(\**)(?:[{BULLETS}]\s*|[-–] +|\\\* +)(?=\S)", r"- \1", text)
+
+
+def column_width(lines: list[str]) -> int:
+    """In characters. A few lines may be wider, where two columns were read across."""
+    lengths = sorted(map(len, lines)) or [0]
+    return max(lengths[int(0.8 * len(lengths))], _NARROWEST_COLUMN)
 
 
 def is_stat_line(text: str) -> bool:

@@ -10,7 +10,15 @@ from pipeline.language import Language
 from pipeline.markup import plain
 from pipeline.model.reading import Line, Paragraph
 from pipeline.names import folded_words
-from pipeline.ocr.lines import ends_sentence, is_debris, is_in_capitals, is_stat_line, opens_with_label, runs_on
+from pipeline.ocr.lines import (
+    column_width,
+    ends_sentence,
+    is_debris,
+    is_in_capitals,
+    is_stat_line,
+    opens_with_label,
+    runs_on,
+)
 
 _LONGEST_TITLE = 70
 _LONGEST_HEADING = 45
@@ -107,8 +115,8 @@ class Titles:
         shaped = {i for i in shaped if stats[_name_of(rows[i].text)] < 2 or _name_of(rows[i].text) == first}
         apart = self._opening_cards({i for i in shaped if rows[i].after_blank})
         # A wrapped sentence's first line fills the width, and so is no heading.
-        width = sorted(len(row.text) for row in rows)[int(0.8 * len(rows))] if rows else 0
-        short = {i for i in shaped if len(rows[i].text) + len(rows[i + 1].text.split()[0]) < 0.85 * width}
+        width = column_width([row.text for index, row in enumerate(rows) if index not in shaped])
+        short = {i for i in shaped if len(rows[i].text) < 0.8 * width}
         close = self._opening_cards(apart | {i for i in short if i and _closes_card(rows[i - 1].text)})
         return close if len(close) >= 2 * len(apart) > 0 else apart
 

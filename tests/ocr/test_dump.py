@@ -126,6 +126,13 @@ def test_mixed_case_titles_need_no_blank_lines(write, data_of, width):
     assert texts(data_of(write("d.txt", source))) == cards
 
 
+def test_very_short_cards_are_not_taken_for_wrapped_ones(write, data_of):
+    cards = [("Potion de soin", "Regagnez 3 points de vie."), ("Boule de feu", "Infligez 2 dégâts."), ("Écu", "Parez.")]
+    assert texts(data_of(write("a.txt", "\n".join(map("\n".join, cards))))) == cards
+    data = data_of(write("b.txt", "ORQUE\nFORCE X\nPORTÉE 2 CASES\nIl frappe.\n\nTROLL\nPV 3 / PA 1\nIl dort."))
+    assert texts(data) == [("ORQUE", "FORCE X\n\nPORTÉE 2 CASES\n\nIl frappe."), ("TROLL", "PV 3 / PA 1\n\nIl dort.")]
+
+
 def test_titles_keep_their_numbers(write, data_of):
     names = ["LA TOUR", "ÉPÉE +1", "1805", "LE PONT", "ÉPÉE +2", "ZONE 51", "LE GUET", "FLÉAU -1"]
     data = data_of(write("d.txt", "".join(card(name, LEFT) for name in names)))
