@@ -12,7 +12,7 @@ from pipeline.structure.outputs import json_schema
 
 ROOT = Path(__file__).parent.parent
 STAGES = ["ocr", "correct", "structure", "errata", "render"]
-ABOVE_THE_STAGES = ["build", "changes", "cli", "documents", "editing", "events", "printing", "review"]
+ABOVE_THE_STAGES = ["build", "cli", "folder", "jobs", "review"]
 DOCS = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
 
 

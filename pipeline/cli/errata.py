@@ -40,9 +40,9 @@ def erratum() -> None:
 @options.out
 def add(doc: str, date: datetime.date, note: str | None, proposed: bool, out: Path | None, **what: Any) -> None:
     """Write an erratum into DOC's corrections, after checking that it applies."""
-    from pipeline.changes import changes_by
-    from pipeline.documents import open_document
-    from pipeline.editing import Editor
+    from pipeline.jobs.changes import changes_by
+    from pipeline.jobs.documents import open_document
+    from pipeline.jobs.editing import Editor
 
     job = open_document(Workspace.find(out=out), doc)
     editor = Editor(job)
@@ -105,9 +105,9 @@ def _entries(
 @options.out
 def accept(doc: str, line: int | None, date: datetime.date | None, out: Path | None) -> None:
     """Accept DOC's proposed erratum. Where there are several, LINE is that of the entry in its file."""
-    from pipeline.changes import changes_between
-    from pipeline.documents import open_document
-    from pipeline.editing import Editor
+    from pipeline.jobs.changes import changes_between
+    from pipeline.jobs.documents import open_document
+    from pipeline.jobs.editing import Editor
 
     job = open_document(Workspace.find(out=out), doc)
     proposed = {entry.line: (entry, doubt) for doubt, entry in job.proposals}
@@ -148,8 +148,8 @@ def diff(
 
     OLD and NEW are each a data.json, a document's name or a saved edition's.
     """
-    from pipeline.changes import notice_pdf
     from pipeline.errata.announcement import as_markdown, as_text
+    from pipeline.jobs.changes import notice_pdf
     from pipeline.language import load_language
 
     workspace = Workspace.find(out=out)
@@ -178,8 +178,8 @@ def diff(
 def _compared(
     workspace: Workspace, first: str, second: str | None, since: datetime.date | None, as_of: datetime.date | None
 ) -> tuple["Job", "Comparison"]:
-    from pipeline.changes import changes_between, changes_since
-    from pipeline.documents import find_edition, known_names, open_document, open_edition
+    from pipeline.jobs.changes import changes_between, changes_since
+    from pipeline.jobs.documents import find_edition, known_names, open_document, open_edition
 
     if since and not second:
         job = open_document(workspace, first, as_of or datetime.date.today())
@@ -217,7 +217,7 @@ def edition() -> None:
 @options.out
 def save(doc: str, name: str, force: bool, out: Path | None) -> None:
     """Save DOC, from the source that was last built, as the edition NAME."""
-    from pipeline.documents import open_document, save_edition
+    from pipeline.jobs.documents import open_document, save_edition
 
     path = save_edition(open_document(Workspace.find(out=out), doc, as_built=True), name, force)
     click.echo(f"Saved {path}. Later: retirage diff {path.stem} {path.parent.name}", err=True)
@@ -226,7 +226,7 @@ def save(doc: str, name: str, force: bool, out: Path | None) -> None:
 @edition.command("list")
 def list_() -> None:
     """Name the saved editions."""
-    from pipeline.documents import editions
+    from pipeline.jobs.documents import editions
 
     for name in editions(Workspace.find()):
         click.echo(name)

@@ -9,9 +9,9 @@ import click
 
 from pipeline.cli import options
 from pipeline.errors import RetirageError
-from pipeline.model.printing import Layout, Marks, PrintOptions
+from pipeline.model.printing import Layout, Marks, PrintOptions, Target
 from pipeline.names import slug
-from pipeline.workspace import Workspace, write_atomic, write_together
+from pipeline.workspace import Workspace, write_atomic
 
 
 def _output(default: str) -> Callable[[options.Command], options.Command]:
@@ -43,8 +43,8 @@ def print_(
 ) -> None:
     """Lay out DOC for a printer or a shop. DOC is a document's name, or a data.json."""
     from pipeline.cli import terminal
-    from pipeline.documents import open_document, open_edition
-    from pipeline.printing import Selection, print_document
+    from pipeline.jobs.documents import open_document, open_edition
+    from pipeline.jobs.printing import Selection, print_document
 
     workspace = Workspace.find(out=out)
     job = open_document(workspace, doc, as_of)
@@ -62,13 +62,13 @@ def print_(
 
 @click.command()
 @click.argument("doc")
-@click.option("--to", "target", type=click.Choice(["png", "mpc", "tgc", "tts"]), default="png", help="For what.")
+@click.option("--to", "target", type=click.Choice(get_args(Target)), default="png", help="For what.")
 @click.option("-o", "--output", type=options.FILE, metavar="DIR", help="Where to write (build/DOC/<to>/).")
 @click.option("--url", metavar="URL", help="Where you will host the pictures, for Tabletop Simulator.")
 @options.together(options.size, options.theme, options.back, options.only, options.as_of, options.out)
 def export(
     doc: str,
-    target: str,
+    target: Target,
     output: Path | None,
     url: str | None,
     only: tuple[str, ...],
@@ -78,22 +78,14 @@ def export(
 ) -> None:
     """Write DOC's cards as pictures: plain, for MakePlayingCards, The Game Crafter or Tabletop Simulator."""
     from pipeline.cli import terminal
-    from pipeline.documents import open_document
-    from pipeline.printing import Selection, select_cards
-    from pipeline.render import exports
+    from pipeline.jobs.documents import open_document
+    from pipeline.jobs.printing import export_cards
 
     workspace = Workspace.find(out=out)
     job = open_document(workspace, doc, as_of)
     folder = workspace.check_output(output or workspace.out / job.name / target)
-    press = job.press(PrintOptions(**flags))
-    cards = select_cards(press.deck, Selection(options.listed(only)))
-    files = exports.export(press, cards, target, (url or folder.resolve().as_uri()).rstrip("/") + "/")
-    written = write_together(((folder / name, content) for name, content in files), folder)
-    if others := sorted(set(folder.glob("*.png")) - set(written)):
-        job.notices.append(
-            f"{folder} also holds {len(others)} pictures that are not of this export, as {others[0].name}."
-        )
-    terminal.report_output(job, len(cards), f"Wrote {len(written)} files in {folder}")
+    written, count = export_cards(job, PrintOptions(**flags), options.listed(only), target, folder, url)
+    terminal.report_output(job, count, f"Wrote {len(written)} files in {folder}")
 
 
 @click.command()
@@ -103,7 +95,7 @@ def export(
 @options.together(options.force, options.out)
 def event(file: Path, output: Path | None, player: str | None, force: bool, out: Path | None) -> None:
     """Make the whole print job of the event in FILE."""
-    from pipeline.events import print_event
+    from pipeline.jobs.events import print_event
     from pipeline.model.event import Event
     from pipeline.tomlfile import load_toml
 
@@ -126,7 +118,7 @@ def calibrate(output: Path | None, out: Path | None, lang: str, **flags: Any) ->
     """Write a page that measures how far the printer shifts backs. With --offset, save what it showed."""
     from pipeline.build import Job
     from pipeline.decisions import printer_file
-    from pipeline.editing import save_settings
+    from pipeline.jobs.editing import save_settings
     from pipeline.model.document import Sheet
     from pipeline.render.imposition import calibration_page
 

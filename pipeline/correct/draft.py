@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from pipeline.correct.tokens import Token, tokenize
+from pipeline.finding import occurrences
 from pipeline.markup import ICON
 from pipeline.model.doubt import Change, Doubt
 from pipeline.model.reading import Word
@@ -23,6 +24,9 @@ _PROTECTED = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _DIGITS_AND_SIGNS = re.compile(r"\d|\+|[-−–](?=\s?\d)")
+
+# Further on, counting a word's earlier places would cost more than it tells.
+_LONGEST_PARAGRAPH = 5000
 
 
 class Edit(NamedTuple):
@@ -122,11 +126,14 @@ class Draft:
         return [(span.start, span.end, span.about) for span in self._words if isinstance(span.about, Word)]
 
     def doubts(self) -> list[Doubt]:
-        found: dict[tuple[str, ...], Doubt] = {}
+        found: dict[tuple[object, ...], Doubt] = {}
         for span in sorted(self._doubts, key=lambda span: span.start):
             assert isinstance(span.about, Doubt)
             doubt = Doubt(self._words_around(span), span.about.reason, span.about.suggestions)
-            found.setdefault((doubt.text, doubt.reason, *doubt.suggestions), doubt)
+            # An unknown word is one doubt however often it comes; any other is about one place.
+            if doubt.reason != "unknown-word" and span.start < _LONGEST_PARAGRAPH:
+                doubt.repeat = len(occurrences(doubt.text, self.text[: span.start]))
+            found.setdefault((doubt.text, doubt.reason, doubt.repeat, *doubt.suggestions), doubt)
         return list(found.values())
 
     def _words_around(self, span: _Span) -> str:

@@ -96,7 +96,7 @@ class Replay:
     def _accept(self, entry: Accept) -> None:
         def is_meant(doubt: Doubt) -> bool:
             same_text = not entry.text or folded_words(entry.text) == folded_words(doubt.text)
-            return same_text and entry.reason in (None, doubt.reason)
+            return same_text and entry.reason in (None, doubt.reason) and entry.repeat in (None, doubt.repeat)
 
         if not entry.text and not entry.reason:
             raise RetirageError("this entry accepts nothing", 'Give the doubt\'s "text" or "reason".', entry.where)

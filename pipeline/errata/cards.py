@@ -5,9 +5,10 @@ from difflib import get_close_matches
 
 from msgspec.structs import replace
 
-from pipeline.errata.matching import nearest, occurrences
+from pipeline.errata.matching import nearest
 from pipeline.errata.targets import find_cards
 from pipeline.errors import RetirageError, did_you_mean
+from pipeline.finding import occurrences
 from pipeline.model.corrections import AddCard, CardEntry, Entry, Move, SetFields, Withdraw
 from pipeline.model.document import Card, Deck, Section
 from pipeline.model.doubt import Doubt

@@ -1,39 +1,12 @@
-"""Finds typed words in a text, whatever its apostrophes, quotes, spaces and markup."""
+"""Where an entry's words still have to be changed, and what is nearest when they are nowhere."""
 
 import re
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
+from pipeline.finding import Span, occurrences
 from pipeline.markup import plain
-
-Span = tuple[int, int]
-_QUOTE = r"\s*[\"«»“”]\s*"
-_ALIKE = {
-    **dict.fromkeys("'’‘", "['’‘]"),
-    **dict.fromkeys('"«»“”', _QUOTE),
-    **dict.fromkeys(["…", "..."], r"(?:…|\.\.\.)"),
-    **dict.fromkeys(["œ", "oe"], "(?:œ|oe)"),
-    **dict.fromkeys("-‐‑−", "[-‐‑−]"),
-}
-
-
-def occurrences(words: str, text: str) -> list[Span]:
-    """Whole words and whole numbers only: "2 cases" is not in "12 cases", nor "1" in "-1" or "1,5"."""
-    parts = re.findall(r"\.\.\.|oe|\s+|.", re.sub(r"\s+(?=[:;!?»])|(?<=«)\s+", "", words.strip()))
-    if not parts:
-        return []
-    pieces = (
-        r"\s+" if part.isspace() else r"\s*" * (part in ":;!?") + _ALIKE.get(part, re.escape(part)) for part in parts
-    )
-    before = r"(?<!\w)" * parts[0].isalnum() + r"(?<!\d[.,])(?<![+−])(?<!(?<!\d)-)" * parts[0].isdigit()
-    after = r"(?!\w)" * parts[-1].isalnum() + r"(?![.,]\d|\+(?!\w))" * parts[-1].isdigit()
-    pattern = before + r"[*\\]*".join(pieces) + after
-    return [_trimmed(match) for match in re.finditer(pattern, text)]
-
-
-def _trimmed(match: re.Match[str]) -> Span:
-    return match.end() - len(match[0].lstrip()), match.start() + len(match[0].rstrip())
 
 
 def pending(find: str, replace: str, text: str) -> list[Span]:

@@ -1,6 +1,6 @@
 """[pins]: ties ids to cards, so that they survive a better-read title or a new source."""
 
-from pipeline.errata.matching import occurrences
+from pipeline.finding import occurrences
 from pipeline.markup import plain
 from pipeline.model.corrections import Corrections, Pin
 from pipeline.model.document import Card, Deck

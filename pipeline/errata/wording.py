@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from pipeline.errata.matching import Span, as_corrected, is_mistyped, nearest, occurrences, pending
+from pipeline.errata.matching import as_corrected, is_mistyped, nearest, pending
 from pipeline.errata.targets import Field, Target, targets_of
 from pipeline.errors import RetirageError
+from pipeline.finding import Span, occurrences
 from pipeline.markup import plain
 from pipeline.model.corrections import Fix
 from pipeline.model.document import Document
@@ -91,12 +92,22 @@ class Rewriter:
         new = unpaired + words if unpaired and unpaired not in before else words + unpaired
         field.text = self._typeset(before + new.strip() + after).strip()
         texts = [plain(each.text) for each in target.fields]
+        others = [before, after, *(each.text for each in target.fields if each is not field)]
+        earlier = before.rpartition("\n\n")[2]
 
         def is_settled(doubt: Doubt) -> bool:
+            """Its words are gone, or a fix was made on them and on no other place that it may be about."""
             if doubt.reason in ("ambiguous-merge", "lost-picture", "card-number", "stand-in", "stray-text"):
                 return False
-            is_gone = bool(doubt.text) and not any(occurrences(doubt.text, text) for text in texts)
-            return is_gone or (not entry.date and bool(occurrences(doubt.text, old)))
+            if doubt.text and not any(occurrences(doubt.text, text) for text in texts):
+                return True
+            if entry.date or not (count := len(occurrences(doubt.text, old))):
+                return False
+            if not any(occurrences(doubt.text, text) for text in others):
+                return True
+            place = doubt.repeat - len(occurrences(doubt.text, earlier))
+            doubt.repeat -= (count - len(occurrences(doubt.text, words))) * (place >= count)
+            return doubt.reason != "unknown-word" and 0 <= place < count
 
         target.settle(is_settled)
 

@@ -91,6 +91,7 @@ class Accept(CardEntry, kw_only=True):
     table: str | None = None
     text: str | None = None
     reason: str | None = None
+    repeat: int | None = None
 
 
 class Gather(Entry, kw_only=True):

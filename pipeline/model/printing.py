@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 Layout = Literal["home", "duplex", "fold", "shop"]
 Flip = Literal["long", "short"]
 Marks = Literal["auto", "ticks", "crosses", "lines", "none"]
+Target = Literal["png", "mpc", "tgc", "tts"]
 Shift = Annotated[float, Meta(ge=-20, le=20)]
 
 

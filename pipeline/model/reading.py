@@ -1,5 +1,6 @@
 """A source as it was read (ocr.json) and as it was corrected (corrected.json)."""
 
+import datetime
 from typing import Literal
 
 from msgspec import Struct
@@ -84,6 +85,8 @@ class Region(Struct, omit_defaults=True):
     id: str | None = None
     variant: str | None = None
     copies: int = 1
+    picture: str | None = None
+    revised: datetime.date | None = None
 
 
 class Reading(Struct, omit_defaults=True):
@@ -98,6 +101,10 @@ class Reading(Struct, omit_defaults=True):
     # What a data.json, read as a source, says of itself. A variant has a colour and a label.
     title: str = ""
     theme: str | None = None
+    credit: str = ""
+    edition: str = ""
+    size: str | None = None
+    card_back: str | None = None
     variants: dict[str, tuple[str | None, str | None]] = {}
     back: str | None = None
     # By picture: the width and height to which its boxes refer.

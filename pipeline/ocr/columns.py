@@ -16,6 +16,7 @@ _NAMES = {
     "variant": "variant variante couleur colour color",
     "number": "number numero no n num",
     "copies": "copies exemplaires quantite quantity qty qte count nombre nb nombre-d-exemplaires",
+    "picture": "picture image illustration",
     "text": "text texte description body corps contenu",
 }
 _FIELD_OF = {name: field for field, names in _NAMES.items() for name in names.split()}
@@ -93,6 +94,8 @@ def _store(card: Region, field: str, name: str, value: str, lines: list[Line], w
         card.id = value
     elif field == "variant":
         card.variant = value
+    elif field == "picture" and re.search(r"(?i)\.(?:png|jpe?g|svg|webp|gif|tiff?|bmp)$", value):
+        card.picture = value
     elif field == "copies":
         count = re.fullmatch(r"(?i)[x×]?\s*(\d+)(?:[.,]0+)?\s*[x×]?", value)
         if not count or int(count[1]) > _MOST_COPIES:

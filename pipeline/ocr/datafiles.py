@@ -145,8 +145,10 @@ def _read_json(path: Path, text: str, settings: Settings) -> Reading:
         raise RetirageError(f"this is not a data.json of Retirage ({error})", remedy, path) from error
     reading = Reading("", "deck", load_language(settings.lang or document.lang).code, "typed", [])
     reading.title, reading.theme, reading.game = document.title, document.theme, document.game
-    reading.doubts = document.doubts
+    reading.doubts, reading.credit, reading.edition = document.doubts, document.credit, document.edition
     if isinstance(document, Deck):
+        # The scan's pictures stay in the folder that the file came from.
+        reading.size, reading.card_back = document.size, None if document.card_back == "scan" else document.card_back
         reading.variants = {name: (variant.colour, variant.label) for name, variant in document.variants.items()}
         for slot, card in enumerate(document.cards, 1):
             paragraphs = [Paragraph(paragraph_of(card.title).lines, "title")]
@@ -154,6 +156,7 @@ def _read_json(path: Path, text: str, settings: Settings) -> Reading:
             paragraphs += [Paragraph(paragraph_of(s.text).lines, role=s.role, label=s.label) for s in card.sections]
             region = Region("card", paragraphs, Origin(slot=slot), doubts=card.doubts)
             region.id, region.variant, region.copies = card.id, card.variant, card.copies
+            region.picture, region.revised, region.small_print = card.picture, card.revised, card.small_print
             reading.regions.append(region)
         return reading
     reading.kind = "text" if isinstance(document, Text) else "sheet"

@@ -27,7 +27,6 @@ Files = Iterator[tuple[str, bytes]]
 
 def export(press: Press, cards: Sequence[Card], target: str, base_url: str) -> Files:
     """File names and contents. `base_url` is where Tabletop Simulator will find its sheets."""
-    cards = [card for card in cards if card.copies]
     if target == "tts":
         yield from _tabletop_simulator(press, cards, base_url)
         return
@@ -78,7 +77,7 @@ def _back_names(cards: Sequence[Card], backs: list[PageRef]) -> dict[PageRef, st
     }
 
 
-def _tabletop_simulator(press: Press, cards: list[Card], base_url: str) -> Files:
+def _tabletop_simulator(press: Press, cards: Sequence[Card], base_url: str) -> Files:
     scale = _TTS_CARD_HEIGHT / max(press.size)
     cell = (round(press.size.width * scale), round(press.size.height * scale))
     most_columns, most_rows = min(_TTS_COLUMNS, _TTS_SIDE // cell[0]), min(_TTS_ROWS, _TTS_SIDE // cell[1])

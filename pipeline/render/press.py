@@ -42,7 +42,7 @@ class Press:
         self.theme = Theme(name, self.workspace, self.cache, self.document.lang, self.terms)
         self.size = card_size(self.options.size or (self.document.size if isinstance(self.document, Deck) else None))
         self.frame = Frame.of(self.size)
-        folders = [self.workspace.root, *filter(None, [self.folder])]
+        folders = [self.workspace.root, self.workspace.root / "raw", *filter(None, [self.folder])]
         self.pictures = Pictures(folders, self.unsaved, self.cache, self.theme.settings.grey)
 
     @property

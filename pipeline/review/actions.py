@@ -8,14 +8,14 @@ import msgspec
 
 from pipeline.build import Job
 from pipeline.dates import parse_date
-from pipeline.editing import Editor
 from pipeline.errors import RetirageError
-from pipeline.events import print_event
+from pipeline.jobs.editing import Editor
+from pipeline.jobs.events import print_event
+from pipeline.jobs.printing import Selection, print_document
 from pipeline.model.corrections import Settings
 from pipeline.model.document import Deck
 from pipeline.model.event import Event
 from pipeline.model.printing import PrintOptions
-from pipeline.printing import Selection, print_document
 from pipeline.review.choices import Chooser
 from pipeline.review.proofs import Field, proofs_of
 from pipeline.review.terms import with_term

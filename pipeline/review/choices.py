@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from pipeline.build import Job
 from pipeline.correct import typeset_text
-from pipeline.editing import Editor
-from pipeline.errata.matching import occurrences
 from pipeline.errata.targets import targets_of
 from pipeline.errors import RetirageError
+from pipeline.finding import occurrences
+from pipeline.jobs.editing import Editor
 from pipeline.markup import plain
 from pipeline.model.corrections import CardEntry
 from pipeline.model.document import Document, open_doubts
@@ -37,10 +37,14 @@ class Chooser:
 
     def keep(self, question: Question, everywhere: bool) -> None:
         doubt = question.doubt
-        # The same words may be in doubt for another reason too.
-        is_alone = sum(other.doubt.text == doubt.text for other in self.proof.questions) == 1 and doubt.text
-        target = {} if everywhere and doubt.text else self._target
-        self.editor.add("accept", **target, text=doubt.text or None, reason=None if is_alone else doubt.reason)
+        # The same words may be in doubt for another reason, or in another place.
+        alike = [other.doubt for other in self.proof.questions if other.doubt.text == doubt.text]
+        reason = doubt.reason if len(alike) > 1 or not doubt.text else None
+        if everywhere and doubt.text:
+            self.editor.add("accept", text=doubt.text, reason=reason)
+        else:
+            repeat = doubt.repeat if any(other.repeat != doubt.repeat for other in alike) else None
+            self.editor.add("accept", **self._target, text=doubt.text or None, reason=reason, repeat=repeat)
 
     def answer(self, question: Question, text: str, everywhere: bool) -> None:
         """The doubted words are really `text`."""

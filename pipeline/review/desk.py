@@ -12,9 +12,9 @@ from typing import TypeVar
 
 from pipeline.build import Job
 from pipeline.cache import digests_under
-from pipeline.documents import known_names, open_named
-from pipeline.editing import ConflictError, Editor, write_like
 from pipeline.errors import RetirageError
+from pipeline.jobs.documents import known_names, open_named
+from pipeline.jobs.editing import ConflictError, Editor, write_like
 from pipeline.workspace import Workspace, write_atomic
 
 Result = TypeVar("Result")

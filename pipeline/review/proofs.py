@@ -5,7 +5,7 @@ from itertools import groupby
 
 from rapidfuzz import fuzz
 
-from pipeline.errata.matching import Span, occurrences
+from pipeline.finding import Span, occurrences
 from pipeline.markup import plain
 from pipeline.model.document import Card, Cell, Deck, Document, Prose, Table
 from pipeline.model.doubt import Doubt
@@ -126,9 +126,10 @@ def _question(doubt: Doubt, proof: Proof) -> Question:
     for each in [] if doubt.reason in ("card-number", "stray-text", "blank-card") else fields:
         for start, end in occurrences(doubt.text, each.text):
             words = [word for word in each.words if word.start < end and start < word.end]
-            raised = ((d.text, d.reason, d.repeat) for word in words for d in word.doubts)
+            raised = ((d.text, d.reason) for word in words for d in word.doubts)
             question = Question(doubt, each, (start, end), words[0].page, [box for word in words for box in word.boxes])
-            found.append(((doubt.text, doubt.reason, doubt.repeat) not in raised, question))
+            repeat = len(occurrences(doubt.text, each.text[:start].rpartition("\n\n")[2]))
+            found.append((2 * ((doubt.text, doubt.reason) not in raised) + (repeat != doubt.repeat), question))
     if found:
         return min(found, key=lambda option: option[0])[1]
     read = (word for line in proof.lines for word in line.words if word.text == doubt.text)

@@ -12,9 +12,9 @@ from flask.typing import ResponseReturnValue as Reply
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.serving import BaseWSGIServer, make_server
 
-from pipeline.editing import ConflictError
 from pipeline.errors import RetirageError, as_users_error
 from pipeline.formats import formats
+from pipeline.jobs.editing import ConflictError
 from pipeline.review import actions
 from pipeline.review.desk import Desk
 from pipeline.review.guard import guard

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 
-from pipeline.errata.matching import occurrences
+from pipeline.finding import occurrences
 from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Box, Paragraph, Region
 from pipeline.names import fold

@@ -14,8 +14,8 @@ def structure(reading: Reading, game: Game, name: str) -> Document:
     document = build(reading, game, language)
     document.lang, document.game, document.theme = reading.lang, reading.game, reading.theme or game.theme
     document.title = document.title or game.name or name
-    document.credit = game.credit
+    document.credit, document.edition = reading.credit or game.credit, reading.edition
     if isinstance(document, Deck):
-        document.card_back = game.back
+        document.size, document.card_back = reading.size, reading.card_back or game.back
     document.doubts += [doubt for doubt in reading.doubts if doubt not in document.doubts]
     return document

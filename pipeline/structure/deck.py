@@ -62,7 +62,7 @@ def _cards_in(region: Region, roles: Roles, may_hold_several: bool) -> list[Card
         cards.append(card)
     first = cards[0]
     first.id, first.title, first.number, first.copies = region.id or "", title, number, region.copies
-    first.small_print = region.small_print
+    first.small_print, first.picture, first.revised = region.small_print, region.picture, region.revised
     first.doubts[:0] = [doubt for p in (*used_as("title"), *used_as("number")) for doubt in p.doubts]
     first.doubts += [
         Doubt(p.as_read, "card-number", re.findall(r"\d+", p.as_read)) for p in used_as("debris") if p.doubts
@@ -87,7 +87,7 @@ def _with_copies_folded(cards: list[Card]) -> list[Card]:
     distinct: dict[object, Card] = {}
     for card in cards:
         texts = tuple((section.role, plain(section.text)) for section in card.sections)
-        first = distinct.setdefault((card.id, card.title, card.variant, card.number, texts), card)
+        first = distinct.setdefault((card.id, card.title, card.variant, card.number, card.picture, texts), card)
         if first is not card:
             first.copies += card.copies
     return list(distinct.values())

@@ -38,12 +38,13 @@ def _card_markdown(card: Card) -> str:
 
 
 def _table_markdown(table: Table) -> str:
-    grid = [[""] * table.width for _ in table.rows]
+    width = table.width
+    grid = [[""] * width for _ in table.rows]
     for y, x, cell in table.placed():
         grid[y][x] = cell.text.replace("|", "\\|").replace("\n", "\0")
     if not grid or not all(cell.header for cell in table.rows[0]):
-        grid.insert(0, [""] * table.width)
-    grid.insert(1, ["---"] * table.width)
+        grid.insert(0, [""] * width)
+    grid.insert(1, ["---"] * width)
     lines = "\n".join(f"| {' | '.join(row)} |" for row in grid)
     return f"## {table.caption}\n\n{lines}" if table.caption else lines
 
@@ -59,6 +60,9 @@ def as_csv(deck: Deck) -> bytes:
             if key not in columns:
                 columns.insert(at, key)
             at = columns.index(key) + 1
+    if any(card.picture for card in deck.cards):
+        columns.append(("picture", 0))
+        cells = [own | {("picture", 0): card.picture or ""} for card, own in zip(deck.cards, cells, strict=True)]
     out = io.StringIO()
     writer = csv.writer(out, delimiter=";")
     writer.writerow(["id", "title", "variant", "number", "copies", *(_as_text(role) for role, _ in columns)])

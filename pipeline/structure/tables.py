@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from pipeline.language import Language
 from pipeline.markup import parse, plain
 from pipeline.model.document import Cell, Table
@@ -162,5 +164,5 @@ def _finished(grid: Grid) -> tuple[Table, list[Doubt]]:
     doubts = []
     for y, row in enumerate(grid):
         for x, slot in enumerate(row):
-            doubts += [Doubt(d.text, d.reason, d.suggestions, cell=(y + 1, x + 1)) for d in slot.doubts] if slot else []
+            doubts += [replace(d, cell=(y + 1, x + 1)) for d in slot.doubts] if slot else []
     return Table(rows=[[slot.cell for slot in row if slot] for row in grid]), doubts

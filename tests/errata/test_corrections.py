@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.errata.matching import occurrences, pending
+from pipeline.errata.matching import pending
 from pipeline.errors import RetirageError
+from pipeline.finding import occurrences
 
 DECK = """LE PHARE
 Choisissez un cab aprés l'aube : avancez de 12 cases, puis de 2 cases.

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.sheets import rasterised, sentence, worn
-from pipeline.changes import changes_between
 from pipeline.dates import parse_date
 from pipeline.errata import entries
-from pipeline.errata.matching import occurrences
 from pipeline.errata.worddiff import word_diff
 from pipeline.errors import RetirageError
+from pipeline.finding import occurrences
+from pipeline.jobs.changes import changes_between
 from pipeline.model.corrections import Corrections
 from pipeline.model.document import Card, Deck, Document, Section
 from pipeline.render.fonts import font_faces

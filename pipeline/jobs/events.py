@@ -4,17 +4,17 @@ import re
 from pathlib import Path
 
 from pipeline.build import Job
-from pipeline.changes import changes_since, notice_pdf
-from pipeline.documents import open_document
 from pipeline.errors import RetirageError, did_you_mean
+from pipeline.jobs.changes import changes_since, notice_pdf
+from pipeline.jobs.documents import open_document
+from pipeline.jobs.printing import cards_called, check_numbers
+from pipeline.jobs.roster import read_players
 from pipeline.language import load_language
 from pipeline.model.document import Card, Deck
 from pipeline.model.event import Event
 from pipeline.names import fold
-from pipeline.printing import cards_called, check_numbers
 from pipeline.render.eventjob import Handout, Pile, bind_event
 from pipeline.render.sheets import render_sheet
-from pipeline.roster import read_players
 from pipeline.workspace import Workspace
 
 _ITEM = re.compile(r"\s*(?:([1-9]\d?)\s*[x×]\s+)?(.+?)\s*(?::\s*([^:\\/]+?))?\s*")

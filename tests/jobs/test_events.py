@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.errors import RetirageError
+from pipeline.jobs.roster import read_players
 from pipeline.render.eventjob import in_cutting_order
-from pipeline.roster import read_players
 
 DECK = (
     "titre;couleur;texte\n"

@@ -4,10 +4,10 @@ import datetime
 from dataclasses import replace
 
 from pipeline.build import Job
-from pipeline.editing import Editor
 from pipeline.errata.differences import differences
 from pipeline.errors import RetirageError
 from pipeline.formats import paper_size
+from pipeline.jobs.editing import Editor
 from pipeline.language import load_language
 from pipeline.markup import plain
 from pipeline.model.difference import Comparison

@@ -4,17 +4,19 @@ import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from pipeline.build import Job
-from pipeline.changes import changes_between
 from pipeline.errors import RetirageError, did_you_mean
+from pipeline.jobs.changes import changes_between
 from pipeline.listings import describe_doubt
 from pipeline.markup import plain
 from pipeline.model.document import Card, Deck, Document
-from pipeline.model.printing import PrintOptions
+from pipeline.model.printing import PrintOptions, Target
 from pipeline.names import slug
+from pipeline.workspace import write_together
 
 
 @dataclass
@@ -91,3 +93,20 @@ def print_document(job: Job, options: PrintOptions, selection: Selection, force:
     count = selection.copies * sum(card.copies for card in cards)
     check_count(count)
     return print_cards(job.press(options), cards, selection.copies), count
+
+
+def export_cards(
+    job: Job, options: PrintOptions, only: Sequence[str], target: Target, folder: Path, url: str | None
+) -> tuple[list[Path], int]:
+    """The files written, and the number of cards in them."""
+    from pipeline.render.exports import export
+
+    press = job.press(options)
+    cards = select_cards(press.deck, Selection(only))
+    if not cards:
+        raise RetirageError("there is no card to export", "Give at least one card a copy.", job.name)
+    files = export(press, cards, target, (url or folder.resolve().as_uri()).rstrip("/") + "/")
+    written = write_together(((folder / name, content) for name, content in files), folder)
+    if others := sorted(set(folder.glob("*.png")) - set(written)):
+        job.notices.append(f"{folder} also holds pictures that are not of this export, such as {others[0].name}.")
+    return written, len(cards)

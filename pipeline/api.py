@@ -1,0 +1,117 @@
+"""The public functions. Each imports what it needs, since every command starts by importing this module."""
+
+import datetime
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
+
+from pipeline.errors import RetirageError
+from pipeline.model.difference import Difference
+from pipeline.model.printing import PrintOptions, Target
+from pipeline.workspace import Workspace
+
+if TYPE_CHECKING:
+    from pipeline.correct import Corrected
+
+Place = str | PathLike[str]
+Record = TypeVar("Record")
+
+
+def fix_text(text: str, *, lang: str | None = None, game: str | None = None, typography: bool = True) -> "Corrected":
+    """Corrects running text. The result has `text`, `changes` and `doubts`."""
+    from pipeline import decisions
+    from pipeline.correct import correct_text
+    from pipeline.language import detect_language, load_language
+
+    code = (load_language(lang) if lang else detect_language(text)).code
+    workspace = Workspace.find()
+    chosen = decisions.load_game(workspace, game or decisions.pick_game(workspace, text, code))
+    return correct_text(text, code, chosen, typography)
+
+
+def build_document(
+    source: Place,
+    *,
+    workspace: Place = ".",
+    out: Place | None = None,
+    fixes: bool = True,
+    as_of: datetime.date | None = None,
+    **settings: Any,
+) -> Path:
+    """Runs every stage, and returns the document's build folder. `settings` are those of a corrections file."""
+    from pipeline.build import Job
+    from pipeline.model.corrections import Settings
+
+    space = _workspace(workspace, out)
+    job = Job(space, space.name_of(Path(source), []), _checked(settings, Settings), fixes, as_of)
+    job.build(Path(source))
+    return job.folder
+
+
+def print_document(
+    doc: Place,
+    *,
+    workspace: Place = ".",
+    out: Place | None = None,
+    only: Sequence[str] = (),
+    since: datetime.date | None = None,
+    copies: int = 1,
+    force: bool = False,
+    **options: Any,
+) -> bytes | None:
+    """A PDF, or None where no card has changed `since`. `options` are the flags of `retirage print`."""
+    from pipeline.jobs import documents, printing
+
+    job = documents.open_document(_workspace(workspace, out), str(doc))
+    selection = printing.Selection([only] if isinstance(only, str) else only, since, None, copies)
+    printed = printing.print_document(job, _checked(options, PrintOptions), selection, force)
+    return printed[0] if printed else None
+
+
+def export_document(
+    doc: Place, folder: Place, *, to: Target = "png", workspace: Place = ".", out: Place | None = None, **options: Any
+) -> list[Path]:
+    """Writes the cards as pictures, and returns the files. `options` are `size`, `theme` and `back`."""
+    from pipeline.jobs import documents, printing
+
+    job = documents.open_document(_workspace(workspace, out), str(doc))
+    target: Any = Target
+    folder = job.workspace.check_output(Path(folder))
+    return printing.export_cards(job, _checked(options, PrintOptions), (), _checked(to, target), folder, None)[0]
+
+
+def compare_documents(old: Place, new: Place, *, workspace: Place = ".", out: Place | None = None) -> list[Difference]:
+    """Each of `old` and `new` is a data.json, a document's name or a saved edition's."""
+    from pipeline.jobs import changes, documents
+
+    job = documents.open_edition(_workspace(workspace, out), str(new))
+    return changes.changes_between(
+        documents.open_edition(job.workspace, str(old), job.name).result, job.result
+    ).differences
+
+
+def print_event(
+    file: Place, *, workspace: Place = ".", out: Place | None = None, player: str | None = None, force: bool = False
+) -> bytes:
+    """The PDF of an event's file."""
+    from pipeline.jobs import events
+    from pipeline.model.event import Event
+    from pipeline.tomlfile import load_toml
+
+    return events.print_event(
+        _workspace(workspace, out), load_toml(Path(file), Event), Path(file).parent, player, force
+    )[0]
+
+
+def _workspace(root: Place, out: Place | None) -> Workspace:
+    return Workspace.find(Path(root), Path(out) if out else None)
+
+
+def _checked(values: object, record_type: type[Record]) -> Record:
+    try:
+        return msgspec.convert(values, record_type)
+    except msgspec.ValidationError as error:
+        raise RetirageError(f"wrong option ({error})", "docs/data.md lists them.") from error
