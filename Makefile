@@ -1,7 +1,7 @@
 # `make` sets up what is missing and builds raw/. `make test` sets up, lints, type-checks and tests.
 BIN := .venv/bin
 
-.PHONY: all setup test bench lock
+.PHONY: all setup test test-wheel bench lock
 
 all: setup
 	@$(BIN)/retirage build
@@ -16,7 +16,11 @@ test:
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto
 
+test-wheel: setup
+	sh tools/check_wheel.sh
+
 bench: setup
+	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.corrector
 
