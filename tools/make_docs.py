@@ -1,43 +1,81 @@
-"""Rebuilds what docs/ derives from the code: the JSON Schema, and the picture in the README.
+"""Rebuilds what docs/ derives from the code: the JSON Schema, and the pictures of our sample.
 
 .venv/bin/python -m tools.make_docs
 """
 
+import shutil
 import tempfile
+import threading
 from pathlib import Path
 
 import pypdfium2 as pdfium
 from PIL import Image, ImageDraw
+from playwright.sync_api import sync_playwright
 
-from pipeline import build_document
+from pipeline import build_document, print_document
+from pipeline.review.server import start_server
 from pipeline.structure.outputs import json_schema
+from pipeline.workspace import Workspace, create_workspace
 
-ROOT = Path(__file__).parent.parent
-
-
-def first_page(path: Path) -> Image.Image:
-    with pdfium.PdfDocument(path) as pdf:
-        return pdf[0].render(scale=1.1).to_pil()
+DOCS = Path(__file__).parent.parent / "docs"
+GAP = 14
 
 
-def main() -> None:
-    (ROOT / "docs/data.schema.json").write_bytes(json_schema())
-    scan = ROOT / "raw/exemple-cartes.pdf"
-    with tempfile.TemporaryDirectory() as out:
-        before, after = (
-            first_page(scan),
-            first_page(build_document(scan, workspace=ROOT, out=out) / "cards.pdf"),
-        )
+def page_of(pdf: Path | bytes | None, index: int, height: int) -> Image.Image:
+    with pdfium.PdfDocument(pdf) as document:
+        page = document[index]
+        page.set_cropbox(*page.get_trimbox())
+        return page.render(scale=height / page.get_height()).to_pil()
+
+
+def before_and_after(folder: Path) -> Image.Image:
+    scan = folder / "raw/exemple-cartes.pdf"
+    before, after = (page_of(pdf, 0, 926) for pdf in (scan, build_document(scan, workspace=folder) / "cards.pdf"))
     # One row of cards is enough, and leaves the README's commands on its first screen.
-    width, height = before.width, round(0.355 * before.height)
+    width, height = before.width, round(0.352 * before.height)
     picture = Image.new("RGB", (2 * width + 60, height), "white")
     picture.paste(before, (0, 0))
     picture.paste(after, (width + 60, 0))
-    middle = height // 2
-    ImageDraw.Draw(picture).polygon(
-        [(width + 20, middle - 22), (width + 48, middle), (width + 20, middle + 22)], "#666"
-    )
-    picture.save(ROOT / "docs/before-after.jpg", quality=88)
+    y = height // 2
+    ImageDraw.Draw(picture).polygon([(width + 20, y - 22), (width + 48, y), (width + 20, y + 22)], "#666")
+    return picture
+
+
+def gallery(folder: Path) -> Image.Image:
+    rows = []
+    for theme in ("historical", "science-fiction", "ink-saving"):
+        cards = print_document("exemple-cartes", workspace=folder, only=["3", "7"], layout="shop", theme=theme)
+        sheet = page_of(print_document("exemple-aide-de-jeu", workspace=folder, theme=theme), 0, 880)
+        rows.append([*(page_of(cards, index, 440) for index in (0, 2, 1)), sheet.crop((0, 0, sheet.width, 440))])
+    picture = Image.new("RGB", (sum(each.width + GAP for each in rows[0]) + GAP, 3 * (440 + GAP) + GAP), "#d9d9d9")
+    for y, row in enumerate(rows):
+        for x, each in enumerate(row):
+            picture.paste(each, (GAP + x * (row[0].width + GAP), GAP + y * (440 + GAP)))
+    return picture
+
+
+def review_page(folder: Path, target: Path) -> None:
+    """The sample without its corrections, so that it has a doubt to show."""
+    (folder / "corrections/exemple-cartes.toml").unlink()
+    build_document(folder / "raw/exemple-cartes.pdf", workspace=folder)
+    server, address = start_server(Workspace.find(folder), 0)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(locale="fr-FR", viewport={"width": 1280, "height": 660})
+        page.goto(f"{address}doc/exemple-cartes/?item=vol-de-nuit-nuit")
+        page.wait_for_selector(".result img")
+        page.screenshot(path=target, quality=85)
+
+
+def main() -> None:
+    (DOCS / "data.schema.json").write_bytes(json_schema())
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        create_workspace(folder)
+        before_and_after(folder).save(DOCS / "before-after.jpg", quality=88)
+        gallery(folder).save(DOCS / "themes.jpg", quality=85)
+        review_page(folder, DOCS / "review.jpg")
 
 
 if __name__ == "__main__":

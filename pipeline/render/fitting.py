@@ -113,7 +113,10 @@ def _shrink(face: Face, fits: dict[str, "Fit"], ranges: dict[str, tuple[float, f
         if size <= smallest:
             return name
         # A title keeps its number of lines, so its height goes as its size.
-        factor = max(fit.width_share, min(fit.height_share, 1.5) ** (1 / _GROWTH) if name == "text" else min(fit.height_share, 1.15))
+        factor = max(
+            fit.width_share,
+            min(fit.height_share, 1.5) ** (1 / _GROWTH) if name == "text" else min(fit.height_share, 1.15),
+        )
         face.sizes[name] = max(smallest, min(size - _SIZE_STEP, _rounded(size / factor)))
     return None
 

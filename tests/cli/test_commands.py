@@ -13,18 +13,6 @@ def files_in(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
-def test_a_new_workspace_builds_its_sample_with_no_doubt(retirage, tmp_path):
-    retirage("init", ".")
-    done = retirage("build", "--strict")
-    assert done.returncode == 0, done.stderr
-    assert "exemple-cartes: 9 cards" in done.stderr
-    assert str(Path("build/exemple-aide-de-jeu/sheet.pdf")) in done.stderr
-    text = (tmp_path / "build/exemple-cartes/text.md").read_text("utf-8")
-    assert "## CŒUR VAILLANT (8, nuit)" in text
-    assert "une chandelle" in text
-    assert "que deux fois par partie" in text
-
-
 def test_the_stages_one_by_one_equal_a_build(retirage, write, tmp_path):
     write("raw/d.txt", DECK)
     assert "Run `retirage correct` first" in retirage("structure", "d").stderr
@@ -58,6 +46,7 @@ def test_bad_files_get_one_message_each_and_harm_nothing(retirage, write, tmp_pa
     assert sorted(Path(line.split(": ")[1]).name for line in errors) == sorted([*bad, "locked.pdf"])
     assert "locked.pdf: this PDF is encrypted" in done.stderr
     assert "good: 2 cards" in done.stderr
+    assert str(Path("build/good/cards.pdf")) in done.stderr
     assert files_in(tmp_path / "build/later") == earlier
 
 

@@ -1,0 +1,126 @@
+"""Time and peak memory of builds and events, beside OCRmyPDF's on the same scan, in one run.
+
+    python -m benchmarks.speed [SCAN.pdf...]
+
+With no scan it uses five generated sheets, and ../shared/scans/classifies-flatbed.pdf if that is there.
+"""
+
+import contextlib
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import pikepdf
+import psutil
+import pypdfium2 as pdfium
+from PIL import Image, ImageDraw
+
+from benchmarks.sheets import generate
+
+RETIRAGE = str(Path(sys.executable).parent / "retirage")
+SHARED_SCAN = Path(__file__).parents[2] / "shared/scans/classifies-flatbed.pdf"
+RUNS = 3
+
+
+class Cost(NamedTuple):
+    seconds: float
+    # Of the largest single process.
+    megabytes: float
+
+
+def cost(folder: Path, *command: str) -> Cost:
+    start, peak = time.perf_counter(), 0
+    with psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while True:
+            with contextlib.suppress(psutil.TimeoutExpired):
+                if process.wait(0.02):
+                    sys.exit(f"failed: {' '.join(command)}")
+                return Cost(time.perf_counter() - start, peak / 1e6)
+            with contextlib.suppress(psutil.Error):
+                peak = max(peak, *(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+
+
+def typical(costs: list[Cost]) -> Cost:
+    return Cost(statistics.median(each.seconds for each in costs), max(each.megabytes for each in costs))
+
+
+def cold(folder: Path, *arguments: str) -> Cost:
+    shutil.rmtree(folder / "build", ignore_errors=True)
+    return cost(folder, RETIRAGE, *arguments)
+
+
+def after_an_erratum(folder: Path, index: int) -> Cost:
+    card = json.loads((folder / "build/scan/data.json").read_text("utf-8"))["cards"][index]
+    cost(folder, RETIRAGE, "erratum", "add", "scan", "--card", card["id"], "--set", "title=ERRATUM")
+    return cost(folder, RETIRAGE, "build")
+
+
+def tenfold(scan: Path, target: Path) -> None:
+    """A speck makes each copy of a page a page of its own, which no cache has seen."""
+    with pdfium.PdfDocument(scan) as source, pikepdf.new() as pdf, contextlib.ExitStack() as opened:
+        for index in range(10 * len(source)):
+            picture = source[index % len(source)].render(scale=300 / 72).to_pil()
+            ImageDraw.Draw(picture).point((20 + index, 20), "black")
+            picture.save(page := target.with_name(f".{index}.pdf"), resolution=300, quality=85)
+            pdf.pages.extend(opened.enter_context(pikepdf.open(page)).pages)
+        pdf.save(target)
+
+
+def measure(scan: Path, folder: Path) -> None:
+    (folder / "raw").mkdir()
+    shutil.copy(scan, folder / "raw/scan.pdf")
+    peer = ["ocrmypdf", "-l", "fra", "--deskew", "raw/scan.pdf", "peer.pdf"]
+    has_peer = shutil.which("ocrmypdf")
+    pairs = [(cost(folder, *peer) if has_peer else None, cold(folder, "build")) for _ in range(RUNS)]
+    build = typical([ours for _, ours in pairs])
+    base = typical([theirs for theirs, _ in pairs if theirs]) if has_peer else build
+
+    def row(job: str, measured: Cost, against: Cost = base, of: str = "OCRmyPDF" if has_peer else "the cold build"):
+        ratio = measured.seconds / against.seconds
+        print(f"| {job} | {measured.seconds:.2f} s | {measured.megabytes:.0f} MB | {ratio:.3f} of {of} |", flush=True)
+
+    print(f"\n{scan.name}" + " (install ocrmypdf to compare with it)" * (not has_peer))
+    row("ocrmypdf" if has_peer else "Baseline", base)
+    row("Cold build", build)
+    row("Rebuild after one erratum", typical([after_an_erratum(folder, index) for index in range(RUNS)]))
+    row("Rebuild with nothing changed", typical([cost(folder, RETIRAGE, "build") for _ in range(RUNS)]))
+    row("--help", typical([cost(folder, RETIRAGE, "--help") for _ in range(RUNS)]))
+
+    # From the data alone, so that both lay the cards out.
+    shutil.copytree(folder / "build/scan", folder / "scan")
+    (folder / "event.toml").write_text('name = "Open"\nplayers = 64\neach_player = "scan/data.json"\n')
+    deck = typical([cold(folder, "print", "scan/data.json", "--force") for _ in range(RUNS)])
+    row("Print one deck", deck)
+    row("Event, 64 players", typical([cold(folder, "event", "--force") for _ in range(RUNS)]), deck, "one deck")
+    print(f"| The event's file | {(folder / 'build/open.pdf').stat().st_size / 1e6:.1f} MB |")
+
+    shutil.rmtree(folder / "corrections")
+    tenfold(scan, folder / "raw/scan.pdf")
+    large = cold(folder, "build")
+    row(
+        "Ten times the pages",
+        large,
+        build,
+        f"the cold build, with {large.megabytes / build.megabytes:.2f} of its memory",
+    )
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        scans = [Path(argument) for argument in sys.argv[1:]]
+        if not scans:
+            scans = [Path(name, "generated.pdf"), *[SHARED_SCAN] * SHARED_SCAN.exists()]
+            pages: list[Image.Image] = [generate(seed).picture for seed in (0, 3, 6, 12, 15)]
+            pages[0].save(scans[0], save_all=True, append_images=pages[1:], resolution=300, quality=80)
+        for scan in scans:
+            measure(scan, Path(tempfile.mkdtemp(dir=name)))
+
+
+if __name__ == "__main__":
+    main()
