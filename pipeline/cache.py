@@ -14,6 +14,7 @@ from pipeline.workspace import write_atomic
 
 Result = TypeVar("Result")
 _CODE_SUFFIXES = (".py", ".toml", ".json", ".html", ".css")
+LARGEST_FILE = 2_000_000_000
 _LARGEST_CACHE = 1_000_000_000
 
 
@@ -26,9 +27,11 @@ def _code_version() -> bytes:
 
 
 def digest_of(path: Path) -> str:
-    """Empty for a file that cannot be read."""
+    """Empty for a file that cannot be read, or is too large to be used."""
     digest = hashlib.sha256()
     try:
+        if not path.is_file() or path.stat().st_size > LARGEST_FILE:
+            return ""
         with path.open("rb") as file:
             while block := file.read(1 << 20):
                 digest.update(block)

@@ -10,6 +10,7 @@ import msgspec
 
 from pipeline.errors import RetirageError
 
+LARGEST_TEXT = 20_000_000
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -24,8 +25,10 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
 LONGEST_LINE = 1_000_000
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, largest: int = LARGEST_TEXT) -> str:
     try:
+        if path.stat().st_size > largest:
+            raise RetirageError(f"this file is over {largest // 10**6} MB", "Split it into several.", path)
         return decode(path.read_bytes(), path)
     except OSError as error:
         raise unreadable(path, error) from error
@@ -36,7 +39,7 @@ def read_json(path: Path, record_type: Any, made_by: str) -> Any:
     if not path.is_file():
         raise RetirageError("not found", f"Run `retirage {made_by}` first.", path)
     try:
-        return msgspec.json.decode(read_text(path), type=record_type)
+        return msgspec.json.decode(read_text(path, 25 * LARGEST_TEXT), type=record_type)
     except msgspec.DecodeError as error:
         raise RetirageError(f"not valid ({error})", f"Mend it, or run `retirage {made_by}` again.", path) from error
 

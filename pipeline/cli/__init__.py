@@ -1,6 +1,7 @@
 """The retirage command. Stages are imported late, so that --help is instant."""
 
 import io
+import signal
 import sys
 
 import click
@@ -31,7 +32,15 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    # So that a plain kill also stops Tesseract and removes drafts.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        retirage()
+        retirage(standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Interrupted. Earlier output is whole, and the next run carries on from here.", err=True)
+        sys.exit(130)
     except Exception as error:
         sys.exit(report_failure(error))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from pipeline.cache import LARGEST_FILE, digest_of
 from pipeline.errors import RetirageError
 from pipeline.language import detect_language, load_language
 from pipeline.language.lexicon import load_lexicon
@@ -12,13 +13,13 @@ from pipeline.model.corrections import Gather, Settings
 from pipeline.model.reading import Reading
 from pipeline.ocr import datafiles, tabular
 from pipeline.ocr.dump import Dump
-from pipeline.textfile import decode, unreadable
+from pipeline.textfile import LARGEST_TEXT, decode, unreadable
 from pipeline.workspace import visible_files
 
 _SCANS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp")
 _TEXTS = (".txt", ".text", ".tsv", ".tab", ".md", ".markdown", ".csv", ".json", "")
 _KINDS = "Retirage reads PDF, PNG, JPEG, TIFF, WebP, HEIC, TXT, TSV, Markdown, CSV, XLSX and data.json files."
-_LARGEST_TEXT = 20_000_000
+_MOST_CARDS = 5000
 
 
 class Source:
@@ -52,8 +53,8 @@ class Source:
                 raise RetirageError("unknown kind of file", _KINDS, file)
             if file.stat().st_size == 0:
                 raise RetirageError("this file is empty", "Save or scan it again.", file)
-            if not self.is_scanned and file.stat().st_size > _LARGEST_TEXT:
-                raise RetirageError("this text is over 20 MB", "Split it into several files.", file)
+            if file.stat().st_size > (largest := LARGEST_FILE if self.is_scanned else LARGEST_TEXT):
+                raise RetirageError(f"this file is over {largest // 10**6} MB", "Split it into several.", file)
         return files
 
     def check(self) -> None:
@@ -70,7 +71,7 @@ class Source:
             digest.update("\n".join(filter(None, map(str.strip, self._text.split("\n")))).encode())
         else:
             for file in self._files:
-                digest.update(file.read_bytes())
+                digest.update(digest_of(file).encode())
         return digest.hexdigest()[:16]
 
     def read(
@@ -93,6 +94,8 @@ class Source:
         if not any(paragraph.as_read.strip() for paragraph in reading.paragraphs):
             remedy = "Check that it is the right file; a scan should be sharp, at 200 dpi or more."
             raise RetirageError("no text was found in it", remedy, self.path)
+        if (count := sum(region.kind == "card" for region in reading.regions)) > _MOST_CARDS:
+            raise RetirageError(f"{count} cards are over the limit of {_MOST_CARDS}", "Split the deck.", self.path)
         reading.source, reading.fingerprint = self.path.name, self.fingerprint
         return reading, pictures
 
