@@ -1,11 +1,8 @@
 """Sources that are data already: CSV, XLSX and our own data.json."""
 
 import csv
-import datetime
 import io
 import re
-import unicodedata
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +14,8 @@ from pipeline.model.corrections import Settings
 from pipeline.model.document import Deck, Document, Prose, Text
 from pipeline.model.reading import Kind, Origin, Paragraph, Place, Reading, Region, paragraph_of
 from pipeline.ocr import columns, tabular
-from pipeline.ocr.delimited import MOST_CELLS, check_size, tabbed_rows
+from pipeline.ocr.delimited import check_size, tabbed_rows
+from pipeline.ocr.workbook import read_workbook
 from pipeline.textfile import check_line_lengths
 
 Rows = list[list[str]]
@@ -32,7 +30,7 @@ def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
         return _read_json(path, text, settings)
     check_line_lengths(text, path)
     if suffix == ".xlsx":
-        tabs = _read_workbook(path)
+        tabs = read_workbook(path)
     elif is_csv or (suffix in (".tsv", ".tab", ".txt") and "\t" in text):
         tabs = [(_csv_rows(text, path) if is_csv else tabbed_rows(text), [])]
     else:
@@ -88,44 +86,6 @@ def _csv_rows(text: str, path: Path) -> Rows:
         return parsed(chosen, text)
     except csv.Error as error:
         raise RetirageError(f"not valid CSV ({error})", "Save it again from the spreadsheet.", path) from error
-
-
-def _read_workbook(path: Path) -> list[tuple[Rows, list[Any]]]:
-    """Each visible tab's rows and merged ranges."""
-    import openpyxl
-
-    try:
-        with warnings.catch_warnings(), path.open("rb") as file:
-            warnings.simplefilter("ignore")
-            workbook = openpyxl.load_workbook(file, data_only=True)
-            formulas = openpyxl.load_workbook(file)
-    except Exception as error:  # A damaged workbook fails in any of the zip, XML and model layers.
-        remedy = "Save it again as .xlsx, with no password."
-        raise RetirageError("this workbook is damaged or encrypted", remedy, path) from error
-    tabs = []
-    for tab in (tab for tab in workbook.worksheets if tab.sheet_state == "visible"):
-        if tab.max_row * tab.max_column > MOST_CELLS:
-            raise RetirageError(f'tab "{tab.title}" has over {MOST_CELLS:,} cells', "Delete what is unused.", path)
-        # A program that is no spreadsheet saves formulas without their results.
-        for cell in (cell for row in tab.iter_rows() for cell in row if cell.value is None and cell.data_type == "n"):
-            if formulas[tab.title][cell.coordinate].data_type == "f":
-                cause = f'the formula in {cell.coordinate} of "{tab.title}" has no result'
-                raise RetirageError(cause, "Open the workbook in a spreadsheet, and save it again.", path)
-        rows = [[_shown(cell.value, cell.number_format) for cell in row] for row in tab.iter_rows()]
-        if any(map(any, rows)):
-            tabs.append((rows, list(tab.merged_cells.ranges)))
-    return tabs
-
-
-def _shown(value: object, number_format: str) -> str:
-    if isinstance(value, datetime.date):
-        return f"{value:%d/%m/%Y}"
-    if isinstance(value, int | float):
-        if "%" in number_format:
-            return f"{value * 100:.12g} %"
-        return f"{value:+.12g}" if re.match(r'["\\]?\+', number_format) and value else f"{value:.12g}"
-    text = "" if value is None else str(value).replace("_x000D_", "").replace("\r", "")
-    return unicodedata.normalize("NFC", text)
 
 
 def _sheet_regions(tabs: list[tuple[Rows, list[Any]]]) -> list[Region]:
