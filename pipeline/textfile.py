@@ -44,6 +44,11 @@ def read_json(path: Path, record_type: Any, made_by: str) -> Any:
         raise RetirageError(f"not valid ({error})", f"Mend it, or run `retirage {made_by}` again.", path) from error
 
 
+def without_fences(text: str) -> str:
+    """Text pasted from a forum or a chat may keep its code fence."""
+    return re.sub(r"(?m)^```\w*$", "", text)
+
+
 def unreadable(path: Path, error: OSError) -> RetirageError:
     return RetirageError(f"cannot be read ({error.strerror})", "Check its name and permissions.", path)
 

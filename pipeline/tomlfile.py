@@ -11,10 +11,11 @@ from tomlkit.exceptions import TOMLKitError
 from pipeline.dates import parse_date
 from pipeline.errors import RetirageError, did_you_mean
 from pipeline.model.corrections import Entry
-from pipeline.textfile import read_text
+from pipeline.textfile import read_text, without_fences
 
 Record = TypeVar("Record", bound=msgspec.Struct)
 _DATE = re.compile(r"""(?m)^([ \t]*(?:date|errata_since)[ \t]*=[ \t]*)["']?(\d[^"'#\n]*[^"'#\s])["']?""")
+_CHOICE = re.compile(r'(?m)^(?:layout|marks|flip|kind) = "[A-Z]\w+"(?=[ \t]*(?:#.*)?$)')
 # Word processors curl the quotes around a value, and put no-break spaces around the sign.
 _WORD_PROCESSED = re.compile(r"(?m)^(\w+)[ \u00a0\u202f]*=[ \u00a0\u202f]*(.*)$")
 
@@ -28,7 +29,8 @@ def parse_toml(text: str, path: Path, record_type: type[Record]) -> Record:
         line = text.count("\n", 0, match.start()) + 1
         return f"{match[1]}{parse_date(match[2], f'{path}:{line}')}"
 
-    text = _WORD_PROCESSED.sub(_as_plain_toml, text)
+    text = _WORD_PROCESSED.sub(_as_plain_toml, without_fences(text))
+    text = _CHOICE.sub(lambda match: match[0].lower(), text)
     text = _DATE.sub(as_iso, text)
     try:
         data = tomlkit.parse(text).unwrap()

@@ -9,13 +9,15 @@ import click
 from pipeline.cli import options
 from pipeline.errors import RetirageError
 from pipeline.model.printing import PrintOptions
+from pipeline.names import slug
 from pipeline.workspace import Workspace, write_atomic
 
 if TYPE_CHECKING:
     from pipeline.build import Job
     from pipeline.model.difference import Comparison
 
-_FIELDS = ("title", "number", "variant", "copies")
+_FIELDS = ("title", "number", "variant", "copies", "picture")
+_IN_FRENCH = dict(zip(("titre", "numero", "variante", "exemplaires", "image"), _FIELDS, strict=True))
 
 
 @click.group()
@@ -47,11 +49,13 @@ def add(doc: str, date: datetime.date, note: str | None, proposed: bool, out: Pa
     job = open_document(Workspace.find(out=out), doc)
     editor = Editor(job)
     entries = _entries(**what)
-    comparison = changes_by(job, [(kind, {"date": date} | fields) for kind, fields in entries])
+    comparison, notices = changes_by(job, [(kind, {"date": date} | fields) for kind, fields in entries])
     for kind, fields in entries:
         editor.add(kind, date=date, **fields, note=note, proposed=proposed or None)
     editor.save()
     _show(comparison)
+    for notice in notices:
+        click.echo(f"note: {notice}", err=True)
     click.echo(f"Added to {editor.path}. Next: retirage build", err=True)
 
 
@@ -68,7 +72,7 @@ def _entries(
 ) -> list[tuple[str, dict[str, object]]]:
     ids = options.listed(card)
     cards = ids[0] if len(ids) == 1 else ids or None
-    given = {key.strip(): value for key, _, value in (each.partition("=") for each in values)}
+    given = {_IN_FRENCH.get(slug(key), slug(key)): value for key, _, value in (each.partition("=") for each in values)}
     fields: dict[str, object] = {
         k: int(v) if k == "copies" and v.isdecimal() else v for k, v in given.items() if k in _FIELDS
     }

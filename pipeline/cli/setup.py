@@ -1,5 +1,6 @@
 """init, doctor and theme."""
 
+import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -54,7 +55,9 @@ def theme() -> None:
 def new(name: str, model: str) -> None:
     """Copy a theme into templates/NAME, to edit."""
     folder = copy_theme(Workspace.find(), name, model)
-    click.echo(f"Edit {folder / 'theme.css'} or any file beside it, then: retirage build --theme {name}", err=True)
+    click.echo(
+        f"Edit {folder / 'theme.css'} or any file beside it, then: retirage build --theme {shlex.quote(name)}", err=True
+    )
 
 
 @theme.command("list")

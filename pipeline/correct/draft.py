@@ -129,22 +129,31 @@ class Draft:
         found: dict[tuple[object, ...], Doubt] = {}
         for span in sorted(self._doubts, key=lambda span: span.start):
             assert isinstance(span.about, Doubt)
-            doubt = Doubt(self._words_around(span), span.about.reason, span.about.suggestions)
+            start, end = self._widened(span)
+            before, after = self.text[start : span.start], self.text[span.end : end]
+            text, *suggestions = (
+                re.sub(r"\s*\n\s*", " ", before + words + after).strip()
+                for words in (self.text[span.start : span.end], *span.about.suggestions)
+            )
+            doubt = Doubt(text, span.about.reason, suggestions)
             # An unknown word is one doubt however often it comes; any other is about one place.
             if doubt.reason != "unknown-word" and span.start < _LONGEST_PARAGRAPH:
-                doubt.repeat = len(occurrences(doubt.text, self.text[: span.start]))
+                doubt.repeat = len(occurrences(doubt.text, self.text[:start]))
             found.setdefault((doubt.text, doubt.reason, doubt.repeat, *doubt.suggestions), doubt)
         return list(found.values())
 
-    def _words_around(self, span: _Span) -> str:
-        """A doubt on a bare sign, or on something removed, takes in the word beside it."""
+    def _widened(self, span: _Span) -> tuple[int, int]:
+        """A doubt on a bare sign, or on something removed, takes in the word beside it, and one on a digit its number."""
         start, end = span.start, span.end
         if not re.search(r"\w", self.text[start:end]):
             if before := re.search(r"\w+\W*$", self.text[max(0, start - 60) : start]):
                 start -= len(before[0])
             elif after := re.match(r"\W*\w+", self.text[end : end + 60]):
                 end += len(after[0])
-        return re.sub(r"\s*\n\s*", " ", self.text[start:end].strip())
+        if self.text[start:end].strip().isdigit():
+            start -= len(re.findall(r"[\w+−-]*$", self.text[max(0, start - 12) : start])[0])
+            end += len(re.findall(r"^[\w+]*", self.text[end : end + 12])[0])
+        return start, end
 
 
 def _blot(match: re.Match[str]) -> str:

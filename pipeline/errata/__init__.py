@@ -1,5 +1,6 @@
 """The errata stage: replays a document's corrections, fixes first and then dated errata."""
 
+import contextlib
 import copy
 import datetime
 from collections.abc import Callable
@@ -8,11 +9,12 @@ from dataclasses import dataclass, field
 from pipeline.errata import cards
 from pipeline.errata.cells import edit_cell
 from pipeline.errata.pins import pin_ids
-from pipeline.errata.targets import Target, targets_of
+from pipeline.errata.renaming import other_forms
+from pipeline.errata.targets import targets_of
 from pipeline.errata.wording import Rewriter
 from pipeline.errors import RetirageError
 from pipeline.model.corrections import Accept, AddCard, Corrections, EditCell, Entry, Fix, Move, SetFields, Withdraw
-from pipeline.model.document import Card, Deck, Document, Revision
+from pipeline.model.document import Card, Deck, Document, Revision, texts_of
 from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Reading
 from pipeline.names import folded_words
@@ -28,9 +30,11 @@ class Replay:
     notices: list[str] = field(default_factory=list)
     # Each doubt that shows a proposed erratum, with its entry.
     proposals: list[tuple[Doubt, Entry]] = field(default_factory=list)
+    _renamings: list[Fix] = field(default_factory=list)
 
     def run(self, corrections: Corrections, as_of: datetime.date) -> None:
         document, edits = self.document, corrections.edits
+        self._renamings = [entry for entry in edits if isinstance(entry, Fix) and entry.everywhere]
         document.title = self.typeset(corrections.title or document.title)
         document.edition = self.typeset(corrections.edition or document.edition)
         document.credit = self.typeset(document.credit if corrections.credit is None else corrections.credit)
@@ -40,11 +44,15 @@ class Replay:
         for entry in edits:
             if not entry.date and not entry.proposed:
                 self._apply(entry, [])
-        for accept in corrections.accept:
-            self._accept(accept)
+        unused = [accept for accept in corrections.accept if not self._accept(accept)]
         errata = [entry for entry in edits if entry.date and not entry.proposed]
         for index, entry in enumerate(errata):
             self._apply_erratum(entry, errata[index + 1 :], as_of)
+        # An erratum may raise a doubt of its own, or withdraw the card that had one.
+        for accept in corrections.accept:
+            with contextlib.suppress(RetirageError):
+                if not self._accept(accept) and accept in unused:
+                    self.notices.append(f"{accept.where}: this doubt no longer arises; check its words, or remove it.")
         for entry in edits:
             if entry.proposed and as_of >= min(entry.date or as_of, datetime.date.today()):
                 self._propose(entry)
@@ -65,7 +73,12 @@ class Replay:
         deck = self.document
         if isinstance(entry, Fix):
             rewordings = [other for other in later if isinstance(other, Fix)]
-            return [target.card for target in Rewriter(deck, self.reading, self.typeset).apply(entry, rewordings)]
+            targets = Rewriter(deck, self.reading, self.typeset).apply(entry, rewordings)
+            left = other_forms(entry, texts_of(deck)) if entry.everywhere else {}
+            renamed = {other.find for other in self._renamings}
+            if listed := ", ".join(f'"{form}" ({count})' for form, count in left.items() if form not in renamed):
+                self.notices.append(f"{entry.where}: other forms are left as they were: {listed}.")
+            return [target.card for target in targets]
         if isinstance(entry, EditCell):
             return [None] * edit_cell(deck, entry, self.typeset)
         if not isinstance(deck, Deck):
@@ -93,13 +106,11 @@ class Replay:
         self.proposals += [(doubt, entry) for doubt in doubts]
         self.notices += [] if doubts else [f"{entry.where}: the source already includes this erratum."]
 
-    def _accept(self, entry: Accept) -> None:
+    def _accept(self, entry: Accept) -> int:
         def is_meant(doubt: Doubt) -> bool:
             same_text = not entry.text or folded_words(entry.text) == folded_words(doubt.text)
             return same_text and entry.reason in (None, doubt.reason) and entry.repeat in (None, doubt.repeat)
 
         if not entry.text and not entry.reason:
             raise RetirageError("this entry accepts nothing", 'Give the doubt\'s "text" or "reason".', entry.where)
-        targets: list[Target] = targets_of(self.document, entry, entry.table)
-        if not sum(target.settle(is_meant) for target in targets):
-            self.notices.append(f"{entry.where}: this doubt no longer arises; check the entry's words, or remove it.")
+        return sum(target.settle(is_meant) for target in targets_of(self.document, entry, entry.table))

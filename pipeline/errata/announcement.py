@@ -19,7 +19,9 @@ def as_text(comparison: Comparison, colour: Callable[[Edit, str], str]) -> str:
 
 def as_markdown(comparison: Comparison, phrases: dict[str, str]) -> str:
     def marked(edit: Edit, words: str) -> str:
-        return {"same": "{}", "removed": "~~{}~~", "added": "**{}**"}[edit].format(_escaped(words))
+        # A mark that touches a word on one side and punctuation on the other is not read as a mark.
+        gap = " " * (edit != "same" and not words[:1].isalnum())
+        return gap + {"same": "{}", "removed": "~~{}~~", "added": "**{}**"}[edit].format(_escaped(words))
 
     parts = [f"# {phrases['errata']}{phrases['colon']}{_escaped(comparison.title)}", comparison.period]
     parts += map(_escaped, comparison.notes)
@@ -42,4 +44,5 @@ def _line(passage: Passage, marked: Callable[[Edit, str], str], colon: str) -> s
 
 
 def _escaped(text: str) -> str:
+    text = re.sub(r"\[\[([\w-]+)\]\]", r"(\1)", text)
     return re.sub(r"[\\*_~`<#|]|\](?=[(\[])", r"\\\g<0>", text)

@@ -1,7 +1,6 @@
 """Entries on whole cards: [[add]], [[move]], [[set]] and [[withdraw]]. Each returns the cards that it changed."""
 
 from collections.abc import Callable
-from difflib import get_close_matches
 
 from msgspec.structs import replace
 
@@ -9,6 +8,7 @@ from pipeline.errata.matching import nearest
 from pipeline.errata.targets import find_cards
 from pipeline.errors import RetirageError, did_you_mean
 from pipeline.finding import occurrences
+from pipeline.language import load_language
 from pipeline.model.corrections import AddCard, CardEntry, Entry, Move, SetFields, Withdraw
 from pipeline.model.document import Card, Deck, Section
 from pipeline.model.doubt import Doubt
@@ -29,11 +29,17 @@ def add_card(deck: Deck, entry: AddCard, typeset: Typeset) -> list[Card]:
     return [card]
 
 
-def _section(deck: Deck, role: str, text: str, entry: Entry, label: str | None = None) -> Section:
-    labels = {"text": None} | {section.role: section.label for card in deck.cards for section in card.sections}
-    if role not in labels and not label and (close := get_close_matches(role.lower(), labels, 1, 0.75)):
-        raise RetirageError(f'no card has a section "{role}"', did_you_mean(role, close), entry.where)
-    return Section(role, text, label or labels.get(role, role.capitalize()))
+def _section(deck: Deck, name: str, text: str, entry: Entry, label: str | None = None) -> Section:
+    """`name` is a role or a label, of the deck or of its language. Any other needs a `label`."""
+    usual = {role: labels[0] for role, labels in load_language(deck.lang).labels.items()}
+    labels = {"text": None} | usual | {s.role: s.label for card in deck.cards for s in card.sections}
+    role = next(
+        (role for role, known in reversed(labels.items()) if slug(name) in (slug(role), slug(known or role))), None
+    )
+    if not role and not label:
+        remedy = f'{did_you_mean(name, labels)} For a new kind of section, add label = "{name.capitalize()}".'
+        raise RetirageError(f'no card has a section "{name}"', remedy, entry.where)
+    return Section(role or slug(name), text, label or labels[role or ""])
 
 
 def withdraw_cards(deck: Deck, entry: Withdraw) -> list[Card]:
@@ -109,10 +115,11 @@ def _set_on(card: Card, entry: SetFields, typeset: Typeset) -> None:
 
 
 def _set_section(card: Card, entry: SetFields, text: str, deck: Deck) -> None:
-    role = entry.role or next((section.role for section in card.sections), "text")
-    own = [section for section in card.sections if entry.role in (None, section.role)]
+    first = next((section.role for section in card.sections), "text")
+    new = _section(deck, entry.role or first, text, entry, entry.label)
+    own = [section for section in card.sections if not entry.role or section.role == new.role]
     if len(own) > 1:
         remedy = f"Give the role of just one of {', '.join(s.role for s in card.sections)}, or use a [[fix]]."
         raise RetirageError(f'card "{card.id}" has {len(own)} such sections', remedy, entry.where)
     card.doubts = [doubt for doubt in card.doubts if not any(occurrences(doubt.text, s.text) for s in own)]
-    _put(card, replace(own[0], text=text) if own else _section(deck, role, text, entry), deck)
+    _put(card, replace(new, label=entry.label or own[0].label) if own else new, deck)

@@ -24,10 +24,16 @@ class _Item:
     variant_label: str = ""
     number: str | None = None
     copies: int = 1
+    picture: str | None = None
+    is_card: bool = False
     gists: tuple[str, str] = field(init=False)
 
     def __post_init__(self) -> None:
         self.gists = gist(self.title), " ".join(gist(text) for _, text in self.fields.values())
+
+    @property
+    def is_labelled(self) -> bool:
+        return self.is_card and any(label for label, _ in self.fields.values())
 
 
 def differences(old: Document, new: Document, phrases: dict[str, str], ids_hold: bool) -> list[Difference]:
@@ -65,16 +71,24 @@ def _card_item(card: Card, deck: Deck) -> _Item:
         fields[key] = (section.label or "", section.text)
     style = deck.variants.get(card.variant or "")
     label = (style and style.label) or card.variant or ""
-    return _Item(card.id, card.title, fields, card.variant, label, card.number, card.copies)
+    return _Item(
+        card.id, card.title, fields, card.variant, label, card.number, card.copies, card.picture or None, is_card=True
+    )
 
 
 def _table_item(table: Table) -> _Item:
-    cells = list(table.placed())
+    """A cell goes by the headings of its row and of its column."""
+    across: dict[int, str] = {}
     fields: dict[object, tuple[str, str]] = {}
-    for y, x, cell in cells:
-        heads = (c.text for i, j, c in cells if c.header and ((i, j) == (y, 0) or (i, j) == (0, x)) and c is not cell)
-        fields[y, x] = (", ".join(filter(None, map(plain, reversed(list(heads))))), cell.text)
-    return _Item(table.id, table.caption or "", fields)
+    name = ""
+    for y, x, cell in table.placed():
+        name = name if x else ""
+        fields[y, x] = (", ".join(filter(None, [name, across.get(x) if x else ""])), cell.text)
+        if all(each.header for each in table.rows[y]):
+            across |= dict.fromkeys(range(x, x + cell.colspan), plain(cell.text))
+        elif cell.header:
+            name = plain(cell.text)
+    return _Item(table.id, table.caption or next((text for _, text in fields.values() if text), ""), fields)
 
 
 def _variant_names(before: list[_Item], after: list[_Item]) -> dict[str | None, str | None]:
@@ -113,10 +127,16 @@ def _passages(
         texts.append((phrases["number"], old.number or "", new.number or ""))
     if renamed[old.variant] != new.variant and (ids_hold or (old.variant and new.variant)):
         texts.append((phrases["variant"], old.variant_label, new.variant_label))
-    if old.fields.keys() == new.fields.keys():
-        texts += [(label, old.fields[key][1], text) for key, (label, text) in new.fields.items()]
+    if old.picture != new.picture:
+        texts.append((phrases["picture"], old.picture or "", new.picture or ""))
+    by_section = new.is_card and (ids_hold or old.gists[1] != new.gists[1] or old.is_labelled == new.is_labelled)
+    if old.fields.keys() == new.fields.keys() or by_section:
+        for key, (label, _) in (old.fields | new.fields).items():
+            texts.append((label, old.fields.get(key, ("", ""))[1], new.fields.get(key, ("", ""))[1]))
     else:
-        before, after = (" ".join(text for _, text in item.fields.values()) for item in (old, new))
+        # A table of another shape, or the same words under labels that only one reading found.
+        gap = " " if new.is_card else " · "
+        before, after = (gap.join(text for _, text in item.fields.values()) for item in (old, new))
         texts.append(("", before, after))
     return [Passage(plain(label), runs) for label, before, after in texts if (runs := word_diff(before, after))]
 

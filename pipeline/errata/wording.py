@@ -2,10 +2,14 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from pipeline.errata.matching import as_corrected, is_mistyped, nearest, pending
+from pipeline.errata.renaming import broken_elision
 from pipeline.errata.targets import Field, Target, targets_of
 from pipeline.errors import RetirageError
 from pipeline.finding import Span, occurrences
+from pipeline.language import load_language
 from pipeline.markup import plain
 from pipeline.model.corrections import Fix
 from pipeline.model.document import Document
@@ -110,6 +114,8 @@ class Rewriter:
             return doubt.reason != "unknown-word" and 0 <= place < count
 
         target.settle(is_settled)
+        if doubt := broken_elision(before, old, words, load_language(self._document.lang)):
+            target.doubts.append(replace(doubt, table=target.table))
 
 
 def _is_satisfied(entry: Fix, later: list[Fix], texts: list[str]) -> bool:

@@ -9,9 +9,10 @@ from pipeline.errors import RetirageError
 from pipeline.formats import paper_size
 from pipeline.jobs.editing import Editor
 from pipeline.language import load_language
+from pipeline.listings import describe_doubt
 from pipeline.markup import plain
 from pipeline.model.difference import Comparison
-from pipeline.model.document import Deck, Document
+from pipeline.model.document import Deck, Document, open_doubts
 from pipeline.model.printing import PrintOptions
 
 
@@ -34,10 +35,10 @@ def changes_between(old: Document, new: Document, ids_hold: bool = False) -> Com
     return Comparison(plain(new.title), phrases["between"], [], differences(old, new, phrases, ids_hold))
 
 
-def changes_by(job: Job, entries: list[tuple[str, dict[str, object]]]) -> Comparison:
-    """What new entries would change. Those that fail or change nothing are refused."""
+def changes_by(job: Job, entries: list[tuple[str, dict[str, object]]]) -> tuple[Comparison, list[str]]:
+    """What new entries would change, and what to know of them. Those that fail or change nothing are refused."""
     editor = Editor(job)
-    before = editor.tried()
+    before, known = editor.tried(), editor.notices
     for kind, fields in entries:
         editor.add(kind, **fields)
     try:
@@ -46,7 +47,11 @@ def changes_by(job: Job, entries: list[tuple[str, dict[str, object]]]) -> Compar
         raise RetirageError(f"nothing was added, as {error.cause}", error.remedy, job.name) from error
     if after == before:
         raise RetirageError("nothing was added, as the document says that already", "Check the words.", job.name)
-    return changes_between(before, after, ids_hold=True)
+    # Line numbers move as pins are added.
+    said = {notice.partition(": ")[2] for notice in known}
+    notices = [text for notice in editor.notices if (text := notice.partition(": ")[2]) not in said]
+    doubts = [f"{name}: {describe_doubt(d)}" for name, d in open_doubts(after) if (name, d) not in open_doubts(before)]
+    return changes_between(before, after, ids_hold=True), notices + doubts
 
 
 def notice_pdf(job: Job, comparison: Comparison, options: PrintOptions) -> bytes:

@@ -33,6 +33,7 @@ class Editor:
         self._job, self._reading = job, job.reading
         self.path = job.own_corrections_file
         self._version = digest_of(self.path)
+        self.notices: list[str] = []
         self.text = read_text(job.corrections_file) if job.corrections_file else "format = 1\n"
 
     def add(self, kind: str, **fields: object) -> None:
@@ -50,7 +51,8 @@ class Editor:
 
     def tried(self) -> Document:
         """The document as it would be, errata that are not yet due included."""
-        return replace(self._job, draft=self.text, as_of=datetime.date.max, notices=[]).replay(self._reading)
+        self.notices = []
+        return replace(self._job, draft=self.text, as_of=datetime.date.max, notices=self.notices).replay(self._reading)
 
     def save(self) -> None:
         with locked(self._job.workspace, ".corrections"):

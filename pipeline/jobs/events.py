@@ -1,5 +1,6 @@
 """From an event's file to its print job."""
 
+import datetime
 import re
 from pathlib import Path
 
@@ -25,7 +26,11 @@ def print_event(
 ) -> tuple[bytes, list[str]]:
     """The PDF, and what to tell the organiser. `folder` holds the event's file; `late` is one player to print alone."""
     jobs: dict[str, Job] = {}
-    for_players, for_tables = (_allotted(workspace, items, jobs) for items in (event.each_player, event.each_table))
+    # The cards must be right on the day.
+    as_of = event.date if event.date and event.date > datetime.date.today() else None
+    for_players, for_tables = (
+        _allotted(workspace, items, jobs, as_of) for items in (event.each_player, event.each_table)
+    )
     if not jobs:
         raise RetirageError("nobody gets anything", 'Add a line such as each_player = "my-deck".')
     first = next(iter(jobs.values()))
@@ -70,14 +75,16 @@ def print_event(
     return pdf, said + [f"note: {notice}" for job in jobs.values() for notice in dict.fromkeys(job.notices)]
 
 
-def _allotted(workspace: Workspace, items: str | list[str], jobs: dict[str, Job]) -> dict[str, tuple[list[Card], int]]:
+def _allotted(
+    workspace: Workspace, items: str | list[str], jobs: dict[str, Job], as_of: datetime.date | None
+) -> dict[str, tuple[list[Card], int]]:
     """By document: its cards, one for each copy, or else how many of the sheet."""
     allotted: dict[str, tuple[list[Card], int]] = {}
     for item in filter(str.strip, [items] if isinstance(items, str) else items):
         match = _ITEM.fullmatch(item.replace("\n", " "))
         assert match
         count, name, parts = int(match[1] or 1), match[2], re.split(r"\s*[,+]\s*", match[3]) if match[3] else []
-        job = jobs[name] = jobs.get(name) or open_document(workspace, name)
+        job = jobs[name] = jobs.get(name) or open_document(workspace, name, None if name.endswith(".json") else as_of)
         cards, sheets = allotted.get(name, ([], 0))
         if isinstance(deck := job.document, Deck):
             chosen = {card.id for part in parts for card in cards_called(deck, part)}

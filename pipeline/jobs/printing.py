@@ -105,6 +105,10 @@ def export_cards(
     cards = select_cards(press.deck, Selection(only))
     if not cards:
         raise RetirageError("there is no card to export", "Give at least one card a copy.", job.name)
+    try:
+        check_numbers(job, cards)
+    except RetirageError as error:
+        job.notices.append(f"Before you order: {error.cause}.")
     files = export(press, cards, target, (url or folder.resolve().as_uri()).rstrip("/") + "/")
     written = write_together(((folder / name, content) for name, content in files), folder)
     if others := sorted(set(folder.glob("*.png")) - set(written)):

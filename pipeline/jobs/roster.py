@@ -7,12 +7,22 @@ from pathlib import Path
 
 from pipeline.errors import RetirageError
 from pipeline.names import slug
-from pipeline.textfile import read_text
+from pipeline.textfile import read_text, without_fences
 
 _FIRST_NAMES = {"prenom", "prenoms", "first-name", "firstname"}
 _NAMES = {
     *("nom", "noms", "name", "names", "nom-de-famille", "last-name", "lastname", "surname", "nom-complet", "full-name"),
-    *("nom-prenom", "prenom-nom", "nom-et-prenom", "joueur", "joueurs", "joueuse", "nom-du-joueur", "player"),
+    *(
+        "nom-prenom",
+        "prenom-nom",
+        "nom-et-prenom",
+        "prenom-et-nom",
+        "joueur",
+        "joueurs",
+        "joueuse",
+        "nom-du-joueur",
+        "player",
+    ),
     *("players", "player-name", "participant", "participants", "inscrit", "inscrits"),
 }
 _NICKNAMES = {"pseudo", "pseudos", "nickname", "nick"}
@@ -20,7 +30,7 @@ _NICKNAMES = {"pseudo", "pseudos", "nickname", "nick"}
 
 def read_players(path: Path) -> list[str]:
     """From the columns with a name's heading, or else one name to a line."""
-    text = re.sub(r"(?i)\Asep=.\n", "", read_text(path))
+    text = re.sub(r"(?i)\Asep=.\n", "", without_fences(read_text(path)))
     separator = max(";\t,", key=lambda mark: sum(mark in line for line in text.split("\n")))
     try:
         table = [[" ".join(cell.split()) for cell in row] for row in csv.reader(io.StringIO(text), delimiter=separator)]
@@ -34,6 +44,7 @@ def read_players(path: Path) -> list[str]:
     elif any(sum(bool(cell) and not cell.isdigit() for cell in row) > 2 or "@" in "".join(row) for row in rows):
         raise RetirageError("it is not clear which column holds the names", 'Head it "nom" or "name".', path)
     names = [" ".join(cell for cell in row if cell and not cell.isdigit()) for row in rows]
+    names = [re.sub(r"^(?:\d+\s*[.)-]|[-•*])\s+", "", name) for name in names]
     if not (names := [name for name in names if name and slug(name) != "total"]):
         raise RetirageError("no name was found in it", "Write one name to a line.", path)
     return names
@@ -41,6 +52,8 @@ def read_players(path: Path) -> list[str]:
 
 def _name_columns(row: list[str]) -> list[int]:
     def headed(names: set[str]) -> list[int]:
-        return [x for x, cell in enumerate(row) if slug(cell) in names][:1]
+        # A form's columns are its questions: "Votre nom et prénom".
+        keys = (re.sub(r"^(?:quel-est-|what-is-)?(?:votre|vos|ton|your)-", "", slug(cell)) for cell in row)
+        return [x for x, key in enumerate(keys) if key in names][:1]
 
     return headed(_FIRST_NAMES) + headed(_NAMES) or headed(_NICKNAMES)

@@ -24,6 +24,7 @@ class Language(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     function_words: frozenset[str] = frozenset()
     one_letter_words: frozenset[str] = frozenset()
     elisions: frozenset[str] = frozenset()
+    elided_words: frozenset[str] = frozenset()
     determiners: frozenset[str] = frozenset()
     hyphen_prefixes: frozenset[str] = frozenset()
     hyphen_suffixes: frozenset[str] = frozenset()

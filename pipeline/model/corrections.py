@@ -52,6 +52,7 @@ class SetFields(CardEntry, kw_only=True):
     picture: str | None = None
     # The whole of one section: the one with this role, or the card's only one.
     role: str | None = None
+    label: str | None = None
     text: str | None = None
     unsure: bool = False
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 REASONS = {
     "unknown-word": "not in the dictionary or the game's terms",
     "low-confidence": "hard to read on the page",
-    "unusual-phrase": "the document words this differently elsewhere",
+    "unusual-phrase": "this may have to be worded differently",
     "ambiguous-accent": "the accent may be missing",
     "unreadable": "an icon or some words could not be read",
     "number-changed": "a digit or a sign was changed",

@@ -13,7 +13,7 @@ from pipeline.model.corrections import Gather, Settings
 from pipeline.model.reading import Reading
 from pipeline.ocr import datafiles, tabular
 from pipeline.ocr.dump import Dump
-from pipeline.textfile import LARGEST_TEXT, decode, unreadable
+from pipeline.textfile import LARGEST_TEXT, read_text, unreadable, without_fences
 from pipeline.workspace import visible_files
 
 _SCANS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp")
@@ -33,8 +33,7 @@ class Source:
         try:
             self._files = self._checked_files()
             if not self.is_scanned and self._suffix != ".xlsx":
-                # Text pasted from a forum or a chat may keep its code fence.
-                self._text = re.sub(r"(?m)^```\w*$", "", decode(path.read_bytes(), path))
+                self._text = without_fences(read_text(path))
             self.fingerprint = self._fingerprint()
         except OSError as error:
             raise unreadable(path, error) from error

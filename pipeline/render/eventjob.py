@@ -17,6 +17,8 @@ from pipeline.render.press import Press
 
 Item = TypeVar("Item")
 _STAMP_SIZES = (6.5, 5.0)
+# Its first page, the page after its last, and whether each of its piles is one owner's.
+Stack = tuple[int, int, bool]
 
 
 @dataclass
@@ -45,7 +47,7 @@ class Part:
     end: int
     sheets: int
     cards: int = 0
-    stacks: list[tuple[int, int]] = field(default_factory=list)
+    stacks: list[Stack] = field(default_factory=list)
 
 
 def in_cutting_order(items: Sequence[Item], slots: int) -> list[Item | None]:
@@ -92,7 +94,7 @@ def bind_event(
     return binder.save(), binder.page_count
 
 
-def _add_pile(binder: Binder, pile: Pile, event: str) -> list[tuple[int, int]]:
+def _add_pile(binder: Binder, pile: Pile, event: str) -> list[Stack]:
     """Stack by stack, with as many owners to a stack as a page has slots. Returns the stacks' pages."""
     press = pile.press
     # The whole deck's faces are in the cache since its build.
@@ -109,7 +111,7 @@ def _add_pile(binder: Binder, pile: Pile, event: str) -> list[tuple[int, int]]:
         ]
         start = binder.page_count
         impose(binder, in_cutting_order(pieces, slots), press)
-        stacks.append((start, binder.page_count))
+        stacks.append((start, binder.page_count, first + slots <= len(stamps)))
     return stacks if slots > 1 else []
 
 

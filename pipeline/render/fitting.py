@@ -17,10 +17,12 @@ _SIZE_STEP = 0.25
 # A text's height grows about as this power of its type size.
 _GROWTH = 1.75
 # Shares of the body that the picture may take.
-_LEAST_PICTURE, _ORNAMENT, _ILLUSTRATION, _MOST_PICTURE = 0.13, 0.24, 0.4, 0.6
+_LEAST_PICTURE, _ORNAMENT, _ILLUSTRATION, _MOST_PICTURE = 0.13, 0.24, 0.4, 0.64
 # Type shrinks this far down its range to make room for a mere ornament.
 _COMFORT = 0.6
-_PADDING = 3.0
+_PADDING = 1.7
+# A line or two are set this much larger, so as not to look lost.
+_BRIEF, _ENLARGED = 0.1, 1.25
 
 
 @dataclass
@@ -80,7 +82,10 @@ def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Lay
 def _share_the_body(face: Face, measured: float, limits: tuple[float, float], frame: Frame) -> None:
     largest, smallest = face.sizes["text"], limits[1]
     body = frame.foot - frame.body
-    usable = body - _PADDING * frame.scale
+    usable = frame.stamp - frame.body - _PADDING * frame.scale
+    if not face.card.sections:
+        face.room = round(frame.stamp - frame.body - 1, 1)
+        return
 
     def size_leaving(share: float) -> float:
         return min(largest, _rounded(largest * ((usable - share * body) / max(1, measured)) ** (1 / _GROWTH)))
@@ -89,12 +94,13 @@ def _share_the_body(face: Face, measured: float, limits: tuple[float, float], fr
     size = size_leaving(_ILLUSTRATION if face.picture else _ORNAMENT)
     if size < comfortable:
         size = min(comfortable, size_leaving(_ORNAMENT if face.picture else 0))
+    size = size * _ENLARGED if measured < _BRIEF * body else size
     size = face.sizes["text"] = max(smallest, _rounded(size))
     # Some slack, since the height at this size is only an estimate.
-    spare = usable - measured * (size / largest) ** _GROWTH * (1.03 if size == largest else 1.07) - frame.scale
+    spare = usable - measured * (size / largest) ** _GROWTH * (1.02 if size == largest else 1.07) - frame.scale
     most = _MOST_PICTURE * body
     if face.picture:
-        most = min(0.75 * body, max(_ILLUSTRATION * body, 1.1 * (frame.width - 2 * frame.safe) / face.picture.shape))
+        most = min(0.75 * body, max(0.5 * body, 1.05 * (frame.width - 2 * frame.safe) / face.picture.shape))
     face.room = round(min(spare, most), 1) if spare >= _LEAST_PICTURE * body else 0
 
 

@@ -8,8 +8,8 @@ from pipeline.formats import Size
 # Faces are drawn with this much bleed, the most that any shop asks for, and cut down when they are placed.
 BLEED = 3.5
 SAFE = 4.0
-# White type must stay readable on a variant's colour.
-_LIGHTEST = 0.36
+# White type must stay readable on a variant's colour, and yellows and greens look lighter than blues.
+_LIGHTEST, _BRIGHTEST = 0.36, 0.39
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Frame:
     # The header ends here; the picture and the text share the body.
     head: float
     body: float
+    # The text ends here, above a line kept free for an event's mark.
+    stamp: float
     foot: float
     bleed: float = BLEED
     safe: float = SAFE
@@ -31,7 +33,8 @@ class Frame:
     def of(cls, size: Size) -> "Frame":
         scale = round(min(2.0, max(0.7, min(size) / 63)), 2)
         head = SAFE + (9.2 if size.height >= size.width else 7.6) * scale
-        return cls(size.width, size.height, scale, head, head + 1.3 * scale, size.height - SAFE - 4)
+        foot = size.height - SAFE - 3.1
+        return cls(size.width, size.height, scale, head, head + 1.3 * scale, foot - 2.6, foot)
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,9 @@ class Look:
     @classmethod
     def of(cls, index: int, label: str, colour: str) -> "Look":
         hue, lightness, saturation = colorsys.rgb_to_hls(*(channel / 255 for channel in bytes.fromhex(colour[1:])))
-        shades = (
-            colorsys.hls_to_rgb(hue, level, saturation) for level in (0.11, min(lightness, _LIGHTEST), 0.68, 0.93)
+        lightness = min(lightness, _LIGHTEST)
+        lightness *= min(
+            1, _BRIGHTEST / max(0.01, colorsys.rgb_to_yiq(*colorsys.hls_to_rgb(hue, lightness, saturation))[0])
         )
+        shades = (colorsys.hls_to_rgb(hue, level, saturation) for level in (0.11, lightness, 0.68, 0.93))
         return cls(index, label, *("#" + bytes(round(255 * c) for c in shade).hex() for shade in shades))

@@ -82,6 +82,10 @@ class Press:
         if choice == "scan" and not name:
             raise RetirageError("no page of backs was found in the scan", "Name it with `retirage build --backs`.")
         picture = self.pictures.load(name, "the backs") if name else None
+        if picture and not 0.88 < picture.shape * self.size.height / self.size.width < 1.14:
+            self.notices.append(
+                f'The picture "{name}" has not the shape of the cards, so the backs show only its middle.'
+            )
         own = [self.look(card.variant if choice == "variants" else None) for card in cards]
         looks = list(dict.fromkeys(own))
         pdf = self.theme.pages(

@@ -10,6 +10,8 @@ from pipeline.markup import parse
 
 # VOL-3, MOD +3, 4+, 2D6: never broken across lines.
 _MODIFIER = r"(?:\b[A-Z]{2,4} ?|(?<![\w+-]))[+−–-]\d+(?:[dD]\d+)?\b|\b\d+\+(?!\w)|\b\d*[dD]\d+(?:[+−-]\d+)?\b"
+# A number stays with its unit, and an equals sign with what it defines.
+_TIED = re.compile(r"(?<=\d) (?=(?:[cmk]?m|po|pts?|[A-Z]{2})\b)|(?<=\w) (?== )")
 # Few fonts have these; their plain cousins look the same at card size.
 _PLAINER = str.maketrans({"\u202f": "\u00a0", "\u2009": " ", "\u2010": "-", "\u2011": "-", "\ufe0f": ""})
 
@@ -27,7 +29,7 @@ class RichText:
 
     def inline(self, text: str) -> Markup:
         html = Markup()
-        for run in parse(text.translate(_PLAINER)):
+        for run in parse(_TIED.sub("\u00a0", text.translate(_PLAINER))):
             piece = self._icon(run.text) if run.icon else self._marked(run.text)
             piece = Markup("<em>{}</em>").format(piece) if run.italic else piece
             html += Markup("<strong>{}</strong>").format(piece) if run.bold else piece

@@ -2,6 +2,7 @@
 
 import math
 import random
+import traceback
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -56,7 +57,10 @@ class Theme:
         self.settings = load_toml(self._folders[0] / "theme.toml", ThemeSettings)
         self.phrases = load_language(lang).phrases
         self._templates = SandboxedEnvironment(
-            loader=jinja2.FunctionLoader(self._read), autoescape=True, undefined=jinja2.StrictUndefined, finalize=_short
+            loader=jinja2.FunctionLoader(self._template),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            finalize=_short,
         )
         text = RichText(self._icon, load_toml(self._find("symbols.toml") or Path(), _Symbols).symbols, terms)
         self._templates.filters.update(inline=text.inline, blocks=text.blocks, literal=text.literal)
@@ -69,10 +73,10 @@ class Theme:
         try:
             html = self._templates.get_template(template).render(variables)
         except (jinja2.TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
-            line = f":{error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
-            where = self._find(getattr(error, "name", None) or template) or self._find(template)
-            remedy = "Correct it, or the ornaments.j2 that it draws with."
-            raise RetirageError(f"this template fails ({error})", remedy, f"{where}{line}") from error
+            places = [each for each in traceback.extract_tb(error.__traceback__) if each.filename.endswith(".j2")]
+            where = f"{places[-1].filename}:{places[-1].lineno}" if places else self._find(template)
+            cause = f"this template fails ({str(error).replace('pipeline.model.document.', '')})"
+            raise RetirageError(cause, "docs/themes.md lists what it is given.", where) from error
         return self._engine.lay_out(html)
 
     def pdf(self, layout: "Layout", name_of_page: Callable[[int], str]) -> bytes:
@@ -111,6 +115,10 @@ class Theme:
     def _read(self, name: str) -> str | None:
         path = self._find(name)
         return read_text(path) if path else None
+
+    def _template(self, name: str) -> tuple[str, str, None] | None:
+        path = self._find(name)
+        return (read_text(path), str(path), None) if path else None
 
     def _icon(self, name: str) -> Markup:
         if not (path := self._find(f"icons/{name}.svg") or self._find(f"icons/{name}.png")):

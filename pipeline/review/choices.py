@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pipeline.build import Job
 from pipeline.correct import typeset_text
@@ -59,34 +59,43 @@ class Chooser:
         else:
             self.edit(question.field, question.field.text[:start] + text + question.field.text[end:])
         if (self.proof.key, doubt) in open_doubts(self.editor.tried()) and doubt.reason == "stand-in":
-            self.keep(question, everywhere=False)
+            self.keep(question, everywhere)
 
     def edit(self, field: Field, text: str) -> None:
         """A few words where they can be told from all others, or else the whole field."""
         text = re.sub(r" {2,}", " ", text.replace("\r\n", "\n")).strip()
         if text == field.text:
             return
+        revisions = self.job.result.revisions
+        revised = self.proof.card.revised if self.proof.card else revisions[-1].date if revisions else None
+        # Fixes come before errata, so words that an erratum wrote are mended under its date.
+        for chooser in (self, *[replace(self, date=revised)] * bool(revised and not self.date)):
+            if chooser._reword(field, text):
+                return
+        replace(self, date=self.date or revised)._set_whole(field, text)
+
+    def _reword(self, field: Field, text: str) -> bool:
         before, start = self.editor.tried(), self.editor.text
         wanted = typeset_text(text, before.lang)
         fallback = None
-        for find, replace in _rewordings(field.text, text):
+        for find, words in _rewordings(field.text, text):
             if field.cell and find == field.text:
                 break
             if sum(len(occurrences(find, other)) for other in self._texts(before)) != 1:
                 continue
-            self._add("erratum" if self.date else "fix", **self._target, find=find, replace=replace)
+            self._add("erratum" if self.date else "fix", **self._target, find=find, replace=words)
             after = self._tried()
             if after and any(each in self._texts(after) for each in (wanted, text)):
                 # Words that only give the context must keep their own doubts.
                 settled = (doubt for each, doubt in open_doubts(before) if (each, doubt) not in open_doubts(after))
-                if not any(occurrences(doubt.text, replace) for doubt in settled):
-                    return
+                if not any(occurrences(doubt.text, words) for doubt in settled):
+                    return True
                 fallback = fallback or self.editor.text
             self.editor.text = start
-        if fallback:
-            self.editor.text = fallback
-        else:
-            self._set_whole(field, text)
+            if not after:
+                break
+        self.editor.text = fallback or start
+        return bool(fallback)
 
     def set_field(self, name: str, value: object) -> None:
         self._add("set", **self._target, **{name: value})
@@ -158,8 +167,8 @@ def _rewordings(old: str, new: str) -> Iterator[tuple[str, str]]:
     for context in range(2 * _MOST_CONTEXT + 1):
         for left in range(context, -1, -1):
             start, kept = max(0, head - 2 * left), max(0, tail - 2 * (context - left))
-            find, replace = ("".join(words[start : len(words) - kept]).strip() for words in (before, after))
+            find, put = ("".join(words[start : len(words) - kept]).strip() for words in (before, after))
             # A bare "a" or "2" would match again in another edition, in the wrong place.
-            is_telling = len(find) > 3 and (replace or not new)
-            if is_telling and len(find) <= _LONGEST_FIND and find != replace:
-                yield find, replace
+            is_telling = len(find) > 3 and (put or not new)
+            if is_telling and len(find) <= _LONGEST_FIND and find != put:
+                yield find, put

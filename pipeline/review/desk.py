@@ -59,6 +59,17 @@ class Desk:
         finally:
             self.progress = "", 0
 
+    def read_or_undo(self, name: str, has_step: bool) -> None:
+        """A setting under which the document no longer builds is taken back."""
+        try:
+            self.read(name)
+        except RetirageError as error:
+            if not has_step:
+                raise
+            self.undo(name)
+            cause = f"that choice was not kept, as with it {error.cause}"
+            raise RetirageError(cause, "Undo the decisions that rely on the earlier reading first.") from error
+
     def refresh(self, name: str) -> None:
         """The text at once, and the PDF without keeping the page waiting."""
 
@@ -123,8 +134,11 @@ class Desk:
             if paths:
                 self.steps[name].append({path: (old, path.read_bytes()) for path, old in before.items()})
 
-    def undo(self, name: str) -> None:
+    def undo(self, name: str, version: str | None = None) -> None:
+        """With no `version`, the document no longer opens."""
         with self._deciding:
+            if version and version != self.version(job := self.open(name)):
+                raise ConflictError(job.own_corrections_file)
             if not self.steps[name]:
                 raise RetirageError("there is nothing to undo", "Earlier decisions are in corrections/.")
             for path, (_, written) in self.steps[name][-1].items():

@@ -147,10 +147,11 @@ def document(name: str) -> Reply:
 @pages.post("/doc/<name>/decide")
 def decide(name: str) -> Reply:
     desk = _desk()
+    steps = len(desk.steps[name])
     with desk.deciding(name, request.form["version"]) as (job, editor, others):
         must_reread = actions.decide(job, editor, others, request.form)
     if must_reread:
-        desk.read(name)
+        desk.read_or_undo(name, has_step=len(desk.steps[name]) > steps)
     else:
         desk.refresh(name)
     return {"said": words_of(_lang()).page["saved"].format(file=editor.path.name if not others else min(others).name)}
@@ -158,7 +159,7 @@ def decide(name: str) -> Reply:
 
 @pages.post("/doc/<name>/undo")
 def undo(name: str) -> Reply:
-    _desk().undo(name)
+    _desk().undo(name, request.form.get("version"))
     _desk().read(name)
     return {"said": words_of(_lang()).page["undone"]}
 

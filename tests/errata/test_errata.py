@@ -217,3 +217,31 @@ def test_any_corrections_file_is_read_or_refused_with_its_name(tmp_path_factory,
         assert all(entry.line for entry in parse_toml("\n".join(lines), path, Corrections).edits)
     except RetirageError as error:
         assert str(error).startswith(str(path))
+
+
+def test_a_value_that_moves_to_another_section_and_a_new_picture_are_changes():
+    def edition(label, picture):
+        sections = [Section("text", "Tirez."), Section(label.lower(), "3", label)]
+        return Deck(cards=[Card(id="a", title="ARC", picture=picture, sections=sections)])
+
+    [difference] = changes_between(edition("Attaque", "a.png"), edition("Défense", "b.png")).differences
+    edits = [(passage.label, passage.runs[0][0]) for passage in difference.passages]
+    assert edits == [("Image", "removed"), ("Attaque", "removed"), ("Défense", "added")]
+
+
+def test_a_renamed_term_names_what_it_leaves_and_doubts_its_article(write, data_of):
+    write("corrections/d.toml", '[[erratum]]\ndate = 2026-01-01\nfind = "Troupe"\nreplace = "Unité"\neverywhere = true')
+    data = data_of(write("d.csv", "titre;texte\nARC;Visez la Troupe, ou deux troupes.\n"))
+    assert [(doubt["text"], doubt["suggestions"]) for doubt in data["cards"][0]["doubts"]] == [
+        ("la Unité", ["l’Unité"])
+    ]
+    assert '"troupes" (1)' in data["notices"][0]
+
+
+def test_a_section_goes_by_its_label_and_a_mistyped_one_is_refused(write, data_of):
+    source, entry = write("d.csv", "titre;Coût\nARC;3\n"), '[[set]]\ncard = "arc"\nrole = "{}"\ntext = "2"'
+    write("corrections/d.toml", entry.format("Coût"))
+    assert [section["text"] for section in data_of(source)["cards"][0]["sections"]] == ["2"]
+    write("corrections/d.toml", entry.format("titel"))
+    with pytest.raises(RetirageError, match='no card has a section "titel"'):
+        data_of(source)

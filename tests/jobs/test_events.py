@@ -41,7 +41,7 @@ def test_64_players_get_every_card_once_and_cut_stacks_are_sorted_decks(retirage
     assert retirage("event", "event.toml", "-o", "open.pdf").returncode == 0
     pages = list(slots_of(tmp_path / "open.pdf"))
     cover = texts_of(tmp_path / "open.pdf")[0]
-    stacks = [(int(a) - 2, int(b) - 1) for a, b in re.findall(r"(\d+)–(\d+)", cover.partition("Liasses")[2])]
+    stacks = [(int(a) - 2, int(b) - 1) for a, b in re.findall(r"(\d+)–(\d+)", cover.partition("ces liasses")[2])]
     piled = [page[slot] for start, end in stacks for slot in range(9) for page in pages[start:end] if page[slot]]
     assert piled == [(card, f"Joueur {player}") for player in range(1, 65) for card in range(41)]
     assert (len(pages), "2624 cartes" in cover, "Total 292" in cover) == (292, True, True)
@@ -97,6 +97,8 @@ def test_piles_put_together_are_in_order(count, slots):
         "Joueurs\n\nZoé Roy\n\nLéo Blanc",
         "N°,PRÉNOM,NOM,Club\n1,Zoé,Roy,A\n2,Léo,Blanc,B\n,,,\n",
         'sep=;\n"Name";"Faction"\n"Zoé Roy";"x, y"\n"Léo Blanc";"z, t"\n',
+        "1. Zoé Roy\n2. Léo Blanc\n",
+        "Horodateur,Votre nom et prénom,Club\n1/3,Zoé Roy,A\n2/3,Léo Blanc,B\n",
         "1\tZoé Roy\n2\tLéo Blanc\n",
     ],
 )

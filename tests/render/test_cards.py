@@ -28,7 +28,7 @@ DECK = Deck(
         card(
             "court", "Cœur\u202f: « À l’été… » **gras** *penché*\n- [[sword]] un\n- ♥ deux", number="7", variant="vert"
         ),
-        card("un titre qui tient sur deux lignes", SENTENCE * 5, number="12 bis", variant="rouge"),
+        card("un titre qui tient sur deux lignes", SENTENCE * 5, number="EXT-042b", variant="rouge"),
         Card(id="long", title="LONG", sections=[Section("text", SENTENCE * 4, f"Partie {n}") for n in range(3)]),
     ],
 )

@@ -151,3 +151,22 @@ def test_both_languages_have_every_word():
         path.read_text("utf-8") for path in Path(words_of.__wrapped__.__code__.co_filename).parent.glob("pages/*")
     )
     assert set(re.findall(r"\bt\.(\w+)", code)) - {"get"} <= french.page.keys()
+
+
+def test_words_that_an_erratum_wrote_are_mended_under_its_date(decide):
+    edit = {"action": "edit", "item": "la-brume"}
+    decide(DECK, kind="erratum", date="2026-03-01", **edit, **{"field-0": "Reculez vers le quai de Kervazec."})
+    data, entry = decide(**edit, **{"field-0": "Reculez vers le pont de Kervazec."})
+    assert ("le pont" in text_of(data, 1), "date = 2026-03-01" in entry) == (True, True)
+
+
+def test_a_doubt_is_answered_in_its_own_place_and_a_digit_with_its_number(decide):
+    source = "LE PHARE\nAprés la méme manche, ajoutez +1 au dé, puis +l au tir.\n\nLA BRUME\nReculez.\n"
+    data, _ = decide(source, action="type", text="+7", item="le-phare", question="0")
+    assert text_of(data).endswith("+1 au dé, puis +7 au tir.")
+    assert data["cards"][0]["doubts"] == []
+
+
+def test_a_setting_that_loses_a_corrected_card_is_taken_back(decide):
+    decide(DECK, action="keep", item="la-brume", question="0")
+    assert decide(action="settings", kind="text", status=400)[0]["kind"] == "deck"

@@ -63,7 +63,14 @@ async function send(form, data) {
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
+  const saves = event.target.matches(".editor") && event.submitter?.value === "edit";
+  if (hasUnsavedEdit() && !saves && !confirm(document.body.dataset.unsaved)) return;
   send(event.target, new FormData(event.target, event.submitter));
+});
+
+const hasUnsavedEdit = () => all(".editor textarea, .editor .thirds input").some((box) => box.value !== box.defaultValue);
+addEventListener("beforeunload", (event) => {
+  if (hasUnsavedEdit() && !isBusy) event.preventDefault();
 });
 
 function upload(files) {
