@@ -1,11 +1,13 @@
 import random
+import re
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from benchmarks.accuracy import measure
-from benchmarks.sheets import FONTS, generate, rasterised, typeset, worn
+from benchmarks.sheets import FONTS, ICONS, designed, generate, rasterised, typeset, worn
+from pipeline.ocr.scan.pages import load_pages
 from pipeline.render.fonts import font_faces
 
 CSS = f"""{font_faces(FONTS)} @page {{ size: A4; margin: 15mm 10mm }} body {{ margin: 0; font: 10pt/1.3 "Fira Sans" }}
@@ -110,8 +112,63 @@ def test_a_page_of_prose_in_two_columns(tmp_path, data_of):
 
 
 @pytest.mark.parametrize("force_ocr", [False, True])
-def test_an_inline_icon_is_a_doubt(write, data_of, force_ocr):
-    icon = '<svg width="12" height="12"><path d="M0 6L6 0L12 6L6 12zM4 4v4h4V4z" fill="#a20"/></svg>'
-    cards = card(text=f"Gagnez 2 {icon} au début de votre tour.") + card("Vent du nord", f"Défaussez un jeton {icon}")
-    for found in data_of(write("d.pdf", typeset(cards, CSS)), force_ocr=force_ocr)["cards"]:
-        assert found["doubts"], found["sections"]
+def test_an_inline_icon_is_a_blank_and_a_doubt(write, data_of, force_ocr):
+    wordings = ["Gagnez 2 @ au début du tour.", "Défaussez un jeton @", "@ : relancez un dé."] * 2
+    icons = [f'<svg width="13" height="13" viewBox="0 0 12 12">{icon}</svg>' for icon in ICONS]
+    cards = "".join(
+        card(f"Vent du nord {'!' * index}", text.replace("@", icon))
+        for index, (text, icon) in enumerate(zip(wordings, icons, strict=True))
+    )
+    found = data_of(write("d.pdf", typeset(cards, CSS)), force_ocr=force_ocr)["cards"]
+    assert [" ".join(c["sections"][0]["text"].split()).replace("[[blank]]", "@") for c in found] == wordings
+    assert all(c["doubts"] for c in found)
+
+
+def test_bullets_and_capital_i_are_told_by_their_shapes(tmp_path, data_of):
+    text = "Après le jet d'Initiative :<br>• piochez une carte ;<br>• perdez un point d'initiative."
+    rasterised(card(text=text), ONE_CARD).save(tmp_path / "c.png")
+    read = "\n".join(section["text"] for section in data_of(tmp_path / "c.png")["cards"][0]["sections"])
+    assert re.findall(r"[Ii]nitiative|(?m:^- \w+)", read) == ["Initiative", "- piochez", "- perdez", "initiative"]
+
+
+def test_costs_statistics_and_art(tmp_path, data_of):
+    sheet = designed("coins")
+    data = data_of(sheet.save(tmp_path), game="none")
+    assert [doubt["reason"] for doubt in data["doubts"]] == ["card-number"]
+    for true, found in zip(sheet.truth["cards"], data["cards"], strict=True):
+        assert (found["title"].replace("’", "'"), found["number"]) == (true["title"], true["number"])
+        assert found["sections"][-1]["text"].endswith(true["sections"][0]["text"][-3:])
+        with Image.open(tmp_path / "build" / sheet.name / found["source"]["crop"]) as crop:
+            assert np.divide(found["source"]["illustration"], crop.size * 2) == pytest.approx(true["art"], abs=0.03)
+
+
+@pytest.mark.parametrize("design", ["black-frames", "unmarked-centred", "tinted"])
+def test_harder_designs(write, data_of, design):
+    sheet = designed(design)
+    data = data_of(write("d.pdf", sheet.pdf), game="none")
+    assert measure(sheet.truth, data)[:3] == (9, 9, 0)
+    assert {bool(c["source"].get("illustration")) for c in data["cards"]} == {bool(sheet.truth["cards"][0]["art"])}
+
+
+def test_a_page_of_short_identical_fronts_is_not_backs(write, data_of):
+    fronts = card() + card("Vent du nord") + card("Pont de bois")
+    coins = card("CUIVRE", "+1 Pièce", "background: #eb8; padding-top: 30mm; height: 52mm") * 3
+    data = data_of(write("d.pdf", typeset(f"<section>{fronts}</section><section>{coins}</section>", CSS)))
+    assert summary(data)[3:] == [("CUIVRE", "+1 Pièce", 3)]
+
+
+def test_a_number_out_of_its_run_is_doubted(write, data_of):
+    badge = '<b style="float: right">{}</b>'
+    cards = "".join(card().replace("<h1>", badge.format(number) + "<h1>") for number in (1, 2, 3, 9, 5, 6))
+    found = data_of(write("d.pdf", typeset(cards, CSS)))["cards"]
+    assert [(d["text"], d["suggestions"]) for c in found for d in c["doubts"]] == [("9", ["4"])]
+
+
+@pytest.mark.parametrize(("mode", "name"), [("RGB", "c.tif"), ("L", "c.png")])
+def test_a_very_fine_scan_is_reduced(tmp_path, mode, name):
+    picture = Image.new(mode, (300, 14_000), "white")
+    picture.paste("black", (0, 7000, 300, 14_000))
+    picture.save(tmp_path / name)
+    (page,) = load_pages([tmp_path / name], use_layer=False)
+    assert page.image.shape[1:] == (100, 3)
+    assert (page.image[:2300].min(), page.image[2400:].max()) == (255, 0)

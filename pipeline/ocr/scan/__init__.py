@@ -4,16 +4,19 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import cv2
 
 from pipeline.language import DEFAULT, Language, detect_language, load_language
 from pipeline.language.lexicon import load_lexicon
+from pipeline.markup import plain
 from pipeline.model.corrections import Settings
 from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Reading, Region
 from pipeline.ocr.scan.backs import pages_of_backs
+from pipeline.ocr.scan.cardnumbers import settle_numbers
 from pipeline.ocr.scan.page import PageReading, read_page
 from pipeline.ocr.scan.pages import count_pages, load_pages
 from pipeline.ocr.scan.recognise import Reader
@@ -50,13 +53,14 @@ def _read_pages(
     files: list[Path], count: int, settings: Settings, language: Language, jobs: int
 ) -> Iterator[PageReading]:
     """PDFium allows one thread only, so pages are loaded here, no further ahead than there are workers."""
-    reader = Reader(Tesseract(language.tesseract, max(1, jobs // count)), load_lexicon(language.code))
+    reader = Reader(Tesseract(language.tesseract, jobs), load_lexicon(language.code))
     waiting: deque[Future[PageReading]] = deque()
-    with ThreadPoolExecutor(jobs) as pool:
+    with closing(reader.tesseract), ThreadPoolExecutor(jobs) as pool:
         for page in load_pages(files, use_layer=not settings.force_ocr):
             page.layer = page.layer if is_sound(page.layer, settings.lang and language.code) else []
             waiting.append(pool.submit(read_page, page, settings, reader))
-            if len(waiting) > jobs:
+            del page
+            if len(waiting) >= jobs:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
@@ -83,6 +87,11 @@ def _assembled(pages: list[PageReading], settings: Settings, language: Language)
             if page.crops and not reading.back:
                 reading.back = "crops/back.jpg"
                 pictures[reading.back] = page.crops[0]
+            # Words on the backs may mean that they are fronts after all.
+            wording = " ".join(plain(max(map(_text_of, page.regions), key=len, default="")).split())
+            doubt = Doubt(wording, "stray-text", [])
+            if wording and settings.backs is None and doubt not in reading.doubts:
+                reading.doubts.append(doubt)
             continue
         for index, region in enumerate(page.regions):
             region.origin.page = number
@@ -92,22 +101,11 @@ def _assembled(pages: list[PageReading], settings: Settings, language: Language)
                 region.origin.crop = f"crops/{number}-{region.origin.slot}.jpg"
                 pictures[region.origin.crop] = page.crops[index]
         _add_page(reading, page, number)
-    _drop_chance_numbers([region for region in reading.regions if region.kind == "card"])
+    reading.doubts += settle_numbers([region for region in reading.regions if region.kind == "card"])
     if backs:
         listed = ", ".join(map(str, backs))
         reading.notices.append(f"Taken for card backs: page {listed}. If that is wrong, use --backs.")
     return reading, pictures
-
-
-def _drop_chance_numbers(cards: list[Region]) -> None:
-    """Where few cards have a number, it is a mark in the art, or else a value: worth a doubt only if clear."""
-    numbered = [(card, p) for card in cards for p in card.paragraphs if p.use == "number"]
-    if len(numbered) < len(cards) / 3:
-        for card, number in numbered:
-            card.paragraphs.remove(number)
-            was_unsure = any(doubt.reason == "card-number" for doubt in card.doubts)
-            card.doubts = [doubt for doubt in card.doubts if doubt.reason != "card-number"]
-            card.doubts += [] if was_unsure else [Doubt(number.as_read, "card-number", [])]
 
 
 def _add_page(reading: Reading, page: PageReading, number: int) -> None:

@@ -3,31 +3,38 @@
 import re
 import statistics
 
-import cv2
 import numpy as np
 
 from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Box, Line, Origin, Paragraph, Region
 from pipeline.ocr.lines import ends_sentence, is_in_capitals, opens_with_label
 from pipeline.ocr.scan.flow import Row, paragraphs_of, rows_of
-from pipeline.ocr.scan.geometry import Array, morph, runs, shared_height, shrunk, union
-from pipeline.ocr.scan.recognise import Phrase, Reader
-from pipeline.ocr.scan.shapes import edges_of
+from pipeline.ocr.scan.geometry import Array, centre, holds, shared_height, shrunk, union
+from pipeline.ocr.scan.illustration import find_illustration
+from pipeline.ocr.scan.recognise import FIGURE, Phrase, Reader
+from pipeline.ocr.scan.textlayer import UNREADABLE
 
-_NUMBER = re.compile(r"[(#]?(?:[Nn]° ?)?(\d{1,3})(?:/\d+)?\)?")
+# In pixels of a card: how far apart the tops of two titles may be, if the cards share a design.
+SAME_HEIGHT = 25
+# After a slash comes the size of the deck. A small figure there is more likely a statistic.
+_NUMBER = re.compile(r"[(#]?(?:[Nn]° ?)?(\d{1,3})(?:/0*(?:1[6-9]|[2-9]\d|\d{3}))?\)?")
 _SMALL_PRINT = 0.72
 
 
-def card_region(image: Array, phrases: list[Phrase], reader: Reader) -> Region:
-    height, width = image.shape[:2]
+def card_region(image: Array, phrases: list[Phrase], number: Phrase | None, reader: Reader) -> Region:
+    height = len(image)
     region = Region("card", [], Origin())
+    if number:
+        phrases = [p for p in phrases if not holds(_with_badge(number), centre(p.box)) or len(p.text) > 3]
+        phrases = [*(p for p in phrases if p is not number), number]
     texts = [phrase for phrase in phrases if reader.is_text(phrase)]
     long = [phrase for phrase in texts if len(phrase.text) > 3]
     if not long:
         return region
     size = statistics.median(phrase.size for phrase in long for _ in phrase.words)
-    number = _number(phrases, long, width, height)
     texts = [p for p in texts if p is not number and (len(p.text) > 3 or _is_in_the_flow(p, long, size))]
+    for phrase in phrases:
+        phrase.box = union([phrase.box, *(w.box for w in phrase.words if w.box and w.text == UNREADABLE)])
     rows = rows_of(texts)
     title = _title_rows(rows, size)
     body = [row for row in rows if not any(row is other for other in title)]
@@ -36,6 +43,10 @@ def card_region(image: Array, phrases: list[Phrase], reader: Reader) -> Region:
         aside = [p for p in row.phrases if len(p.text) <= 3 and not _touches(p, row.main, 2.5 * p.size)]
         row.phrases = [p for p in row.phrases if not any(p is other for other in aside)]
         region.doubts += [Doubt(p.text, "stray-text", []) for p in aside if re.search(r"\d", p.text)]
+        # So is an emblem at either end of it.
+        for end in (0, -1):
+            if len(words := row.main.words) > 1 and words[end].text in (UNREADABLE, "•"):
+                del words[end]
     longest = max(rows, key=lambda row: len(row.text))
     while len(body) > 1 and body[-1].box[1] > 0.87 * height and _is_small_print(body[-1], longest, size):
         region.small_print = f"{body.pop().text} {region.small_print}".strip()
@@ -53,21 +64,44 @@ def card_region(image: Array, phrases: list[Phrase], reader: Reader) -> Region:
         if last in reader.lexicon.language.function_words or re.search("[a-zé]-$", last):
             region.doubts.append(Doubt(last, "unreadable", []))
     region.colour = _colour(image, title, body)
-    region.origin.illustration = _illustration(image, [row.box for row in rows])
+    printed = [phrase.box for phrase in texts] + [_with_badge(p) for p in phrases if p is number or _is_figure(p, size)]
+    region.origin.illustration = find_illustration(image, printed)
     return region
+
+
+def title_top(card: Region) -> int | None:
+    titles = (paragraph for paragraph in card.paragraphs if paragraph.use == "title")
+    return min((word.box[1] for title in titles for word in title.lines[0].words if word.box), default=None)
+
+
+def _with_badge(phrase: Phrase) -> Box:
+    left, top, right, bottom = phrase.box
+    margin = round(0.8 * phrase.size)
+    return left - margin, top - margin, right + margin, bottom + margin
+
+
+def _is_figure(phrase: Phrase, size: float) -> bool:
+    """A cost or a statistic, in clear type of a fair size. A lone stroke is too common in art to be taken for 1."""
+    lettering = phrase.lettering
+    is_clear = phrase.confidence >= 50 and (not lettering or (lettering.is_on_bare_ground and lettering.clutter < 0.06))
+    return is_clear and phrase.size > 0.7 * size and phrase.text != "1" and FIGURE.fullmatch(phrase.text) is not None
 
 
 def _is_small_print(row: Row, longest: Row, size: float) -> bool:
     """Tiny, or smaller than the text and set outside its box."""
+    if FIGURE.fullmatch(row.main.text) and row.main.size > _SMALL_PRINT * size:
+        return False
     ours, theirs = row.main.lettering, longest.main.lettering
     is_outside = ours and theirs and np.abs(np.subtract(ours.background, theirs.background)).max() > 70
     return row.main.size < size * (1.05 if is_outside and not ends_sentence(row.text) else _SMALL_PRINT)
 
 
-def _number(phrases: list[Phrase], long: list[Phrase], width: int, height: int) -> Phrase | None:
+def card_number(image: Array, phrases: list[Phrase], reader: Reader) -> Phrase | None:
     """Digits that stand by themselves near the top or the foot, towards a side."""
+    height, width = image.shape[:2]
+    long = [phrase for phrase in phrases if len(phrase.text) > 3 and reader.is_text(phrase)]
     found = []
-    for phrase in phrases:
+    for phrase in phrases if long else []:
         left, top, right, bottom = phrase.box
         is_in_a_corner = (bottom < 0.2 * height or top > 0.86 * height) and (
             right < 0.25 * width or left > 0.75 * width
@@ -91,10 +125,9 @@ def _is_in_the_flow(phrase: Phrase, long: list[Phrase], size: float) -> bool:
         0 < phrase.box[3] - p.box[3] < 2.6 * size and p.box[0] - size < phrase.box[0] < p.box[2] for p in long
     )
     is_beside = any(_touches(phrase, other, 5 * other.size) and 0.5 < phrase.size / other.size < 1.4 for other in long)
-    is_sure_number = (
-        phrase.confidence > 88 and phrase.text != "1" and re.fullmatch(r"[+-]?\d+(/\d+|\+)?", phrase.text) is not None
-    )
-    return is_beside or (is_under and 0.55 < phrase.size / size < 1.5) or (is_sure_number and phrase.size > 0.8 * size)
+    is_sure_number = FIGURE.fullmatch(phrase.text) is not None and phrase.text != "1" and phrase.size > 0.7 * size
+    is_sure_number &= phrase.confidence > 88 or (len(phrase.text) > 1 and _is_figure(phrase, size))
+    return is_beside or (is_under and 0.55 < phrase.size / size < 1.5) or is_sure_number
 
 
 def _title_rows(rows: list[Row], size: float) -> list[Row]:
@@ -130,7 +163,7 @@ def _title_rows(rows: list[Row], size: float) -> list[Row]:
         is_close = lower.box[1] - upper.box[3] < 1.1 * one.size
         same_weight = abs(one.weight - other.weight) <= 0.16 * one.weight and one.words[0].bold == other.words[0].bold
         same_case = is_in_capitals(upper.text) == is_in_capitals(lower.text) or len(lower.text) < 4
-        is_body = ends_sentence(lower.text) and not lower.text.endswith(("!", "?"))
+        is_body = UNREADABLE in lower.text or (ends_sentence(lower.text) and not lower.text.endswith(("!", "?")))
         return is_close and same_weight and same_case and 0.68 < other.size / one.size < 1.3 and not is_body
 
     start, end = first, first + 1
@@ -146,7 +179,11 @@ def _unread(phrases: list[Phrase], kept: list[Phrase], body: list[Row], size: fl
     doubts = []
     for phrase in phrases:
         lettering = phrase.lettering
-        if not lettering or any(phrase is other for other in kept) or not 0.7 * size < phrase.size < 2 * size:
+        if not lettering or any(phrase is other for other in kept):
+            continue
+        if _is_figure(phrase, size) and phrase.confidence >= 60:
+            doubts.append(Doubt(phrase.text, "stray-text", []))
+        if not (0.5 if len(lettering.marks) > 1 else 0.7) * size < phrase.size < 2 * size:
             continue
         neighbour = next((p for row in body for p in row.phrases if _touches(phrase, p, 1.5 * size)), None)
         if neighbour and lettering.clutter < 0.1 and not opens_with_label(neighbour.text):
@@ -186,22 +223,3 @@ def _colour(image: Array, title: list[Row], body: list[Row]) -> str:
     ]
     colour = candidates[int(np.argmax(merits)) if max(merits) > 14 else 0][1]
     return "#" + bytes(colour.astype(int).tolist()).hex()
-
-
-def _illustration(image: Array, text_boxes: list[Box]) -> Box | None:
-    """The tallest band with no text that is full of detail."""
-    small, scale = shrunk(image, 400)
-    detail = edges_of(small)
-    margin = small.shape[1] // 20
-    detail[:, :margin] = detail[:, -margin:] = 0
-    is_free = np.ones(len(small), bool)
-    for _, top, _, bottom in text_boxes:
-        is_free[max(0, round(top * scale) - 3) : round(bottom * scale) + 3] = False
-    busy = morph(detail, cv2.MORPH_CLOSE, 21, 21) > 0
-    bands = runs(is_free & (busy.mean(axis=1) > 0.12))
-    top, bottom = max(bands, key=lambda band: band[1] - band[0], default=(0, 0))
-    if bottom - top < 0.1 * len(small):
-        return None
-    columns = runs(busy[top:bottom].mean(axis=0) > 0.1)
-    left, top, right, bottom = union((start, top, end, bottom) for start, end in columns)
-    return round(left / scale), round(top / scale), round(right / scale), round(bottom / scale)

@@ -59,7 +59,7 @@ def _main_outline(image: Array, lines: Array) -> Array | None:
 
 
 def _lattice_in(image: Array, quad: Array, lines: Array) -> list[Array]:
-    view = View(image, np.eye(3)).flattened(quad)
+    view = View.of(image).flattened(quad)
     inside = [bounds(mapped(corners(line), view.matrix)) for line in lines if _lines_in([quad], line[None])]
     cells = find_lattice(view.image, np.clip(np.array(inside, int).reshape(-1, 4), 0, None))
     return [mapped(corners(cell), np.linalg.inv(view.matrix)).astype(np.float32) for cell in cells]

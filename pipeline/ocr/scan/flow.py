@@ -47,7 +47,7 @@ class Row:
 
 
 def _is_bullet(word: Word, following: Word, size: float) -> bool:
-    if word.confidence is None or not word.box or not _BULLET.fullmatch(word.text):
+    if word.confidence is None or word.text == "•" or not word.box or not _BULLET.fullmatch(word.text):
         return word.text in "•●▪■"
     is_ambiguous = word.text in "«+="
     return not is_ambiguous or (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import cv2
@@ -15,14 +16,34 @@ Array = NDArray[Any]
 
 @dataclass(frozen=True)
 class View:
-    """A picture, and the homography that leads to it from the page as it was loaded."""
+    """A picture seen through a homography. Views of views cost nothing: pixels are resampled once, when asked for."""
 
-    image: Array
-    matrix: Array
+    source: Array
+    # From the source to this view, and from the page as it was loaded to the source.
+    step: Array
+    size: tuple[int, int]
+    to_source: Array
+
+    @classmethod
+    def of(cls, image: Array, to_source: Array | None = None) -> "View":
+        return cls(image, np.eye(3), (image.shape[1], image.shape[0]), np.eye(3) if to_source is None else to_source)
 
     @property
-    def size(self) -> tuple[int, int]:
-        return self.image.shape[1], self.image.shape[0]
+    def matrix(self) -> Array:
+        """From the page as it was loaded."""
+        return np.asarray(self.step @ self.to_source)
+
+    @cached_property
+    def image(self) -> Array:
+        return _resampled(self.source, self.step, self.size, cv2.INTER_CUBIC)
+
+    def shrunk(self, longest: int) -> tuple[Array, float]:
+        """A quick small picture, and its scale."""
+        scale = min(1.0, longest / max(self.size))
+        small, source_scale = shrunk(self.source, round(scale * max(self.source.shape)))
+        step = np.diag([scale, scale, 1]) @ self.step @ np.diag([1 / source_scale, 1 / source_scale, 1])
+        width, height = (max(1, round(side * scale)) for side in self.size)
+        return _resampled(small, step, (width, height), cv2.INTER_LINEAR), scale
 
     def flattened(self, quad: Array, scale: float = 1) -> "View":
         """What lies inside four corners, clockwise from the top left, as an upright rectangle."""
@@ -31,16 +52,20 @@ class View:
         return self.warped(step, (width, height))
 
     def warped(self, step: Array, size: tuple[int, int]) -> "View":
-        image = cv2.warpPerspective(self.image, step, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-        return View(image, step @ self.matrix)
+        return View(self.source, step @ self.step, size, self.to_source)
 
     def turned(self, quarters: int) -> "View":
         """Clockwise."""
         view = self
         for _ in range(quarters % 4):
-            step = np.array([[0, -1, view.size[1]], [1, 0, 0], [0, 0, 1]])
-            view = View(cv2.rotate(view.image, cv2.ROTATE_90_CLOCKWISE), step @ view.matrix)
+            view = view.warped(np.array([[0, -1, view.size[1] - 1], [1, 0, 0], [0, 0, 1]]), view.size[::-1])
         return view
+
+
+def _resampled(image: Array, step: Array, size: tuple[int, int], interpolation: int) -> Array:
+    if size == image.shape[1::-1] and np.allclose(step, np.eye(3)):
+        return image
+    return cv2.warpPerspective(image, step, size, flags=interpolation, borderMode=cv2.BORDER_REPLICATE)
 
 
 def shrunk(image: Array, longest: int) -> tuple[Array, float]:
@@ -48,7 +73,11 @@ def shrunk(image: Array, longest: int) -> tuple[Array, float]:
     if scale == 1:
         return image, scale
     size = (max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale)))
-    return cv2.resize(image, size, interpolation=cv2.INTER_AREA), scale
+    # Averaging is ten times quicker by exact halves, and under a half no pixel is skipped without it.
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
+        even = image[: image.shape[0] & ~1, : image.shape[1] & ~1]
+        image = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR), scale
 
 
 def corners(box: Iterable[float]) -> Array:
@@ -93,6 +122,20 @@ def runs(flags: ArrayLike) -> list[tuple[int, int]]:
     """Start and end of each run of true values."""
     steps = np.flatnonzero(np.diff(np.concatenate([[0], np.asarray(flags, np.int8), [0]])))
     return list(zip(steps[::2].tolist(), steps[1::2].tolist(), strict=True))
+
+
+def quantile(values: Array, share: float = 0.5) -> float:
+    """As NumPy's, whose overhead is ten times the work on the few values of a line."""
+    ordered = np.sort(values, axis=None, kind="stable")
+    index, rest = divmod(share * (len(ordered) - 1), 1)
+    return float(ordered[int(index)]) * (1 - rest) + float(ordered[int(index) + (rest > 0)]) * rest
+
+
+def components(mask: Array, connectivity: int = 8) -> tuple[Array, Array]:
+    """A picture of labels, and for each label its left, top, width, height and area. Label 0 is the ground."""
+    # Of OpenCV's algorithms, this one gathers the figures quickest.
+    found = cv2.connectedComponentsWithStatsWithAlgorithm(mask, connectivity, cv2.CV_32S, cv2.CCL_BBDT)
+    return found[1], found[2]
 
 
 def morph(image: Array, operation: int, width: int, height: int) -> Array:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from pipeline.ocr.scan.geometry import Array, grey, morph
+from pipeline.ocr.scan.geometry import Array, components, grey, morph
 
 FAINTEST_INK = 30
 
@@ -12,7 +12,7 @@ class Ink:
     """The marks of one polarity. Arrays other than the pictures have a row to each mark."""
 
     def __init__(self, image: Array, is_light: bool, widest_stroke: int, erased: Array | None) -> None:
-        self.image = image
+        self.image, self.is_light = image, is_light
         red, green, blue = cv2.split(image)
         # White type stands out most in the darkest channel, and black type in the lightest.
         extreme = cv2.min(cv2.min(red, green), blue) if is_light else cv2.max(cv2.max(red, green), blue)
@@ -22,14 +22,18 @@ class Ink:
         if erased is not None:
             self.strength[erased > 0] = 0
         peak = morph(self.strength, cv2.MORPH_DILATE, widest_stroke * 2 // 3, widest_stroke * 2 // 3)
-        mask = (self.strength > np.maximum(cv2.convertScaleAbs(peak, alpha=0.55), FAINTEST_INK)).astype(np.uint8)
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=8)
-        self.labels: Array = labels
+        mask = self.strength > cv2.max(cv2.convertScaleAbs(peak, alpha=0.55), np.full_like(peak, FAINTEST_INK))
+        labels, stats = components(mask.view(np.uint8))
+        self.labels: Array = labels.astype(np.uint16) if len(stats) < 1 << 16 else labels
         self.boxes = np.column_stack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
         self.areas = stats[:, 4]
-        inked = self.labels[mask > 0]
-        self.contrast = np.bincount(inked, self.strength[mask > 0], len(stats)) / np.maximum(1, self.areas)
-        self.contrast[self._gaps(np.bincount(inked, self.tone[mask > 0], len(stats)) / np.maximum(1, self.areas))] = 0
+        pixels = np.flatnonzero(mask)
+        inked = labels.take(pixels)
+        self.contrast, tones = (
+            np.bincount(inked, picture.take(pixels), len(stats)) / np.maximum(1, self.areas)
+            for picture in (self.strength, self.tone)
+        )
+        self.contrast[self._gaps(tones)] = 0
         # Dashed cut lines and slivers of the next card, at the picture's sides.
         width = image.shape[1]
         is_at_a_side = (self.boxes[:, 2] < 0.035 * width) | (self.boxes[:, 0] > 0.965 * width)
@@ -38,7 +42,7 @@ class Ink:
         # No line runs across a table's rule.
         self.zones = np.zeros(len(stats), np.int32)
         if erased is not None:
-            self.zones[inked.astype(int)] = cv2.connectedComponents(1 - erased, connectivity=4)[1][mask > 0]
+            self.zones[inked] = cv2.connectedComponents(1 - erased, connectivity=4)[1].take(pixels)
         self.sizes = (widest_stroke * 0.3, widest_stroke * 7)
 
     def _gaps(self, tones: Array) -> Array:

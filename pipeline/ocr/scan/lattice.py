@@ -1,13 +1,14 @@
 """Cards in a regular grid: butted, or parted only by rules, dashes, cut marks or blank space."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise, product
 
 import cv2
 import numpy as np
 
 from pipeline.model.reading import Box
-from pipeline.ocr.scan.geometry import Array, grey, morph, runs
+from pipeline.ocr.scan.geometry import Array, grey, morph, quantile, runs
 from pipeline.ocr.scan.shapes import edges_of
 
 _MOST_ACROSS = 8
@@ -29,22 +30,26 @@ def find_lattice(image: Array, lines: Array, grid: tuple[int, int] | None = None
     for left, top, right, bottom in lines:
         blank[max(0, top - 2) : bottom + 2, max(0, left - 2) : right + 2] = 0
     edges = edges_of(image) > 0
+    layout = np.dstack([1 - blank, edges]).astype(np.float32)
+    # On a page with no text, a card may be a back in one smooth colour.
+    content = edges if len(lines) else edges | (tones < quantile(tones[::8, ::8], 0.98) - 40)
     counts = grid or (None, None)
     across = _cuts_along(image, blank, lines, counts[0])
-    down = _cuts_along(image.transpose(1, 0, 2), blank.T, lines[:, [1, 0, 3, 2]], counts[1])
+    down = _cuts_along(cv2.transpose(image), blank.T, lines[:, [1, 0, 3, 2]], counts[1])
     options = []
     for xs, ys in product(across, down):
         width, height = xs.at[1] - xs.at[0], ys.at[1] - ys.at[0]
         if grid or (_CARD_SHAPES[0] < width / height < _CARD_SHAPES[1] and len(xs.at) + len(ys.at) > 4):
-            cells = _filled_cells(xs.at, ys.at, edges)
+            cells = _filled_cells(xs.at, ys.at, content)
             if grid or (len(cells) > 0 and _are_alike(cells, tones, lines)):
-                options.append((len(cells) * (not grid), round(xs.strength + ys.strength, 1), -width * height, cells))
+                count = 0 if grid or _cuts_through_cards(xs.at, ys.at, layout) else len(cells)
+                options.append((count, round(xs.strength + ys.strength, 1), -width * height, cells))
     if options:
         return max(options, key=lambda option: option[:3])[3]
     if grid:
         xs_, ys_ = (np.linspace(*_extent(edges.sum(axis=axis)), grid[axis] + 1) for axis in (0, 1))
         return _filled_cells(xs_, ys_, edges)
-    return _by_blank_space(lines, edges, tones)
+    return _by_blank_space(lines, edges, tones) or _by_period(lines, edges, tones)
 
 
 def _extent(flags: Array) -> tuple[int, int]:
@@ -54,7 +59,7 @@ def _extent(flags: Array) -> tuple[int, int]:
 
 def _evidence(image: Array, blank: Array, lines: Array) -> Array:
     """For each x, how much of an upright line stands there: an edge, dashes, or a cut mark at both ends."""
-    slope = np.abs(cv2.Sobel(np.ascontiguousarray(image), cv2.CV_16S, 1, 0)).max(axis=2)
+    slope = np.maximum.reduce(cv2.split(cv2.convertScaleAbs(cv2.Sobel(image, cv2.CV_16S, 1, 0))))
     upright = morph(((slope > 45) & (blank > 0)).astype(np.uint8), cv2.MORPH_OPEN, 1, 5)
     upright = morph(upright, cv2.MORPH_DILATE, 3, 1)
     top, bottom = (lines[:, 1].min(), lines[:, 3].max()) if len(lines) else (0, len(image))
@@ -76,29 +81,43 @@ def _cuts_along(image: Array, blank: Array, lines: Array, count: int | None) -> 
     length = image.shape[1]
     evidence = _evidence(image, blank, lines)
     near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, length // 50, 1)[0]
+    very_near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, 5, 1)[0]
     peaks = [start + int(evidence[start:end].argmax()) for start, end in runs(evidence >= _WEAKEST_CUT)]
     lefts, rights = (np.sort(lines[:, 0]), np.sort(lines[:, 2])) if len(lines) else ([length / 2], [length / 2])
     spare = len(lines) // 16
     starts = [0, *(peak for peak in peaks if peak <= lefts[spare])][:12]
     ends = [*(peak for peak in peaks if peak >= rights[-1 - spare]), length - 1][-12:]
+
+    def judged(start: int, end: int, cells: int) -> _Cuts | None:
+        at = np.linspace(start, end, cells + 1)
+        places, inner = at.astype(int), at[1:-1].astype(int)
+        if end >= length or at[1] - at[0] < _SMALLEST_CARD * max(image.shape[:2]) or (near[inner] < _WEAKEST_CUT).any():
+            return None
+        margin = length / 150
+        crossed = ((lines[:, :1] < inner - margin) & (lines[:, 2:3] > inner + margin)).sum()
+        # A dash between two cards' lines can chain them into one, so a plain line may cross a few.
+        if crossed > len(lines) // (4 if (near[inner] > 0.4).all() else 25):
+            return None
+        inside = np.mean((lines[:, 0] >= start) & (lines[:, 2] <= end)) if len(lines) else 1
+        # Among a frame's many edges some always fit, but only at the true pitch do all of them repeat.
+        repeats = _repetition(very_near[start:end], round(at[1] - at[0])) if cells > 1 else 1
+        return _Cuts(at, float(near[places].mean() + very_near[places].mean() + 5 * inside + 2 * repeats))
+
     found = []
     for cells in [count] if count else range(1, _MOST_ACROSS + 1):
-        options = []
-        for start, end in product(starts, ends):
-            at = np.linspace(start, end, cells + 1)
-            inner = at[1:-1].astype(int)
-            margin = length / 150
-            crossed = ((lines[:, :1] < inner - margin) & (lines[:, 2:3] > inner + margin)).sum()
-            # A dash between two cards' lines can chain them into one, so a plain line may cross a few.
-            allowed = len(lines) // (4 if (near[inner] > 0.4).all() else 25)
-            if at[1] - at[0] < _SMALLEST_CARD * max(image.shape[:2]) or crossed > allowed:
-                continue
-            if (near[inner] >= _WEAKEST_CUT).all():
-                exact = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, 5, 1)[0][at.astype(int)]
-                inside = np.mean((lines[:, 0] >= start) & (lines[:, 2] <= end)) if len(lines) else 1
-                options.append(_Cuts(at, float(near[at.astype(int)].mean() + exact.mean() + 5 * inside)))
+        options = list(filter(None, (judged(start, end, cells) for start, end in product(starts, ends))))
+        if options and cells > 2:
+            # The last cut may be too faint to be among the ends.
+            rough = round(np.diff(max(options, key=lambda cuts: cuts.strength).at)[0])
+            pitch = max(range(rough - rough // 20, rough + rough // 20 + 1), key=partial(_repetition, very_near))
+            options += filter(None, (judged(start, start + cells * pitch, cells) for start in starts))
         found += sorted(options, key=lambda cuts: (-round(cuts.strength, 1), cuts.at[0] - cuts.at[-1]))[:2]
     return found
+
+
+def _repetition(evidence: Array, pitch: int) -> float:
+    one, other = evidence[pitch:], evidence[:-pitch]
+    return float(np.minimum(one, other).sum() / max(1e-6, np.maximum(one, other).sum()))
 
 
 def _filled_cells(xs: Array, ys: Array, edges: Array) -> list[Box]:
@@ -126,6 +145,33 @@ def _are_alike(cells: list[Box], tones: Array, lines: Array) -> bool:
     return len(cells) > 1 and alike > 0.6
 
 
+def _cuts_through_cards(xs: Array, ys: Array, layout: Array) -> bool:
+    """The edge of the art may halve every card. Then every other row is alike, and neighbours are not.
+
+    `layout` has a plane for the text and one for the edges.
+    """
+    rows, columns = len(ys) - 1, len(xs) - 1
+    block = layout[round(ys[0]) : round(ys[-1]), round(xs[0]) : round(xs[-1])]
+    small = cv2.resize(block, (6 * columns, 8 * rows), interpolation=cv2.INTER_AREA)
+    cells = np.sqrt(small.reshape(rows, 8, columns, 6, 2).transpose(0, 2, 1, 3, 4).reshape(rows, columns, -1))
+    is_filled = cells.mean(axis=2) > 0.4 * np.median(cells.mean(axis=2))
+    cells -= cells.mean(axis=2, keepdims=True)
+    cells /= np.maximum(1e-6, np.linalg.norm(cells, axis=2, keepdims=True))
+
+    def alike(down: int, across: int) -> float:
+        ours, theirs = np.s_[down:, across:], np.s_[: rows - down, : columns - across]
+        scores = (cells[ours] * cells[theirs]).sum(axis=2)[is_filled[ours] & is_filled[theirs]]
+        return float(np.median(scores)) if len(scores) else np.nan
+
+    def is_parted(count: int, down: int, across: int) -> bool:
+        periods = [period for period in (2, 3) if count % period == 0]
+        # One row of halved cards has no other to compare with, but its cards have one another.
+        others = [alike(p * down, p * across) if p < count else alike(across, down) - 0.15 for p in periods]
+        return any(alike(down, across) < other - 0.25 for other in others)
+
+    return is_parted(rows, 1, 0) or is_parted(columns, 0, 1)
+
+
 def likeness(pictures: list[Array], detail: int = 12) -> float:
     """The correlation of the grey picture that is least like the first, at a glance."""
     small = np.array([cv2.resize(p, (detail, detail), interpolation=cv2.INTER_AREA).ravel() for p in pictures], float)
@@ -147,7 +193,35 @@ def _by_blank_space(lines: Array, edges: Array, tones: Array) -> list[Box]:
             return []
         pitch = np.diff(starts).mean()
         cuts.append(np.clip(starts[0] - 0.04 * pitch + pitch * np.arange(len(starts) + 1), 0, length))
-    is_card_shaped = _CARD_SHAPES[0] < (cuts[0][1] - cuts[0][0]) / (cuts[1][1] - cuts[1][0]) < _CARD_SHAPES[1]
-    is_large = min(cuts[0][1] - cuts[0][0], cuts[1][1] - cuts[1][0]) > _SMALLEST_CARD * max(edges.shape)
-    cells = _filled_cells(cuts[0], cuts[1], edges) if is_card_shaped and is_large else []
+    return _cards_between(cuts[0], cuts[1], lines, edges, tones)
+
+
+def _by_period(lines: Array, edges: Array, tones: Array) -> list[Box]:
+    """The same where text is centred or parted by art: all that is drawn repeats, with a blank at each cut."""
+    cuts = []
+    for axis in (0, 1):
+        amounts = edges.sum(axis=axis)
+        used = np.flatnonzero(amounts > 2)
+        if len(used) < 2 or not len(lines):
+            return []
+        profile = np.sqrt(amounts[used[0] : used[-1] + 1])
+        lags = np.arange(round(1.5 * _SMALLEST_CARD * max(edges.shape)), round(0.75 * len(profile)))
+        misfits = np.array([abs(profile[lag:] - profile[:-lag]).mean() for lag in lags]) / profile.mean()
+        if not len(lags) or misfits.min() > 0.35:
+            return []
+        start, end = runs(misfits <= 1.3 * misfits.min() + 0.05)[0]
+        pitch = lags[start + misfits[start:end].argmin()]
+        blank = pitch - 1 - ((used - used[0] + 3) % pitch).max()
+        if blank < 0.01 * pitch:
+            return []
+        margin = 3 + min(blank / 2, 0.08 * pitch)
+        cuts.append(np.clip(used[0] - margin + pitch * np.arange(len(profile) // pitch + 2), 0, len(amounts)))
+    return _cards_between(cuts[0], cuts[1], lines, edges, tones)
+
+
+def _cards_between(xs: Array, ys: Array, lines: Array, edges: Array, tones: Array) -> list[Box]:
+    width, height = xs[1] - xs[0], ys[1] - ys[0]
+    is_card_shaped = _CARD_SHAPES[0] < width / height < _CARD_SHAPES[1]
+    is_large = min(width, height) > _SMALLEST_CARD * max(edges.shape)
+    cells = _filled_cells(xs, ys, edges) if is_card_shaped and is_large else []
     return cells if cells and _are_alike(cells, tones, lines) else []

@@ -1,13 +1,13 @@
 """A line of marks that may be text, and how it is lifted off its background for reading."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
 import numpy as np
 
 from pipeline.model.reading import Box
-from pipeline.ocr.scan.geometry import Array, morph, union
+from pipeline.ocr.scan.geometry import Array, morph, quantile, union
 from pipeline.ocr.scan.ink import Ink
 
 
@@ -24,6 +24,9 @@ class Lettering:
     # How much the background itself varies there. Short lettering is believed only on a calm one.
     unevenness: float
     background: tuple[int, int, int]
+    # The box and kind of each icon in the line, and the boxes that are left blank when it is lifted.
+    icons: list[tuple[Box, str]] = field(default_factory=list)
+    blanked: list[Box] = field(default_factory=list)
 
     @property
     def height(self) -> int:
@@ -32,7 +35,11 @@ class Lettering:
     @cached_property
     def size(self) -> float:
         """The height of capitals and ascenders."""
-        return float(np.percentile(self.ink.boxes[self.marks, 3] - self.ink.boxes[self.marks, 1], 85))
+        heights = self.ink.boxes[self.marks, 3] - self.ink.boxes[self.marks, 1]
+        usual = quantile(heights, 0.85)
+        # A line may have only one or two tall letters.
+        tall = heights[(heights > 1.3 * usual) & (heights < 1.9 * usual)]
+        return quantile(tall, 0.3) if len(tall) and len(heights) > 4 and usual < 1.25 * quantile(heights) else usual
 
     @property
     def is_plain_text(self) -> bool:
@@ -50,7 +57,7 @@ class Lettering:
         letters = sides[:, along] > 0.25 * sides[:, 1 - along]
         boxes = boxes[letters][np.argsort(boxes[letters, along])]
         gaps = boxes[1:, along] - np.maximum.accumulate(boxes[:-1, along + 2])
-        parts = np.split(boxes, np.flatnonzero(gaps > 2 * np.median(sides[:, 1 - along])) + 1)
+        parts = np.split(boxes, np.flatnonzero(gaps > 2 * quantile(sides[:, 1 - along])) + 1)
         return [union(part.tolist()) for part in parts if len(part) > 2]
 
     @cached_property
@@ -62,7 +69,7 @@ class Lettering:
     def weight(self) -> float:
         """The mean thickness of the strokes, in pixels."""
         darkness = 1 - self.lifted[0].astype(np.float32) / 255
-        outline = np.hypot(*np.gradient(darkness)).sum()
+        outline = cv2.magnitude(*np.gradient(darkness)).sum()
         return float(2 * darkness.sum() / max(1, outline))
 
 
@@ -70,17 +77,22 @@ def _lift(ink: Ink, lettering: Lettering) -> tuple[Array, int, int]:
     left, top, right, bottom = lettering.box
     size = lettering.size
     # Room for accents above, and for quotes and stops at the ends.
-    x0, y0 = max(0, round(left - 2.6 * size)), max(0, round(top - 0.45 * size))
-    x1, y1 = round(right + 2 * size), round(bottom + 0.35 * size)
+    x0, y0 = max(0, round(left - 2.6 * size)), max(0, round(top - 0.7 * size))
+    x1, y1 = round(right + 2 * size), round(bottom + 0.7 * size)
     labels, strength = ink.labels[y0:y1, x0:x1], ink.strength[y0:y1, x0:x1]
-    present = np.unique(labels)[1:] if not labels.all() else np.unique(labels)
+    present = np.flatnonzero(np.bincount(labels[labels > 0]))
     boxes = ink.boxes[present]
     is_inside = (boxes[:, 0] >= x0) & (boxes[:, 1] >= y0) & (boxes[:, 2] <= x1) & (boxes[:, 3] <= y1)
-    contrast = float(np.percentile(ink.contrast[lettering.marks], 25))
+    contrast = quantile(ink.contrast[lettering.marks], 0.25)
     is_punctuation = is_inside & ~ink.is_taken[present] & (ink.contrast[present] > 0.5 * contrast)
     # A stretch of a frame or of a rule is no punctuation.
     is_punctuation &= ink.zones[present] == ink.zones[lettering.marks[0]]
-    is_punctuation &= (boxes[:, 2] - boxes[:, 0] < 2.5 * size) & (boxes[:, 3] - boxes[:, 1] < 1.6 * size)
+    is_small = (boxes[:, 1] >= top - 0.45 * size) & (boxes[:, 3] <= bottom + 0.35 * size)
+    is_small &= (boxes[:, 2] - boxes[:, 0] < 2.5 * size) & (boxes[:, 3] - boxes[:, 1] < 1.6 * size)
+    # An italic f or a looped g shares neither the top nor the foot of its neighbours, so it is in no chain.
+    is_letter = (boxes[:, 1] < (top + bottom) / 2) & (boxes[:, 3] > bottom - 0.3 * size) & (lettering.clutter < 0.1)
+    is_letter &= np.maximum(left - boxes[:, 2], boxes[:, 0] - right) < 0.25 * size
+    is_punctuation &= is_small | (is_letter & (boxes[:, 2] - boxes[:, 0] < 2.5 * size) & (len(lettering.marks) > 3))
     is_punctuation &= (boxes[:, 1] < bottom) | (boxes[:, 3] - boxes[:, 1] > 0.3 * size)
     kept = np.zeros(len(ink.boxes), np.uint8)
     kept[lettering.marks] = 1
@@ -91,13 +103,17 @@ def _lift(ink: Ink, lettering: Lettering) -> tuple[Array, int, int]:
         if distances[index] < 0 or (max(first - end, start - last) < 0.8 * size and ink.stands_free(present[index])):
             kept[present[index]] = ink.is_taken[present[index]] = 1
             first, last = min(first, start), max(last, end)
-    mask = kept[labels]
+    mask = kept.take(labels)
     # Letters that touch the art, or the next line, are kept as far as they lie in this one.
     core = np.s_[top - y0 : bottom - y0, left - x0 : right - x0]
-    mask[core] |= (labels[core] > 0) & (ink.contrast[labels[core]] > 0.4 * contrast)
+    mask[core] |= (labels[core] > 0) & (ink.contrast > 0.4 * contrast).take(labels[core])
     reach = max(3, round(size / 5))
-    peak = np.maximum(morph(strength * mask, cv2.MORPH_DILATE, round(2 * size), 2 * (y1 - y0)), contrast)
-    floor = float(np.median(strength[labels == 0])) if not labels.all() else 0
-    darkness = np.clip((strength - floor) / np.maximum(1, 0.92 * peak - floor), 0, 1)
+    columns = (strength * mask).max(axis=0, keepdims=True)
+    peak = np.maximum(morph(columns, cv2.MORPH_DILATE, round(2 * size), 1), np.float32(contrast))
+    floor = quantile(strength[labels == 0]) if not labels.all() else 0
+    darkness = np.clip((strength - np.float32(floor)) / np.maximum(1, 0.92 * peak - floor), 0, 1)
     darkness *= morph(mask, cv2.MORPH_DILATE, reach, reach)
+    for box in lettering.blanked:
+        start, high, end, low = np.maximum(0, np.add(box, [-2 - x0, -2 - y0, 2 - x0, 2 - y0]))
+        darkness[high:low, start:end] = 0
     return (255 - 255 * darkness).astype(np.uint8), x0, y0

@@ -6,13 +6,14 @@ import cv2
 import numpy as np
 
 from pipeline.model.reading import Box
-from pipeline.ocr.scan.geometry import Array, morph, runs, union
+from pipeline.ocr.scan.geometry import Array, morph, quantile, runs, union
 from pipeline.ocr.scan.ink import FAINTEST_INK, Ink
 from pipeline.ocr.scan.lettering import Lettering
 
 # In letter heights: the widest space inside a line, and how far a letter may stray from the baseline.
 _WIDEST_SPACE = 1.7
 _BASELINE_TOLERANCE = 0.13
+_SLOPES = np.array([0, -0.01, 0.01, -0.025, 0.025, -0.06, 0.06, -0.11, 0.11])
 
 
 def find_letterings(inks: list[Ink], fewest_marks: int = 1, sideways: bool = False) -> list[Lettering]:
@@ -52,7 +53,7 @@ def _letterings(ink: Ink, fewest_marks: int, sideways: bool = False) -> list[Let
     is_letter[0] = False
     found = []
     chains = _chains(ink, boxes, np.flatnonzero(is_letter))
-    for marks in chains if fewest_marks > 1 else _bridged(ink, chains):
+    for marks in [each for each in chains if len(each) >= fewest_marks] if fewest_marks > 1 else _bridged(ink, chains):
         marks = marks if sideways or len(marks) < 4 else _without_slivers(ink, marks)
         if len(marks) >= fewest_marks and (lettering := _judged(ink, marks, boxes[marks], sideways)):
             found.append(lettering)
@@ -61,57 +62,68 @@ def _letterings(ink: Ink, fewest_marks: int, sideways: bool = False) -> list[Let
 
 
 def _chains(ink: Ink, boxes: Array, letters: Array) -> list[Array]:
+    if not len(letters):
+        return []
     letters = letters[np.argsort(boxes[letters, 1])]
     left, top, right, bottom = boxes[letters].T
-    height, contrast = bottom - top, ink.contrast[letters]
-    parent = list(range(len(letters)))
+    height, contrast, zone = bottom - top, ink.contrast[letters], ink.zones[letters]
+    one, other = _neighbours(left, top, right, bottom)
+    taller, shorter = np.maximum(height[one], height[other]), np.minimum(height[one], height[other])
+    shared = np.minimum(bottom[one], bottom[other]) - np.maximum(top[one], top[other])
+    gap = np.maximum(left[one] - right[other], left[other] - right[one])
+    is_level = np.minimum(abs(bottom[one] - bottom[other]), abs(top[one] - top[other])) <= 0.25 * taller
+    is_alike = np.minimum(contrast[one], contrast[other]) > 0.5 * np.maximum(contrast[one], contrast[other])
+    is_near = (gap < _WIDEST_SPACE * (taller + shorter) / 2) & (gap > -0.9 * shorter)
+    linked = is_near & is_level & is_alike & (shared > 0.7 * shorter) & (taller < 2.1 * shorter)
+    linked &= zone[one] == zone[other]
+    roots = _roots(len(letters), one[linked], other[linked])
+    order = np.argsort(roots, kind="stable")
+    return np.split(letters[order], np.flatnonzero(np.diff(roots[order])) + 1)
 
-    def root(index: int) -> int:
-        while parent[index] != index:
-            parent[index] = index = parent[parent[index]]
-        return index
 
-    for start in range(0, len(letters), 200):
-        ours = np.s_[start : start + 200, None]
+def _neighbours(left: Array, top: Array, right: Array, bottom: Array) -> Array:
+    """Two rows of indices: the pairs of boxes, sorted by their tops, that are near enough to be worth a look."""
+    reach = ((bottom - top) * (1.6 * _WIDEST_SPACE)).astype(left.dtype)
+    pairs = []
+    for start in range(0, len(left), 128):
+        ours = np.s_[start : start + 128, None]
         theirs = np.s_[None, start : np.searchsorted(top, bottom[ours].max())]
-        taller, shorter = (
-            np.maximum(height[ours], height[theirs]),
-            np.minimum(height[ours], height[theirs]),
-        )
-        shared = np.minimum(bottom[ours], bottom[theirs]) - np.maximum(top[ours], top[theirs])
-        gap = np.maximum(left[ours] - right[theirs], left[theirs] - right[ours])
-        is_level = np.minimum(abs(bottom[ours] - bottom[theirs]), abs(top[ours] - top[theirs])) <= 0.25 * taller
-        is_alike = np.minimum(contrast[ours], contrast[theirs]) > 0.5 * np.maximum(contrast[ours], contrast[theirs])
-        is_near = (gap < _WIDEST_SPACE * (taller + shorter) / 2) & (gap > -0.9 * shorter)
-        linked = is_near & is_level & is_alike & (shared > 0.7 * shorter) & (taller < 2.1 * shorter)
-        linked &= ink.zones[letters][ours] == ink.zones[letters][theirs]
-        for one, other in (np.argwhere(linked) + start).tolist():
-            parent[root(one)] = root(other)
-    chains = defaultdict(list)
-    for index, label in enumerate(letters):
-        chains[root(index)].append(label)
-    return [np.array(chain) for chain in chains.values()]
+        is_near = (left[theirs] < right[ours] + reach[ours]) & (right[theirs] > left[ours] - reach[ours])
+        one, other = np.divmod(np.flatnonzero(is_near & (top[theirs] < bottom[ours])), is_near.shape[1])
+        pairs.append(np.stack([one, other])[:, one < other] + start)
+    return np.concatenate(pairs, axis=1)
+
+
+def _roots(count: int, one: Array, other: Array) -> Array:
+    """For each of `count` things, the first of those that the links join it to."""
+    roots = np.arange(count)
+    while (roots[one] != roots[other]).any():
+        np.minimum.at(roots, np.maximum(roots[one], roots[other]), np.minimum(roots[one], roots[other]))
+        while (roots[roots] != roots).any():
+            roots = roots[roots]
+    return roots
 
 
 def _bridged(ink: Ink, chains: list[Array]) -> list[Array]:
     """Joins the parts of a line that wide spaces around a colon or a dash kept apart."""
-    spans = [(ink.boxes[marks, :2].min(axis=0), ink.boxes[marks, 2:].max(axis=0)) for marks in chains]
-    order = sorted((index for index, marks in enumerate(chains) if len(marks) > 1), key=lambda i: spans[i][0][0])
+    spans = {index: union(ink.boxes[marks].tolist()) for index, marks in enumerate(chains) if len(marks) > 1}
+    order = sorted(spans, key=lambda index: spans[index][0])
     joined = {index: index for index in range(len(chains))}
     for position, index in enumerate(order):
-        (_, top), (right, bottom) = spans[index]
+        _, top, right, bottom = spans[index]
         for other in order[position + 1 :]:
-            (left, other_top), (_, other_bottom) = spans[other]
+            left, other_top, _, other_bottom = spans[other]
             height = min(bottom - top, other_bottom - other_top)
             is_level = (
                 min(bottom, other_bottom) - max(top, other_top)
                 > 0.7 * height
-                > 0.3 * max(bottom - top, other_bottom - other_top)
+                > 0.24 * max(bottom - top, other_bottom - other_top)
             )
+            rows = min(top, other_top), max(bottom, other_bottom)
             if (
                 is_level
                 and -height < left - right < 4 * height
-                and _is_bridge(ink, chains[index], chains[other], right, left, top, bottom)
+                and _is_bridge(ink, chains[index], chains[other], right, left, *rows)
             ):
                 joined[other] = joined[index]
                 break
@@ -122,7 +134,7 @@ def _bridged(ink: Ink, chains: list[Array]) -> list[Array]:
 
 
 def _is_bridge(ink: Ink, one: Array, other: Array, start: int, end: int, top: int, bottom: int) -> bool:
-    contrasts = sorted(float(np.median(ink.contrast[marks])) for marks in (one, other))
+    contrasts = sorted(quantile(ink.contrast[marks]) for marks in (one, other))
     blanks = runs(~ink.labels[top:bottom, start:end].any(axis=0))
     is_near = all(right - left < 1.25 * (bottom - top) for left, right in blanks)
     return is_near and contrasts[0] > 0.55 * contrasts[1] and ink.zones[one[0]] == ink.zones[other[0]]
@@ -131,6 +143,12 @@ def _is_bridge(ink: Ink, one: Array, other: Array, start: int, end: int, top: in
 def _without_slivers(ink: Ink, marks: Array) -> Array:
     """A line that ends near a frame picks up the frame's corners and knobs."""
     marks = marks[np.argsort(ink.boxes[marks, 0])]
+    reach = np.maximum.accumulate(ink.boxes[marks, 2])
+    spaces = np.flatnonzero(ink.boxes[marks[1:], 0] - reach[:-1] > 0.4 * quantile(np.diff(ink.boxes[marks, 1::2])))
+    # A knob on a frame leaves several slivers, close together.
+    last = marks[spaces[-1] + 1 :] if len(spaces) else marks
+    if len(last) <= min(4, len(marks) - 4) and sum(map(ink.stands_free, last)) <= len(last) / 2:
+        marks = marks[: -len(last)]
     for _ in range(3):
         for end, inner in ((0, 1), (-1, -2)):
             if len(marks) > 3:
@@ -143,7 +161,7 @@ def _without_slivers(ink: Ink, marks: Array) -> Array:
 
 
 def _judged(ink: Ink, marks: Array, boxes: Array, sideways: bool) -> Lettering | None:
-    size = float(np.median(boxes[:, 3] - boxes[:, 1]))
+    size = quantile(boxes[:, 3] - boxes[:, 1])
     on_baseline, on_topline = (_aligned(boxes[:, 0], boxes[:, edge], size) for edge in (3, 1))
     if max(on_baseline, on_topline) < 0.5:
         return None
@@ -155,26 +173,29 @@ def _judged(ink: Ink, marks: Array, boxes: Array, sideways: bool) -> Lettering |
     is_rim = np.ones(tone.shape, bool)
     is_rim[margin - 1 : 1 - margin, margin - 1 : 1 - margin] = False
     # The same test as Ink makes on each mark, for the line as a whole.
-    contrast = float(np.median(ink.contrast[marks]))
-    if float(np.median(tone[is_ink])) - float(np.median(tone[is_rim])) < 0.6 * contrast:
+    contrast = quantile(ink.contrast[marks])
+    if quantile(tone[is_ink]) - quantile(tone[is_rim]) < 0.6 * contrast:
         return None
-    clutter = float(np.mean(ink.strength[area][is_rim] > 0.4 * contrast))
-    red, green, blue = np.median(ink.image[area][is_rim], axis=0).astype(int).tolist()
-    is_bare = is_rim & (morph(is_ink.astype(np.uint8), cv2.MORPH_DILATE, 5, 5) == 0)
-    dark, light = np.percentile(tone[is_bare if is_bare.sum() > 0.6 * is_rim.sum() else is_rim], [8, 92])
-    unevenness = float(light - dark) / 2 / contrast
+    rim = np.count_nonzero(is_rim)
+    clutter = float(np.count_nonzero(ink.strength[area][is_rim] > 0.4 * contrast) / rim)
+    red, green, blue = (int(quantile(ink.image[area][..., channel][is_rim])) for channel in range(3))
+    is_bare = is_rim & (morph(is_ink.view(np.uint8), cv2.MORPH_DILATE, 5, 5) == 0)
+    ground = tone[is_bare if np.count_nonzero(is_bare) > 0.6 * rim else is_rim]
+    unevenness = (quantile(ground, 0.92) - quantile(ground, 0.08)) / 2 / contrast
     box = (left, top, right, bottom)
     return Lettering(box, marks, ink, on_baseline, on_topline, clutter, unevenness, (red, green, blue))
 
 
 def _aligned(xs: Array, ys: Array, size: float) -> float:
     """The share of the points that lie on one nearly level line."""
-    slopes = np.array([0, -0.01, 0.01, -0.025, 0.025, -0.06, 0.06, -0.11, 0.11] if len(xs) > 5 else [0])
-    levels = ys[None] - slopes[:, None] * xs[None]
-    near = abs(levels - np.median(levels, axis=1, keepdims=True)) <= max(1.2, _BASELINE_TOLERANCE * size)
-    return float(near.mean(axis=1).max())
+    if len(xs) == 1:
+        return 1
+    levels = np.sort(ys[None] - _SLOPES[: None if len(xs) > 5 else 1, None] * xs[None], axis=1)
+    middles = (levels[:, len(xs) // 2] + levels[:, (len(xs) - 1) // 2]) / 2
+    near = abs(levels - middles[:, None]) <= max(1.2, _BASELINE_TOLERANCE * size)
+    return int(near.sum(axis=1).max()) / len(xs)
 
 
 def _encloses(outer: Lettering, inner: Lettering) -> bool:
     is_around = all(np.less(outer.box[:2], inner.box[:2])) and all(np.greater(outer.box[2:], inner.box[2:]))
-    return is_around and outer.ink is inner.ink and inner.height > 0.3 * outer.height
+    return is_around and outer.ink is inner.ink and inner.height > 0.2 * outer.height

@@ -31,6 +31,7 @@ def from_layer(words: list[Word], letterings: list[Lettering], image: Array) -> 
     boxes = [word.box for phrase in phrases for word in phrase.words if word.box]
     for phrase in phrases:
         phrase.words = [each for word in phrase.words for each in (word, *_icon_after(word, boxes, image))]
+        phrase.words[:0] = _icon_before(phrase.words[0], boxes, image)
         phrase.box = union(word.box for word in phrase.words if word.box)
     uncovered = []
     for lettering in sorted(letterings, key=lambda each: len(each.marks)):
@@ -45,6 +46,19 @@ def from_layer(words: list[Word], letterings: list[Lettering], image: Array) -> 
             uncovered.append(lettering)
     is_partial = any(each.is_plain_text and each.is_on_bare_ground for each in uncovered)
     return phrases, uncovered if is_partial else []
+
+
+def _icon_before(word: Word, boxes: list[Box], image: Array) -> list[Word]:
+    """The same at the start of a line, seen in a mirror."""
+    assert word.box
+    if any(box[0] < word.box[0] and shared_height(box, word.box) > 0.6 for box in boxes):
+        return []
+
+    def mirrored(box: Box) -> Box:
+        return image.shape[1] - box[2], box[1], image.shape[1] - box[0], box[3]
+
+    icons = _icon_after(Word(word.text, mirrored(word.box)), [], image[:, ::-1])
+    return [Word(icon.text, mirrored(icon.box)) for icon in icons if icon.box]
 
 
 def _icon_after(word: Word, boxes: list[Box], image: Array) -> list[Word]:
@@ -62,6 +76,9 @@ def _icon_after(word: Word, boxes: list[Box], image: Array) -> list[Word]:
     is_drawn = (abs(patch - ground).max(axis=2) > 50).astype(np.uint8)
     for x, dy, width, tall, _ in cv2.connectedComponentsWithStats(is_drawn)[2][1:].tolist():
         is_whole = dy > 0 and dy + tall < len(patch) and (bool(following) or x + width < patch.shape[1])
-        if is_whole and min(width, tall) > 0.35 * height and x < 0.7 * height:
-            return [Word(UNREADABLE, (left + x, y + dy, left + x + width, y + dy + tall))]
+        box = (left + x, y + dy, left + x + width, y + dy + tall)
+        # A badge holds a word, and the end of a frame runs on around this one.
+        is_badge = any(holds(box, centre(other)) for other in boxes) or (x == 0 and tall > 0.95 * height)
+        if is_whole and min(width, tall) > 0.35 * height and x < 0.7 * height and not is_badge:
+            return [Word(UNREADABLE, box)]
     return []

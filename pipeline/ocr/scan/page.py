@@ -11,7 +11,8 @@ from pipeline.markup import escape
 from pipeline.model.corrections import Settings
 from pipeline.model.reading import Box, Region, Word
 from pipeline.ocr.scan import cardfinder, straighten
-from pipeline.ocr.scan.cardface import card_region
+from pipeline.ocr.scan.badges import missed_numbers
+from pipeline.ocr.scan.cardface import card_number, card_region
 from pipeline.ocr.scan.geometry import (
     Array,
     View,
@@ -23,8 +24,8 @@ from pipeline.ocr.scan.geometry import (
     jpeg,
     mapped,
     quad_size,
-    shrunk,
 )
+from pipeline.ocr.scan.icons import set_icons_aside
 from pipeline.ocr.scan.ink import find_inks
 from pipeline.ocr.scan.lettering import Lettering
 from pipeline.ocr.scan.linefinder import find_letterings, whatever_is_in
@@ -57,12 +58,12 @@ class PageReading:
 
 
 def read_page(page: Page, settings: Settings, reader: Reader) -> PageReading:
-    view = View(page.image, np.eye(3))
+    view = View.of(page.image)
     # A scan may carry a few words of text, such as a stamp.
     if len(page.layer) < _FEWEST_WORDS_OF_A_DIGITAL_PAGE:
         view = straighten.deskewed(straighten.without_background(view))
     view, lines = _upright(view, settings.rotate)
-    small, scale = shrunk(view.image, _LAYOUT_SIDE)
+    small, scale = view.shrunk(_LAYOUT_SIDE)
     quads = (
         [] if settings.kind in ("sheet", "text") else _find_cards(view, small, (lines * scale).astype(int), settings)
     )
@@ -73,7 +74,7 @@ def read_page(page: Page, settings: Settings, reader: Reader) -> PageReading:
 
 def _upright(view: View, degrees: int | None) -> tuple[View, Array]:
     """The page with its text upright, and a box for each of its lines."""
-    survey, scale = shrunk(view.image, _SURVEY_SIDE)
+    survey, scale = view.shrunk(_SURVEY_SIDE)
     turns, letterings = straighten.quarter_turns(find_inks(survey, 17))
     turned = view.turned(turns if degrees is None else degrees // 90)
     step = turned.matrix @ np.linalg.inv(view.matrix)
@@ -96,7 +97,7 @@ def _find_cards(view: View, small: Array, lines: Array, settings: Settings) -> l
 
 def _is_mostly_tables(view: View, lines: Array) -> bool:
     """`lines` are in shares of the page's longer side."""
-    survey = shrunk(view.image, _SURVEY_SIDE)[0]
+    survey = view.shrunk(_SURVEY_SIDE)[0]
     side = max(survey.shape)
     rows = [
         c.box
@@ -116,7 +117,10 @@ def _read_cards(view: View, quads: list[Array], lines: Array, layer: list[Word],
         # A loose card may lie any way up. One with no text at all is not worth three more tries.
         if not layer and _legibility(readings[index], reader) < 4 and len(lines):
             cards[index], readings[index] = _best_way_up(card, readings[index], reader)
-    regions = [card_region(card.image, phrases, reader) for card, phrases in zip(cards, readings, strict=True)]
+    images = [card.image for card in cards]
+    numbers = [card_number(image, phrases, reader) for image, phrases in zip(images, readings, strict=True)]
+    numbers = numbers if layer else missed_numbers(images, numbers, reader)
+    regions = [card_region(*card, reader) for card in zip(images, readings, numbers, strict=True)]
     for slot, (region, quad) in enumerate(zip(regions, quads, strict=True), 1):
         region.origin.slot, region.origin.box = slot, bounds(quad)
     outside = [
@@ -128,7 +132,7 @@ def _read_cards(view: View, quads: list[Array], lines: Array, layer: list[Word],
     ]
     return PageReading(
         regions,
-        _overlay(view.image, quads),
+        _overlay(view, quads),
         _used_ocr(regions),
         [jpeg(card.image, _CARD_SIDES[1]) for card in cards],
         [cv2.resize(grey(card.image), (48, 48), interpolation=cv2.INTER_AREA) for card in cards],
@@ -165,7 +169,7 @@ def _phrases(
         letterings += list(filter(None, (whatever_is_in(inks[0], cell) for cell in bare)))
         phrases, letterings = from_layer(_words_in(view, layer), letterings, view.image) if layer else ([], letterings)
         found.append(phrases)
-        unread.append(letterings)
+        unread.append(letterings if cells else set_icons_aside(letterings))
     read = iter(reader.read([lettering for letterings in unread for lettering in letterings]))
     return [phrases + [next(read) for _ in letterings] for phrases, letterings in zip(found, unread, strict=True)]
 
@@ -197,7 +201,7 @@ def _read_sheet(view: View, layer: list[Word], reader: Reader, with_tables: bool
     phrases = _phrases([view], layer, reader, frames, [cell.box for table in tables for cell in table])[0]
     regions = sheet_regions(phrases, tables, level, reader)
     quads = [corners(region.origin.box) for region in regions if region.origin.box]
-    return PageReading(regions, _overlay(view.image, quads, numbered=False), _used_ocr(regions))
+    return PageReading(regions, _overlay(view, quads, numbered=False), _used_ocr(regions))
 
 
 def _used_ocr(regions: list[Region]) -> bool:
@@ -205,9 +209,9 @@ def _used_ocr(regions: list[Region]) -> bool:
     return any(word.confidence is not None for word in words)
 
 
-def _overlay(image: Array, quads: list[Array], numbered: bool = True) -> bytes:
+def _overlay(view: View, quads: list[Array], numbered: bool = True) -> bytes:
     """The straightened page with what was found drawn on it."""
-    small, scale = shrunk(image, 1400)
+    small, scale = view.shrunk(1400)
     small = small.copy()
     for slot, quad in enumerate(quads, 1):
         points = (quad * scale).round().astype(np.int32)

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import pi_heif
 import pypdfium2 as pdfium
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image, ImageOps
 
 from pipeline.errors import RetirageError
 from pipeline.model.reading import Word
@@ -21,6 +22,8 @@ from pipeline.ocr.scan.textlayer import layer_words
 _PDF_SIDE, _LONGEST_SIDE = 3508, 4700
 _MOST_PIXELS = 300_000_000
 _MOST_PAGES = 500
+_BAND = 128
+_ORIENTATION = 0x0112
 
 pi_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = _MOST_PIXELS
@@ -46,11 +49,17 @@ def count_pages(files: list[Path]) -> int:
 def load_pages(files: list[Path], use_layer: bool) -> Iterator[Page]:
     for path in files:
         with _opened(path) as file:
-            if isinstance(file, Image.Image):
-                frames = ImageSequence.Iterator(file) if _frame_count(file) > 1 else [file]
-                yield from (Page(_rgb(frame), []) for frame in frames)
-            else:
+            if not isinstance(file, Image.Image):
                 yield from (_pdf_page(page, use_layer) for page in file)
+                continue
+            for frame in range(_frame_count(file) - 1):
+                file.seek(frame)
+                yield Page(_rgb(file, path), [])
+            if _frame_count(file) > 1:
+                file.seek(_frame_count(file) - 1)
+            last = [Page(_rgb(file, path), [])]
+        # Closing the file frees its full-size pixels before the page is read.
+        yield last.pop()
 
 
 def _frame_count(picture: Image.Image) -> int:
@@ -91,14 +100,47 @@ def _pdf_page(page: Any, use_layer: bool) -> Page:
         return Page(np.array(bitmap.to_numpy()[..., :3]), layer_words(page, bitmap) if use_layer else [])
 
 
-def _rgb(picture: Image.Image) -> Array:
-    picture.draft(None, (_LONGEST_SIDE, _LONGEST_SIDE))
-    picture = ImageOps.exif_transpose(picture)
-    if picture.mode.startswith(("I", "F")):
-        values = np.asarray(picture)
-        picture = Image.fromarray((values / max(1e-6, float(values.max()) / 255)).astype(np.uint8))
+def _rgb(picture: Image.Image, path: Path) -> Array:
+    """A scan at 1200 dpi is half a gigabyte, so it is never copied whole before it is made smaller."""
+    width, height = (side * _PDF_SIDE // max(picture.size) or 1 for side in picture.size)
+    picture.draft(None, (width, height))
+    factor = max(1, int(1.1 * max(picture.size) / _LONGEST_SIDE))
+    if (pixels := _decoded_in_place(picture, path) if factor > 1 else None) is not None:
+        return _reduced(pixels, factor)
+    ImageOps.exif_transpose(picture, in_place=True)
+    is_deep = picture.mode.startswith(("I", "F"))
+    white = max(float(np.asarray(band).max()) for band in _bands(picture, factor)) if is_deep else None
+    pixels = np.vstack([np.asarray(_flat(band, white).reduce(factor)) for band in _bands(picture, factor)])
+    return shrunk(pixels, _LONGEST_SIDE)[0]
+
+
+def _decoded_in_place(picture: Image.Image, path: Path) -> Array | None:
+    """OpenCV keeps three bytes to a pixel where Pillow keeps four, but is trusted with the plain cases only."""
+    if picture.format not in ("PNG", "TIFF") or picture.mode != "RGB" or picture.has_transparency_data:
+        return None
+    # Asked for the orientation of a PNG that states none, Pillow decodes it.
+    is_turned = (picture.format == "TIFF" or "exif" in picture.info) and picture.getexif().get(_ORIENTATION, 1) != 1
+    if is_turned or picture.tell() or not str(path).isascii():
+        return None
+    pixels = np.empty((picture.height, picture.width, 3), np.uint8)
+    decoded = cv2.imread(str(path), pixels, cv2.IMREAD_COLOR_RGB)
+    return decoded if decoded is not None and decoded.shape == pixels.shape else None
+
+
+def _reduced(pixels: Array, factor: int) -> Array:
+    whole = pixels[: len(pixels) // factor * factor, : pixels.shape[1] // factor * factor]
+    return shrunk(cv2.resize(whole, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA), _LONGEST_SIDE)[0]
+
+
+def _bands(picture: Image.Image, factor: int) -> Iterator[Image.Image]:
+    for top in range(0, picture.height, _BAND * factor):
+        yield picture.crop((0, top, picture.width, min(top + _BAND * factor, picture.height)))
+
+
+def _flat(picture: Image.Image, white: float | None) -> Image.Image:
+    """Eight bits of RGB, on white. `white` is the brightest value of a deeper picture."""
+    if white is not None:
+        picture = Image.fromarray((np.asarray(picture) / max(1e-6, white / 255)).astype(np.uint8))
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    picture = picture if picture.mode in ("L", "RGB") else picture.convert("L" if picture.mode == "1" else "RGB")
-    picture = picture.reduce(max(1, max(picture.size) // _LONGEST_SIDE))
-    return shrunk(np.asarray(picture.convert("RGB")), _LONGEST_SIDE)[0]
+    return picture if picture.mode == "RGB" else picture.convert("RGB")

@@ -1,9 +1,9 @@
 """Reads letterings: from the PDF's text where it covers them, and else by OCR, twice where in doubt."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
@@ -11,15 +11,21 @@ from pipeline.language.lexicon import Lexicon
 from pipeline.markup import escape
 from pipeline.model.reading import Box, Word
 from pipeline.ocr.scan.geometry import Array, runs
+from pipeline.ocr.scan.glyphs import check_shapes
+from pipeline.ocr.scan.icons import with_icons
 from pipeline.ocr.scan.lettering import Lettering
+from pipeline.ocr.scan.linepicture import INK_BELOW, LinePicture, columns_of, line_picture, repeated
 from pipeline.ocr.scan.tesseract import LINE, RAW_LINE, Tesseract
 
 # The height of capitals, in pixels, for the first reading and for the second.
-_SIZES = (30, 23)
+_SIZES = (24, 28)
 _SURE_FROM = 85
 _TEXT_FROM = 55
 # What a word's confidence gains when both readings give it.
 _AGREEMENT = 25
+# A number by itself, such as a cost or a pair of statistics.
+FIGURE = re.compile(r"[+-]?\d{1,3}(?:/[+-]?\d{1,3})?\+?")
+_MOST_MARKS_IN_A_FIGURE = 5
 
 
 @dataclass
@@ -50,56 +56,91 @@ class Reader:
     lexicon: Lexicon
 
     def read(self, letterings: list[Lettering]) -> list[Phrase]:
-        first = self._pass(letterings, _SIZES[0], LINE)
-        doubtful = [index for index, words in enumerate(first) if self._is_doubtful(words, letterings[index])]
-        second = self._pass([letterings[index] for index in doubtful], _SIZES[1], RAW_LINE)
-        for index, words in zip(doubtful, second, strict=True):
-            first[index] = self._reconciled(first[index], words)
+        lines = self._pass([line_picture(each, _SIZES[0]) for each in letterings], _SIZES[0], LINE)
+        glimpses = self._glimpses(letterings, lines)
+        second = self._pass([line_picture(letterings[index], _SIZES[1]) for index in glimpses], _SIZES[1], RAW_LINE)
+        votes = {}
+        for (index, glimpse), words in zip(glimpses.items(), second, strict=True):
+            if len(letterings[index].marks) <= _MOST_MARKS_IN_A_FIGURE and letterings[index].clutter < 0.15:
+                votes[index] = ["".join(word.text for word in reading) for reading in (lines[index], words)]
+            lines[index] = self._reconciled(lines[index], words, glimpse)
+        self._vote_on_figures(letterings, lines, votes)
         for index, each in enumerate(letterings):
             # A dash by itself, blown up to the size of a letter, is read as anything.
             if each.height < 7 and each.box[2] - each.box[0] > 1.4 * each.height:
-                first[index] = [Word("-", each.box, 90)]
-        return [Phrase(words, each.box, each.size, each) for words, each in zip(first, letterings, strict=True)]
+                lines[index] = [Word("-", each.box, 90)]
+            check_shapes(each, lines[index])
+        return [
+            Phrase(with_icons(each, w), each.box, each.size, each) for w, each in zip(lines, letterings, strict=True)
+        ]
 
-    def _pass(self, letterings: list[Lettering], size: int, mode: int) -> list[list[Word]]:
-        prepared = [_prepared(lettering, size) for lettering in letterings]
-        readings = self.tesseract.read([picture for picture, *_ in prepared], mode)
-        for words, (picture, scale, left, top) in zip(readings, prepared, strict=True):
-            words[:] = [part for word in words for part in self._respaced(word, picture, size)]
+    def _vote_on_figures(
+        self, letterings: list[Lettering], lines: list[list[Word]], votes: dict[int, list[str]]
+    ) -> None:
+        """No dictionary can check a number by itself, so it is read thrice more, and the votes are counted."""
+        short = [i for i, texts in votes.items() if not all(re.search(r"[^\W\d]{3}", text) for text in texts)]
+        short = [index for index in short if len(lines[index]) <= 1 or "/" in "".join(votes[index])]
+        pictures = [repeated(line_picture(letterings[index], _SIZES[0]).pixels, 3) for index in short]
+        for index, words in zip(short, self.tesseract.read(pictures, LINE), strict=True):
+            texts = [text.strip(".,:;'‘’()[]") for text in (*votes[index], *_thirds(words))]
+            ranked = Counter(filter(FIGURE.fullmatch, texts)).most_common()
+            if not ranked or ranked[0][1] < 2 or len(ranked[0][0]) < len(letterings[index].marks) - 1:
+                continue
+            (figure, count), rival = ranked[0], ranked[1][0] if len(ranked) > 1 else None
+            was_read = figure == "".join(word.text for word in lines[index]).strip(".,:;()")
+            if count >= 3 or was_read:
+                is_sure = count >= (4 if rival else 3) and len(figure) == len(letterings[index].marks)
+                confidence = 92 if is_sure else min(_confidence(lines[index]), 80) if was_read and not rival else 60
+                text = "".join(word.text for word in lines[index]) if was_read else figure
+                lines[index] = [Word(text, letterings[index].box, round(confidence), None if is_sure else rival)]
+
+    def _glimpses(self, letterings: list[Lettering], first: list[list[Word]]) -> dict[int, str]:
+        """Reads the doubtful stretches again, which is quicker than their lines and mostly settles them.
+
+        Gives the lines that are still in doubt, each with what was glimpsed of it.
+        """
+        spans = [(i, span) for i, words in enumerate(first) for span in _doubtful_spans(words, letterings[i])]
+        unsettled = {i: "" for i, span in spans if span.stop - span.start >= 0.7 * len(first[i])}
+        spans = [(index, span) for index, span in spans if index not in unsettled]
+        parts = [line_picture(letterings[i], _SIZES[1], columns_of(letterings[i], first[i], span)) for i, span in spans]
+        again = self._pass(parts, _SIZES[1], RAW_LINE)
+        for (index, span), words in zip(spans, again, strict=True):
+            if _gist(first[index][span]) != _gist(words) or _is_shaky(first[index][span], words):
+                unsettled[index] = unsettled.get(index, "") + _gist(words)
+        for (index, span), words in zip(spans, again, strict=True):
+            if index not in unsettled:
+                first[index][span] = self._reconciled(first[index][span], words, "")
+        return unsettled
+
+    def _pass(self, pictures: list[LinePicture], size: int, mode: str) -> list[list[Word]]:
+        readings = self.tesseract.read([picture.pixels for picture in pictures], mode)
+        for words, picture in zip(readings, pictures, strict=True):
+            words[:] = [part for word in words for part in self._respaced(word, picture.pixels, size)]
             for word in words:
-                x0, y0, x1, y1 = (round(value / scale) for value in word.box or (0, 0, 0, 0))
-                word.text, word.box = (
-                    escape(re.sub("['’]+", "'", word.text)),
-                    (x0 + left, y0 + top, x1 + left, y1 + top),
-                )
+                word.text = escape(re.sub("['’]+", "'", word.text))
+                word.box = word.box and picture.placed(word.box)
         return readings
 
     def _respaced(self, word: Word, picture: Array, size: int) -> list[Word]:
-        """Tesseract drops the space after a narrow digit, which the picture still shows."""
-        glued = re.fullmatch(r"(\d+)([^\W\d]+\W*)", word.text)
+        """Tesseract drops the space beside a narrow digit, which the picture still shows."""
+        glued = re.fullmatch(r"(\d+)([^\W\d]+\W*)", word.text) or re.fullmatch(r"(\w[a-zé]{2,})([\d\]]+\W*)", word.text)
         if not glued or not word.box or glued[2].strip(".,") in self.lexicon.language.ordinal_suffixes:
             return [word]
         left, top, right, bottom = word.box
-        gaps = runs(picture[:, left:right].min(axis=0) > 170)
+        gaps = runs(picture[:, left:right].min(axis=0) > INK_BELOW)
         start, end = max(gaps, key=lambda gap: gap[1] - gap[0], default=(0, 0))
-        if end - start < 0.33 * size:
+        if end - start < (0.33 if glued[1].isdecimal() else 0.2) * size:
             return [word]
         boxes = (left, top, left + start, bottom), (left + end, top, right, bottom)
         return [Word(text, box, word.confidence) for text, box in zip(glued.groups(), boxes, strict=True)]
 
-    def _is_doubtful(self, words: list[Word], lettering: Lettering) -> bool:
-        """Every number is read twice, since a wrong one is still a number."""
-        if _confidence(words) < 30 and lettering.clutter > 0.15:
-            return False
-        return not words or any((w.confidence or 0) < _SURE_FROM or re.search(r"\d", w.text) for w in words)
-
-    def _reconciled(self, first: list[Word], second: list[Word]) -> list[Word]:
+    def _reconciled(self, first: list[Word], second: list[Word], glimpse: str) -> list[Word]:
         """The better reading of each stretch where the two differ. The other is kept if it is nearly as good."""
         words: list[Word] = []
         blocks = Levenshtein.opcodes([w.text for w in first], [w.text for w in second]).as_matching_blocks()
         i = j = 0
         for block in blocks:
-            words += self._better(first[i : block.a], second[j : block.b], len(blocks) == 1)
+            words += self._better(first[i : block.a], second[j : block.b], len(blocks) == 1, glimpse)
             i, j = block.a + block.size, block.b + block.size
             for word, again in zip(first[block.a : i], second[block.b : j], strict=True):
                 word.confidence = max(word.confidence or 0, again.confidence or 0) + _AGREEMENT * (len(word.text) > 3)
@@ -107,8 +148,8 @@ class Reader:
                 words.append(word)
         return words
 
-    def _better(self, first: list[Word], second: list[Word], is_whole_line: bool) -> list[Word]:
-        if len({re.sub(r"[^\w+-]", "", "".join(word.text for word in words)) for words in (first, second)}) == 1:
+    def _better(self, first: list[Word], second: list[Word], is_whole_line: bool, glimpse: str) -> list[Word]:
+        if _gist(first) == _gist(second):
             # The raw mode is apt to add a stop or a colon.
             for word in first:
                 word.confidence = min(99, (word.confidence or 0) + _AGREEMENT * (len(word.text) > 3))
@@ -116,7 +157,8 @@ class Reader:
         if is_whole_line and not (first and second):
             return first or second
         merits = [self._merit(first) + 5, self._merit(second)]
-        best, other = (first, second) if merits[0] >= merits[1] else (second, first)
+        votes = [len(gist) > 1 and gist in glimpse for gist in (_gist(first), _gist(second))]
+        best, other = (first, second) if merits[0] + 10 * votes[0] >= merits[1] + 10 * votes[1] else (second, first)
         if best and abs(merits[0] - merits[1]) < 20:
             texts = ["".join(word.text for word in words) for words in (best, other)]
             if texts[0] != texts[1]:
@@ -140,9 +182,13 @@ class Reader:
         lettering, letters = phrase.lettering, sum(map(str.isalnum, phrase.text))
         if not lettering or not phrase.words or phrase.words[0].confidence is None:
             return bool(phrase.words)
+        if FIGURE.fullmatch(phrase.text) and lettering.is_on_bare_ground and len(phrase.text) > 1:
+            return phrase.confidence >= 50
         has_word = any(len(w) >= 4 and self.lexicon.is_word(w) for w in re.findall(r"\w+", phrase.text))
         if lettering.is_plain_text:
             return letters >= 3 and (phrase.confidence >= _TEXT_FROM or has_word or len(lettering.marks) > 8)
+        if letters > 2 * len(lettering.marks):
+            return phrase.confidence >= 80
         if lettering.is_on_bare_ground and letters >= 3:
             return phrase.confidence >= 40
         if letters < 4:
@@ -153,18 +199,30 @@ class Reader:
         return phrase.confidence >= (_TEXT_FROM if has_word else 80)
 
 
-def _prepared(lettering: Lettering, size: int) -> tuple[Array, float, int, int]:
-    """Cropped close, since Tesseract reads stops and dashes into a wide blank margin."""
-    picture, left, top = lettering.lifted
-    x, y, width, height = cv2.boundingRect((picture < 170).astype(np.uint8))
-    margin = max(1, round(lettering.size / 5))
-    picture = np.pad(picture[y : y + height, x : x + width], margin, constant_values=255)
-    left, top = left + x - margin, top + y - margin
-    scale = size / lettering.size
-    picture = cv2.resize(
-        picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-    )
-    return picture, scale, left, top
+def _thirds(words: list[Word]) -> list[str]:
+    """Three readings of one picture, which Tesseract may have run together."""
+    text = "".join(word.text for word in words)
+    if len(words) == 3 or not text or len(text) % 3:
+        return [word.text for word in words] if len(words) == 3 else []
+    return [text[start : start + len(text) // 3] for start in range(0, len(text), len(text) // 3)]
+
+
+def _gist(words: list[Word]) -> str:
+    return re.sub(r"[^\w+-]", "", "".join(word.text for word in words))
+
+
+def _is_shaky(*readings: list[Word]) -> bool:
+    return all(min((word.confidence or 0 for word in words), default=0) < _TEXT_FROM for words in readings)
+
+
+def _doubtful_spans(words: list[Word], lettering: Lettering) -> list[slice]:
+    """Unsure words and all numbers, since a wrong one is still a number, each with its neighbours."""
+    if _confidence(words) < 30 and lettering.clutter > 0.15:
+        return []
+    is_doubtful = np.array([(w.confidence or 0) < _SURE_FROM or bool(re.search(r"\d", w.text)) for w in words])
+    if len(words) < 4:
+        return [slice(0, len(words))] if is_doubtful.any() or not words else []
+    return [slice(*run) for run in runs(np.convolve(is_doubtful, [1, 1, 1], "same") > 0)]
 
 
 def _confidence(words: list[Word]) -> float:

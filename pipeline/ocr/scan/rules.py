@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from pipeline.model.reading import Box
-from pipeline.ocr.scan.geometry import Array, centre, grey, holds, morph, union
+from pipeline.ocr.scan.geometry import Array, centre, components, grey, holds, morph, union
 
 # As shares of the page's longer side.
 _SHORTEST_RULE = 0.016
@@ -41,12 +41,12 @@ def find_rules(image: Array) -> tuple[Array, Array]:
 
 def _meeting(rules: Array, crossing: Array | None, length: int) -> Array:
     """A short level stroke may be a row of serifs, and a short upright one a capital, unless it meets a rule."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(rules)
+    labels, stats = components(rules)
     is_rule = stats[:, 2:4].max(axis=1) >= (length if crossing is not None else 0.75 * length)
     if crossing is not None:
         is_rule[labels[morph(morph(crossing, cv2.MORPH_OPEN, length, 1), cv2.MORPH_DILATE, 1, 5) > 0]] = True
     is_rule[0] = False
-    return np.asarray(is_rule[labels], np.uint8)
+    return np.asarray(is_rule.view(np.uint8).take(labels))
 
 
 def find_tables(level: Array, upright: Array) -> tuple[list[list[RuledCell]], Array]:
@@ -54,7 +54,7 @@ def find_tables(level: Array, upright: Array) -> tuple[list[list[RuledCell]], Ar
     side = max(level.shape)
     gap = round(_THICKEST_RULE * side)
     rules = morph(level, cv2.MORPH_DILATE, gap, 1) | morph(upright, cv2.MORPH_DILATE, 1, gap)
-    _, _, stats, _ = cv2.connectedComponentsWithStats(1 - rules, connectivity=4)
+    stats = components(1 - rules, connectivity=4)[1]
     boxes: list[Box] = [
         (x, y, x + w, y + h)
         for x, y, w, h, area in stats[1:].tolist()

@@ -1,5 +1,7 @@
 """Undoes skew, a photo's perspective and uneven light, and finds which way is up."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -14,7 +16,7 @@ _GREATEST_SKEW = 12.0
 
 def without_background(view: View) -> View:
     """A photo of a sheet of paper, cut down to the sheet. Any other picture is left as it is."""
-    small, scale = shrunk(view.image, 1200)
+    small, scale = view.shrunk(1200)
     shapes = [shape for shape in find_shapes(small) if shape.is_quad and shape.area > 0.2 * small[..., 0].size]
     if len(shapes) != 1:
         return view
@@ -24,7 +26,7 @@ def without_background(view: View) -> View:
     if np.median(inside) < 110 or np.mean(inside > outside + 20) < 0.75:
         return view
     sheet = view.flattened((middle + (quad - middle) * 0.99) / scale)
-    return View(_evenly_lit(sheet.image), sheet.matrix)
+    return View.of(_evenly_lit(sheet.image), sheet.matrix)
 
 
 def _tones_along(tones: Array, quad: Array) -> Array:
@@ -49,15 +51,16 @@ def _evenly_lit(image: Array) -> Array:
 
 def deskewed(view: View) -> View:
     """At the right angle, edges pile up in the fewest rows and columns."""
-    points = np.argwhere(edges_of(shrunk(view.image, 1200)[0]))
+    edges = edges_of(view.shrunk(1200)[0])
+    points = np.column_stack(np.divmod(np.flatnonzero(edges > 0), edges.shape[1]))
     if len(points) < 100:
         return view
     points = points[:: max(1, len(points) // 40_000)]
     # Without this jitter, the pixel grid itself would favour an angle of zero.
-    ys, xs = (points + np.random.default_rng(0).random(points.shape)).T
+    ys, xs = np.ascontiguousarray((points + np.random.default_rng(0).random(points.shape)).T, np.float32)
 
     def sharpness(degrees: float) -> float:
-        cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
         profiles = (np.bincount((along + 1200).astype(int)) for along in (ys * cos - xs * sin, xs * cos + ys * sin))
         return float(sum(np.square(np.diff(profile)).sum() for profile in profiles))
 
@@ -78,13 +81,16 @@ def quarter_turns(inks: list[Ink]) -> tuple[int, list[Lettering]]:
 
     Letters follow one another along the line, and more of them share its foot than its top.
     """
-    level, sideways = (find_letterings(inks, 4, sideways) for sideways in (False, True))
 
     def evidence(letterings: list[Lettering]) -> float:
         return sum(
             len(each.marks) * max(each.on_baseline, each.on_topline) ** 3 for each in letterings if len(each.marks) > 7
         )
 
+    level = find_letterings(inks, 4)
+    # Where level lines account for most of the marks, there are too few left to stand on end.
+    marks = sum(np.count_nonzero((ink.contrast > 0) & (ink.areas > 15)) for ink in inks)
+    sideways = find_letterings(inks, 4, sideways=True) if evidence(level) < 0.3 * marks else []
     is_sideways = evidence(sideways) > 1.5 * evidence(level)
     found = sideways if is_sideways else level
     upright = sum(len(each.marks) * (each.on_baseline - each.on_topline + 0.02) for each in found) >= 0

@@ -8,7 +8,7 @@ from typing import Any
 
 import pypdfium2.raw as raw
 
-from pipeline.language import known_codes
+from pipeline.language import DEFAULT, known_codes
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.reading import Box, Word
 from pipeline.ocr.scan.geometry import union
@@ -72,5 +72,5 @@ def is_sound(words: list[Word], lang: str | None) -> bool:
     if text.count(UNREADABLE) > 0.05 * len(text) or sum(map(str.isalnum, text)) < 0.5 * len(text):
         return False
     sample = re.findall(r"[^\W\d_]{3,}", text)[:200]
-    lexicons = [load_lexicon(code) for code in ([lang] if lang else known_codes())]
+    lexicons = (load_lexicon(code) for code in ([lang] if lang else sorted(known_codes(), key=DEFAULT.__ne__)))
     return len(sample) < 8 or any(sum(map(each.in_dictionary, sample)) > 0.5 * len(sample) for each in lexicons)
