@@ -1,19 +1,22 @@
 """Reads generated sheets with no settings, and counts what is wrong.
 
 python -m benchmarks.accuracy [FIRST_SEED [COUNT]]
+python -m benchmarks.accuracy designs [SEED]
 """
 
 import json
 import re
 import sys
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from benchmarks.sheets import generate
+from benchmarks.sheets import DESIGNS, Sheet, designed, generate
 from pipeline.build import Job
 from pipeline.markup import plain
 from pipeline.model.corrections import Settings
@@ -51,8 +54,8 @@ def measure(truth: dict, data: dict) -> Result:
     return Result(len(truth["cards"]), found, len(unmatched), characters, errors, silent, doubted)
 
 
-def _run(seed: int) -> tuple[str, Result]:
-    sheet = generate(seed)
+def _run(make: Callable[[], Sheet]) -> tuple[str, Result]:
+    sheet = make()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         job = Job(Workspace(folder, folder), sheet.name, Settings(game="none"), use_fixes=False)
@@ -60,10 +63,16 @@ def _run(seed: int) -> tuple[str, Result]:
     return sheet.name, measure(sheet.truth, json.loads(job.files["data.json"]))
 
 
-def main(first: int = 100, count: int = 40) -> None:
+def _sheets(first: str = "100", second: str | None = None) -> list[Callable[[], Sheet]]:
+    if first == "designs":
+        return [partial(designed, name, int(second or 0)) for name in DESIGNS]
+    return [partial(generate, int(first) + index) for index in range(int(second or 40))]
+
+
+def main(*arguments: str) -> None:
     results = []
     with ProcessPoolExecutor() as pool:
-        for name, result in pool.map(_run, range(first, first + count)):
+        for name, result in pool.map(_run, _sheets(*arguments)):
             results.append(result)
             errors = result.character_errors / result.characters
             print(f"{name:<40} {result.found}/{result.cards} cards, {result.extra} extra, {errors:.2%} errors")
@@ -72,4 +81,4 @@ def main(first: int = 100, count: int = 40) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

@@ -50,6 +50,9 @@ def card_region(image: Array, phrases: list[Phrase], number: Phrase | None, read
     longest = max(rows, key=lambda row: len(row.text))
     while len(body) > 1 and body[-1].box[1] > 0.87 * height and _is_small_print(body[-1], longest, size):
         region.small_print = f"{body.pop().text} {region.small_print}".strip()
+    # A full stop and a comma differ by a few pixels, and no card's text ends with a comma.
+    if body and (final := body[-1].words[-1]).confidence is not None:
+        final.text = re.sub(r"(?<=[\w)]),$", ".", final.text)
     if title:
         region.paragraphs.append(Paragraph([Line(row.text, row.words) for row in title], "title"))
     if number:

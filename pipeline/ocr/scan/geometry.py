@@ -133,9 +133,21 @@ def quantile(values: Array, share: float = 0.5) -> float:
 
 def components(mask: Array, connectivity: int = 8) -> tuple[Array, Array]:
     """A picture of labels, and for each label its left, top, width, height and area. Label 0 is the ground."""
-    # Of OpenCV's algorithms, this one gathers the figures quickest.
-    found = cv2.connectedComponentsWithStatsWithAlgorithm(mask, connectivity, cv2.CV_32S, cv2.CCL_BBDT)
-    return found[1], found[2]
+    if cv2.countNonZero(mask) > mask.size / 6:
+        return cv2.connectedComponentsWithStatsWithAlgorithm(mask, connectivity, cv2.CV_32S, cv2.CCL_BBDT)[1:3]
+    # OpenCV gathers the figures over every pixel, which is most of its time when few are marked.
+    count, labels = cv2.connectedComponents(mask, connectivity=connectivity)
+    pixels = np.flatnonzero(mask > 0)
+    owners = labels.take(pixels).astype(np.intp)
+    stats = np.zeros((5, count), np.intp)
+    stats[:2, 1:] = max(mask.shape)
+    for axis, places in enumerate(np.divmod(pixels, mask.shape[1])[::-1]):
+        np.minimum.at(stats[axis], owners, places)
+        np.maximum.at(stats[axis + 2], owners, places + 1)
+    stats[2:4] -= stats[:2]
+    stats[4] = np.bincount(owners, minlength=count)
+    stats[2:, 0] = *mask.shape[::-1], mask.size - len(pixels)
+    return labels, stats.T.astype(np.int32)
 
 
 def morph(image: Array, operation: int, width: int, height: int) -> Array:

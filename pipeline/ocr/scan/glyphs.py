@@ -44,7 +44,7 @@ def _restore_digit(lettering: Lettering, words: list[Word], index: int) -> None:
     digit = None
     if re.fullmatch(r"\(?[+-]?\]", text) and not any("[" in other.text for other in words):
         digit = text.replace("]", "1")
-    elif text in ("+", "À", "A", "&") and len(words) > 1:
+    elif text == "&" or (text in ("+", "À", "A") and len(words) > 1):
         glyphs = _glyphs(lettering.lifted[0][:, columns_of(lettering, words, slice(index, index + 1))])
         digit = "4" if len(glyphs) == 1 and _is_four(glyphs[0] > 0, lettering.size) else None
     if digit:

@@ -57,12 +57,12 @@ class Ink:
         ]
         return np.asarray(tones - np.median(around, axis=0) < 0.35 * self.contrast)
 
-    def stands_free(self, mark: int) -> bool:
-        """False for a sliver of some broad shape, whose colour carries on beside it."""
+    def stands_free(self, mark: int, fade: float = 0.3) -> bool:
+        """False for a sliver of a broad shape, whose colour carries on beside it, at under `fade` of its strength."""
         left, top, right, bottom = self.boxes[mark].tolist()
         area = np.s_[max(0, top - 4) : bottom + 4, max(0, left - 4) : right + 4]
         tone, labels = self.tone[area], self.labels[area]
-        is_broad = (self.strength[area] < 0.3 * self.contrast[mark]) & (
+        is_broad = (self.strength[area] < fade * self.contrast[mark]) & (
             tone > tone[labels == mark].mean() - 0.3 * self.contrast[mark]
         )
         return bool(is_broad.mean() < 0.04)

@@ -97,10 +97,13 @@ def _lift(ink: Ink, lettering: Lettering) -> tuple[Array, int, int]:
     kept = np.zeros(len(ink.boxes), np.uint8)
     kept[lettering.marks] = 1
     first, last = left, right
+    fade = 0.6 if lettering.is_on_bare_ground else 0.3
     distances = np.maximum(left - boxes[:, 2], boxes[:, 0] - right)
     for index in np.flatnonzero(is_punctuation)[np.argsort(distances[is_punctuation])]:
         start, _, end, _ = boxes[index]
-        if distances[index] < 0 or (max(first - end, start - last) < 0.8 * size and ink.stands_free(present[index])):
+        if distances[index] < 0 or (
+            max(first - end, start - last) < 0.8 * size and ink.stands_free(present[index], fade)
+        ):
             kept[present[index]] = ink.is_taken[present[index]] = 1
             first, last = min(first, start), max(last, end)
     mask = kept.take(labels)

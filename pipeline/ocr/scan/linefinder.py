@@ -143,12 +143,12 @@ def _is_bridge(ink: Ink, one: Array, other: Array, start: int, end: int, top: in
 def _without_slivers(ink: Ink, marks: Array) -> Array:
     """A line that ends near a frame picks up the frame's corners and knobs."""
     marks = marks[np.argsort(ink.boxes[marks, 0])]
-    reach = np.maximum.accumulate(ink.boxes[marks, 2])
-    spaces = np.flatnonzero(ink.boxes[marks[1:], 0] - reach[:-1] > 0.4 * quantile(np.diff(ink.boxes[marks, 1::2])))
-    # A knob on a frame leaves several slivers, close together.
-    last = marks[spaces[-1] + 1 :] if len(spaces) else marks
-    if len(last) <= min(4, len(marks) - 4) and sum(map(ink.stands_free, last)) <= len(last) / 2:
-        marks = marks[: -len(last)]
+    # A knob hardly broader than a stroke leaves a sliver on each side.
+    height = quantile(np.diff(ink.boxes[marks, 1::2]))
+    if len(marks) > 5 and ink.boxes[marks[-2], 0] - ink.boxes[marks[-3], 2] > 0.4 * height:
+        is_thin = (np.diff(ink.boxes[marks[-2:], ::2]) < 0.45 * height).all()
+        if is_thin and not any(ink.stands_free(mark, fade=0.6) for mark in marks[-2:]):
+            marks = marks[:-2]
     for _ in range(3):
         for end, inner in ((0, 1), (-1, -2)):
             if len(marks) > 3:

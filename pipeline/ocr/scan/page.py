@@ -32,7 +32,7 @@ from pipeline.ocr.scan.linefinder import find_letterings, whatever_is_in
 from pipeline.ocr.scan.overprint import from_layer
 from pipeline.ocr.scan.pages import Page
 from pipeline.ocr.scan.recognise import Phrase, Reader
-from pipeline.ocr.scan.rules import find_rules, find_tables
+from pipeline.ocr.scan.rules import find_rules, find_tables, is_mostly_tables
 from pipeline.ocr.scan.sheetpage import sheet_regions
 
 # Longer sides in pixels: of a page when its lines of text are sought, and its cards; of a card and a
@@ -42,8 +42,6 @@ _CARD_SIDES = (1100, 1500)
 _SHEET_SIDE = 3508
 _WIDEST_STROKE = 25
 _FEWEST_WORDS_OF_A_DIGITAL_PAGE = 20
-# Rows of a table are lower than this share of the page; a card's text box is taller.
-_TALLEST_ROW = 0.055
 
 
 @dataclass
@@ -90,23 +88,9 @@ def _find_cards(view: View, small: Array, lines: Array, settings: Settings) -> l
         return cardfinder.cards_in_grid(small, lines, (columns, rows))
     if quads := cardfinder.separate_cards(small, lines):
         return quads
-    if settings.kind != "deck" and _is_mostly_tables(view, lines / max(small.shape)):
+    if settings.kind != "deck" and is_mostly_tables(view.shrunk(_SURVEY_SIDE)[0], lines / max(small.shape)):
         return []
     return cardfinder.cards_in_grid(small, lines, None) or cardfinder.single_card(small, lines, settings.kind == "deck")
-
-
-def _is_mostly_tables(view: View, lines: Array) -> bool:
-    """`lines` are in shares of the page's longer side."""
-    survey = view.shrunk(_SURVEY_SIDE)[0]
-    side = max(survey.shape)
-    rows = [
-        c.box
-        for table in find_tables(*find_rules(survey))[0]
-        for c in table
-        if c.box[3] - c.box[1] < _TALLEST_ROW * side
-    ]
-    in_rows = sum(any(holds(row, centre(line)) for row in rows) for line in (lines * side).tolist())
-    return in_rows > 0.5 * len(lines)
 
 
 def _read_cards(view: View, quads: list[Array], lines: Array, layer: list[Word], reader: Reader) -> PageReading:
@@ -183,7 +167,10 @@ def _is_worth_reading(lettering: Lettering) -> bool:
         is_letter_shaped = (
             bottom - top > 10 and right - left < 2.2 * marks * (bottom - top) + 60 * lettering.is_on_bare_ground
         )
-        is_calm = lettering.is_on_bare_ground or (lettering.clutter < 0.1 and lettering.unevenness < 0.1)
+        # In so short a line, one accent makes the ground look uneven.
+        is_calm = lettering.is_on_bare_ground or (
+            lettering.clutter < 0.1 and lettering.unevenness < 0.1 + 0.04 * (marks > 1)
+        )
         return is_calm and is_letter_shaped and not is_at_the_edge
     return lettering.clutter < (0.2 if marks < 8 else 0.4) and lettering.on_baseline >= 0.4
 

@@ -26,6 +26,8 @@ _AGREEMENT = 25
 # A number by itself, such as a cost or a pair of statistics.
 FIGURE = re.compile(r"[+-]?\d{1,3}(?:/[+-]?\d{1,3})?\+?")
 _MOST_MARKS_IN_A_FIGURE = 5
+# From this many marks, a line is first read raw, which is quicker; short ones need Tesseract to find their baseline.
+_LONG_LINE = 25
 
 
 @dataclass
@@ -56,9 +58,14 @@ class Reader:
     lexicon: Lexicon
 
     def read(self, letterings: list[Lettering]) -> list[Phrase]:
-        lines = self._pass([line_picture(each, _SIZES[0]) for each in letterings], _SIZES[0], LINE)
+        are_long = [len(each.marks) >= _LONG_LINE and each.clutter < 0.1 for each in letterings]
+        pictures = [
+            line_picture(each, _SIZES[0], is_brisk=long) for each, long in zip(letterings, are_long, strict=True)
+        ]
+        lines = self._pass(pictures, _SIZES[0], [RAW_LINE if is_long else LINE for is_long in are_long])
         glimpses = self._glimpses(letterings, lines)
-        second = self._pass([line_picture(letterings[index], _SIZES[1]) for index in glimpses], _SIZES[1], RAW_LINE)
+        pictures = [line_picture(letterings[index], _SIZES[1]) for index in glimpses]
+        second = self._pass(pictures, _SIZES[1], [LINE if are_long[index] else RAW_LINE for index in glimpses])
         votes = {}
         for (index, glimpse), words in zip(glimpses.items(), second, strict=True):
             if len(letterings[index].marks) <= _MOST_MARKS_IN_A_FIGURE and letterings[index].clutter < 0.15:
@@ -103,7 +110,7 @@ class Reader:
         unsettled = {i: "" for i, span in spans if span.stop - span.start >= 0.7 * len(first[i])}
         spans = [(index, span) for index, span in spans if index not in unsettled]
         parts = [line_picture(letterings[i], _SIZES[1], columns_of(letterings[i], first[i], span)) for i, span in spans]
-        again = self._pass(parts, _SIZES[1], RAW_LINE)
+        again = self._pass(parts, _SIZES[1], [RAW_LINE] * len(parts))
         for (index, span), words in zip(spans, again, strict=True):
             if _gist(first[index][span]) != _gist(words) or _is_shaky(first[index][span], words):
                 unsettled[index] = unsettled.get(index, "") + _gist(words)
@@ -112,8 +119,12 @@ class Reader:
                 first[index][span] = self._reconciled(first[index][span], words, "")
         return unsettled
 
-    def _pass(self, pictures: list[LinePicture], size: int, mode: str) -> list[list[Word]]:
-        readings = self.tesseract.read([picture.pixels for picture in pictures], mode)
+    def _pass(self, pictures: list[LinePicture], size: int, modes: list[str]) -> list[list[Word]]:
+        by_mode = {
+            mode: iter(self.tesseract.read([p.pixels for p, m in zip(pictures, modes, strict=True) if m == mode], mode))
+            for mode in sorted(set(modes))
+        }
+        readings = [next(by_mode[mode]) for mode in modes]
         for words, picture in zip(readings, pictures, strict=True):
             words[:] = [part for word in words for part in self._respaced(word, picture.pixels, size)]
             for word in words:
@@ -212,14 +223,16 @@ def _gist(words: list[Word]) -> str:
 
 
 def _is_shaky(*readings: list[Word]) -> bool:
-    return all(min((word.confidence or 0 for word in words), default=0) < _TEXT_FROM for words in readings)
+    return any(re.search(r"[|$]", word.text) for word in readings[0]) or all(
+        min((word.confidence or 0 for word in words), default=0) < _TEXT_FROM for words in readings
+    )
 
 
 def _doubtful_spans(words: list[Word], lettering: Lettering) -> list[slice]:
     """Unsure words and all numbers, since a wrong one is still a number, each with its neighbours."""
     if _confidence(words) < 30 and lettering.clutter > 0.15:
         return []
-    is_doubtful = np.array([(w.confidence or 0) < _SURE_FROM or bool(re.search(r"\d", w.text)) for w in words])
+    is_doubtful = np.array([(w.confidence or 0) < _SURE_FROM or bool(re.search(r"[\d|$]", w.text)) for w in words])
     if len(words) < 4:
         return [slice(0, len(words))] if is_doubtful.any() or not words else []
     return [slice(*run) for run in runs(np.convolve(is_doubtful, [1, 1, 1], "same") > 0)]

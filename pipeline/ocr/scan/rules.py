@@ -13,6 +13,8 @@ _SHORTEST_RULE = 0.016
 _THICKEST_RULE = 0.003
 _SMALLEST_CELL = 0.006
 _FAINTEST_RULE = 7
+# Rows of a table are lower than this; a card's text box is taller.
+_TALLEST_ROW = 0.055
 
 
 @dataclass
@@ -27,16 +29,22 @@ class RuledCell:
 def find_rules(image: Array) -> tuple[Array, Array]:
     """Masks of the level and the upright rules. The edge of a shaded band counts as one."""
     tones = grey(image)
+    length, thickness = round(_SHORTEST_RULE * max(tones.shape)), round(_THICKEST_RULE * max(tones.shape))
+    level, upright = _level_strokes(tones), _strokes(tones, (1, length * 3 // 4), (thickness, 1))
+    return _meeting(level, None, 2 * length), _meeting(upright, level, 2 * length)
+
+
+def _level_strokes(tones: Array) -> Array:
     side = max(tones.shape)
-    length, thickness = round(_SHORTEST_RULE * side), round(_THICKEST_RULE * side)
-    masks = []
-    for along, across in (((length, 1), (1, thickness)), ((1, length * 3 // 4), (thickness, 1))):
-        # Closing along the rule wipes out letters, which are shorter, and leaves rules and bands.
-        smooth = morph(cv2.blur(tones, (min(along[0], 3), min(along[1], 3))), cv2.MORPH_CLOSE, *along)
-        thin = morph(smooth, cv2.MORPH_BLACKHAT, *across) > _FAINTEST_RULE
-        step = morph(smooth, cv2.MORPH_GRADIENT, min(across[0], 3), min(across[1], 3)) > 45
-        masks.append(morph((thin | step).astype(np.uint8), cv2.MORPH_OPEN, *along))
-    return _meeting(masks[0], None, 2 * length), _meeting(masks[1], masks[0], 2 * length)
+    return _strokes(tones, (round(_SHORTEST_RULE * side), 1), (1, round(_THICKEST_RULE * side)))
+
+
+def _strokes(tones: Array, along: tuple[int, int], across: tuple[int, int]) -> Array:
+    # Closing along the rule wipes out letters, which are shorter, and leaves rules and bands.
+    smooth = morph(cv2.blur(tones, (min(along[0], 3), min(along[1], 3))), cv2.MORPH_CLOSE, *along)
+    thin = morph(smooth, cv2.MORPH_BLACKHAT, *across) > _FAINTEST_RULE
+    step = morph(smooth, cv2.MORPH_GRADIENT, min(across[0], 3), min(across[1], 3)) > 45
+    return morph((thin | step).view(np.uint8), cv2.MORPH_OPEN, *along)
 
 
 def _meeting(rules: Array, crossing: Array | None, length: int) -> Array:
@@ -82,6 +90,24 @@ def find_tables(level: Array, upright: Array) -> tuple[list[list[RuledCell]], Ar
     for left, top, right, bottom in (box for group in tables for box in group):
         frames[top + 1 : bottom - 1, left + 1 : right - 1] = 0
     return [_gridded(group, 0.8 * _SMALLEST_CELL * side) for group in tables], frames
+
+
+def is_mostly_tables(image: Array, lines: Array) -> bool:
+    """Whether half the lines of text stand in the rows of ruled tables. `lines` are in shares of the longer side."""
+    side = max(image.shape)
+    reach = round(_TALLEST_ROW * side)
+    middles = (
+        np.clip((lines[:, :2] + lines[:, 2:]) / 2 * side, 0, np.array(image.shape[1::-1]) - 1).astype(int).tolist()
+    )
+    # Most pages of cards are told by the level rules alone, in a third of the time.
+    level = _level_strokes(grey(image))
+    if (
+        sum(level[max(0, y - reach) : y, x].any() and level[y : y + reach, x].any() for x, y in middles)
+        <= len(lines) / 2
+    ):
+        return False
+    rows = [c.box for table in find_tables(*find_rules(image))[0] for c in table if c.box[3] - c.box[1] < reach]
+    return sum(any(holds(row, middle) for row in rows) for middle in middles) > len(lines) / 2
 
 
 def _gridded(boxes: list[Box], tolerance: float) -> list[RuledCell]:

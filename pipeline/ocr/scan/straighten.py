@@ -55,7 +55,7 @@ def deskewed(view: View) -> View:
     points = np.column_stack(np.divmod(np.flatnonzero(edges > 0), edges.shape[1]))
     if len(points) < 100:
         return view
-    points = points[:: max(1, len(points) // 40_000)]
+    points = points[:: max(1, len(points) // 20_000)]
     # Without this jitter, the pixel grid itself would favour an angle of zero.
     ys, xs = np.ascontiguousarray((points + np.random.default_rng(0).random(points.shape)).T, np.float32)
 
