@@ -11,6 +11,8 @@ _NUMBER = re.compile(r"[+-]?\d+\+?")
 _UNSURE_NUMBER_BELOW = 70
 _UNSURE_WORD_BELOW = 45
 _UNSURE_LETTER_BELOW = 88
+# The stem and the curve of a D, read as two digits.
+_SPLIT_DIE = re.compile(r"([1-9])1[39](4|6|8|10|12|20)\W*")
 _UNITS = "ghlms"
 _ODD_SIGNS = re.compile(r"[_|~^¢¤¥§¶{}]|[—–][-+—–]|[-+][—–]|^[#@®©$£<>%]+[.,:]?$(?<!^%)(?<!^%.)|^[!?]\w|^[!?]{2}")
 
@@ -25,6 +27,8 @@ def doubt_hard_readings(draft: Draft, vocabulary: Vocabulary) -> None:
             draft.doubt(start, end, "number-unsure", [word.other] if word.other else [])
         elif numbers and word.confidence < _UNSURE_NUMBER_BELOW:
             draft.doubt(start, end, "number-unsure")
+        elif dice := _SPLIT_DIE.fullmatch(now):
+            draft.doubt(start, end, "number-unsure", [dice.expand(r"\1D\2")])
         elif _is_junk(now, word.confidence, draft.text[:start], vocabulary):
             draft.doubt(start, end, "unreadable")
         elif capital := _with_capital_i(now, vocabulary):
@@ -44,7 +48,7 @@ def _is_junk(text: str, confidence: int, before: str, vocabulary: Vocabulary) ->
     if "]" in text and "[" not in before + text:
         return True
     letter = re.fullmatch(r"\W*([^\W\d])[^\w'’]*", text)
-    if not letter or letter[1].lower() in vocabulary.language.function_words or letter[1] in "aAàÀyI":
+    if not letter or letter[1].lower() in vocabulary.language.function_words or letter[1] in "aAàÀôÔyI":
         return False
     is_unit = letter[1] in _UNITS and re.search(r"\d\s$", before[-2:]) is not None
     return not letter[1].isascii() or (not is_unit and confidence < _UNSURE_LETTER_BELOW)

@@ -131,6 +131,13 @@ def test_bullets_and_capital_i_are_told_by_their_shapes(tmp_path, data_of):
     assert re.findall(r"[Ii]nitiative|(?m:^- \w+)", read) == ["Initiative", "- piochez", "- perdez", "initiative"]
 
 
+def test_a_short_title_and_a_line_that_is_only_an_icon_are_kept(tmp_path, data_of):
+    coin = f'<svg width="14" height="14" viewBox="0 0 12 12">{ICONS[0]}</svg>'
+    rasterised(card("Feu", f"Piochez une carte.<br>+{coin}<br>Passez votre tour."), ONE_CARD).save(tmp_path / "c.png")
+    (found,) = data_of(tmp_path / "c.png")["cards"]
+    assert (found["title"], [doubt["reason"] for doubt in found["doubts"]]) == ("Feu", ["unreadable"])
+
+
 def test_costs_statistics_and_art(tmp_path, data_of):
     sheet = designed("coins")
     data = data_of(sheet.save(tmp_path), game="none")
@@ -142,7 +149,7 @@ def test_costs_statistics_and_art(tmp_path, data_of):
             assert np.divide(found["source"]["illustration"], crop.size * 2) == pytest.approx(true["art"], abs=0.03)
 
 
-@pytest.mark.parametrize("design", ["black-frames", "unmarked-centred", "tinted"])
+@pytest.mark.parametrize("design", ["black-frames", "unmarked-centred", "ruled"])
 def test_harder_designs(write, data_of, design):
     sheet = designed(design)
     data = data_of(write("d.pdf", sheet.pdf), game="none")

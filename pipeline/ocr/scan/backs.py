@@ -6,7 +6,7 @@ from rapidfuzz import fuzz
 
 from pipeline.model.reading import Region
 from pipeline.ocr.lines import ends_sentence
-from pipeline.ocr.scan.cardface import SAME_HEIGHT, title_top
+from pipeline.ocr.scan.cardtitle import SAME_HEIGHT, title_top
 from pipeline.ocr.scan.lattice import likeness
 from pipeline.ocr.scan.page import PageReading
 

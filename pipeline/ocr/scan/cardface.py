@@ -2,20 +2,22 @@
 
 import re
 import statistics
+from itertools import pairwise, zip_longest
 
 import numpy as np
 
 from pipeline.model.doubt import Doubt
-from pipeline.model.reading import Box, Line, Origin, Paragraph, Region
-from pipeline.ocr.lines import ends_sentence, is_in_capitals, opens_with_label
+from pipeline.model.reading import Box, Line, Origin, Paragraph, Region, Word
+from pipeline.ocr.lines import ends_sentence, opens_with_label
+from pipeline.ocr.scan.cardcolour import card_colour
+from pipeline.ocr.scan.cardtitle import title_rows
 from pipeline.ocr.scan.flow import Row, paragraphs_of, rows_of
-from pipeline.ocr.scan.geometry import Array, centre, holds, shared_height, shrunk, union
+from pipeline.ocr.scan.geometry import Array, centre, holds, shared_height, union
+from pipeline.ocr.scan.icons import lone_plus_signs
 from pipeline.ocr.scan.illustration import find_illustration
 from pipeline.ocr.scan.recognise import FIGURE, Phrase, Reader
 from pipeline.ocr.scan.textlayer import UNREADABLE
 
-# In pixels of a card: how far apart the tops of two titles may be, if the cards share a design.
-SAME_HEIGHT = 25
 # After a slash comes the size of the deck. A small figure there is more likely a statistic.
 _NUMBER = re.compile(r"[(#]?(?:[Nn]° ?)?(\d{1,3})(?:/0*(?:1[6-9]|[2-9]\d|\d{3}))?\)?")
 _SMALL_PRINT = 0.72
@@ -35,8 +37,11 @@ def card_region(image: Array, phrases: list[Phrase], number: Phrase | None, read
     texts = [p for p in texts if p is not number and (len(p.text) > 3 or _is_in_the_flow(p, long, size))]
     for phrase in phrases:
         phrase.box = union([phrase.box, *(w.box for w in phrase.words if w.box and w.text == UNREADABLE)])
+    line = max(long, key=lambda phrase: len(phrase.text)).lettering
+    for box in lone_plus_signs(line, [phrase.box for phrase in texts]) if line else []:
+        texts.append(Phrase([Word("+", box, 99), Word(UNREADABLE, box, 99)], box, size, None))
     rows = rows_of(texts)
-    title = _title_rows(rows, size)
+    title = title_rows(rows, size)
     body = [row for row in rows if not any(row is other for other in title)]
     for row in title:
         # What stands far out beside a title is a cost or an icon.
@@ -50,9 +55,7 @@ def card_region(image: Array, phrases: list[Phrase], number: Phrase | None, read
     longest = max(rows, key=lambda row: len(row.text))
     while len(body) > 1 and body[-1].box[1] > 0.87 * height and _is_small_print(body[-1], longest, size):
         region.small_print = f"{body.pop().text} {region.small_print}".strip()
-    # A full stop and a comma differ by a few pixels, and no card's text ends with a comma.
-    if body and (final := body[-1].words[-1]).confidence is not None:
-        final.text = re.sub(r"(?<=[\w)]),$", ".", final.text)
+    _restore_stops(body)
     if title:
         region.paragraphs.append(Paragraph([Line(row.text, row.words) for row in title], "title"))
     if number:
@@ -60,21 +63,23 @@ def card_region(image: Array, phrases: list[Phrase], number: Phrase | None, read
         if number.confidence < 70 or number.words[0].other:
             region.doubts.append(Doubt(number.text, "card-number", []))
     region.paragraphs += paragraphs_of(body, reader.lexicon.language)
-    region.doubts += _unread(phrases, [p for p in [*texts, number] if p], body, size)
     for paragraph in region.paragraphs[bool(title) :]:
         # A paragraph that stops on "of", "the" or a hyphen has lost its last words, or ends in an icon.
         last = paragraph.lines[-1].text.rpartition(" ")[2]
         if last in reader.lexicon.language.function_words or re.search("[a-zé]-$", last):
             region.doubts.append(Doubt(last, "unreadable", []))
-    region.colour = _colour(image, title, body)
-    printed = [phrase.box for phrase in texts] + [_with_badge(p) for p in phrases if p is number or _is_figure(p, size)]
-    region.origin.illustration = find_illustration(image, printed)
+    region.colour = card_colour(image, title, body)
+    badges = [p for p in phrases if p is number or (_is_figure(p, size) and p.confidence > 88 and p.text != "1")]
+    art = region.origin.illustration = find_illustration(image, [*(p.box for p in texts), *map(_with_badge, badges)])
+    region.doubts += _unread(phrases, [p for p in [*texts, number] if p], body, size, art)
     return region
 
 
-def title_top(card: Region) -> int | None:
-    titles = (paragraph for paragraph in card.paragraphs if paragraph.use == "title")
-    return min((word.box[1] for title in titles for word in title.lines[0].words if word.box), default=None)
+def _restore_stops(body: list[Row]) -> None:
+    """A full stop and a comma differ by a few pixels, and no section ends with a comma."""
+    for row, following in zip_longest(body, body[1:]):
+        if row.words[-1].confidence is not None and (not following or opens_with_label(following.text)):
+            row.words[-1].text = re.sub(r"(?<=[\w)]),$", ".", row.words[-1].text)
 
 
 def _with_badge(phrase: Phrase) -> Box:
@@ -86,8 +91,9 @@ def _with_badge(phrase: Phrase) -> Box:
 def _is_figure(phrase: Phrase, size: float) -> bool:
     """A cost or a statistic, in clear type of a fair size. A lone stroke is too common in art to be taken for 1."""
     lettering = phrase.lettering
-    is_clear = phrase.confidence >= 50 and (not lettering or (lettering.is_on_bare_ground and lettering.clutter < 0.06))
-    return is_clear and phrase.size > 0.7 * size and phrase.text != "1" and FIGURE.fullmatch(phrase.text) is not None
+    is_clear = phrase.confidence >= 40 and (not lettering or (lettering.is_on_bare_ground and lettering.clutter < 0.06))
+    is_stroke = phrase.text == "1" and (phrase.confidence < 88 or phrase.box[2] - phrase.box[0] < 0.3 * phrase.size)
+    return is_clear and phrase.size > 0.7 * size and not is_stroke and FIGURE.fullmatch(phrase.text) is not None
 
 
 def _is_small_print(row: Row, longest: Row, size: float) -> bool:
@@ -130,62 +136,29 @@ def _is_in_the_flow(phrase: Phrase, long: list[Phrase], size: float) -> bool:
     is_beside = any(_touches(phrase, other, 5 * other.size) and 0.5 < phrase.size / other.size < 1.4 for other in long)
     is_sure_number = FIGURE.fullmatch(phrase.text) is not None and phrase.text != "1" and phrase.size > 0.7 * size
     is_sure_number &= phrase.confidence > 88 or (len(phrase.text) > 1 and _is_figure(phrase, size))
-    return is_beside or (is_under and 0.55 < phrase.size / size < 1.5) or is_sure_number
+    is_short_title = (
+        phrase.text.isalpha() and phrase.text[0].isupper() and len(phrase.text) > 1 and phrase.confidence > 80
+    )
+    is_short_title &= phrase.size > size and bool(phrase.lettering and phrase.lettering.is_on_bare_ground)
+    return is_short_title or is_beside or (is_under and 0.55 < phrase.size / size < 1.5) or is_sure_number
 
 
-def _title_rows(rows: list[Row], size: float) -> list[Row]:
-    """The first row that stands out, with the rows under it that are set alike."""
-    weight = statistics.median(row.main.weight for row in rows[1:] or rows) or 1
-
-    def prominence(index: int) -> float:
-        row = rows[index]
-        rest = [other.main.size for other in rows if other is not row] or [size]
-        is_heavy = row.main.weight > 1.2 * weight or all(word.bold for word in row.words)
-        score = (
-            4 * min(0.6, row.main.size / min(size, statistics.median(rest)) - 1) + is_heavy + is_in_capitals(row.text)
-        )
-        is_sentence = row.text.endswith((".", ",")) or (opens_with_label(row.text) and not is_in_capitals(row.text))
-        stands_apart = index + 1 == len(rows) or rows[index + 1].box[1] - row.box[3] > 1.2 * size
-        is_short = row.box[2] - row.box[0] < 0.9 * max(other.box[2] - other.box[0] for other in rows)
-        heads_a_sentence = index == 0 and is_short and len(rows) > 1 and not rows[1].text[0].islower()
-        return (
-            score
-            + 0.7 * heads_a_sentence
-            + 0.8 * stands_apart
-            - 1.2 * is_sentence
-            - 0.5 * index
-            - 3 * (sum(map(str.isalpha, row.text)) < 2)
-        )
-
-    first = max(range(min(4, len(rows))), key=prominence)
-    if prominence(first) < 0.5:
-        return []
-
-    def is_set_alike(upper: Row, lower: Row) -> bool:
-        one, other = upper.main, lower.main
-        is_close = lower.box[1] - upper.box[3] < 1.1 * one.size
-        same_weight = abs(one.weight - other.weight) <= 0.16 * one.weight and one.words[0].bold == other.words[0].bold
-        same_case = is_in_capitals(upper.text) == is_in_capitals(lower.text) or len(lower.text) < 4
-        is_body = UNREADABLE in lower.text or (ends_sentence(lower.text) and not lower.text.endswith(("!", "?")))
-        return is_close and same_weight and same_case and 0.68 < other.size / one.size < 1.3 and not is_body
-
-    start, end = first, first + 1
-    while start > 0 and is_set_alike(rows[start - 1], rows[start]):
-        start -= 1
-    while end < min(len(rows), start + 3) and is_set_alike(rows[end - 1], rows[end]):
-        end += 1
-    return rows[start:end]
-
-
-def _unread(phrases: list[Phrase], kept: list[Phrase], body: list[Row], size: float) -> list[Doubt]:
+def _unread(phrases: list[Phrase], kept: list[Phrase], body: list[Row], size: float, art: Box | None) -> list[Doubt]:
     """Lettering that was left out, and icons or words missing from the middle of a line."""
     doubts = []
     for phrase in phrases:
         lettering = phrase.lettering
         if not lettering or any(phrase is other for other in kept):
             continue
-        if _is_figure(phrase, size) and phrase.confidence >= 60:
+        if _is_figure(phrase, size) and not (art and holds(art, centre(phrase.box))):
             doubts.append(Doubt(phrase.text, "stray-text", []))
+        elif (
+            lettering.is_on_bare_ground
+            and 0.4 * size < phrase.size < 2.2 * size
+            and _is_between_rows(phrase, body, size)
+        ):
+            above = [row for row in body if row.box[1] < phrase.box[1]][-1]
+            doubts.append(Doubt(above.words[-1].text, "unreadable", []))
         if not (0.5 if len(lettering.marks) > 1 else 0.7) * size < phrase.size < 2 * size:
             continue
         neighbour = next((p for row in body for p in row.phrases if _touches(phrase, p, 1.5 * size)), None)
@@ -197,32 +170,14 @@ def _unread(phrases: list[Phrase], kept: list[Phrase], body: list[Row], size: fl
     return doubts
 
 
-def _colour(image: Array, title: list[Row], body: list[Row]) -> str:
-    """The most telling colour of the design: behind the title, in the frame, behind the text, or of the title's ink."""
-    small = shrunk(image, 300)[0]
-    candidates: list[tuple[float, Array]] = []
-    for rows, importance in ((title, 1.0), (body, 1.1)):
-        if letterings := [row.main.lettering for row in rows if row.main.lettering]:
-            candidates.append((importance, np.median([each.background for each in letterings], axis=0)))
-    for inset in (1, 2, 4, 7, 11):
-        sides = [
-            small[20:-20, inset],
-            small[20:-20, -1 - inset],
-            small[-1 - inset, 20:-20],
-            small[inset, 20:-20],
-        ]
-        ring = np.concatenate(sides).astype(int)
-        if len(ring) and np.mean(abs(ring - np.median(ring, axis=0)).max(axis=1) < 30) > 0.6:
-            candidates.append((1.0, np.median(ring, axis=0)))
-    if title and (lettering := title[0].main.lettering):
-        picture, left, top = lettering.lifted
-        ink = image[top : top + picture.shape[0], left : left + picture.shape[1]][picture < 60]
-        candidates += [(0.7, np.median(ink, axis=0))] if len(ink) else []
-    if not candidates:
-        return "#ffffff"
-    # Pale tints are paper. With no colour at all, what is behind the title tells most.
-    merits = [
-        importance * float(np.ptp(colour)) * (1 if colour.min() < 170 else 0.4) for importance, colour in candidates
-    ]
-    colour = candidates[int(np.argmax(merits)) if max(merits) > 14 else 0][1]
-    return "#" + bytes(colour.astype(int).tolist()).hex()
+def _is_between_rows(phrase: Phrase, body: list[Row], size: float) -> bool:
+    """On a line of its own, in the midst of the text."""
+    _, top, _, bottom = phrase.box
+    return (
+        any(
+            0 <= top - upper.box[3] < 1.5 * size and 0 <= lower.box[1] - bottom < 1.5 * size
+            for upper, lower in pairwise(body)
+        )
+        and phrase.box[0] > min(row.box[0] for row in body) - size
+        and phrase.box[2] < max(row.box[2] for row in body)
+    )

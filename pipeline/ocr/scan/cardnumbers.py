@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Line, Paragraph, Region
-from pipeline.ocr.scan.cardface import SAME_HEIGHT, title_top
+from pipeline.ocr.scan.cardtitle import SAME_HEIGHT, title_top
 
 _FRACTION = re.compile(r"(\d+) ?/ ?(\d+)")
 
@@ -31,6 +31,9 @@ def settle_numbers(cards: list[Region]) -> list[Doubt]:
         for before, (value, card), after in zip(values, entries[1:], values[2:], strict=False):
             if after - before == 2 and value != before + 1:
                 card.doubts.append(Doubt(str(value), "card-number", [str(before + 1)]))
+            elif after - before == 2:
+                # Its place in the run bears out an unsure reading.
+                card.doubts = [doubt for doubt in card.doubts if doubt.reason != "card-number"]
         return []
     if all(step > 0 for step in steps):
         return []

@@ -9,6 +9,7 @@ from pipeline.model.reading import Word
 from pipeline.ocr.scan.geometry import Array, components, runs
 from pipeline.ocr.scan.lettering import Lettering
 from pipeline.ocr.scan.linepicture import columns_of
+from pipeline.ocr.scan.textlayer import UNREADABLE
 
 _OPENING_I = re.compile(r"(?:\w')?(i)[a-zà-ÿ]+\W*")
 _INNER_STROKE = re.compile(r"\d{1,2}([1lI|7)])\d{1,3}\W*")
@@ -20,10 +21,12 @@ def check_shapes(lettering: Lettering, words: list[Word]) -> None:
     for index, word in enumerate(words):
         _restore_digit(lettering, words, index)
         _restore_stop(lettering, words, index)
+        _unmask_arrow(lettering, words, index)
+        _restore_stems(lettering, words, index)
         match = _OPENING_I.fullmatch(word.text) or _INNER_STROKE.fullmatch(word.text)
         if not match:
             continue
-        glyphs = _glyphs(lettering.lifted[0][:, columns_of(lettering, words, slice(index, index + 1))])
+        glyphs = _glyphs(lettering, words, index)
         at = match.start(1)
         if match[1] == "i":
             # Letters that touch, further on in the word, do not move this one.
@@ -45,7 +48,7 @@ def _restore_digit(lettering: Lettering, words: list[Word], index: int) -> None:
     if re.fullmatch(r"\(?[+-]?\]", text) and not any("[" in other.text for other in words):
         digit = text.replace("]", "1")
     elif text == "&" or (text in ("+", "À", "A") and len(words) > 1):
-        glyphs = _glyphs(lettering.lifted[0][:, columns_of(lettering, words, slice(index, index + 1))])
+        glyphs = _glyphs(lettering, words, index)
         digit = "4" if len(glyphs) == 1 and _is_four(glyphs[0] > 0, lettering.size) else None
     if digit:
         word.text, word.confidence, word.other = digit, _GUESSED, None
@@ -54,10 +57,26 @@ def _restore_digit(lettering: Lettering, words: list[Word], index: int) -> None:
 def _restore_stop(lettering: Lettering, words: list[Word], index: int) -> None:
     """At the end of a line, nothing that follows tells Tesseract a full stop from a comma."""
     if index == len(words) - 1 and re.search(r"\w,$", words[index].text):
-        glyphs = _glyphs(lettering.lifted[0][:, columns_of(lettering, words, slice(index, index + 1))])
+        glyphs = _glyphs(lettering, words, index)
         height, width = glyphs[-1].shape if glyphs else (0, 0)
         if 3 <= height <= min(width + 1, 0.27 * lettering.size) and np.mean(glyphs[-1] > 0) > 0.68:
             words[index].text = words[index].text[:-1] + "."
+
+
+def _restore_stems(lettering: Lettering, words: list[Word], index: int) -> None:
+    """Two stems read as one bar. They could be II or 11 as well, so the word stays in doubt."""
+    if words[index].text == "|":
+        glyphs = _glyphs(lettering, words, index)
+        if len(glyphs) == 2 and all(_is_undotted_stem(glyph, lettering.size) for glyph in glyphs):
+            words[index].text, words[index].confidence = "Il", 0
+
+
+def _unmask_arrow(lettering: Lettering, words: list[Word], index: int) -> None:
+    """A dash with a head is an icon."""
+    if len(words) > 1 and re.fullmatch(r"[-–—]+>?", words[index].text):
+        glyphs = _glyphs(lettering, words, index)
+        if len(glyphs) == 1 and len(glyphs[0]) > 0.38 * lettering.size and glyphs[0].shape[1] > 0.7 * lettering.size:
+            words[index].text, words[index].confidence, words[index].other = UNREADABLE, 99, None
 
 
 def _is_four(is_ink: Array, size: float) -> bool:
@@ -68,8 +87,9 @@ def _is_four(is_ink: Array, size: float) -> bool:
     return height > max(12, 0.75 * size) and has_one_leg and int(is_ink.sum(axis=1).argmax()) > 0.57 * height
 
 
-def _glyphs(picture: Array) -> list[Array]:
-    """The darkness of each sign, from the left. A dot or an accent goes with its letter."""
+def _glyphs(lettering: Lettering, words: list[Word], index: int) -> list[Array]:
+    """The darkness of each sign of one word, from the left. A dot or an accent goes with its letter."""
+    picture = lettering.lifted[0][:, columns_of(lettering, words, slice(index, index + 1))]
     labels, stats = components((picture < 128).view(np.uint8))
     groups: list[list[int]] = []
     reach = 0

@@ -58,6 +58,25 @@ def with_icons(line: Lettering, words: list[Word]) -> list[Word]:
     return words
 
 
+def lone_plus_signs(line: Lettering, texts: list[Box]) -> list[Box]:
+    """Plus signs near the text and outside it, in a line's ink. With only an icon after it, one makes no lettering."""
+    ink, size, taken = line.ink, line.size, np.array(texts)
+    widths, heights = (ink.boxes[:, 2:] - ink.boxes[:, :2]).T
+    is_likely = (heights > 0.45 * size) & (heights < 1.3 * size) & (abs(widths - heights) < 0.2 * heights)
+    is_likely &= (ink.areas < 0.6 * widths * heights) & (ink.contrast > 0.7 * quantile(ink.contrast[line.marks]))
+    found = []
+    for mark in np.flatnonzero(is_likely):
+        left, top, right, bottom = box = tuple(ink.boxes[mark].tolist())
+        distances = np.maximum(taken[:, 1] - bottom, top - taken[:, 3])
+        if 0 < distances.min() < 3 * size:
+            shape = ink.labels[top:bottom, left:right] == mark
+            corner = max(1, len(shape) // 4)
+            has_bare_corners = not shape[np.r_[:corner, -corner:0]][:, np.r_[:corner, -corner:0]].any()
+            if has_bare_corners and min(shape[len(shape) // 2].mean(), shape[:, shape.shape[1] // 2].mean()) > 0.9:
+                found.append(box)
+    return found
+
+
 def _is_sure_sign(word: Word) -> bool:
     return (word.confidence or 0) >= 80 and re.fullmatch(r"\W?[\dA-ZÀàay&%€+=?]\W?", word.text) is not None
 

@@ -29,7 +29,10 @@ def find_illustration(image: Array, text_boxes: list[Box]) -> Box | None:
     core = room and _drawing(drawn, edges, room)
     if not room or not core:
         return None
-    box = _free_standing(small, edges, core, room) or _inside_frame(level, upright, core, room)
+    # The outermost stretch of a curve passes for straight, so the drawing may reach a little beyond its core.
+    around = (_within(np.add(core, [-margin, -margin, margin, margin]), room) for margin in (3, 6, 9))
+    box = next((each for each in around if _stands_free(small, edges, each)), None)
+    box = box or _inside_frame(level, upright, core, room)
     return bounds(corners(box) / scale) if min(box[2] - box[0], box[3] - box[1]) >= _SMALLEST * 0.75 else None
 
 
@@ -81,17 +84,17 @@ def _drawing(drawn: Array, edges: Array, room: Box) -> Box | None:
     return core if min(core[2] - core[0], core[3] - core[1]) >= 0.75 * _SMALLEST else None
 
 
-def _free_standing(small: Array, edges: Array, core: Box, room: Box) -> Box | None:
+def _stands_free(small: Array, edges: Array, box: Box) -> bool:
     """A drawing with no frame, and one flat colour all around it."""
-    left, top, right, bottom = _within(np.add(core, [-3, -3, 3, 3]), room)
+    left, top, right, bottom = box
     ring = np.concatenate(
         [small[top, left:right], small[bottom - 1, left:right], small[top:bottom, left], small[top:bottom, right - 1]]
     )
     is_flat = np.mean(abs(ring - np.median(ring, axis=0)).max(axis=1) < 20) > 0.93
     inside = edges[top:bottom, left:right] > 0
-    spans = [inside[:8].any(axis=0), inside[-8:].any(axis=0), inside[:, :8].any(axis=1), inside[:, -8:].any(axis=1)]
-    is_framed = min(span.mean() for span in spans) > 0.7 and right - left > 0.4 * min(edges.shape)
-    return (left, top, right, bottom) if is_flat and not is_framed else None
+    spans = [inside[:12].any(axis=0), inside[-12:].any(axis=0), inside[:, :12].any(axis=1), inside[:, -12:].any(axis=1)]
+    is_framed = np.median([span.mean() for span in spans]) > 0.65 and right - left > 0.4 * min(edges.shape)
+    return bool(is_flat and not is_framed)
 
 
 def _inside_frame(level: Array, upright: Array, core: Box, room: Box) -> Box:

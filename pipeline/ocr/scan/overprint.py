@@ -67,7 +67,7 @@ def _icon_after(word: Word, boxes: list[Box], image: Array) -> list[Word]:
     _, top, left, bottom = word.box
     height = bottom - top
     following = [box[0] for box in boxes if box[0] > word.box[0] and shared_height(box, word.box) > 0.6]
-    right = min([left + 2 * height, *following])
+    right = min([left + 4 * height, *following])
     y = max(0, top - height // 4)
     patch = image[y : bottom + height // 4, left:right].astype(np.int16)
     if right - left < 0.6 * height or patch.size == 0:

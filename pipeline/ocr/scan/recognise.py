@@ -134,7 +134,9 @@ class Reader:
 
     def _respaced(self, word: Word, picture: Array, size: int) -> list[Word]:
         """Tesseract drops the space beside a narrow digit, which the picture still shows."""
-        glued = re.fullmatch(r"(\d+)([^\W\d]+\W*)", word.text) or re.fullmatch(r"(\w[a-zé]{2,})([\d\]]+\W*)", word.text)
+        glued = re.fullmatch(r"(\d+)([^\W\d]+\W*)", word.text) or re.fullmatch(
+            r"([^\W\d][a-zé]+)([\d\]]+\W*)", word.text
+        )
         if not glued or not word.box or glued[2].strip(".,") in self.lexicon.language.ordinal_suffixes:
             return [word]
         left, top, right, bottom = word.box
