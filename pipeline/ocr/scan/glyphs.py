@@ -22,7 +22,6 @@ def check_shapes(lettering: Lettering, words: list[Word]) -> None:
         _restore_digit(lettering, words, index)
         _restore_stop(lettering, words, index)
         _unmask_arrow(lettering, words, index)
-        _restore_stems(lettering, words, index)
         match = _OPENING_I.fullmatch(word.text) or _INNER_STROKE.fullmatch(word.text)
         if not match:
             continue
@@ -61,14 +60,6 @@ def _restore_stop(lettering: Lettering, words: list[Word], index: int) -> None:
         height, width = glyphs[-1].shape if glyphs else (0, 0)
         if 3 <= height <= min(width + 1, 0.27 * lettering.size) and np.mean(glyphs[-1] > 0) > 0.68:
             words[index].text = words[index].text[:-1] + "."
-
-
-def _restore_stems(lettering: Lettering, words: list[Word], index: int) -> None:
-    """Two stems read as one bar. They could be II or 11 as well, so the word stays in doubt."""
-    if words[index].text == "|":
-        glyphs = _glyphs(lettering, words, index)
-        if len(glyphs) == 2 and all(_is_undotted_stem(glyph, lettering.size) for glyph in glyphs):
-            words[index].text, words[index].confidence = "Il", 0
 
 
 def _unmask_arrow(lettering: Lettering, words: list[Word], index: int) -> None:
