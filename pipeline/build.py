@@ -5,7 +5,6 @@ Stages are imported where they are needed, so that a build with nothing to do is
 
 import datetime
 import os
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
@@ -138,7 +137,9 @@ class Job:
                 f' If they do fit this one, write fingerprint = "{source.fingerprint}".'
             )
         settings = replace(settings, game=None, theme=None, size=None, typography=None)
-        read = partial(source.read, settings, gathers, jobs, lambda done: self.progress("reading", 0.75 * done))
+        read = partial(
+            source.read, settings, gathers, jobs, self.cache, lambda done: self.progress("reading", 0.75 * done)
+        )
         inputs = (_identity(path), settings, [replace(entry, where="") for entry in gathers])
         reading, pictures = self.cache.get(inputs, tuple[Reading, dict[str, bytes]], read)
         self.notices += reading.notices
@@ -252,7 +253,4 @@ def _parsed(text: str, path: Path) -> Corrections:
 
 
 def _identity(source: Path) -> object:
-    """Changes when the source does, or Tesseract, without the cost of starting it."""
-    program = shutil.which("tesseract")
-    tesseract = program and (program, Path(program).stat().st_mtime_ns, os.environ.get("TESSDATA_PREFIX"))
-    return ascii(source), digests_under(source) if source.is_dir() else digest_of(source), tesseract
+    return ascii(source), digests_under(source) if source.is_dir() else digest_of(source)

@@ -2,6 +2,8 @@
 
 import contextlib
 import hashlib
+import os
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
@@ -20,10 +22,15 @@ _LARGEST_CACHE = 1_000_000_000
 
 @cache
 def _code_version() -> bytes:
-    """Our own code, and the versions of the packages beside msgspec, which name their folders."""
+    """Our own code, Tesseract, and the packages beside msgspec, whose folders are named after their versions."""
     files = sorted(path for path in Path(__file__).parent.rglob("*.*") if path.suffix in _CODE_SUFFIXES)
     packages = sorted(path.name for path in Path(msgspec.__file__).parents[1].glob("*.dist-info"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files) + "".join(packages).encode()).digest()
+    # This changes when Tesseract does, without the cost of starting it.
+    program = shutil.which("tesseract")
+    tesseract = program and (program, Path(program).stat().st_mtime_ns, os.environ.get("TESSDATA_PREFIX"))
+    return hashlib.sha256(
+        b"".join(path.read_bytes() for path in files) + ascii((packages, tesseract)).encode()
+    ).digest()
 
 
 def digest_of(path: Path) -> str:

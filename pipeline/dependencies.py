@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import shutil
 import subprocess
 import sys
@@ -22,11 +23,21 @@ def _missing(what: str, apt: str, brew: str, conda: str) -> MissingDependencyErr
     return MissingDependencyError(f"{what} is not installed", f"Install it with: {command}")
 
 
+def patience_seconds() -> int:
+    """After this long, a short run of Tesseract is taken to hang."""
+    asked = os.environ.get("RETIRAGE_PATIENCE", "")
+    return int(asked) if asked.isdecimal() else 60
+
+
 @cache
 def tesseract_languages() -> list[str]:
     if not (program := shutil.which("tesseract")):
         raise _missing("Tesseract", "tesseract-ocr tesseract-ocr-fra", "tesseract tesseract-lang", "tesseract")
-    listing = subprocess.run([program, "--list-langs"], capture_output=True, text=True, errors="replace")
+    try:
+        command = [program, "--list-langs"]
+        listing = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=patience_seconds())
+    except (subprocess.TimeoutExpired, OSError) as error:
+        raise MissingDependencyError("Tesseract does not start", "Install it again.") from error
     return [line.strip() for line in listing.stdout.splitlines()[1:]]
 
 

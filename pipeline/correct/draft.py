@@ -143,7 +143,7 @@ class Draft:
         return list(found.values())
 
     def _widened(self, span: _Span) -> tuple[int, int]:
-        """A doubt on a bare sign, or on something removed, takes in the word beside it, and one on a digit its number."""
+        """A doubt on a bare sign or on something removed takes in the word beside it; on a digit, its number."""
         start, end = span.start, span.end
         if not re.search(r"\w", self.text[start:end]):
             if before := re.search(r"\w+\W*$", self.text[max(0, start - 60) : start]):

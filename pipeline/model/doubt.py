@@ -11,7 +11,7 @@ REASONS = {
     "unreadable": "an icon or some words could not be read",
     "number-changed": "a digit or a sign was changed",
     "number-unsure": "a digit or a sign may be misread",
-    "card-number": "a mark beside the title may be the card's number",
+    "card-number": "the card's number may be misread, missed, or really a cost",
     "lost-title": "the card has no title",
     "woven-columns": "lines of several cards were woven together",
     "displaced-paragraph": "a paragraph may belong to another card",

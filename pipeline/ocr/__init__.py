@@ -1,11 +1,10 @@
 """The ocr stage: any source in; regions of words, with boxes and confidence where there is a page, out."""
 
 import hashlib
-import re
 from collections.abc import Callable
 from pathlib import Path
 
-from pipeline.cache import LARGEST_FILE, digest_of
+from pipeline.cache import LARGEST_FILE, Cache, digest_of
 from pipeline.errors import RetirageError
 from pipeline.language import detect_language, load_language
 from pipeline.language.lexicon import load_lexicon
@@ -74,7 +73,12 @@ class Source:
         return digest.hexdigest()[:16]
 
     def read(
-        self, settings: Settings, gathers: list[Gather], jobs: int | None, progress: Callable[[float], None]
+        self,
+        settings: Settings,
+        gathers: list[Gather],
+        jobs: int | None,
+        cache: Cache,
+        progress: Callable[[float], None],
     ) -> tuple[Reading, dict[str, bytes]]:
         """The reading, and the pictures that it refers to, by path."""
         pictures: dict[str, bytes] = {}
@@ -82,12 +86,7 @@ class Source:
             # The image libraries are slow to import, and text does without them.
             from pipeline.ocr.scan import read_scans
 
-            reading, pictures = read_scans(self._files, settings, jobs, progress)
-            import io
-
-            import PIL.Image
-
-            reading.sizes = {k: PIL.Image.open(io.BytesIO(v)).size for k, v in pictures.items()}
+            reading, pictures = read_scans(self._files, settings, jobs, cache, progress)
         else:
             reading = self._read_text(settings, gathers)
         if not any(paragraph.as_read.strip() for paragraph in reading.paragraphs):

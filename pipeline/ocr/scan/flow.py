@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pipeline.language import Language
 from pipeline.markup import styled
 from pipeline.model.reading import Box, Line, Paragraph, Word
-from pipeline.ocr.lines import as_list_item, ends_sentence, opens_with_label, runs_on
+from pipeline.ocr.bullets import with_lists
+from pipeline.ocr.lines import ends_sentence, opens_with_label, runs_on
 from pipeline.ocr.scan.geometry import shared_height, union
 from pipeline.ocr.scan.recognise import Phrase
 
@@ -39,11 +40,16 @@ class Row:
         words = self.words
         if len(words) > 1 and _is_bullet(words[0], words[1], self.main.size):
             words = words[1:]
-            bullet = "" if opens_with_label(" ".join(word.text for word in words)) else "- "
+            bullet = "" if opens_with_label(" ".join(word.text for word in words)) else "• "
         else:
             bullet = ""
-        text = as_list_item(bullet + styled((word.text, word.bold, word.italic) for word in words))
-        return Line(text, words)
+        return Line(bullet + styled((word.text, word.bold, word.italic) for word in words), words)
+
+
+def lines_of(rows: list[Row]) -> list[Line]:
+    """Only the lines around tell a list's dash from a minus sign."""
+    lines = [row.line() for row in rows]
+    return [Line(text, line.words) for line, text in zip(lines, with_lists([line.text for line in lines]), strict=True)]
 
 
 def _is_bullet(word: Word, following: Word, size: float) -> bool:
@@ -70,7 +76,7 @@ def paragraphs_of(rows: list[Row], language: Language) -> list[Paragraph]:
         return []
     left, _, right, _ = union(row.box for row in rows)
     size = statistics.median(row.main.size for row in rows)
-    lines = [row.line() for row in rows]
+    lines = lines_of(rows)
     paragraphs = [Paragraph([lines[0]])]
     for above, row, last, line in zip(rows, rows[1:], lines, lines[1:], strict=False):
         gap = (row.box[1] + row.box[3] - above.box[1] - above.box[3]) / 2 / size

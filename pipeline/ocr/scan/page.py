@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -29,6 +30,7 @@ from pipeline.ocr.scan.icons import set_icons_aside
 from pipeline.ocr.scan.ink import find_inks
 from pipeline.ocr.scan.lettering import Lettering
 from pipeline.ocr.scan.linefinder import find_letterings, whatever_is_in
+from pipeline.ocr.scan.overlay import overlay
 from pipeline.ocr.scan.overprint import from_layer
 from pipeline.ocr.scan.pages import Page
 from pipeline.ocr.scan.recognise import Phrase, Reader
@@ -40,19 +42,32 @@ from pipeline.ocr.scan.sheetpage import sheet_regions
 _SURVEY_SIDE, _LAYOUT_SIDE = 2000, 1200
 _CARD_SIDES = (1100, 1500)
 _SHEET_SIDE = 3508
+_GLANCE = (48, 48)
 _WIDEST_STROKE = 25
 _FEWEST_WORDS_OF_A_DIGITAL_PAGE = 20
+
+
+class Crop(NamedTuple):
+    """A card's picture, and a tiny grey one for telling backs from fronts."""
+
+    jpeg: bytes
+    size: tuple[int, int]
+    glance: bytes
 
 
 @dataclass
 class PageReading:
     regions: list[Region]
     overlay: bytes
+    # Of the straightened page, to which boxes refer.
+    size: tuple[int, int]
     used_ocr: bool
-    # For each card: its picture, and a glance at it for telling backs from fronts.
-    crops: list[bytes] = field(default_factory=list)
-    glances: list[Array] = field(default_factory=list)
+    crops: list[Crop] = field(default_factory=list)
     stray: list[str] = field(default_factory=list)
+
+    @property
+    def glances(self) -> list[Array]:
+        return [np.frombuffer(crop.glance, np.uint8).reshape(_GLANCE) for crop in self.crops]
 
 
 def read_page(page: Page, settings: Settings, reader: Reader) -> PageReading:
@@ -114,14 +129,9 @@ def _read_cards(view: View, quads: list[Array], lines: Array, layer: list[Word],
     stray = [
         p.text for phrases in _phrases(margins, layer, reader) for p in phrases if reader.is_text(p) and len(p.text) > 3
     ]
-    return PageReading(
-        regions,
-        _overlay(view, quads),
-        _used_ocr(regions),
-        [jpeg(card.image, _CARD_SIDES[1]) for card in cards],
-        [cv2.resize(grey(card.image), (48, 48), interpolation=cv2.INTER_AREA) for card in cards],
-        stray,
-    )
+    glances = (cv2.resize(grey(card.image), _GLANCE, interpolation=cv2.INTER_AREA).tobytes() for card in cards)
+    crops = [Crop(jpeg(c.image, max(c.size)), c.size, glance) for c, glance in zip(cards, glances, strict=True)]
+    return PageReading(regions, overlay(view, quads, are_cards=True), view.size, _used_ocr(regions), crops, stray)
 
 
 def _best_way_up(card: View, phrases: list[Phrase], reader: Reader) -> tuple[View, list[Phrase]]:
@@ -188,31 +198,9 @@ def _read_sheet(view: View, layer: list[Word], reader: Reader, with_tables: bool
     phrases = _phrases([view], layer, reader, frames, [cell.box for table in tables for cell in table])[0]
     regions = sheet_regions(phrases, tables, level, reader)
     quads = [corners(region.origin.box) for region in regions if region.origin.box]
-    return PageReading(regions, _overlay(view, quads, numbered=False), _used_ocr(regions))
+    return PageReading(regions, overlay(view, quads, are_cards=False), view.size, _used_ocr(regions))
 
 
 def _used_ocr(regions: list[Region]) -> bool:
     words = (word for region in regions for p in region.paragraphs for line in p.lines for word in line.words)
     return any(word.confidence is not None for word in words)
-
-
-def _overlay(view: View, quads: list[Array], numbered: bool = True) -> bytes:
-    """The straightened page with what was found drawn on it."""
-    small, scale = view.shrunk(1400)
-    small = small.copy()
-    for slot, quad in enumerate(quads, 1):
-        points = (quad * scale).round().astype(np.int32)
-        cv2.polylines(small, [points], True, (255, 0, 200), 2)
-        if numbered:
-            x, y = points.mean(axis=0).astype(int).tolist()
-            cv2.circle(small, (x, y), 22, (255, 0, 200), -1)
-            cv2.putText(
-                small,
-                str(slot),
-                (x - 9 * len(str(slot)), y + 9),
-                cv2.FONT_HERSHEY_SIMPLEX,
-                0.85,
-                (255, 255, 255),
-                2,
-            )
-    return jpeg(small, 1400)

@@ -41,9 +41,23 @@ def count_pages(files: list[Path]) -> int:
     for path in files:
         with _opened(path) as file:
             count += _frame_count(file) if isinstance(file, Image.Image) else len(file)
-    if count > _MOST_PAGES:
-        raise RetirageError(f"{count} pages are over the limit of {_MOST_PAGES}", "Split the document.", files[0])
+            if count > _MOST_PAGES:
+                raise RetirageError(f"its pages are over the limit of {_MOST_PAGES}", "Split the document.", path)
+            if any(width * height > _MOST_PIXELS for width, height in _picture_sizes(file)):
+                raise Image.DecompressionBombError
     return count
+
+
+def _picture_sizes(file: Any) -> Iterator[tuple[int, int]]:
+    """Of every frame of a picture, or of every picture inside a PDF, without decoding any."""
+    if isinstance(file, Image.Image):
+        for frame in range(_frame_count(file)):
+            file.seek(frame)
+            yield file.size
+        return
+    for page in file:
+        with closing(page):
+            yield from (picture.get_px_size() for picture in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
 
 
 def load_pages(files: list[Path], use_layer: bool) -> Iterator[Page]:
@@ -75,11 +89,11 @@ def _opened(path: Path) -> Iterator[Any]:
             is_pdf = b"%PDF-" in stream.read(1024)
             stream.seek(0)
             with closing(pdfium.PdfDocument(stream) if is_pdf else Image.open(stream)) as file:
-                if not is_pdf and file.width * file.height > _MOST_PIXELS:
-                    raise Image.DecompressionBombError
                 yield file
     except Image.DecompressionBombError as error:
-        raise RetirageError("this picture has over 300 million pixels", "Scan it at 300 to 600 dpi.", path) from error
+        raise RetirageError(
+            "a picture in it has over 300 million pixels", "Scan it at 300 to 600 dpi.", path
+        ) from error
     except (pdfium.PdfiumError, OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
         if "password" in str(error).lower():
             remedy = "Open it with its password, and save or print it as a new PDF."

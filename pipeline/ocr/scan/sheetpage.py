@@ -10,7 +10,7 @@ from pipeline.language import Language
 from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Box, Line, Origin, Paragraph, Place, Region
 from pipeline.ocr.lines import ends_sentence
-from pipeline.ocr.scan.flow import Row, paragraphs_of, rows_of
+from pipeline.ocr.scan.flow import Row, lines_of, paragraphs_of, rows_of
 from pipeline.ocr.scan.geometry import Array, centre, holds, runs, union
 from pipeline.ocr.scan.recognise import Phrase, Reader
 from pipeline.ocr.scan.rules import RuledCell
@@ -58,7 +58,7 @@ def sheet_regions(
 
 
 def _cell(cell: RuledCell, phrases: list[Phrase]) -> Region:
-    lines = [row.line() for row in rows_of([phrase for phrase in phrases if phrase.words])]
+    lines = lines_of(rows_of([phrase for phrase in phrases if phrase.words]))
     place = Place(0, cell.row, cell.column, cell.rowspan, cell.colspan)
     region = Region("cell", [Paragraph(lines or [Line("")])], Origin(box=cell.box), place)
     region.doubts += [Doubt("", "unreadable", []) for phrase in phrases if not phrase.words][:1]

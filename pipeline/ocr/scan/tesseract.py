@@ -1,124 +1,79 @@
-"""The one Tesseract boundary: pictures of single lines, streamed through processes that stay up between pages."""
+"""The one Tesseract boundary: many pictures of single lines, read in few processes."""
 
 import os
-import subprocess
 import tempfile
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from threading import Event
 
-import numpy as np
+import psutil
+import pytesseract
+from PIL import Image
 
-from pipeline.dependencies import require_tesseract
+from pipeline.dependencies import patience_seconds, require_tesseract
 from pipeline.errors import RetirageError
 from pipeline.model.reading import Word
 from pipeline.ocr.scan.geometry import Array
 
 # Ways to read, as Tesseract's arguments.
 LINE, RAW_LINE, DIGITS = "--psm 7", "--psm 13", "--psm 7 -c tessedit_char_whitelist=0123456789"
-# Small batches let idle cores share the last page, and keep their names well within a pipe's buffer.
-_BATCH = 12
-_PATIENCE_SECONDS = 120
-_OPTIONS = (
-    "stream_filelist=1",
-    "tessedit_create_tsv=1",
-    "tessedit_do_invert=0",
-    # The search for typewriter pitch is slow, and the neural engine makes no use of it.
-    "textord_all_prop=1",
-)
-_BLANK = np.full((8, 8), 255, np.uint8)
+# The search for typewriter pitch is slow, and the neural engine makes no use of it.
+_OPTIONS = "-c tessedit_do_invert=0 -c textord_all_prop=1"
+# Fewer lines than this are read sooner than a process starts.
+_SMALLEST_BATCH = 20
 
 
+@dataclass
 class Tesseract:
-    """Starts no process until there is a line to read. Threads may share it; close it when done."""
+    """Threads may share it."""
 
-    def __init__(self, model: str, processes: int = 1) -> None:
-        self.model = model
-        self._pool = ThreadPoolExecutor(processes)
-        self._idle: dict[str, list[_Process]] = {LINE: [], RAW_LINE: [], DIGITS: []}
+    model: str
+    # To each call: more than one where there are fewer pages left than cores.
+    processes: int = 1
+    _stopped: Event = field(default_factory=Event)
+    _folders: set[str] = field(default_factory=set)
 
     def read(self, lines: list[Array], mode: str) -> list[list[Word]]:
         if not lines:
             return []
         require_tesseract(self.model)
-        batches = [lines[start : start + _BATCH] for start in range(0, len(lines), _BATCH)]
-        return [words for batch in self._pool.map(partial(self._read_batch, mode=mode), batches) for words in batch]
+        # Tesseract's own threads make it three times slower; one process to a core is the quick way.
+        os.environ["OMP_THREAD_LIMIT"] = "1"
+        size = max(_SMALLEST_BATCH, -(-len(lines) // self.processes))
+        batches = [lines[start : start + size] for start in range(0, len(lines), size)]
+        with ThreadPoolExecutor(len(batches)) as pool:
+            return [words for batch in pool.map(partial(self._read_batch, mode=mode), batches) for words in batch]
 
-    def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
-        for processes in self._idle.values():
-            while processes:
-                processes.pop().close()
+    def stop(self) -> None:
+        """Kills what is running, so that the threads that wait for it end at once."""
+        self._stopped.set()
+        for child in psutil.Process().children(recursive=True):
+            try:
+                if any(folder in part for part in child.cmdline() for folder in list(self._folders)):
+                    child.kill()
+            except psutil.Error:
+                continue
 
     def _read_batch(self, lines: list[Array], mode: str) -> list[list[Word]]:
-        process = None
+        pictures = [Image.fromarray(line) for line in lines]
         try:
-            with suppress(IndexError):
-                process = self._idle[mode].pop()
-            process = process or _Process(self.model, mode)
-            found = process.read(lines)
-        except OSError as error:
-            if process:
-                process.close()
+            with tempfile.TemporaryDirectory(prefix="retirage-") as folder:
+                self._folders.add(folder)
+                path = Path(folder, "lines.tif")
+                pictures[0].save(path, save_all=True, append_images=pictures[1:], dpi=(300, 300))
+                if self._stopped.is_set():
+                    raise RuntimeError("stopped")
+                config, patience = f"{mode} {_OPTIONS}", patience_seconds() * (1 + len(lines) / 60)
+                table = pytesseract.image_to_data(str(path), self.model, config, timeout=patience)
+        except (RuntimeError, OSError) as error:
             remedy = "Run `retirage doctor`, check the free disk space, and try again."
             raise RetirageError(f"Tesseract failed ({error})", remedy) from error
-        self._idle[mode].append(process)
-        return found
-
-
-class _Process:
-    """Takes the names of pictures on its input, and answers each with rows of a table."""
-
-    def __init__(self, model: str, mode: str) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="retirage-")
-        command = ["tesseract", "stdin", "stdout", "-l", model, *mode.split(), "--dpi", "300"]
-        self._child = subprocess.Popen(
-            command + [part for option in _OPTIONS for part in ("-c", option)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            # Tesseract's own threads make it three times slower; one process to a core is the quick way.
-            env=os.environ | {"OMP_THREAD_LIMIT": "1"},
-        )
-        self._sent = 0
-
-    def read(self, lines: list[Array]) -> list[list[Word]]:
-        assert self._child.stdin
-        first = self._sent + 1
-        # Nothing marks the end of a picture's rows but the start of the next, so a blank one closes the batch.
-        for index, line in enumerate([*lines, _BLANK]):
-            path = Path(self._folder.name, f"{index if index < len(lines) else 'blank'}.pgm")
-            if index < len(lines) or not path.exists():
-                path.write_bytes(b"P5 %d %d 255\n" % line.shape[::-1] + line.tobytes())
-            self._child.stdin.write(os.fsencode(path) + b"\n")
-            self._sent += 1
-        self._child.stdin.flush()
-        watchdog = threading.Timer(_PATIENCE_SECONDS, self._child.kill)
-        watchdog.start()
-        try:
-            return self._answers(first)
-        finally:
-            watchdog.cancel()
-
-    def _answers(self, first: int) -> list[list[Word]]:
-        assert self._child.stdout
-        found: list[list[Word]] = [[] for _ in range(first, self._sent)]
-        for answer in self._child.stdout:
-            row = answer.decode(errors="replace").split("\t")
-            if len(row) != 12 or not row[1].isdigit() or int(row[1]) < first:
-                continue
-            if int(row[1]) == self._sent:
-                return found
-            if text := row[11].strip():
+        found: list[list[Word]] = [[] for _ in lines]
+        for row in (line.split("\t") for line in table.splitlines()[1:]):
+            if len(row) == 12 and row[11].strip():
                 left, top, width, height = map(int, row[6:10])
                 box = (left, top, left + width, top + height)
-                found[int(row[1]) - first].append(Word(text, box, round(float(row[10]))))
-        raise OSError(f"it stopped with status {self._child.wait()}")
-
-    def close(self) -> None:
-        self._child.kill()
-        with suppress(OSError), self._child:
-            pass
-        self._folder.cleanup()
+                found[int(row[1]) - 1].append(Word(row[11].strip(), box, round(float(row[10]))))
+        return found
