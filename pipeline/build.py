@@ -4,7 +4,6 @@ Stages are imported where they are needed, so that a build with nothing to do is
 """
 
 import datetime
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
@@ -25,7 +24,7 @@ from pipeline.model.printing import PrintOptions
 from pipeline.model.reading import Reading
 from pipeline.textfile import read_json, read_text
 from pipeline.tomlfile import parse_toml
-from pipeline.workspace import SHIPPED, Workspace
+from pipeline.workspace import SHIPPED, Workspace, readable
 
 if TYPE_CHECKING:
     from pipeline.render.press import Press
@@ -145,7 +144,7 @@ class Job:
         self.notices += reading.notices
         root, whole = self.workspace.root.resolve(), path.resolve()
         place = whole.relative_to(root) if whole.is_relative_to(root) else whole
-        recipe = Recipe(os.fsencode(place.as_posix()).decode(errors="replace"), self.flags, self.use_fixes)
+        recipe = Recipe(readable(place.as_posix()), self.flags, self.use_fixes)
         self.files |= pictures | {"recipe.json": listings.as_json(recipe), "ocr.json": listings.as_json(reading)}
         self.files["ocr.txt"] = listings.reading_listing(reading).encode()
         return reading

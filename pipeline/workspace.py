@@ -52,7 +52,7 @@ class Workspace:
         for root in (self.root, SHIPPED):
             for path in sorted(root.glob(pattern)):
                 if not path.name.startswith("."):
-                    found.setdefault(_nfc(path.stem), path)
+                    found.setdefault(readable(path.stem), path)
         return found
 
     def themes(self) -> dict[str, Path]:
@@ -85,10 +85,11 @@ def _is_in(path: Path, paths: list[Path]) -> bool:
 
 
 def _stem(path: Path) -> str:
-    return _nfc(path.name if path.is_dir() else path.stem).strip(". ") or "document"
+    return readable(path.name if path.is_dir() else path.stem).strip(". ") or "document"
 
 
-def _nfc(name: str) -> str:
+def readable(name: str) -> str:
+    """A file's name as text, even if its bytes are in no known encoding."""
     return unicodedata.normalize("NFC", os.fsencode(name).decode("utf-8", errors="replace"))
 
 

@@ -1,6 +1,7 @@
 """The retirage command. Stages are imported late, so that --help is instant."""
 
 import io
+import os
 import signal
 import sys
 
@@ -29,6 +30,9 @@ for command in (
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:
+        # Under the C locale, no accented file name could be written.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -13,7 +13,7 @@ from pipeline.model.reading import Reading
 from pipeline.ocr import datafiles, tabular
 from pipeline.ocr.dump import Dump
 from pipeline.textfile import LARGEST_TEXT, read_text, unreadable, without_fences
-from pipeline.workspace import visible_files
+from pipeline.workspace import readable, visible_files
 
 _SCANS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp")
 _TEXTS = (".txt", ".text", ".tsv", ".tab", ".md", ".markdown", ".csv", ".json", "")
@@ -94,7 +94,7 @@ class Source:
             raise RetirageError("no text was found in it", remedy, self.path)
         if (count := sum(region.kind == "card" for region in reading.regions)) > _MOST_CARDS:
             raise RetirageError(f"{count} cards are over the limit of {_MOST_CARDS}", "Split the deck.", self.path)
-        reading.source, reading.fingerprint = self.path.name, self.fingerprint
+        reading.source, reading.fingerprint = readable(self.path.name), self.fingerprint
         return reading, pictures
 
     def _read_text(self, settings: Settings, gathers: list[Gather]) -> Reading:

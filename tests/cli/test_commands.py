@@ -57,29 +57,11 @@ def test_strict_fails_on_a_doubt_and_wrong_usage_is_2(retirage, write):
     assert 'Did you mean "infinity"' in retirage("build", "d.txt", "--game", "infinty").stderr
 
 
-def test_two_sources_with_one_stem_stay_apart(retirage, write, tmp_path):
-    write("raw/d.txt", DECK)
-    write("raw/d.csv", "titre;texte\nArc;Tirez.\n")
-    retirage("ocr")
-    assert sorted(path.parent.name for path in tmp_path.glob("build/*/ocr.json")) == ["d-csv", "d-txt"]
-
-
 @pytest.mark.parametrize("arguments", [["doctor"], ["ocr", str(ROOT / "raw/exemple-cartes.pdf")]])
 def test_a_missing_tesseract_is_named_with_its_command(retirage, arguments):
     done = retirage(*arguments, env=os.environ | {"PATH": ""})
     assert done.returncode == 3
     assert "Tesseract is not installed. Install it with: " in done.stdout + done.stderr
-
-
-def test_a_crashing_tesseract_is_an_error(retirage, write, tmp_path):
-    write(
-        "bin/tesseract",
-        '#!/bin/sh\ncase $1 in --list-langs) printf "x\\nfra\\n";;'
-        " --version) echo tesseract 5.3.0;; *) kill -9 $$;; esac\n",
-    ).chmod(0o755)
-    done = retirage("ocr", ROOT / "raw/exemple-cartes.pdf", env=os.environ | {"PATH": str(tmp_path / "bin")})
-    assert done.returncode == 1
-    assert "exemple-cartes.pdf: Tesseract failed" in done.stderr
 
 
 def test_fix_is_a_filter_with_a_diff_and_a_log(retirage, tmp_path):

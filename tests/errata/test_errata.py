@@ -90,7 +90,8 @@ def test_changes_since_a_day_in_the_terminal_on_a_forum_and_on_paper(retirage, d
     assert "~~Gardien~~ **Veilleur**" in retirage("diff", "d", "--since", "2026-05-01", "--format", "markdown").stdout
     retirage("diff", "d", "--since", "2026-04-01", "-o", "notice.pdf")
     [notice] = pages_of(tmp_path / "notice.pdf")
-    assert all(words in notice.text for words in ("depuis le 01/04/2026", "Gardien Veilleur", "retrait"))
+    printed = " ".join(word.text for word in notice.words)
+    assert all(words in printed for words in ("depuis le 01/04/2026", "Gardien Veilleur", "BRUME rouge · retrait"))
     assert "nothing to print" in retirage("print", "d", "--since", "2026-05-02").stderr
 
 
