@@ -97,8 +97,9 @@ class Job:
         def run() -> _Outcome:
             document = self._run_stages(path, jobs)
             said_once.extend(save_files(self.workspace, self.name, self.files))
-            for name in self.files:
-                self.cache.track(self.folder / name)
+            # The corrections too, in case they were edited during the build.
+            for file in [*(self.folder / name for name in self.files), *filter(None, [self.corrections_file])]:
+                self.cache.track(file)
             self.cache.prune()
             return document, self.notices, self.change_count, str(self.corrections_file or "")
 
@@ -218,9 +219,8 @@ class Job:
 
         # A data.json from elsewhere may name a game that is not here.
         games = [name.lower() for name in self.workspace.lookup("corrections/games/*.toml")]
-        game = decisions.load_game(
-            self.workspace, name if (name := (self.result.game or "").lower()) in games else None
-        )
+        name = (self.result.game or "").lower()
+        game = decisions.load_game(self.workspace, name if name in games else None)
         options = decisions.with_printer(self.workspace, options)
         return Press(
             self.result, self.workspace, self.cache, options, self.folder, self.files, game.terms, self.notices

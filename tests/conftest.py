@@ -79,7 +79,7 @@ def pages_of():
                     text=" ".join("".join(char["text"] for char in page.chars).split()),
                     words=[
                         SimpleNamespace(text=w["text"], box=[w[side] / MM for side in ("x0", "top", "x1", "bottom")])
-                        for w in page.extract_words(use_text_flow=True)
+                        for w in page.extract_words(use_text_flow=True, x_tolerance=1.5)
                     ],
                     letters=page.chars,
                     lines=[[line[side] / MM for side in ("x0", "top", "x1", "bottom")] for line in page.lines],

@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from pipeline.cli import errata, printing, review, setup, stages, text
+from pipeline.cli import diff, erratum, printing, review, setup, stages, text
 from pipeline.cli.failures import report_failure
 
 
@@ -20,7 +20,8 @@ def retirage() -> None:
 for command in (
     *stages.COMMANDS,
     *printing.COMMANDS,
-    *errata.COMMANDS,
+    erratum.erratum,
+    *diff.COMMANDS,
     review.review,
     text.fix,
     text.glossary,

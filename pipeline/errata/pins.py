@@ -14,8 +14,10 @@ def pin_ids(deck: Deck, corrections: Corrections, positions_hold: bool) -> None:
     pinned: dict[int, str] = {}
     for name, pin in corrections.pins.items():
         found = [i for i, card in enumerate(deck.cards) if positions_hold and _stands_at(card, pin)]
-        if len(found) != 1 and pin.words:
-            found = [i for i, card in enumerate(deck.cards) if _holds(card, pin.words)]
+        # Another grid puts other cards in the same slots.
+        if pin.words and (len(found) != 1 or deck.cards[found[0]].id != name):
+            worded = [i for i, card in enumerate(deck.cards) if _holds(card, pin.words)]
+            found = worded if len(worded) == 1 else found
         if len(found) == 1:
             pinned[found[0]] = name
     taken = set(pinned.values())

@@ -47,14 +47,21 @@ def select_cards(deck: Deck, selection: Selection) -> list[Card]:
     return cards
 
 
+def cards_of_variant(deck: Deck, name: str) -> list[Card]:
+    """By its name or its printed label."""
+    labelled = {each for each, style in deck.variants.items() if slug(name) == slug(style.label or each)}
+    return [
+        card for card in deck.cards if card.variant and (card.variant in labelled or slug(name) == slug(card.variant))
+    ]
+
+
 def cards_called(deck: Deck, name: str) -> list[Card]:
     key = slug(name)
-    variants = {each for each, style in deck.variants.items() if key == slug(style.label or each)}
     span = re.fullmatch(r"(\d+)(?:-(\d+))?", key)
     numbers = range(int(span[1]), int(span[2] or span[1]) + 1) if span else range(0)
     for cards in (
         [card for card in deck.cards if card.id == name],
-        [card for card in deck.cards if card.variant and (card.variant in variants or key == slug(card.variant))],
+        cards_of_variant(deck, name),
         [card for card in deck.cards if card.number and card.number.isdecimal() and int(card.number) in numbers],
         [card for card in deck.cards if key in (slug(card.id), slug(plain(card.title)))],
     ):

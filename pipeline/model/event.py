@@ -7,7 +7,8 @@ from msgspec import Meta
 
 from pipeline.model.printing import PrintOptions
 
-Count = Annotated[int, Meta(ge=0, le=1000)]
+MOST_PLAYERS = 1000
+Count = Annotated[int, Meta(ge=0, le=MOST_PLAYERS)]
 
 
 class Event(PrintOptions, kw_only=True):

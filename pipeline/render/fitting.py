@@ -25,6 +25,11 @@ _PADDING = 1.7
 _BRIEF, _ENLARGED = 0.1, 1.25
 
 
+class DoesNotFitError(RetirageError):
+    def __init__(self, causes: list[str]) -> None:
+        super().__init__("; ".join(causes), "Shorten it with a fix, or choose a larger --size.")
+
+
 @dataclass
 class Face:
     """What the card template is given for each card."""
@@ -75,7 +80,7 @@ def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Lay
             elif any(fit.overflows for fit in fits.values()):
                 unfitted.append(face)
     if failures:
-        raise RetirageError("; ".join(failures), "Shorten it with a fix, or choose a larger --size.")
+        raise DoesNotFitError(failures)
     return layout.with_pages([pages[id(face)] for face in faces])
 
 

@@ -75,6 +75,7 @@ def missing_glyphs(text: str, families: tuple[str, ...], files: list[FontFile]) 
 
 
 @cache
-def _characters(path: Path, modified: int) -> frozenset[str]:
+def _characters(path: Path, _modified: int) -> frozenset[str]:
+    """The time is a part of the key, since a theme's font may be replaced while the review page runs."""
     with TTFont(path, lazy=True) as font:
         return frozenset(map(chr, font.getBestCmap()))

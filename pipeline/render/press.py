@@ -12,7 +12,7 @@ from pipeline.errors import RetirageError
 from pipeline.formats import card_size
 from pipeline.model.document import Card, Deck, Document, Variant
 from pipeline.model.printing import PrintOptions
-from pipeline.render.fitting import Face, fit_faces
+from pipeline.render.fitting import DoesNotFitError, Face, fit_faces
 from pipeline.render.frame import Frame, Look
 from pipeline.render.pictures import Picture, Pictures
 from pipeline.render.theme import Theme
@@ -59,15 +59,22 @@ class Press:
     def fronts(self, cards: Sequence[Card]) -> list[PageRef]:
         """A page for each card, with bleed."""
         pages: list[PageRef] = []
+        too_long: list[str] = []
         for start in range(0, len(cards), _BATCH):
             faces = [
                 Face(replace(card, doubts=[], source=None, copies=1), self.look(card.variant), self._picture(card))
                 for card in cards[start : start + _BATCH]
             ]
             inputs = (faces, self._heading, self.frame)
-            pdf, crowded = self.theme.cached(inputs, tuple[bytes, list[str]], partial(self._render_fronts, faces))
+            try:
+                pdf, crowded = self.theme.cached(inputs, tuple[bytes, list[str]], partial(self._render_fronts, faces))
+            except DoesNotFitError as error:
+                too_long.append(error.cause)
+                continue
             self.notices += [f'The text of card "{name}" leaves no room for its picture.' for name in crowded]
             pages += [(pdf, index) for index in range(len(faces))]
+        if too_long:
+            raise DoesNotFitError(too_long)
         return pages
 
     def _render_fronts(self, faces: list[Face]) -> tuple[bytes, list[str]]:

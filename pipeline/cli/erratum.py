@@ -1,20 +1,16 @@
-"""erratum, diff and edition."""
+"""erratum add and erratum accept."""
 
 import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from pipeline.cli import options
+from pipeline.cli.diff import show
 from pipeline.errors import RetirageError
-from pipeline.model.printing import PrintOptions
 from pipeline.names import slug
-from pipeline.workspace import Workspace, write_atomic
-
-if TYPE_CHECKING:
-    from pipeline.build import Job
-    from pipeline.model.difference import Comparison
+from pipeline.workspace import Workspace
 
 _FIELDS = ("title", "number", "variant", "copies", "picture")
 _IN_FRENCH = dict(zip(("titre", "numero", "variante", "exemplaires", "image"), _FIELDS, strict=True))
@@ -53,7 +49,7 @@ def add(doc: str, date: datetime.date, note: str | None, proposed: bool, out: Pa
     for kind, fields in entries:
         editor.add(kind, date=date, **fields, note=note, proposed=proposed or None)
     editor.save()
-    _show(comparison)
+    show(comparison)
     for notice in notices:
         click.echo(f"note: {notice}", err=True)
     click.echo(f"Added to {editor.path}. Next: retirage build", err=True)
@@ -127,113 +123,5 @@ def accept(doc: str, line: int | None, date: datetime.date | None, out: Path | N
     editor.accept(proposed[line][0], date)
     comparison = changes_between(before, editor.tried(), ids_hold=True)
     editor.save()
-    _show(comparison)
+    show(comparison)
     click.echo(f"Accepted in {editor.path}. Next: retirage build", err=True)
-
-
-@click.command()
-@click.argument("first", metavar="DOC|OLD")
-@click.argument("second", metavar="[NEW]", required=False)
-@click.option("--since", type=options.DATE, help="What errata changed, from that day on.")
-@click.option("--format", "form", type=click.Choice(["text", "markdown", "pdf"]), help="By default, from -o's suffix.")
-@click.option("-o", "--output", type=options.FILE, metavar="FILE", help="A .md for a forum, or a .pdf for players.")
-@options.together(options.as_of, options.paper, options.theme, options.out)
-def diff(
-    first: str,
-    second: str | None,
-    since: datetime.date | None,
-    form: str | None,
-    output: Path | None,
-    as_of: datetime.date | None,
-    out: Path | None,
-    **flags: Any,
-) -> None:
-    """Show what changed, word by word: in DOC --since a date, or from OLD to NEW.
-
-    OLD and NEW are each a data.json, a document's name or a saved edition's.
-    """
-    from pipeline.errata.announcement import as_markdown, as_text
-    from pipeline.jobs.changes import notice_pdf
-    from pipeline.language import load_language
-
-    workspace = Workspace.find(out=out)
-    job, comparison = _compared(workspace, first, second, since, as_of)
-    form = form or {".md": "markdown", ".pdf": "pdf"}.get(output.suffix.lower() if output else "", "text")
-    if form == "pdf":
-        output, content = (
-            output or workspace.out / job.name / "errata.pdf",
-            notice_pdf(job, comparison, PrintOptions(**flags)),
-        )
-    elif form == "markdown":
-        content = as_markdown(comparison, load_language(job.result.lang).phrases).encode()
-    else:
-        content = as_text(comparison, lambda edit, words: words).encode()
-    if output:
-        write_atomic(workspace.check_output(output), content)
-    elif form == "text":
-        _show(comparison)
-    else:
-        click.echo(content, nl=False)
-    kinds = [difference.kind for difference in comparison.differences]
-    counts = ", ".join(f"{kinds.count(kind)} {kind}" for kind in dict.fromkeys(kinds)) or "no change"
-    click.echo(f"{job.name}: {counts}" + f". Wrote {output}" * bool(output), err=True)
-
-
-def _compared(
-    workspace: Workspace, first: str, second: str | None, since: datetime.date | None, as_of: datetime.date | None
-) -> tuple["Job", "Comparison"]:
-    from pipeline.jobs.changes import changes_between, changes_since
-    from pipeline.jobs.documents import find_edition, known_names, open_document, open_edition
-
-    if since and not second:
-        job = open_document(workspace, first, as_of or datetime.date.today())
-        return job, changes_since(job, since)
-    names = known_names(workspace)
-    if not second and not since and first not in names and (saved := find_edition(workspace, first)):
-        second = saved.parent.name
-    if since or not second:
-        raise click.UsageError("give DOC with --since DATE, or OLD and NEW")
-    if first in names and second not in names and find_edition(workspace, second, first):
-        # A saved edition is older than the document itself, in whichever order they are typed.
-        first, second = second, first
-    job = (
-        open_document(workspace, second, as_of) if as_of else open_edition(workspace, second, first.rpartition("@")[0])
-    )
-    return job, changes_between(open_edition(workspace, first, job.name).result, job.result)
-
-
-def _show(comparison: "Comparison") -> None:
-    from pipeline.errata.announcement import as_text
-
-    colours = {"removed": "red", "added": "green"}
-    click.echo(as_text(comparison, lambda edit, words: click.style(words, fg=colours.get(edit))), nl=False)
-
-
-@click.group()
-def edition() -> None:
-    """Keep a document's data outside build/, to compare with later."""
-
-
-@edition.command()
-@click.argument("doc")
-@click.argument("name")
-@click.option("--force", is_flag=True, help="Replace an edition of that name.")
-@options.out
-def save(doc: str, name: str, force: bool, out: Path | None) -> None:
-    """Save DOC, from the source that was last built, as the edition NAME."""
-    from pipeline.jobs.documents import open_document, save_edition
-
-    path = save_edition(open_document(Workspace.find(out=out), doc, as_built=True), name, force)
-    click.echo(f"Saved {path}. Later: retirage diff {path.stem} {path.parent.name}", err=True)
-
-
-@edition.command("list")
-def list_() -> None:
-    """Name the saved editions."""
-    from pipeline.jobs.documents import editions
-
-    for name in editions(Workspace.find()):
-        click.echo(name)
-
-
-COMMANDS = [erratum, diff, edition]
