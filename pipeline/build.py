@@ -53,6 +53,7 @@ class Job:
     as_of: datetime.date | None = None
     paper: str | None = None
     progress: Progress = lambda stage, done: None
+    render_cores: int = 1
     # Corrections to try, in place of those in the file.
     draft: str | None = None
     # The folder of a data.json that was named by its path.
@@ -210,6 +211,7 @@ class Job:
         self.progress("rendering", 0.88)
         self.document = document
         press = self.press(PrintOptions(theme=self.flags.theme, size=self.flags.size, paper=self.paper))
+        press.cores = self.render_cores
         self.files[self.pdf.name] = (
             print_cards(press, document.cards) if isinstance(document, Deck) else render_sheet(press)
         )

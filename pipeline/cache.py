@@ -60,9 +60,16 @@ class Cache:
     def track(self, path: Path) -> None:
         self._tracked[str(path)] = digest_of(path)
 
-    def get(self, inputs: object, result_type: type[Result], compute: Callable[[], Result]) -> Result:
+    def has(self, inputs: object) -> bool:
+        """A quick guess: the entry may yet turn out to be stale."""
+        return self._place(inputs)[1].exists()
+
+    def _place(self, inputs: object) -> tuple[bytes, Path]:
         key = hashlib.sha256(_code_version() + msgspec.msgpack.encode(inputs)).digest()
-        path = self.folder / key.hex()[:32]
+        return key, self.folder / key.hex()[:32]
+
+    def get(self, inputs: object, result_type: type[Result], compute: Callable[[], Result]) -> Result:
+        key, path = self._place(inputs)
         with contextlib.suppress(OSError):
             stored = path.read_bytes()
             # The seal covers the content too, so a damaged file is just a miss.

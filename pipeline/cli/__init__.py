@@ -1,5 +1,6 @@
 """The retirage command. Stages are imported late, so that --help is instant."""
 
+import gc
 import io
 import os
 import signal
@@ -37,6 +38,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    # Layout makes millions of small objects, and frequent collections cost a tenth of its time.
+    gc.set_threshold(50_000)
     # So that a plain kill also stops Tesseract and removes drafts.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -1,5 +1,6 @@
 """build, and each stage by itself."""
 
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -45,7 +46,7 @@ _OPTIONS = [
     click.option("--no-typography", is_flag=True, help="Leave apostrophes, quotes and spaces as they are."),
     click.option("--force-ocr", is_flag=True, help="Ignore a PDF's text layer."),
     click.option("--strict", is_flag=True, help="Fail while any doubt is open."),
-    click.option("--jobs", type=click.IntRange(1), metavar="N", help="Pages read at once (all cores)."),
+    click.option("--jobs", type=click.IntRange(1), metavar="N", help="Cores to use (all)."),
 ]
 
 
@@ -64,7 +65,9 @@ def _command(name: str, summary: str, step: Callable[["Job", Path, int | None], 
         }
         exit_code = 0
         for path, space, document in (_sources if takes_sources else _documents)(workspace, list(targets)):
-            job = Job(space, document, Settings(**flags), use_fixes, as_of, paper)
+            job = Job(
+                space, document, Settings(**flags), use_fixes, as_of, paper, render_cores=jobs or os.cpu_count() or 1
+            )
             try:
                 with terminal.progress_bar(document) as job.progress:
                     step(job, path, jobs)

@@ -1,5 +1,7 @@
 """One document, with the theme, size and pictures that it is printed with."""
 
+import contextlib
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,6 +16,7 @@ from pipeline.model.document import Card, Deck, Document, Variant
 from pipeline.model.printing import PrintOptions
 from pipeline.render.fitting import DoesNotFitError, Face, fit_faces
 from pipeline.render.frame import Frame, Look
+from pipeline.render.helpers import shared_out
 from pipeline.render.pictures import Picture, Pictures
 from pipeline.render.theme import Theme
 from pipeline.workspace import Workspace
@@ -36,6 +39,8 @@ class Press:
     unsaved: Mapping[str, bytes] = field(default_factory=dict)
     terms: Sequence[str] = ()
     notices: list[str] = field(default_factory=list)
+    # More than one starts processes, which a script can allow only behind a __main__ guard.
+    cores: int = 1
 
     def __post_init__(self) -> None:
         name = self.options.theme or self.document.theme
@@ -58,26 +63,44 @@ class Press:
 
     def fronts(self, cards: Sequence[Card]) -> list[PageRef]:
         """A page for each card, with bleed."""
+        faces = [
+            Face(replace(card, doubts=[], source=None, copies=1), self.look(card.variant), self._picture(card))
+            for card in cards
+        ]
+        batches = [faces[start : start + _BATCH] for start in range(0, len(faces), _BATCH)]
+        missing = [batch for batch in batches if self.cores > 1 and not self.theme.has_cached(self._inputs(batch))]
+        with shared_out([partial(self._batch, batch) for batch in missing], self.cores) as own:
+            for task in own:
+                with contextlib.suppress(DoesNotFitError):
+                    task()
         pages: list[PageRef] = []
         too_long: list[str] = []
-        for start in range(0, len(cards), _BATCH):
-            faces = [
-                Face(replace(card, doubts=[], source=None, copies=1), self.look(card.variant), self._picture(card))
-                for card in cards[start : start + _BATCH]
-            ]
-            inputs = (faces, self._heading, self.frame)
+        for batch in batches:
             try:
-                pdf, crowded = self.theme.cached(inputs, tuple[bytes, list[str]], partial(self._render_fronts, faces))
+                pdf, crowded = self._batch(batch)
             except DoesNotFitError as error:
                 too_long.append(error.cause)
                 continue
             self.notices += [f'The text of card "{name}" leaves no room for its picture.' for name in crowded]
-            pages += [(pdf, index) for index in range(len(faces))]
+            pages += [(pdf, index) for index in range(len(batch))]
         if too_long:
             raise DoesNotFitError(too_long)
         return pages
 
+    def __reduce__(self) -> tuple[type["Press"], tuple[object, ...]]:
+        """Another process makes its own theme."""
+        return Press, (self._heading, self.workspace, self.cache, self.options, None, {}, self.terms)
+
+    def _inputs(self, faces: list[Face]) -> object:
+        return faces, self._heading, self.frame
+
+    def _batch(self, faces: list[Face]) -> tuple[bytes, list[str]]:
+        """The PDF, and the cards whose picture had no room."""
+        return self.theme.cached(self._inputs(faces), tuple[bytes, list[str]], partial(self._render_fronts, faces))
+
     def _render_fronts(self, faces: list[Face]) -> tuple[bytes, list[str]]:
+        # Fitting changes the faces, which are also the cache's key.
+        faces = [copy.copy(face) for face in faces]
         layout = fit_faces(faces, self._heading, self.frame, self.theme)
         pdf = self.theme.pdf(layout, lambda page: f'card "{faces[page].card.id}"')
         return pdf, [face.card.id for face in faces if face.picture and not face.room]

@@ -69,6 +69,9 @@ class Theme:
     def cached(self, inputs: object, result_type: type[Result], compute: Callable[[], Result]) -> Result:
         return self._cache.get((self._key, inputs), result_type, compute)
 
+    def has_cached(self, inputs: object) -> bool:
+        return self._cache.has((self._key, inputs))
+
     def lay_out(self, template: str, **variables: object) -> "Layout":
         try:
             html = self._templates.get_template(template).render(variables)
