@@ -28,7 +28,7 @@ install_with_apt() {
     [ -n "$missing" ] || return 0
     as_root=""
     if [ "$(id -u)" -ne 0 ]; then
-        command -v sudo >/dev/null || fail "packages are missing. As root, run: apt-get install$missing"
+        command -v sudo >/dev/null && sudo true || fail "packages are missing. As root, run: apt-get install$missing"
         as_root="sudo"
     fi
     echo "Installing:$missing" >&2

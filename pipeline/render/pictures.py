@@ -19,6 +19,8 @@ class Picture(NamedTuple):
     url: str
     # Width over height.
     shape: float
+    # For a drawing on a plain ground, which must not be cropped: that ground's colour.
+    ground: str | None = None
 
 
 class Pictures:
@@ -53,7 +55,18 @@ class Pictures:
         picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE), Image.Resampling.LANCZOS)
         kind, saved = "png" if is_clear else "jpeg", io.BytesIO()
         picture.save(saved, kind, quality=90)
-        return Picture(_data_url(kind, saved.getvalue()), picture.width / picture.height)
+        return Picture(_data_url(kind, saved.getvalue()), picture.width / picture.height, _ground(picture))
+
+
+def _ground(picture: Image.Image) -> str | None:
+    # NumPy is slow to import, and most decks have no picture.
+    import numpy as np
+
+    small = picture.convert("RGBA").resize((32, 32), Image.Resampling.NEAREST)
+    rim = np.concatenate([np.asarray(small, int)[side] for side in (0, -1, np.s_[:, 0], np.s_[:, -1])])
+    colour = np.median(rim, axis=0).astype(int)
+    is_plain = (abs(rim - colour).max(axis=1) < 20).mean() > 0.55 and np.asarray(small).std(axis=(0, 1)).max() > 8
+    return "#" + bytes(colour.tolist()).hex() if is_plain else None
 
 
 def _data_url(kind: str, content: bytes) -> str:
