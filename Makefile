@@ -19,9 +19,12 @@ test:
 test-wheel: setup
 	sh tools/check_wheel.sh
 
-bench: setup
+bench:
+	@sh tools/setup.sh bench
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.accuracy
+	$(BIN)/python -m benchmarks.accuracy designs 7
+	$(BIN)/python -m benchmarks.shared
 	$(BIN)/python -m benchmarks.corrector
 
 # After a change to the dependencies in pyproject.toml. Needs uv.

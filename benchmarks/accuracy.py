@@ -5,6 +5,7 @@ python -m benchmarks.accuracy designs [SEED]
 """
 
 import json
+import os
 import re
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import pytesseract
 from rapidfuzz.distance import Levenshtein
 
 from benchmarks.sheets import DESIGNS, Sheet, designed, generate
@@ -31,6 +33,8 @@ class Result(NamedTuple):
     character_errors: int
     wrong_and_undoubted: int
     right_but_doubted: int
+    # Of the peer: Tesseract on the whole page.
+    whole_page_errors: int = 0
 
 
 def _text_of(card: dict) -> str:
@@ -60,10 +64,15 @@ def _run(make: Callable[[], Sheet]) -> tuple[str, Result]:
         folder = Path(name)
         job = Job(Workspace(folder, folder), sheet.name, Settings(game="none"), use_fixes=False)
         job.structure(job.correct(job.ocr(sheet.save(folder), jobs=1)))
-    return sheet.name, measure(sheet.truth, json.loads(job.files["data.json"]))
+    os.environ["OMP_THREAD_LIMIT"] = "1"
+    page = re.sub(r"\s+", " ", pytesseract.image_to_string(sheet.picture, "fra", "--psm 1").replace("’", "'"))
+    # Our data holds printed labels as roles, so the peer is not blamed for them.
+    page = re.sub(r"(?:Conditions|Objectif) ?: ", "", page)
+    errors = Levenshtein.distance(" ".join(map(_text_of, sheet.truth["cards"])), page)
+    return sheet.name, measure(sheet.truth, json.loads(job.files["data.json"]))._replace(whole_page_errors=errors)
 
 
-def _sheets(first: str = "100", second: str | None = None) -> list[Callable[[], Sheet]]:
+def _sheets(first: str = "500", second: str | None = None) -> list[Callable[[], Sheet]]:
     if first == "designs":
         return [partial(designed, name, int(second or 0)) for name in DESIGNS]
     return [partial(generate, int(first) + index) for index in range(int(second or 40))]
@@ -78,6 +87,7 @@ def main(*arguments: str) -> None:
             print(f"{name:<40} {result.found}/{result.cards} cards, {result.extra} extra, {errors:.2%} errors")
     total = Result(*map(sum, zip(*results, strict=True)))
     print(f"All: {total}, {total.character_errors / total.characters:.2%} errors")
+    print(f"Tesseract on whole pages: {total.whole_page_errors / total.characters:.0%} errors")
 
 
 if __name__ == "__main__":

@@ -85,7 +85,9 @@ def measure(scan: Path, folder: Path) -> None:
         ratio = measured.seconds / against.seconds
         print(f"| {job} | {measured.seconds:.2f} s | {measured.megabytes:.0f} MB | {ratio:.3f} of {of} |", flush=True)
 
-    print(f"\n{scan.name}" + " (install ocrmypdf to compare with it)" * (not has_peer))
+    asked = has_peer and subprocess.run([has_peer, "--version"], capture_output=True, text=True)
+    version = (asked.stdout + asked.stderr).strip() if asked else "(not installed)"
+    print(f"\n{scan.name}" + f", beside ocrmypdf {version}")
     row("ocrmypdf" if has_peer else "Baseline", base)
     row("Cold build", build)
     row("Rebuild after one erratum", typical([after_an_erratum(folder, index) for index in range(RUNS)]))

@@ -1,4 +1,3 @@
-import importlib.util
 import io
 import json
 import subprocess
@@ -10,13 +9,12 @@ import pdfplumber
 import pytest
 from hypothesis import HealthCheck, settings
 
+from benchmarks.shared import SHARED, scorer
 from pipeline.build import Job
 from pipeline.model.corrections import Settings
 from pipeline.workspace import Workspace
 
-ROOT = Path(__file__).parent.parent
 MM = 72 / 25.4
-SHARED = ROOT.parent / "shared"
 
 settings.register_profile(
     "seeded",
@@ -38,10 +36,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def score(shared):
-    spec = importlib.util.spec_from_file_location("score", shared / "tools/score.py")
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    return scorer()
 
 
 @pytest.fixture

@@ -10,6 +10,9 @@ BREW_PACKAGES="python tesseract tesseract-lang pango"
 if [ "${1:-}" = test ] && ! command -v chromium chromium-browser google-chrome >/dev/null; then
     APT_PACKAGES="$APT_PACKAGES chromium"
 fi
+if [ "${1:-}" = bench ] && ! command -v ocrmypdf >/dev/null; then
+    APT_PACKAGES="$APT_PACKAGES ocrmypdf"
+fi
 
 fail() {
     echo "error: $1" >&2
