@@ -72,7 +72,7 @@ def _run(make: Callable[[], Sheet]) -> tuple[str, Result]:
     return sheet.name, measure(sheet.truth, json.loads(job.files["data.json"]))._replace(whole_page_errors=errors)
 
 
-def _sheets(first: str = "500", second: str | None = None) -> list[Callable[[], Sheet]]:
+def _sheets(first: str = "600", second: str | None = None) -> list[Callable[[], Sheet]]:
     if first == "designs":
         return [partial(designed, name, int(second or 0)) for name in DESIGNS]
     return [partial(generate, int(first) + index) for index in range(int(second or 40))]

@@ -33,6 +33,8 @@ def doubt_hard_readings(draft: Draft, vocabulary: Vocabulary) -> None:
             draft.doubt(start, end, "unreadable")
         elif capital := _with_capital_i(now, vocabulary):
             draft.doubt(start, end, "low-confidence", [capital])
+        elif _has_chance_capital(now, draft.text[max(0, start - 3) : start], vocabulary):
+            draft.doubt(start, end, "low-confidence", [now.lower()])
         elif word.other and _is_rival(word.other, now, vocabulary):
             draft.doubt(start, end, "low-confidence", [word.other])
         elif word.confidence < _UNSURE_WORD_BELOW - 30 * vocabulary.lexicon.is_word(now.strip(".,")) and fold(
@@ -62,6 +64,14 @@ def _with_capital_i(text: str, vocabulary: Vocabulary) -> str | None:
     if halves and not vocabulary.lexicon.is_word(halves[0]) and vocabulary.lexicon.is_word(f"i{halves[2]}"):
         return text.replace(halves[0], f"{halves[1]}I{halves[2]}")
     return None
+
+
+def _has_chance_capital(text: str, before: str, vocabulary: Vocabulary) -> bool:
+    """A short word that ends a sentence on a line of its own has no taller letter to show the size of its v or s."""
+    word = re.fullmatch(r"([COSUVWXZ][acemnorsuvxziI]{1,4})\.", text)
+    if not word or not re.search(r"[a-zà-ÿ]\n$", before):
+        return False
+    return vocabulary.as_written[word[1]] == 1 and vocabulary.lexicon.in_dictionary(word[1].lower())
 
 
 def _is_rival(other: str, now: str, vocabulary: Vocabulary) -> bool:

@@ -22,7 +22,7 @@ from pipeline.render.theme import Theme
 from pipeline.workspace import Workspace
 
 # Faces are rendered and cached this many at a time: an erratum redoes one batch, and each embeds its fonts once.
-_BATCH = 9
+_BATCH = 6
 _BACKS = ("theme", "variants", "scan")
 # A PDF and the index of a page in it.
 PageRef = tuple[bytes, int]

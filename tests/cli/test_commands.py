@@ -84,7 +84,7 @@ def test_a_drafted_glossary_is_a_game_that_settles_its_terms(retirage, write):
 
 
 def test_several_processes_render_the_same_bytes_as_one(retirage, write, tmp_path):
-    write("raw/d.csv", "titre;texte\n" + "".join(f"CARTE {number};Piochez.\n" for number in range(28)))
+    write("raw/d.csv", "titre;texte\n" + "".join(f"CARTE {number};Piochez.\n" for number in range(19)))
     for jobs in "12":
         retirage("build", "--jobs", jobs, "--out", jobs, "--theme", "ink-saving")
     assert files_in(tmp_path / "1/d") == files_in(tmp_path / "2/d")

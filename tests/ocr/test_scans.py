@@ -24,7 +24,7 @@ def summary(data):
     return [(c["title"], c["sections"][0]["text"], c["copies"]) for c in data["cards"]]
 
 
-@pytest.mark.parametrize("seed", [7, 12, 13, 19, 20, 26])
+@pytest.mark.parametrize("seed", [7, 12, 13, 19, 20, 523])
 def test_generated_sheets(tmp_path, data_of, seed):
     sheet = generate(seed)
     result = measure(sheet.truth, data_of(sheet.save(tmp_path), game="none"))

@@ -57,8 +57,8 @@ def _extent(flags: Array) -> tuple[int, int]:
     return (max(0, places[0] - 4), min(len(flags), places[-1] + 4)) if len(places) else (0, len(flags))
 
 
-def _evidence(image: Array, blank: Array, lines: Array) -> Array:
-    """For each x, how much of an upright line stands there: an edge, dashes, or a cut mark at both ends."""
+def _evidence(image: Array, blank: Array, lines: Array) -> tuple[Array, Array]:
+    """For each x, how much of an upright line stands there (edge, dashes, cut marks), and if one is outermost."""
     slope = np.maximum.reduce(cv2.split(cv2.convertScaleAbs(cv2.Sobel(image, cv2.CV_16S, 1, 0))))
     upright = morph(((slope > 45) & (blank > 0)).astype(np.uint8), cv2.MORPH_OPEN, 1, 5)
     upright = morph(upright, cv2.MORPH_DILATE, 3, 1)
@@ -73,13 +73,24 @@ def _evidence(image: Array, blank: Array, lines: Array) -> Array:
         for part in (np.s_[:top], np.s_[bottom:])
     )
     is_marked = (above & below > 0) & (above.mean() < 0.3)
-    return np.asarray(np.maximum(coverage, 0.5 * is_marked))
+    return np.maximum(coverage, 0.5 * is_marked), _outermost(distinct)
+
+
+def _outermost(upright: Array) -> Array:
+    """Cut marks stand further out than anything on a card, on both sides. The edge of the art does not."""
+    depth = max(8, len(upright) // 60)
+    # The picture's own rim has streaks and shadows.
+    upright = upright[depth // 2 : -depth // 2]
+    first, last = _extent(upright.any(axis=1))
+    ends = (upright[first : first + depth], upright[max(0, last - depth) : last])
+    one, other = (morph(end.max(axis=0, keepdims=True).astype(np.uint8), cv2.MORPH_DILATE, 7, 1)[0] for end in ends)
+    return np.asarray(one & other)
 
 
 def _cuts_along(image: Array, blank: Array, lines: Array, count: int | None) -> list[_Cuts]:
     """Evenly spaced cuts that each have evidence, cross no text, and leave little text outside."""
     length = image.shape[1]
-    evidence = _evidence(image, blank, lines)
+    evidence, outermost = _evidence(image, blank, lines)
     near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, length // 50, 1)[0]
     very_near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, 5, 1)[0]
     peaks = [start + int(evidence[start:end].argmax()) for start, end in runs(evidence >= _WEAKEST_CUT)]
@@ -101,7 +112,9 @@ def _cuts_along(image: Array, blank: Array, lines: Array, count: int | None) -> 
         inside = np.mean((lines[:, 0] >= start) & (lines[:, 2] <= end)) if len(lines) else 1
         # Among a frame's many edges some always fit, but only at the true pitch do all of them repeat.
         repeats = _repetition(very_near[start:end], round(at[1] - at[0])) if cells > 1 else 1
-        return _Cuts(at, float(near[places].mean() + very_near[places].mean() + 5 * inside + 2 * repeats))
+        is_marked = cells > 1 and outermost[places].all() and outermost.mean() < 0.15
+        fit = near[places].mean() + very_near[places].mean()
+        return _Cuts(at, float(fit + 5 * inside + 2 * repeats + 1.5 * is_marked))
 
     found = []
     for cells in [count] if count else range(1, _MOST_ACROSS + 1):
