@@ -81,7 +81,7 @@ def _outermost(upright: Array) -> Array:
     depth = max(8, len(upright) // 60)
     # The picture's own rim has streaks and shadows.
     upright = upright[depth // 2 : -depth // 2]
-    first, last = _extent(upright.any(axis=1))
+    first, last = _extent(upright.sum(axis=1))
     ends = (upright[first : first + depth], upright[max(0, last - depth) : last])
     one, other = (morph(end.max(axis=0, keepdims=True).astype(np.uint8), cv2.MORPH_DILATE, 7, 1)[0] for end in ends)
     return np.asarray(one & other)
