@@ -70,7 +70,10 @@ class Speller:
                 is_doubtful = bool(ranked)
             elif word := draft.word_at(token.start, token.end):
                 is_sure = (word.confidence or 0) >= _SURE_FROM and word.other is None
-                is_doubtful = lead > 0 or not (is_sure or self._vocabulary.seen[token.text.lower()] > 1)
+                recurs = self._vocabulary.seen[token.text.lower()] > 1
+                # A printed typo is read with full confidence.
+                is_slip = token.text.islower() and any(candidate.cost <= ANY_EDIT for candidate in ranked)
+                is_doubtful = lead > 0 or not (recurs or (is_sure and not is_slip))
             else:
                 is_rare = self._vocabulary.seen[token.text.lower()] == 1 and self._as_is(token.text) < -6
                 is_doubtful = lead > 0 or (is_rare and (self.is_damaged or lead > (-3 if token.text.islower() else -1)))

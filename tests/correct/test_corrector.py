@@ -10,8 +10,11 @@ from hypothesis import strategies as st
 
 from benchmarks.sheets import sentence
 from pipeline import RetirageError, fix_text
+from pipeline.correct import correct_reading
 from pipeline.correct.glossary import draft_game
 from pipeline.language.lexicon import load_lexicon
+from pipeline.model.game import Game
+from pipeline.model.reading import Line, Origin, Paragraph, Reading, Region, Word
 
 # Enough lost accents to show that the English model read the text.
 DAMAGED = "Aprés la derniére manche, il peut méme étre trop tard.\n\n"
@@ -188,3 +191,10 @@ def test_frequencies_are_those_of_wordfreq():
 def test_an_endless_line_is_refused():
     with pytest.raises(RetirageError, match="line 2 has over 1,000,000"):
         fixed("Titre\n" + "mot " * 250_001)
+
+
+def test_a_printed_typo_is_doubted_however_clearly_it_was_read():
+    words = [Word(text, None, 96) for text in ["Brûlez", "une", "chandele", "pour", "avancer."]]
+    paragraph = Paragraph([Line(" ".join(word.text for word in words), words)])
+    correct_reading(Reading("", "deck", "fr", "ocr", [Region("card", [paragraph], Origin())]), Game())
+    assert [(doubt.text, "chandelle" in doubt.suggestions) for doubt in paragraph.doubts] == [("chandele", True)]
