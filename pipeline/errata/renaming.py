@@ -20,7 +20,7 @@ def other_forms(entry: Fix, texts: Iterable[str]) -> Counter[str]:
 
 
 def broken_elision(before: str, old: str, new: str, language: Language) -> Doubt | None:
-    """As in "la Unité" or "l’Troupe": the article depends on the gender too, so a person must choose it."""
+    """As in "la épée" or "l’lance": the article depends on the gender too, so a person must choose it."""
     article = re.search(r"(\w+)(['’]| )$", before)
     if not article or not (old[:1].isalpha() and new[:1].isalpha()):
         return None

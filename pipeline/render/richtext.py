@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from pipeline.markup import parse
 
-# VOL-3, MOD +3, 4+, 2D6: never broken across lines.
+# ABC-3, ABC +3, 4+, 2D6: never broken across lines.
 _MODIFIER = r"(?:\b[A-Z]{2,4} ?|(?<![\w+-]))[+−–-]\d+(?:[dD]\d+)?\b|\b\d+\+(?!\w)|\b\d*[dD]\d+(?:[+−-]\d+)?\b"
 # A number stays with its unit, and an equals sign with what it defines.
 _TIED = re.compile(r"(?<=\d) (?=(?:[cmk]?m|po|pts?|[A-Z]{2})\b)|(?<=\w) (?== )")
