@@ -19,10 +19,10 @@ import pytesseract
 from rapidfuzz.distance import Levenshtein
 
 from benchmarks.sheets import DESIGNS, Sheet, designed, generate
-from pipeline.build import Job
-from pipeline.markup import plain
+from pipeline.jobs.build import Job
 from pipeline.model.corrections import Settings
-from pipeline.workspace import Workspace
+from pipeline.storage.workspace import Workspace
+from pipeline.text.markup import plain
 
 
 class Result(NamedTuple):

@@ -9,9 +9,9 @@ import tempfile
 from pathlib import Path
 
 from pipeline import fix_text
-from pipeline.build import Job
+from pipeline.jobs.build import Job
 from pipeline.model.corrections import Settings
-from pipeline.workspace import Workspace
+from pipeline.storage.workspace import Workspace
 
 SHARED = Path(__file__).parents[2] / "shared"
 

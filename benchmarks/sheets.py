@@ -15,7 +15,7 @@ import weasyprint
 from PIL import Image, ImageDraw, ImageFilter
 from weasyprint.text.fonts import FontConfiguration
 
-from pipeline.render.fonts import font_faces
+from pipeline.render.html.fonts import font_faces
 
 TITLES = [
     *("Brèche dans le mur", "Éclaireur égaré", "Pont de cordes", "Dernière cartouche", "Forêt pétrifiée"),

@@ -11,7 +11,7 @@ import msgspec
 from pipeline.errors import RetirageError
 from pipeline.model.difference import Difference
 from pipeline.model.printing import PrintOptions, Target
-from pipeline.workspace import Workspace
+from pipeline.storage.workspace import Workspace
 
 if TYPE_CHECKING:
     from pipeline.correct import Corrected
@@ -22,13 +22,13 @@ Record = TypeVar("Record")
 
 def fix_text(text: str, *, lang: str | None = None, game: str | None = None, typography: bool = True) -> "Corrected":
     """Corrects running text. The result has `text`, `changes` and `doubts`."""
-    from pipeline import decisions
+    from pipeline.config import lookup
     from pipeline.correct import correct_text
     from pipeline.language import detect_language, load_language
 
     code = (load_language(lang) if lang else detect_language(text)).code
     workspace = Workspace.find()
-    chosen = decisions.load_game(workspace, game or decisions.pick_game(workspace, text, code))
+    chosen = lookup.load_game(workspace, game or lookup.pick_game(workspace, text, code))
     return correct_text(text, code, chosen, typography)
 
 
@@ -42,7 +42,7 @@ def build_document(
     **settings: Any,
 ) -> Path:
     """Runs every stage, and returns the document's build folder. `settings` are those of a corrections file."""
-    from pipeline.build import Job
+    from pipeline.jobs.build import Job
     from pipeline.model.corrections import Settings
 
     space = _workspace(workspace, out)
@@ -99,7 +99,7 @@ def print_event(
     """The PDF of an event's file."""
     from pipeline.jobs import events
     from pipeline.model.event import Event
-    from pipeline.tomlfile import load_toml
+    from pipeline.storage.tomlfile import load_toml
 
     return events.print_event(
         _workspace(workspace, out), load_toml(Path(file), Event), Path(file).parent, player, force

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from benchmarks.shared import SHARED, scorer
-from pipeline.build import Job
+from pipeline.jobs.build import Job
 from pipeline.model.corrections import Settings
-from pipeline.workspace import Workspace
+from pipeline.storage.workspace import Workspace
 
 MM = 72 / 25.4
 

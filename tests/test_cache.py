@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 from pipeline import build_document
-from pipeline.cache import Cache
-from pipeline.workspace import Workspace, copy_theme
+from pipeline.storage.cache import Cache
+from pipeline.storage.workspace import Workspace, copy_theme
 
 DECK = "LE PHARE\nAvancez aprés l'aube vers Zorglub.\n\nLA BRUME\nReculez de 2 cases.\n"
 FIXES = 'game = "g"\ntheme = "t"\n[[set]]\ncard = "le-phare"\npicture = "p.png"\n'

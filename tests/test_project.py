@@ -8,20 +8,34 @@ import pytest
 from pipeline.cli import retirage
 from pipeline.model import corrections, event, game
 from pipeline.model.doubt import REASONS
-from pipeline.structure.outputs import json_schema
+from pipeline.report.outputs import json_schema
 
 ROOT = Path(__file__).parent.parent
 STAGES = ["ocr", "correct", "structure", "errata", "render"]
-ABOVE_THE_STAGES = ["build", "cli", "folder", "jobs", "review"]
+ROOMS = [
+    "errors",
+    "model",
+    "text",
+    "storage",
+    "language",
+    "config",
+    "compare",
+    *STAGES,
+    "report",
+    "jobs",
+    "review",
+    "cli",
+]
 DOCS = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
 
 
-@pytest.mark.parametrize("stage", STAGES)
-def test_stages_import_neither_each_other_nor_what_runs_them(stage):
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "pipeline" / stage).rglob("*.py"))
+@pytest.mark.parametrize("room", ROOMS[1:])
+def test_a_room_imports_only_those_before_it_and_no_stage_imports_another(room):
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "pipeline" / room).rglob("*.py"))
     imported = set(re.findall(r"(?:from|import) pipeline(?:\.| import )(\w+)", source))
-    assert "model" in imported
-    assert not imported & ({*STAGES, *ABOVE_THE_STAGES} - {stage})
+    allowed = set(ROOMS[: ROOMS.index(room)]) - (set(STAGES) if room in STAGES else set())
+    assert imported
+    assert imported <= {room, *allowed, *(["fix_text"] if room == "cli" else [])}
 
 
 def test_fixing_text_loads_no_image_or_pdf_library():

@@ -7,7 +7,7 @@ import pytest
 
 from pipeline import build_document, fix_text
 from pipeline.model.document import Document, texts_of
-from pipeline.textfile import read_json
+from pipeline.storage.textfile import read_json
 
 
 def truth_of(source):

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline import markup
 from pipeline.errors import RetirageError
-from pipeline.textfile import decode
+from pipeline.storage.textfile import decode
+from pipeline.text import markup
 
 FRENCH = "L’œuf à 5 €, « déjà » reçu.\nÉté\n"
 

@@ -13,9 +13,9 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import sync_playwright
 
 from pipeline import build_document, print_document
+from pipeline.report.outputs import json_schema
 from pipeline.review.server import start_server
-from pipeline.structure.outputs import json_schema
-from pipeline.workspace import Workspace, create_workspace
+from pipeline.storage.workspace import Workspace, create_workspace
 
 DOCS = Path(__file__).parent.parent / "docs"
 GAP = 14

@@ -7,7 +7,7 @@ import random
 from pathlib import Path
 
 from benchmarks.sheets import FONTS, rasterised, worn
-from pipeline.render.fonts import font_faces
+from pipeline.render.html.fonts import font_faces
 
 DAY, NIGHT = "#a8621a", "#27407f"
 # Title, colour, requirements, objective, bonus. "chandele" is a printed typo, for the sample's fix to mend.

@@ -8,10 +8,10 @@ import click
 
 from pipeline.cli import options
 from pipeline.model.printing import PrintOptions
-from pipeline.workspace import Workspace, write_atomic
+from pipeline.storage.workspace import Workspace, write_atomic
 
 if TYPE_CHECKING:
-    from pipeline.build import Job
+    from pipeline.jobs.build import Job
     from pipeline.model.difference import Comparison
 
 
@@ -36,7 +36,7 @@ def diff(
 
     OLD and NEW are each a data.json, a document's name or a saved edition's.
     """
-    from pipeline.errata.announcement import as_markdown, as_text
+    from pipeline.compare.announcement import as_markdown, as_text
     from pipeline.jobs.changes import notice_pdf
     from pipeline.language import load_language
 
@@ -87,7 +87,7 @@ def _compared(
 
 
 def show(comparison: "Comparison") -> None:
-    from pipeline.errata.announcement import as_text
+    from pipeline.compare.announcement import as_text
 
     colours = {"removed": "red", "added": "green"}
     click.echo(as_text(comparison, lambda edit, words: click.style(words, fg=colours.get(edit))), nl=False)

@@ -9,8 +9,8 @@ import click
 from pipeline.cli import options
 from pipeline.cli.diff import show
 from pipeline.errors import RetirageError
-from pipeline.names import slug
-from pipeline.workspace import Workspace
+from pipeline.storage.workspace import Workspace
+from pipeline.text.normalise import slug
 
 _FIELDS = ("title", "number", "variant", "copies", "picture")
 _IN_FRENCH = dict(zip(("titre", "numero", "variante", "exemplaires", "image"), _FIELDS, strict=True))

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 import click
 
-from pipeline.dates import parse_date
+from pipeline.config.sizes import card_size, paper_size
 from pipeline.errors import RetirageError
-from pipeline.formats import card_size, paper_size
+from pipeline.text.dates import parse_date
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -10,8 +10,8 @@ import click
 from pipeline.cli import options
 from pipeline.errors import RetirageError
 from pipeline.model.printing import Layout, Marks, PrintOptions, Target
-from pipeline.names import slug
-from pipeline.workspace import Workspace, write_atomic
+from pipeline.storage.workspace import Workspace, write_atomic
+from pipeline.text.normalise import slug
 
 
 def _output(default: str) -> Callable[[options.Command], options.Command]:
@@ -97,7 +97,7 @@ def event(file: Path, output: Path | None, player: str | None, force: bool, out:
     """Make the whole print job of the event in FILE."""
     from pipeline.jobs.events import print_event
     from pipeline.model.event import Event
-    from pipeline.tomlfile import load_toml
+    from pipeline.storage.tomlfile import load_toml
 
     workspace, plan = Workspace.find(out=out), load_toml(file, Event)
     name = "-".join(filter(None, [slug(plan.name) or "event", slug(player or "")]))
@@ -116,11 +116,11 @@ def event(file: Path, output: Path | None, player: str | None, force: bool, out:
 @click.option("--lang", default="fr", metavar="CODE", help="Of the page's instructions (fr).")
 def calibrate(output: Path | None, out: Path | None, lang: str, **flags: Any) -> None:
     """Write a page that measures how far the printer shifts backs. With --offset, save what it showed."""
-    from pipeline.build import Job
-    from pipeline.decisions import printer_file
+    from pipeline.config.lookup import printer_file
+    from pipeline.jobs.build import Job
     from pipeline.jobs.editing import save_settings
     from pipeline.model.document import Sheet
-    from pipeline.render.imposition import calibration_page
+    from pipeline.render.impose.imposition import calibration_page
 
     workspace = Workspace.find(out=out)
     if flags["offset"]:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import click
 
 from pipeline.cli import options
-from pipeline.workspace import Workspace
+from pipeline.storage.workspace import Workspace
 
 
 @click.command()

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
-from pipeline import dependencies
+from pipeline.config import dependencies
 from pipeline.errors import MissingDependencyError
-from pipeline.workspace import DEFAULT_THEME, Workspace, copy_theme, create_workspace
+from pipeline.storage.workspace import DEFAULT_THEME, Workspace, copy_theme, create_workspace
 
 
 @click.command()

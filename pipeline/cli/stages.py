@@ -15,10 +15,10 @@ from pipeline.errors import RetirageError
 from pipeline.model.corrections import GRID, Settings
 from pipeline.model.document import Document, open_doubts
 from pipeline.model.reading import Reading
-from pipeline.workspace import Workspace
+from pipeline.storage.workspace import Workspace
 
 if TYPE_CHECKING:
-    from pipeline.build import Job
+    from pipeline.jobs.build import Job
 
 
 def _grid(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
@@ -54,8 +54,8 @@ def _command(name: str, summary: str, step: Callable[["Job", Path, int | None], 
     takes_sources = name in ("build", "ocr")
 
     def run(targets: tuple[Path, ...], out: Path | None, jobs: int | None, strict: bool, **flags: Any) -> None:
-        from pipeline.build import Job
         from pipeline.cli import terminal
+        from pipeline.jobs.build import Job
 
         workspace = Workspace.find(out=out)
         use_fixes, as_of, paper = not flags.pop("no_fixes"), flags.pop("as_of"), flags.pop("paper")

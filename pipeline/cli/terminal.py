@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 import click
 
-from pipeline.build import Job, Progress
-from pipeline.listings import describe_doubt
+from pipeline.jobs.build import Job, Progress
 from pipeline.model.document import Deck, Document, open_doubts
+from pipeline.report.listings import describe_doubt
 
 _MOST_DOUBTS_SHOWN = 12
 

@@ -9,10 +9,10 @@ import click
 from pipeline import fix_text
 from pipeline.cli import options
 from pipeline.errors import RetirageError
-from pipeline.markup import plain
 from pipeline.model.document import Deck, Document, texts_of
-from pipeline.textfile import decode, read_json, read_text
-from pipeline.workspace import Workspace, write_atomic
+from pipeline.storage.textfile import decode, read_json, read_text
+from pipeline.storage.workspace import Workspace, write_atomic
+from pipeline.text.markup import plain
 
 
 @click.command()
@@ -31,7 +31,7 @@ def fix(
     no_typography: bool,
 ) -> None:
     """Correct text, from files or standard input to standard output."""
-    from pipeline.listings import as_json, describe_doubt
+    from pipeline.report.listings import as_json, describe_doubt
 
     if log and any(log.resolve() == Path(name).resolve() for name in files):
         raise RetirageError("the log would replace the text", "Give --log another name.", log)

@@ -12,7 +12,7 @@ from pipeline.language.lexicon import load_lexicon
 from pipeline.model.doubt import Change, Doubt
 from pipeline.model.game import Game
 from pipeline.model.reading import Paragraph, Reading
-from pipeline.textfile import check_line_lengths
+from pipeline.storage.textfile import check_line_lengths
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Levenshtein
 from pipeline.correct.confusions import ANY_EDIT, Confusions
 from pipeline.correct.tokens import cased_like
 from pipeline.correct.vocabulary import Vocabulary
-from pipeline.names import fold
+from pipeline.text.normalise import fold
 
 _MOST_NEIGHBOURS = 12
 _LONGEST_WORD = 30

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pipeline.correct.vocabulary import Vocabulary
 from pipeline.language import read_table
-from pipeline.names import fold
+from pipeline.text.normalise import fold
 
 ANY_EDIT = 4.0
 _WRONG_CASE = 1.0

@@ -9,7 +9,7 @@ from functools import cache
 from pipeline.correct.tokens import Token
 from pipeline.language import FOLDER
 from pipeline.language.lexicon import RAREST, Lexicon, load_lexicon
-from pipeline.names import fold
+from pipeline.text.normalise import fold
 
 # The questions other than those of `accent_pairs`, which go by their plain spelling.
 FINAL_ACCENT = "-e"

@@ -8,10 +8,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from pipeline.correct.tokens import Token, tokenize
-from pipeline.finding import occurrences
-from pipeline.markup import ICON
 from pipeline.model.doubt import Change, Doubt
 from pipeline.model.reading import Word
+from pipeline.text.markup import ICON
+from pipeline.text.search import occurrences
 
 # Addresses, markup and code are not language. Nor is a very long run, which would also make patterns slow.
 _PROTECTED = re.compile(

@@ -4,7 +4,7 @@ import re
 
 from pipeline.correct.draft import Draft, Edit
 from pipeline.correct.vocabulary import Vocabulary
-from pipeline.names import fold
+from pipeline.text.normalise import fold
 
 # The last group is the rest of the word and its punctuation, after which the line now ends.
 _BROKEN = re.compile(

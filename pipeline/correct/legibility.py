@@ -5,7 +5,7 @@ import re
 from pipeline.correct.draft import Draft
 from pipeline.correct.tokens import WORD
 from pipeline.correct.vocabulary import Vocabulary
-from pipeline.names import fold
+from pipeline.text.normalise import fold
 
 _NUMBER = re.compile(r"[+-]?\d+\+?")
 _UNSURE_NUMBER_BELOW = 70

@@ -10,7 +10,7 @@ from pipeline.correct.draft import Draft, Edit
 from pipeline.correct.tokens import Token, cased_like, tokenize
 from pipeline.correct.vocabulary import Vocabulary
 from pipeline.model.game import Game
-from pipeline.names import fold
+from pipeline.text.normalise import fold
 
 _MOST_USUAL_WORDS = 20
 

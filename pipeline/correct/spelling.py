@@ -10,7 +10,7 @@ from pipeline.correct.context import FINAL_ACCENT, Context
 from pipeline.correct.draft import Draft, Edit
 from pipeline.correct.tokens import WORD, Token, in_capitals, starts_sentence, tokenize
 from pipeline.correct.vocabulary import TERM_WEIGHT, Vocabulary
-from pipeline.names import fold
+from pipeline.text.normalise import fold
 
 # All in log10: how far a candidate must lead the word as read, and its nearest rival.
 _LEAD_OVER_READING = 0.7

@@ -9,7 +9,7 @@ from pipeline.correct.draft import Draft
 from pipeline.correct.tokens import tokenize
 from pipeline.language.lexicon import RAREST, Lexicon
 from pipeline.model.game import Game
-from pipeline.names import fold
+from pipeline.text.normalise import fold
 
 # A game's term counts as much as this many sightings in the document.
 TERM_WEIGHT = 5

@@ -17,7 +17,7 @@ from pipeline.model.corrections import Accept, AddCard, Corrections, EditCell, E
 from pipeline.model.document import Card, Deck, Document, Revision, texts_of
 from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Reading
-from pipeline.names import folded_words
+from pipeline.text.normalise import folded_words
 
 
 @dataclass

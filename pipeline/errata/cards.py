@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from pipeline.errata.matching import nearest
 from pipeline.errata.targets import find_cards
 from pipeline.errors import RetirageError, did_you_mean
-from pipeline.finding import occurrences
 from pipeline.language import load_language
 from pipeline.model.corrections import AddCard, CardEntry, Entry, Move, SetFields, Withdraw
 from pipeline.model.document import Card, Deck, Section
 from pipeline.model.doubt import Doubt
-from pipeline.names import slug, unique
+from pipeline.text.normalise import slug, unique
+from pipeline.text.search import occurrences
 
 Typeset = Callable[[str], str]
 

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from pipeline.errata.targets import find_table
 from pipeline.errors import RetirageError
-from pipeline.markup import plain
 from pipeline.model.corrections import EditCell
 from pipeline.model.document import Cell, Document, Table
 from pipeline.model.doubt import Doubt
+from pipeline.text.markup import plain
 
 
 def edit_cell(document: Document, entry: EditCell, typeset: Callable[[str], str]) -> bool:

@@ -5,8 +5,8 @@ import re
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
-from pipeline.finding import Span, occurrences
-from pipeline.markup import plain
+from pipeline.text.markup import plain
+from pipeline.text.search import Span, occurrences
 
 
 def pending(find: str, replace: str, text: str) -> list[Span]:

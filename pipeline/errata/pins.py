@@ -1,10 +1,10 @@
 """[pins]: ties ids to cards, so that they survive a better-read title or a new source."""
 
-from pipeline.finding import occurrences
-from pipeline.markup import plain
 from pipeline.model.corrections import Corrections, Pin
 from pipeline.model.document import Card, Deck
-from pipeline.names import unique
+from pipeline.text.markup import plain
+from pipeline.text.normalise import unique
+from pipeline.text.search import occurrences
 
 _WORDS_IN_A_PIN = 5
 

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from pipeline.finding import occurrences
 from pipeline.language import Language
-from pipeline.markup import plain
 from pipeline.model.corrections import Fix
 from pipeline.model.doubt import Doubt
-from pipeline.names import fold
+from pipeline.text.markup import plain
+from pipeline.text.normalise import fold
+from pipeline.text.search import occurrences
 
 
 def other_forms(entry: Fix, texts: Iterable[str]) -> Counter[str]:

@@ -8,13 +8,13 @@ from pipeline.errata.matching import as_corrected, is_mistyped, nearest, pending
 from pipeline.errata.renaming import broken_elision
 from pipeline.errata.targets import Field, Target, targets_of
 from pipeline.errors import RetirageError
-from pipeline.finding import Span, occurrences
 from pipeline.language import load_language
-from pipeline.markup import plain
 from pipeline.model.corrections import Fix
 from pipeline.model.document import Document
 from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Reading
+from pipeline.text.markup import plain
+from pipeline.text.search import Span, occurrences
 
 Match = tuple[Target, Field, Span]
 

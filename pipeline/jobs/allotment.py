@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from pipeline.build import Job
 from pipeline.errors import RetirageError
+from pipeline.jobs.build import Job
 from pipeline.jobs.printing import cards_called, cards_of_variant
 from pipeline.model.document import Card, Deck
 

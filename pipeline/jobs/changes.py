@@ -3,17 +3,17 @@
 import datetime
 from dataclasses import replace
 
-from pipeline.build import Job
-from pipeline.errata.differences import differences
+from pipeline.compare.differences import differences
+from pipeline.config.sizes import paper_size
 from pipeline.errors import RetirageError
-from pipeline.formats import paper_size
+from pipeline.jobs.build import Job
 from pipeline.jobs.editing import Editor
 from pipeline.language import load_language
-from pipeline.listings import describe_doubt
-from pipeline.markup import plain
 from pipeline.model.difference import Comparison
 from pipeline.model.document import Deck, Document, open_doubts
 from pipeline.model.printing import PrintOptions
+from pipeline.report.listings import describe_doubt
+from pipeline.text.markup import plain
 
 
 def changes_since(job: Job, date: datetime.date) -> Comparison:
@@ -56,7 +56,7 @@ def changes_by(job: Job, entries: list[tuple[str, dict[str, object]]]) -> tuple[
 
 def notice_pdf(job: Job, comparison: Comparison, options: PrintOptions) -> bytes:
     """One page for players, or as few as stay readable."""
-    from pipeline.render.sheets import fitted_pages
+    from pipeline.render.faces.sheets import fitted_pages
 
     press = job.press(options)
     paper, (largest, smallest) = paper_size(press.options.paper), press.theme.settings.sheet_text

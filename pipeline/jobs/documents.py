@@ -4,14 +4,14 @@ import datetime
 from dataclasses import replace
 from pathlib import Path
 
-from pipeline.build import Job, Recipe
 from pipeline.errors import RetirageError, did_you_mean
-from pipeline.listings import as_json
+from pipeline.jobs.build import Job, Recipe
 from pipeline.model.document import Document
 from pipeline.model.reading import Reading
-from pipeline.names import fold, slug
-from pipeline.textfile import read_json
-from pipeline.workspace import Workspace, write_atomic
+from pipeline.report.listings import as_json
+from pipeline.storage.textfile import read_json
+from pipeline.storage.workspace import Workspace, write_atomic
+from pipeline.text.normalise import fold, slug
 
 
 def known_names(workspace: Workspace) -> dict[str, Path | None]:

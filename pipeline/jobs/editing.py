@@ -6,16 +6,16 @@ from pathlib import Path
 
 import msgspec
 
-from pipeline.build import Job
-from pipeline.cache import digest_of
 from pipeline.errata import entries
 from pipeline.errata.pins import pin_for, pin_ids
 from pipeline.errors import RetirageError
-from pipeline.folder import locked
+from pipeline.jobs.build import Job
+from pipeline.jobs.folder import locked
 from pipeline.model.corrections import Corrections, Entry
 from pipeline.model.document import Deck, Document
-from pipeline.textfile import read_text
-from pipeline.workspace import write_atomic
+from pipeline.storage.cache import digest_of
+from pipeline.storage.textfile import read_text
+from pipeline.storage.workspace import write_atomic
 
 
 class ConflictError(RetirageError):

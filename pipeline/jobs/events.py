@@ -4,19 +4,19 @@ import datetime
 from functools import cache
 from pathlib import Path
 
-from pipeline.build import Job
 from pipeline.errors import RetirageError, did_you_mean
 from pipeline.jobs.allotment import Share, shares_of
+from pipeline.jobs.build import Job
 from pipeline.jobs.changes import changes_since, notice_pdf
 from pipeline.jobs.documents import open_document
 from pipeline.jobs.printing import check_numbers
 from pipeline.jobs.roster import read_players
 from pipeline.language import load_language
 from pipeline.model.event import MOST_PLAYERS, Event
-from pipeline.names import fold
-from pipeline.render.eventjob import Handout, Pile, bind_event
-from pipeline.render.sheets import render_sheet
-from pipeline.workspace import Workspace
+from pipeline.render.faces.sheets import render_sheet
+from pipeline.render.impose.eventjob import Handout, Pile, bind_event
+from pipeline.storage.workspace import Workspace
+from pipeline.text.normalise import fold
 
 
 def print_event(

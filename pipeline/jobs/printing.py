@@ -8,15 +8,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from pipeline.build import Job
 from pipeline.errors import RetirageError, did_you_mean
+from pipeline.jobs.build import Job
 from pipeline.jobs.changes import changes_between
-from pipeline.listings import describe_doubt
-from pipeline.markup import plain
 from pipeline.model.document import Card, Deck, Document
 from pipeline.model.printing import PrintOptions, Target
-from pipeline.names import slug
-from pipeline.workspace import write_together
+from pipeline.report.listings import describe_doubt
+from pipeline.storage.workspace import write_together
+from pipeline.text.markup import plain
+from pipeline.text.normalise import slug
 
 
 @dataclass
@@ -83,8 +83,8 @@ def check_numbers(job: Job, cards: Sequence[Card]) -> None:
 
 def print_document(job: Job, options: PrintOptions, selection: Selection, force: bool) -> tuple[bytes, int] | None:
     """The PDF and the number of cards in it, or None where no card has changed."""
-    from pipeline.render.imposition import check_count, print_cards
-    from pipeline.render.sheets import render_sheet
+    from pipeline.render.faces.sheets import render_sheet
+    from pipeline.render.impose.imposition import check_count, print_cards
 
     deck = job.document
     if not isinstance(deck, Deck):

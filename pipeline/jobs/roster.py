@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 
 from pipeline.errors import RetirageError
-from pipeline.names import slug
-from pipeline.textfile import read_text, without_fences
+from pipeline.storage.textfile import read_text, without_fences
+from pipeline.text.normalise import slug
 
 _FIRST_NAMES = {"prenom", "prenoms", "first-name", "firstname"}
 _NAMES = {

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from pipeline.errors import RetirageError
-from pipeline.names import fold, folded_words
+from pipeline.text.normalise import fold, folded_words
 
 FOLDER = Path(__file__).parent
 DEFAULT = "fr"

@@ -16,7 +16,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from pipeline.language import load_language
-from pipeline.names import fold
+from pipeline.text.normalise import fold
 
 # The frequency given to a real word that wordfreq never met.
 RAREST = 3e-9

@@ -4,16 +4,16 @@ import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
-from pipeline.cache import LARGEST_FILE, Cache, digest_of
 from pipeline.errors import RetirageError
 from pipeline.language import detect_language, load_language
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.corrections import Gather, Settings
 from pipeline.model.reading import Reading
-from pipeline.ocr import datafiles, tabular
-from pipeline.ocr.dump import Dump
-from pipeline.textfile import LARGEST_TEXT, read_text, unreadable, without_fences
-from pipeline.workspace import readable, visible_files
+from pipeline.ocr.data import datafiles, tabular
+from pipeline.ocr.dump.reader import Dump
+from pipeline.storage.cache import LARGEST_FILE, Cache, digest_of
+from pipeline.storage.textfile import LARGEST_TEXT, read_text, unreadable, without_fences
+from pipeline.storage.workspace import readable, visible_files
 
 _SCANS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp")
 _TEXTS = (".txt", ".text", ".tsv", ".tab", ".md", ".markdown", ".csv", ".json", "")
@@ -58,7 +58,7 @@ class Source:
     def check(self) -> None:
         """Refuses a damaged scan, without reading it."""
         if self.is_scanned:
-            from pipeline.ocr.scan.pages import count_pages
+            from pipeline.ocr.scan.load.files import count_pages
 
             count_pages(self._files)
 

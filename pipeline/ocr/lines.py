@@ -3,7 +3,7 @@
 import re
 
 from pipeline.language import Language
-from pipeline.markup import plain
+from pipeline.text.markup import plain
 
 BULLETS = "•●▪■◦·∙‣►▶"
 _LABEL = re.compile(r"[A-ZÀ-Ý][^\W\d_][\w'’-]*(?: [\w'’-]+)?\s?:(?:\s|$)")

@@ -10,12 +10,12 @@ import msgspec
 import pypdfium2 as pdfium
 from PIL import Image
 
-from pipeline.formats import Size, formats
-from pipeline.markup import plain
+from pipeline.config.sizes import Size, formats
 from pipeline.model.document import Card
-from pipeline.names import slug
-from pipeline.render.frame import BLEED
+from pipeline.render.faces.frame import BLEED
 from pipeline.render.press import PageRef, Press
+from pipeline.text.markup import plain
+from pipeline.text.normalise import slug
 
 _DPI = 300
 _PIXELS_PER_MM = _DPI / 25.4

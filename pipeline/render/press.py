@@ -9,17 +9,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from pipeline.cache import Cache
+from pipeline.config.sizes import card_size
 from pipeline.errors import RetirageError
-from pipeline.formats import card_size
 from pipeline.model.document import Card, Deck, Document, Variant
 from pipeline.model.printing import PrintOptions
-from pipeline.render.fitting import DoesNotFitError, Face, fit_faces
-from pipeline.render.frame import Frame, Look
+from pipeline.render.faces.fitting import DoesNotFitError, Face, fit_faces
+from pipeline.render.faces.frame import Frame, Look
 from pipeline.render.helpers import shared_out
-from pipeline.render.pictures import Picture, Pictures
-from pipeline.render.theme import Theme
-from pipeline.workspace import Workspace
+from pipeline.render.html.pictures import Picture, Pictures
+from pipeline.render.html.theme import Theme
+from pipeline.storage.cache import Cache
+from pipeline.storage.workspace import Workspace
 
 # Faces are rendered and cached this many at a time: an erratum redoes one batch, and each embeds its fonts once.
 _BATCH = 6

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from pipeline.build import Job
-from pipeline.dates import parse_date
 from pipeline.errors import RetirageError
+from pipeline.jobs.build import Job
 from pipeline.jobs.editing import Editor
 from pipeline.jobs.events import print_event
 from pipeline.jobs.printing import Selection, print_document
@@ -16,9 +15,10 @@ from pipeline.model.corrections import Settings
 from pipeline.model.document import Deck
 from pipeline.model.event import Event
 from pipeline.model.printing import PrintOptions
+from pipeline.report.proofs import Field, proofs_of
 from pipeline.review.choices import Chooser
-from pipeline.review.proofs import Field, proofs_of
 from pipeline.review.terms import with_term
+from pipeline.text.dates import parse_date
 
 Form = Mapping[str, str]
 _SETTINGS = ("grid", "rotate", "kind", "theme")

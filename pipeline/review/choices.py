@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from pipeline.build import Job
 from pipeline.correct import typeset_text
 from pipeline.errata.targets import targets_of
 from pipeline.errors import RetirageError
-from pipeline.finding import occurrences
+from pipeline.jobs.build import Job
 from pipeline.jobs.editing import Editor
-from pipeline.markup import plain
 from pipeline.model.corrections import CardEntry
 from pipeline.model.document import Document, open_doubts
-from pipeline.review.proofs import Field, Proof, Question
+from pipeline.report.proofs import Field, Proof, Question
+from pipeline.text.markup import plain
+from pipeline.text.search import occurrences
 
 _WORD = re.compile(r"\[\[[\w-]+\]\]|[+−-]?\d+(?:[.,]\d+)?\w*\+?|\w+|\s+|.")
 _MOST_CONTEXT = 5

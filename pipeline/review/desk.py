@@ -10,12 +10,12 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from pipeline.build import Job
-from pipeline.cache import digests_under
 from pipeline.errors import RetirageError
+from pipeline.jobs.build import Job
 from pipeline.jobs.documents import known_names, open_named
 from pipeline.jobs.editing import ConflictError, Editor, write_like
-from pipeline.workspace import Workspace, write_atomic
+from pipeline.storage.cache import digests_under
+from pipeline.storage.workspace import Workspace, write_atomic
 
 Result = TypeVar("Result")
 # Seconds with no further decision before the PDF is built again.

@@ -5,11 +5,11 @@ import io
 import pypdfium2 as pdfium
 from PIL import Image
 
-from pipeline.build import Job
+from pipeline.jobs.build import Job
 from pipeline.model.document import Deck
 from pipeline.model.printing import PrintOptions
 from pipeline.render.exports import picture_of
-from pipeline.render.sheets import render_sheet
+from pipeline.render.faces.sheets import render_sheet
 
 _PIXELS_PER_MM = 10
 _MOST_PAGES = 4

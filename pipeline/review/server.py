@@ -3,6 +3,7 @@
 import datetime
 import logging
 import secrets
+from pathlib import Path
 from typing import Any
 
 import flask
@@ -12,17 +13,17 @@ from flask.typing import ResponseReturnValue as Reply
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.serving import BaseWSGIServer, make_server
 
+from pipeline.config.sizes import formats
 from pipeline.errors import RetirageError, as_users_error
-from pipeline.formats import formats
 from pipeline.jobs.editing import ConflictError
+from pipeline.report.proofs import proofs_of
+from pipeline.report.wording import LANGUAGES, PAGES, render_page, words_of
 from pipeline.review import actions
 from pipeline.review.desk import Desk
 from pipeline.review.guard import guard
 from pipeline.review.previews import preview
-from pipeline.review.proofs import proofs_of
 from pipeline.review.uploads import LARGEST_UPLOAD, NameTakenError, store_uploads
-from pipeline.review.wording import LANGUAGES, render_page, words_of
-from pipeline.workspace import Workspace
+from pipeline.storage.workspace import Workspace
 
 pages = flask.Blueprint("pages", __name__, static_folder="static")
 
@@ -58,7 +59,10 @@ def _lang() -> str:
 
 def _page(template: str, **variables: Any) -> str:
     return render_page(
-        template, _lang(), url=lambda page, **values: flask.url_for(f"pages.{page}", **values), **variables
+        Path(__file__).parent / "pages" / template,
+        _lang(),
+        url=lambda page, **values: flask.url_for(f"pages.{page}", **values),
+        **variables,
     )
 
 
@@ -183,6 +187,11 @@ def picture(name: str, path: str) -> Reply:
     if not path.endswith(".jpg"):
         flask.abort(404)
     return flask.send_from_directory((_desk().workspace.out / name).resolve(), path)
+
+
+@pages.get("/static/proofs.css")
+def shared_style() -> Reply:
+    return flask.send_file(PAGES / "proofs.css")
 
 
 @pages.get("/icon/<name>")

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import tomlkit
 
-from pipeline import decisions
-from pipeline.build import Job
-from pipeline.names import slug, unique
-from pipeline.textfile import read_text
+from pipeline.config import lookup
+from pipeline.jobs.build import Job
+from pipeline.storage.textfile import read_text
+from pipeline.text.normalise import slug, unique
 
 
 def with_term(job: Job, term: str) -> tuple[Path, str]:
@@ -15,10 +15,10 @@ def with_term(job: Job, term: str) -> tuple[Path, str]:
     document = job.result
     games = job.workspace.lookup("corrections/games/*.toml")
     if document.game:
-        found = decisions.game_file(job.workspace, document.game)
+        found = lookup.game_file(job.workspace, document.game)
         name, game = found.stem, tomlkit.parse(read_text(found))
     else:
-        name, game = unique(slug(job.name) or "game", [*games, decisions.NO_GAME]), tomlkit.document()
+        name, game = unique(slug(job.name) or "game", [*games, lookup.NO_GAME]), tomlkit.document()
         game.update({"format": 1, "lang": document.lang})
     terms = game.setdefault("terms", tomlkit.array())
     terms.append(term)

@@ -9,7 +9,7 @@ from typing import IO
 
 from pipeline.errors import RetirageError
 from pipeline.ocr import Source
-from pipeline.workspace import Workspace
+from pipeline.storage.workspace import Workspace
 
 LARGEST_UPLOAD = 500_000_000
 _DEVICES = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")

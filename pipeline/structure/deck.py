@@ -6,14 +6,14 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from pipeline.language import Language
-from pipeline.markup import escape, parse, plain
 from pipeline.model.document import Card, Deck, Section, Variant
 from pipeline.model.doubt import Doubt
 from pipeline.model.game import Game
 from pipeline.model.reading import Paragraph, Reading, Region
-from pipeline.names import slug, unique
 from pipeline.structure.sections import Roles, merged
 from pipeline.structure.variants import group_by_colour
+from pipeline.text.markup import escape, parse, plain
+from pipeline.text.normalise import slug, unique
 
 _NUMBERED_TITLE = re.compile(r"(\d+(?: bis)?)\.\s+(?=\S)")
 

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 
 from pipeline.language import Language
-from pipeline.markup import plain
 from pipeline.model.document import Section
 from pipeline.model.game import Game
 from pipeline.model.reading import Paragraph, Region
-from pipeline.names import fold, slug
+from pipeline.text.markup import plain
+from pipeline.text.normalise import fold, slug
 
 PLAIN = "text"
 _LABEL = re.compile(r"(\**)([^\W\d_][\w’'-]*(?: [\w’'-]+){0,2})(\**)\s*(:|$)(\**)\s*")

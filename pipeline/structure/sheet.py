@@ -3,12 +3,12 @@
 from itertools import groupby
 
 from pipeline.language import Language
-from pipeline.markup import plain
 from pipeline.model.document import Prose, Sheet, Table, Text
 from pipeline.model.game import Game
 from pipeline.model.reading import Reading, Region
-from pipeline.names import slug, unique
 from pipeline.structure.tables import build_tables
+from pipeline.text.markup import plain
+from pipeline.text.normalise import slug, unique
 
 _LONGEST_TITLE = 100
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from pipeline.language import Language
-from pipeline.markup import parse, plain
 from pipeline.model.document import Cell, Table
 from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Region
+from pipeline.text.markup import parse, plain
 
 _MOST_WORDS_IN_HEADER = 4
 _MOST_WORDS_IN_CAPTION = 8

@@ -8,7 +8,7 @@ from itertools import permutations
 from pipeline.language import Language, load_language
 from pipeline.model.document import Deck, Variant
 from pipeline.model.game import Game
-from pipeline.names import unique
+from pipeline.text.normalise import unique
 
 _SAME_COLOUR = 0.3
 _GAME_COLOUR = 0.6

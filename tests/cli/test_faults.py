@@ -18,7 +18,7 @@ from PIL import Image
 
 from benchmarks.sheets import rasterised
 from pipeline import RetirageError, build_document
-from pipeline.render.fonts import font_faces
+from pipeline.render.html.fonts import font_faces
 
 RETIRAGE = Path(sys.executable).parent / "retirage"
 DECK = "LE PHARE\nAvancez vers le port.\n\nLA BRUME\nReculez.\n"

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pipeline.errata.matching import pending
 from pipeline.errors import RetirageError
-from pipeline.finding import occurrences
+from pipeline.text.search import occurrences
 
 DECK = """LE PHARE
 Choisissez un cab aprés l'aube : avancez de 12 cases, puis de 2 cases.

@@ -8,17 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.sheets import rasterised, sentence, worn
-from pipeline.dates import parse_date
+from pipeline.compare.worddiff import word_diff
 from pipeline.errata import entries
-from pipeline.errata.worddiff import word_diff
 from pipeline.errors import RetirageError
-from pipeline.finding import occurrences
 from pipeline.jobs.changes import changes_between
 from pipeline.model.corrections import Corrections
 from pipeline.model.document import Card, Deck, Document, Section
-from pipeline.render.fonts import font_faces
-from pipeline.textfile import read_json
-from pipeline.tomlfile import parse_toml
+from pipeline.render.html.fonts import font_faces
+from pipeline.storage.textfile import read_json
+from pipeline.storage.tomlfile import parse_toml
+from pipeline.text.dates import parse_date
+from pipeline.text.search import occurrences
 
 DECK = """titre;couleur;objectif
 PHARE;vert;Le Gardien avance de 2 cases.

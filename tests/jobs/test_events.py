@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pipeline.errors import RetirageError
 from pipeline.jobs.roster import read_players
-from pipeline.render.eventjob import in_cutting_order
+from pipeline.render.impose.eventjob import in_cutting_order
 
 DECK = (
     "titre;couleur;texte\n"

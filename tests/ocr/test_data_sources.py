@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from pipeline.errors import RetirageError
 from pipeline.model.corrections import Settings
-from pipeline.ocr.datafiles import read_data
+from pipeline.ocr.data.datafiles import read_data
 
 ROWS = [
     ["Titre", "Quantité", "Objectif", "Texte"],

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from pipeline.errors import RetirageError
 from pipeline.language.lexicon import load_lexicon
-from pipeline.ocr.dump import Dump
-from pipeline.ocr.tabular import read_tables
+from pipeline.ocr.data.tabular import read_tables
+from pipeline.ocr.dump.reader import Dump
 
 LEFT = "Chaque joueur qui se trouve dans la tour doit lancer un dé et reculer de deux cases vers la porte du château."
 RIGHT = "Le gardien du pont peut demander un péage de trois pièces à tout marchand qui veut passer la rivière."

@@ -7,8 +7,8 @@ from PIL import Image
 
 from benchmarks.accuracy import measure
 from benchmarks.sheets import FONTS, ICONS, designed, generate, rasterised, typeset, worn
-from pipeline.ocr.scan.pages import load_pages
-from pipeline.render.fonts import font_faces
+from pipeline.ocr.scan.load.files import load_pages
+from pipeline.render.html.fonts import font_faces
 
 CSS = f"""{font_faces(FONTS)} @page {{ size: A4; margin: 15mm 10mm }} body {{ margin: 0; font: 10pt/1.3 "Fira Sans" }}
 div {{ float: left; width: 53mm; height: 78mm; padding: 4mm; margin: 0 1mm 1mm 0; border: .3mm solid }}

@@ -2,10 +2,10 @@ import numpy as np
 import pypdfium2 as pdfium
 import pytest
 
-from pipeline.cache import Cache
 from pipeline.model.printing import PrintOptions
 from pipeline.render.press import Press
-from pipeline.workspace import Workspace
+from pipeline.storage.cache import Cache
+from pipeline.storage.workspace import Workspace
 
 
 @pytest.fixture(scope="session")

@@ -8,9 +8,9 @@ from PIL import Image
 from pipeline.errors import RetirageError
 from pipeline.model.document import Card, Cell, Deck, Section, Sheet, Table, Variant
 from pipeline.model.reading import Origin
-from pipeline.render.imposition import print_cards
-from pipeline.render.sheets import render_sheet
-from pipeline.workspace import copy_theme
+from pipeline.render.faces.sheets import render_sheet
+from pipeline.render.impose.imposition import print_cards
+from pipeline.storage.workspace import copy_theme
 
 SENTENCE = "Lancez 2D6 contre la VOL-3 du gardien, puis reculez. "
 THEMES = ["historical", "science-fiction", "ink-saving"]

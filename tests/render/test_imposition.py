@@ -7,13 +7,13 @@ import pikepdf
 import pytest
 from PIL import Image
 
+from pipeline.config.sizes import card_size
 from pipeline.errors import RetirageError
-from pipeline.formats import card_size
 from pipeline.model.document import Card, Deck, Section, Variant
 from pipeline.model.printing import PrintOptions
 from pipeline.render.exports import export
-from pipeline.render.grid import Grid
-from pipeline.render.imposition import calibration_page, print_cards
+from pipeline.render.impose.grid import Grid
+from pipeline.render.impose.imposition import calibration_page, print_cards
 
 # Each card has a variant, and so a back, of its own.
 DECK = Deck(

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from pipeline.review.server import start_server
-from pipeline.workspace import Workspace
+from pipeline.storage.workspace import Workspace
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.sheets import rasterised, worn
-from pipeline.render.fonts import font_faces
+from pipeline.render.html.fonts import font_faces
 
 CARDS = {
     "LE PHARE": "Avancez de deux cases vers le port, puis piochez une cartte.",

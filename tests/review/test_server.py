@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from pipeline.model.doubt import REASONS
-from pipeline.review.wording import words_of
+from pipeline.report.wording import words_of
 
 DECK = """LE PHARE
 Avancez aprés l'aube vers Zorglub, de 2 cases ou de 2 pas.

@@ -11,20 +11,20 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from pipeline.cache import Cache
 from pipeline.language import DEFAULT, Language, detect_language, load_language
 from pipeline.language.lexicon import load_lexicon
-from pipeline.markup import plain
 from pipeline.model.corrections import Settings
 from pipeline.model.doubt import Doubt
 from pipeline.model.reading import Reading, Region
-from pipeline.ocr.scan.backs import pages_of_backs
-from pipeline.ocr.scan.cardnumbers import settle_numbers
+from pipeline.ocr.scan.cards.backs import pages_of_backs
+from pipeline.ocr.scan.layout.cardnumbers import settle_numbers
+from pipeline.ocr.scan.lines.recognise import Reader
+from pipeline.ocr.scan.lines.tesseract import Tesseract
+from pipeline.ocr.scan.load.files import Page, count_pages, load_pages
+from pipeline.ocr.scan.load.textlayer import is_sound
 from pipeline.ocr.scan.page import PageReading, read_page
-from pipeline.ocr.scan.pages import Page, count_pages, load_pages
-from pipeline.ocr.scan.recognise import Reader
-from pipeline.ocr.scan.tesseract import Tesseract
-from pipeline.ocr.scan.textlayer import is_sound
+from pipeline.storage.cache import Cache
+from pipeline.text.markup import plain
 
 _WORDS_TO_TELL_THE_LANGUAGE = 25
 # Each takes some 150 MB. Further cores run more Tesseracts on each page.

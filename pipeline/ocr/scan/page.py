@@ -8,12 +8,9 @@ import cv2
 import numpy as np
 from msgspec.structs import replace
 
-from pipeline.markup import escape
 from pipeline.model.corrections import Settings
 from pipeline.model.reading import Box, Region, Word
-from pipeline.ocr.scan import cardfinder, straighten
-from pipeline.ocr.scan.badges import missed_numbers
-from pipeline.ocr.scan.cardface import card_number, card_region
+from pipeline.ocr.scan.cards import cardfinder
 from pipeline.ocr.scan.geometry import (
     Array,
     View,
@@ -26,16 +23,20 @@ from pipeline.ocr.scan.geometry import (
     mapped,
     quad_size,
 )
-from pipeline.ocr.scan.icons import set_icons_aside
-from pipeline.ocr.scan.ink import find_inks
-from pipeline.ocr.scan.lettering import Lettering
-from pipeline.ocr.scan.linefinder import find_letterings, whatever_is_in
+from pipeline.ocr.scan.layout.badges import missed_numbers
+from pipeline.ocr.scan.layout.cardface import card_number, card_region
+from pipeline.ocr.scan.layout.icons import set_icons_aside
+from pipeline.ocr.scan.lines.ink import find_inks
+from pipeline.ocr.scan.lines.lettering import Lettering
+from pipeline.ocr.scan.lines.linefinder import find_letterings, whatever_is_in
+from pipeline.ocr.scan.lines.recognise import Phrase, Reader
+from pipeline.ocr.scan.load import straighten
+from pipeline.ocr.scan.load.files import Page
+from pipeline.ocr.scan.load.merge_layer import from_layer
 from pipeline.ocr.scan.overlay import overlay
-from pipeline.ocr.scan.overprint import from_layer
-from pipeline.ocr.scan.pages import Page
-from pipeline.ocr.scan.recognise import Phrase, Reader
-from pipeline.ocr.scan.rules import find_rules, find_tables, is_mostly_tables
-from pipeline.ocr.scan.sheetpage import sheet_regions
+from pipeline.ocr.scan.tables.rules import find_rules, find_tables, is_mostly_tables
+from pipeline.ocr.scan.tables.sheetpage import sheet_regions
+from pipeline.text.markup import escape
 
 # Longer sides in pixels: of a page when its lines of text are sought, and its cards; of a card and a
 # sheet when they are read.

@@ -1,0 +1,1 @@
+"""What people and the machine provide: corrections, games, sizes and system programs."""

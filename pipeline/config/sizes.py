@@ -1,0 +1,67 @@
+"""Sizes of cards and papers, by name or in millimetres, and those that shops sell."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from pipeline.errors import RetirageError, did_you_mean
+from pipeline.storage.tomlfile import load_toml
+
+_SIZE = re.compile(r"(\d+(?:[.,]\d+)?)\s*[x×*]\s*(\d+(?:[.,]\d+)?)\s*(mm|cm|in)?")
+_MILLIMETRES = {None: 1, "mm": 1, "cm": 10, "in": 25.4}
+
+
+class Size(NamedTuple):
+    width: float
+    height: float
+
+    @property
+    def turned(self) -> "Size":
+        return Size(self.height, self.width)
+
+    def __str__(self) -> str:
+        return f"{self.width:g} × {self.height:g} mm"
+
+
+class Shop(msgspec.Struct):
+    bleed: float
+    sizes: list[Size]
+
+
+class Formats(msgspec.Struct):
+    cards: dict[str, Size]
+    papers: dict[str, Size]
+    shops: dict[str, Shop]
+
+
+@cache
+def formats() -> Formats:
+    return load_toml(Path(__file__).with_suffix(".toml"), Formats)
+
+
+def card_size(name: str | None) -> Size:
+    return _size(name or "standard", formats().cards, "card size", (30, 300))
+
+
+def paper_size(name: str | None) -> Size:
+    return _size(name or "a4", formats().papers, "paper", (50, 1500))
+
+
+def paper_name(size: Size) -> str:
+    return next((name.capitalize() for name, known in formats().papers.items() if known == size), str(size))
+
+
+def _size(text: str, named: dict[str, Size], what: str, limits: tuple[int, int]) -> Size:
+    name, is_landscape = re.subn(r"[\s_-]*(landscape|paysage)$", "", text.strip().lower())
+    if match := _SIZE.fullmatch(name):
+        size = Size(*(round(float(side.replace(",", ".")) * _MILLIMETRES[match[3]], 2) for side in match.groups()[:2]))
+    elif name in named:
+        size = named[name]
+    else:
+        raise RetirageError(f'no {what} is called "{text}"', f"{did_you_mean(name, named)} Or give it as 63x88.")
+    if min(size) < limits[0] or max(size) > limits[1]:
+        raise RetirageError(f"{size} is no {what}", f"Each side goes from {limits[0]} to {limits[1]} mm.")
+    return Size(max(size), min(size)) if is_landscape else size

@@ -1,0 +1,258 @@
+"""Runs the stages on one document. Earlier output is replaced only once they have all succeeded.
+
+Stages are imported where they are needed, so that a build with nothing to do is instant.
+"""
+
+import datetime
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from msgspec.structs import replace
+
+from pipeline.config import lookup
+from pipeline.errors import RetirageError
+from pipeline.jobs.folder import locked, save_files
+from pipeline.model.corrections import Corrections, Entry, Settings
+from pipeline.model.document import Deck, Document
+from pipeline.model.doubt import Doubt
+from pipeline.model.printing import PrintOptions
+from pipeline.model.reading import Reading
+from pipeline.report import listings
+from pipeline.storage.cache import Cache, digest_of, digests_under
+from pipeline.storage.textfile import read_json, read_text
+from pipeline.storage.tomlfile import parse_toml
+from pipeline.storage.workspace import SHIPPED, Workspace, readable
+
+if TYPE_CHECKING:
+    from pipeline.render.press import Press
+
+# Told what is under way, and how much of the document is done, from 0 to 1.
+Progress = Callable[[str, float], None]
+_Outcome = tuple[Document, list[str], int | None, str]
+
+
+class Recipe(msgspec.Struct):
+    """recipe.json: how a document was last built, so that print and diff can do the same."""
+
+    source: str
+    flags: Settings
+    use_fixes: bool
+
+
+@dataclass
+class Job:
+    """One document's way through the stages. Each stage adds to `files`, and `save` writes them."""
+
+    workspace: Workspace
+    name: str
+    flags: Settings = field(default_factory=Settings)
+    use_fixes: bool = True
+    as_of: datetime.date | None = None
+    paper: str | None = None
+    progress: Progress = lambda stage, done: None
+    render_cores: int = 1
+    # Corrections to try, in place of those in the file.
+    draft: str | None = None
+    # The folder of a data.json that was named by its path.
+    elsewhere: Path | None = None
+    files: dict[str, bytes] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+    proposals: list[tuple[Doubt, Entry]] = field(default_factory=list)
+    change_count: int | None = None
+    reading: Reading | None = None
+    document: Document | None = None
+    corrections_file: Path | None = None
+
+    @property
+    def folder(self) -> Path:
+        return self.elsewhere or self.workspace.out / self.name
+
+    @property
+    def result(self) -> Document:
+        assert self.document
+        return self.document
+
+    @property
+    def pdf(self) -> Path:
+        return self.folder / ("cards.pdf" if isinstance(self.document, Deck) else "sheet.pdf")
+
+    @property
+    def own_corrections_file(self) -> Path:
+        """The first edit to a shipped file copies it here."""
+        return self.workspace.root / "corrections" / (self.corrections_file or Path(f"{self.name}.toml")).name
+
+    @cached_property
+    def cache(self) -> Cache:
+        return Cache(self.workspace.check_output(self.workspace.out) / self.workspace.cache_folder.name)
+
+    def build(self, path: Path, jobs: int | None = None) -> None:
+        """Runs every stage and saves, unless no input and no output has changed."""
+        roots = (self.workspace.root, SHIPPED)
+        decided = digests_under(*(root / folder for root in roots for folder in ("corrections", "templates")))
+        request = (self.name, self.flags, self.use_fixes, self.as_of, self.paper, datetime.date.today())
+        said_once: list[str] = []
+
+        def run() -> _Outcome:
+            document = self._run_stages(path, jobs)
+            said_once.extend(save_files(self.workspace, self.name, self.files))
+            # The corrections too, in case they were edited during the build.
+            for file in [*(self.folder / name for name in self.files), *filter(None, [self.corrections_file])]:
+                self.cache.track(file)
+            self.cache.prune()
+            return document, self.notices, self.change_count, str(self.corrections_file or "")
+
+        outcome: Any = _Outcome
+        with locked(self.workspace, self.name, partial(self.progress, "waiting for another build", 0)):
+            self.document, notices, self.change_count, file = self.cache.get(
+                (_identity(path), decided, request), outcome, run
+            )
+        self.notices, self.corrections_file, self.files = notices + said_once, Path(file) if file else None, {}
+        # What is printed next must not depend on the outputs tracked above.
+        del self.cache
+
+    def _run_stages(self, path: Path, jobs: int | None) -> Document:
+        document = self.structure(self.correct(self.ocr(path, jobs)))
+        try:
+            self.render(document)
+        except RetirageError:
+            # The text is needed to write the fix, and with no earlier PDF there is nothing for it to contradict.
+            if not any(self.folder.glob("*.pdf")):
+                self.save()
+            raise
+        return document
+
+    def ocr(self, path: Path, jobs: int | None = None) -> Reading:
+        from pipeline.ocr import Source
+
+        self.progress("reading", 0)
+        source = Source(path)
+        corrections, settings = self.decisions(source.fingerprint)
+        gathers = corrections.gather
+        if gathers and corrections.fingerprint != source.fingerprint:
+            gathers = []
+            self.notices.append(
+                f"{self.corrections_file}: [[gather]] entries are skipped, as they are for another source."
+                f' If they do fit this one, write fingerprint = "{source.fingerprint}".'
+            )
+        settings = replace(settings, game=None, theme=None, size=None, typography=None)
+        read = partial(
+            source.read, settings, gathers, jobs, self.cache, lambda done: self.progress("reading", 0.75 * done)
+        )
+        inputs = (_identity(path), settings, [replace(entry, where="") for entry in gathers])
+        reading, pictures = self.cache.get(inputs, tuple[Reading, dict[str, bytes]], read)
+        self.notices += reading.notices
+        root, whole = self.workspace.root.resolve(), path.resolve()
+        place = whole.relative_to(root) if whole.is_relative_to(root) else whole
+        recipe = Recipe(readable(place.as_posix()), self.flags, self.use_fixes)
+        self.files |= pictures | {"recipe.json": listings.as_json(recipe), "ocr.json": listings.as_json(reading)}
+        self.files["ocr.txt"] = listings.reading_listing(reading).encode()
+        return reading
+
+    def correct(self, reading: Reading) -> Reading:
+        self.progress("correcting", 0.75)
+        _, settings = self.decisions(reading.fingerprint)
+
+        def corrected() -> Reading:
+            from pipeline.correct import correct_reading
+
+            name = settings.game or reading.game
+            name = name or lookup.pick_game(self.workspace, lookup.text_of(reading), reading.lang)
+            reading.game = None if not name or name.lower() == lookup.NO_GAME else name
+            correct_reading(reading, lookup.load_game(self.workspace, name), settings.typography is not False)
+            return reading
+
+        games = {name: digest_of(path) for name, path in self.workspace.lookup("corrections/games/*.toml").items()}
+        result = self.cache.get((reading, settings.game, games, settings.typography), Reading, corrected)
+        self.change_count = sum(len(paragraph.changes) for paragraph in result.paragraphs)
+        self.files["corrected.json"] = listings.as_json(result)
+        self.files["changes.txt"] = listings.change_listing(result).encode()
+        return result
+
+    def structure(self, reading: Reading) -> Document:
+        from pipeline.report import outputs
+        from pipeline.report.report import report_html
+
+        self.progress("structuring", 0.85)
+        document = self.replay(reading)
+        if isinstance(document, Deck):
+            self.files["cards.csv"] = outputs.as_csv(document)
+        self.files |= {"data.json": listings.as_json(document), "text.md": outputs.as_markdown(document).encode()}
+        self.files["report.html"] = report_html(document, reading).encode()
+        return document
+
+    def replay(self, reading: Reading) -> Document:
+        """The document, after its fixes and errata."""
+        from pipeline.correct import typeset_text
+        from pipeline.errata import Replay
+        from pipeline.structure import structure
+        from pipeline.structure.variants import describe_variants
+
+        corrections, settings = self.decisions(reading.fingerprint)
+        game = lookup.load_game(self.workspace, reading.game)
+        document = structure(reading, game, self.name)
+        typeset = str if settings.typography is False else partial(typeset_text, lang=reading.lang)
+        replay = Replay(document, reading, typeset)
+        replay.run(corrections, self.as_of or datetime.date.today())
+        document.theme = settings.theme or document.theme
+        if isinstance(document, Deck):
+            document.size = settings.size or document.size
+            describe_variants(document, game)
+        self.notices += replay.notices
+        self.reading, self.document, self.proposals = reading, document, replay.proposals
+        return document
+
+    def render(self, document: Document) -> None:
+        from pipeline.render.faces.sheets import render_sheet
+        from pipeline.render.impose.imposition import print_cards
+
+        self.progress("rendering", 0.88)
+        self.document = document
+        press = self.press(PrintOptions(theme=self.flags.theme, size=self.flags.size, paper=self.paper))
+        press.cores = self.render_cores
+        self.files[self.pdf.name] = (
+            print_cards(press, document.cards) if isinstance(document, Deck) else render_sheet(press)
+        )
+
+    def press(self, options: PrintOptions) -> "Press":
+        from pipeline.render.press import Press
+
+        # A data.json from elsewhere may name a game that is not here.
+        games = [name.lower() for name in self.workspace.lookup("corrections/games/*.toml")]
+        name = (self.result.game or "").lower()
+        game = lookup.load_game(self.workspace, name if name in games else None)
+        options = lookup.with_printer(self.workspace, options)
+        return Press(
+            self.result, self.workspace, self.cache, options, self.folder, self.files, game.terms, self.notices
+        )
+
+    def load(self, file_name: str, record_type: Any, made_by: str) -> Any:
+        """An earlier stage's file."""
+        return read_json(self.folder / file_name, record_type, made_by)
+
+    def save(self) -> None:
+        self.notices += save_files(self.workspace, self.name, self.files)
+
+    def decisions(self, fingerprint: str) -> tuple[Corrections, Settings]:
+        """The document's corrections, and its settings with the flags on top."""
+        text = ""
+        if self.use_fixes:
+            self.corrections_file = lookup.find_corrections(self.workspace, self.name, fingerprint)
+            text = self.draft or ""
+            text = read_text(self.corrections_file) if self.corrections_file and self.draft is None else text
+        corrections = _parsed(text, self.corrections_file or self.own_corrections_file)
+        chosen = {key: getattr(self.flags, key) for key in Settings.__struct_fields__}
+        return corrections, Settings(**{k: getattr(corrections, k) if v is None else v for k, v in chosen.items()})
+
+
+@lru_cache(maxsize=4)
+def _parsed(text: str, path: Path) -> Corrections:
+    """Each stage asks for them, and TOML is slow to parse."""
+    return parse_toml(text, path, Corrections)
+
+
+def _identity(source: Path) -> object:
+    return ascii(source), digests_under(source) if source.is_dir() else digest_of(source)

@@ -1,0 +1,69 @@
+"""A document's build folder: locked while it is built, and replaced as a whole."""
+
+import datetime
+import hashlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from pipeline.errors import RetirageError
+from pipeline.model.document import Deck
+from pipeline.storage.cache import digest_of
+from pipeline.storage.textfile import read_json
+from pipeline.storage.workspace import Workspace, unwritable, write_together
+
+
+@contextmanager
+def locked(workspace: Workspace, name: str, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """The system frees the lock of a killed build."""
+    import filelock
+
+    path = _work_folder(workspace, name) / "lock"
+    lock = filelock.FileLock(path.resolve(), is_singleton=True)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(timeout=0)
+        except filelock.Timeout:
+            on_wait()
+            lock.acquire()
+    except OSError as error:
+        raise unwritable(workspace.out, error) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _work_folder(workspace: Workspace, name: str) -> Path:
+    return workspace.cache_folder / "work" / name
+
+
+def save_files(workspace: Workspace, name: str, files: Mapping[str, bytes]) -> list[str]:
+    """Returns notices. Files that are right already are left alone, and those of an earlier kind go."""
+    folder, drafts = workspace.check_output(workspace.out) / name, _work_folder(workspace, name)
+    changed = {
+        folder / n: data for n, data in files.items() if digest_of(folder / n) != hashlib.sha256(data).hexdigest()
+    }
+    notices = []
+    with locked(workspace, name):
+        if (sheet := folder / "cards.csv") in changed and _was_edited(sheet):
+            copy = sheet.with_name(f"cards-edited-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}.csv")
+            changed = {copy: sheet.read_bytes()} | changed
+            notices.append(f"{sheet} had been edited: it is kept as {copy.name}. To build from it, move it to raw/.")
+        write_together(changed.items(), drafts)
+        stale = ["crops/*", "pages/*"] * ("ocr.json" in files)
+        stale += ["cards.pdf", "sheet.pdf"] * any(file.endswith(".pdf") for file in files)
+        for path in [*drafts.glob(".*.part"), *(path for pattern in stale for path in folder.glob(pattern))]:
+            if path.is_file() and path not in [folder / file for file in files]:
+                path.unlink()
+    return notices
+
+
+def _was_edited(sheet: Path) -> bool:
+    from pipeline.report.outputs import as_csv
+
+    try:
+        return sheet.is_file() and sheet.read_bytes() != as_csv(read_json(sheet.with_name("data.json"), Deck, "build"))
+    except RetirageError:
+        return True

@@ -1,0 +1,1 @@
+"""Sources that state their own structure: spreadsheets, tables and data.json."""

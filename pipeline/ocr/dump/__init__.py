@@ -1,0 +1,1 @@
+"""Text that another program read from a page of cards."""

@@ -1,0 +1,1 @@
+"""Where the cards and their backs are on a page."""

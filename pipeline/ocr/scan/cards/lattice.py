@@ -1,0 +1,240 @@
+"""Cards in a regular grid: butted, or parted only by rules, dashes, cut marks or blank space."""
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise, product
+
+import cv2
+import numpy as np
+
+from pipeline.model.reading import Box
+from pipeline.ocr.scan.cards.shapes import edges_of
+from pipeline.ocr.scan.geometry import Array, grey, morph, quantile, runs
+
+_MOST_ACROSS = 8
+_WEAKEST_CUT = 0.27
+_CARD_SHAPES = (0.48, 2.05)
+_SMALLEST_CARD = 0.09
+
+
+@dataclass
+class _Cuts:
+    at: Array
+    strength: float
+
+
+def find_lattice(image: Array, lines: Array, grid: tuple[int, int] | None = None) -> list[Box]:
+    """The cells that hold something, or none. `lines` has a box for each line of text."""
+    tones = grey(image)
+    blank = np.ones(tones.shape, np.uint8)
+    for left, top, right, bottom in lines:
+        blank[max(0, top - 2) : bottom + 2, max(0, left - 2) : right + 2] = 0
+    edges = edges_of(image) > 0
+    layout = np.dstack([1 - blank, edges]).astype(np.float32)
+    # On a page with no text, a card may be a back in one smooth colour.
+    content = edges if len(lines) else edges | (tones < quantile(tones[::8, ::8], 0.98) - 40)
+    counts = grid or (None, None)
+    across = _cuts_along(image, blank, lines, counts[0])
+    down = _cuts_along(cv2.transpose(image), blank.T, lines[:, [1, 0, 3, 2]], counts[1])
+    options = []
+    for xs, ys in product(across, down):
+        width, height = xs.at[1] - xs.at[0], ys.at[1] - ys.at[0]
+        if grid or (_CARD_SHAPES[0] < width / height < _CARD_SHAPES[1] and len(xs.at) + len(ys.at) > 4):
+            cells = _filled_cells(xs.at, ys.at, content)
+            if grid or (len(cells) > 0 and _are_alike(cells, tones, lines)):
+                count = 0 if grid or _cuts_through_cards(xs.at, ys.at, layout) else len(cells)
+                options.append((count, round(xs.strength + ys.strength, 1), -width * height, cells))
+    if options:
+        return max(options, key=lambda option: option[:3])[3]
+    if grid:
+        xs_, ys_ = (np.linspace(*_extent(edges.sum(axis=axis)), grid[axis] + 1) for axis in (0, 1))
+        return _filled_cells(xs_, ys_, edges)
+    return _by_blank_space(lines, edges, tones) or _by_period(lines, edges, tones)
+
+
+def _extent(flags: Array) -> tuple[int, int]:
+    places = np.flatnonzero(flags)
+    return (max(0, places[0] - 4), min(len(flags), places[-1] + 4)) if len(places) else (0, len(flags))
+
+
+def _evidence(image: Array, blank: Array, lines: Array) -> tuple[Array, Array]:
+    """For each x, how much of an upright line stands there (edge, dashes, cut marks), and if one is outermost."""
+    slope = np.maximum.reduce(cv2.split(cv2.convertScaleAbs(cv2.Sobel(image, cv2.CV_16S, 1, 0))))
+    upright = morph(((slope > 45) & (blank > 0)).astype(np.uint8), cv2.MORPH_OPEN, 1, 5)
+    upright = morph(upright, cv2.MORPH_DILATE, 3, 1)
+    top, bottom = (lines[:, 1].min(), lines[:, 3].max()) if len(lines) else (0, len(image))
+    # Dashes and marks are far apart or thin; the grain of a picture is neither.
+    neighbourhood = cv2.blur(upright.astype(np.float32), (31, 1))
+    distinct = upright * (neighbourhood < 0.5)
+    long = morph(upright, cv2.MORPH_OPEN, 1, 41)
+    coverage = np.maximum(distinct, long)[top:bottom].mean(axis=0)
+    above, below = (
+        morph((distinct[part].sum(axis=0, keepdims=True) > 0).astype(np.uint8), cv2.MORPH_DILATE, 3, 1)[0]
+        for part in (np.s_[:top], np.s_[bottom:])
+    )
+    is_marked = (above & below > 0) & (above.mean() < 0.3)
+    return np.maximum(coverage, 0.5 * is_marked), _outermost(distinct)
+
+
+def _outermost(upright: Array) -> Array:
+    """Cut marks stand further out than anything on a card, on both sides. The edge of the art does not."""
+    depth = max(8, len(upright) // 60)
+    # The picture's own rim has streaks and shadows.
+    upright = upright[depth // 2 : -depth // 2]
+    first, last = _extent(upright.sum(axis=1))
+    ends = (upright[first : first + depth], upright[max(0, last - depth) : last])
+    one, other = (morph(end.max(axis=0, keepdims=True).astype(np.uint8), cv2.MORPH_DILATE, 7, 1)[0] for end in ends)
+    return np.asarray(one & other)
+
+
+def _cuts_along(image: Array, blank: Array, lines: Array, count: int | None) -> list[_Cuts]:
+    """Evenly spaced cuts that each have evidence, cross no text, and leave little text outside."""
+    length = image.shape[1]
+    evidence, outermost = _evidence(image, blank, lines)
+    near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, length // 50, 1)[0]
+    very_near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, 5, 1)[0]
+    peaks = [start + int(evidence[start:end].argmax()) for start, end in runs(evidence >= _WEAKEST_CUT)]
+    lefts, rights = (np.sort(lines[:, 0]), np.sort(lines[:, 2])) if len(lines) else ([length / 2], [length / 2])
+    spare = len(lines) // 16
+    starts = [0, *(peak for peak in peaks if peak <= lefts[spare])][:12]
+    ends = [*(peak for peak in peaks if peak >= rights[-1 - spare]), length - 1][-12:]
+
+    def judged(start: int, end: int, cells: int) -> _Cuts | None:
+        at = np.linspace(start, end, cells + 1)
+        places, inner = at.astype(int), at[1:-1].astype(int)
+        if end >= length or at[1] - at[0] < _SMALLEST_CARD * max(image.shape[:2]) or (near[inner] < _WEAKEST_CUT).any():
+            return None
+        margin = length / 150
+        crossed = ((lines[:, :1] < inner - margin) & (lines[:, 2:3] > inner + margin)).sum()
+        # A dash between two cards' lines can chain them into one, so a plain line may cross a few.
+        if crossed > len(lines) // (4 if (near[inner] > 0.4).all() else 25):
+            return None
+        inside = np.mean((lines[:, 0] >= start) & (lines[:, 2] <= end)) if len(lines) else 1
+        # Among a frame's many edges some always fit, but only at the true pitch do all of them repeat.
+        repeats = _repetition(very_near[start:end], round(at[1] - at[0])) if cells > 1 else 1
+        is_marked = cells > 1 and outermost[places].all() and outermost.mean() < 0.15
+        fit = near[places].mean() + very_near[places].mean()
+        return _Cuts(at, float(fit + 5 * inside + 2 * repeats + 1.5 * is_marked))
+
+    found = []
+    for cells in [count] if count else range(1, _MOST_ACROSS + 1):
+        options = list(filter(None, (judged(start, end, cells) for start, end in product(starts, ends))))
+        if options and cells > 2:
+            # The last cut may be too faint to be among the ends.
+            rough = round(np.diff(max(options, key=lambda cuts: cuts.strength).at)[0])
+            pitch = max(range(rough - rough // 20, rough + rough // 20 + 1), key=partial(_repetition, very_near))
+            options += filter(None, (judged(start, start + cells * pitch, cells) for start in starts))
+        found += sorted(options, key=lambda cuts: (-round(cuts.strength, 1), cuts.at[0] - cuts.at[-1]))[:2]
+    return found
+
+
+def _repetition(evidence: Array, pitch: int) -> float:
+    one, other = evidence[pitch:], evidence[:-pitch]
+    return float(np.minimum(one, other).sum() / max(1e-6, np.maximum(one, other).sum()))
+
+
+def _filled_cells(xs: Array, ys: Array, edges: Array) -> list[Box]:
+    cells = []
+    for (top, bottom), (left, right) in product(
+        pairwise(ys.round().astype(int).tolist()), pairwise(xs.round().astype(int).tolist())
+    ):
+        dx, dy = (right - left) // 14, (bottom - top) // 20
+        if edges[top + dy : bottom - dy, left + dx : right - dx].sum() > 0.002 * (right - left) * (bottom - top):
+            cells.append((left, top, right, bottom))
+    return cells
+
+
+def _are_alike(cells: list[Box], tones: Array, lines: Array) -> bool:
+    """Cards of one deck start their text at one height, or else look alike. Halves of cards do neither."""
+    middles = (lines[:, :2] + lines[:, 2:]) / 2
+    starts = []
+    for left, top, right, bottom in cells:
+        inside = (middles >= (left, top)).all(axis=1) & (middles < (right, bottom)).all(axis=1)
+        starts.append((lines[inside, 1].min() - top) / (bottom - top) if inside.any() else np.nan)
+    alike = likeness([tones[top:bottom, left:right] for left, top, right, bottom in cells])
+    if np.isnan(starts).mean() < 0.2 and np.mean(abs(np.array(starts) - np.nanmedian(starts)) < 0.07) >= 0.7:
+        # The halves of one card may each open with a bar of text.
+        return len(cells) != 2 or cells[0][1] == cells[1][1] or alike > 0.4
+    return len(cells) > 1 and alike > 0.6
+
+
+def _cuts_through_cards(xs: Array, ys: Array, layout: Array) -> bool:
+    """The edge of the art may halve every card. Then every other row is alike, and neighbours are not.
+
+    `layout` has a plane for the text and one for the edges.
+    """
+    rows, columns = len(ys) - 1, len(xs) - 1
+    block = layout[round(ys[0]) : round(ys[-1]), round(xs[0]) : round(xs[-1])]
+    small = cv2.resize(block, (6 * columns, 8 * rows), interpolation=cv2.INTER_AREA)
+    cells = np.sqrt(small.reshape(rows, 8, columns, 6, 2).transpose(0, 2, 1, 3, 4).reshape(rows, columns, -1))
+    is_filled = cells.mean(axis=2) > 0.4 * np.median(cells.mean(axis=2))
+    cells -= cells.mean(axis=2, keepdims=True)
+    cells /= np.maximum(1e-6, np.linalg.norm(cells, axis=2, keepdims=True))
+
+    def alike(down: int, across: int) -> float:
+        ours, theirs = np.s_[down:, across:], np.s_[: rows - down, : columns - across]
+        scores = (cells[ours] * cells[theirs]).sum(axis=2)[is_filled[ours] & is_filled[theirs]]
+        return float(np.median(scores)) if len(scores) else np.nan
+
+    def is_parted(count: int, down: int, across: int) -> bool:
+        periods = [period for period in (2, 3) if count % period == 0]
+        # One row of halved cards has no other to compare with, but its cards have one another.
+        others = [alike(p * down, p * across) if p < count else alike(across, down) - 0.15 for p in periods]
+        return any(alike(down, across) < other - 0.25 for other in others)
+
+    return is_parted(rows, 1, 0) or is_parted(columns, 0, 1)
+
+
+def likeness(pictures: list[Array], detail: int = 12) -> float:
+    """The correlation of the grey picture that is least like the first, at a glance."""
+    small = np.array([cv2.resize(p, (detail, detail), interpolation=cv2.INTER_AREA).ravel() for p in pictures], float)
+    small -= small.mean(axis=1, keepdims=True)
+    small /= np.maximum(1e-6, np.linalg.norm(small, axis=1, keepdims=True))
+    return float((small @ small[0]).min())
+
+
+def _by_blank_space(lines: Array, edges: Array, tones: Array) -> list[Box]:
+    """With no line or mark at all: blocks of text at a steady pitch, in two directions."""
+    cuts = []
+    for axis, gap in ((0, 0.012), (1, 0.035)):
+        length = edges.shape[1 - axis]
+        used = np.zeros(length, bool)
+        for box in lines:
+            used[box[axis] : box[axis + 2] + round(gap * max(edges.shape))] = True
+        starts = np.array([start for start, _ in runs(used)])
+        if len(starts) < 2 or np.ptp(np.diff(starts)) > 0.12 * np.diff(starts).mean():
+            return []
+        pitch = np.diff(starts).mean()
+        cuts.append(np.clip(starts[0] - 0.04 * pitch + pitch * np.arange(len(starts) + 1), 0, length))
+    return _cards_between(cuts[0], cuts[1], lines, edges, tones)
+
+
+def _by_period(lines: Array, edges: Array, tones: Array) -> list[Box]:
+    """The same where text is centred or parted by art: all that is drawn repeats, with a blank at each cut."""
+    cuts = []
+    for axis in (0, 1):
+        amounts = edges.sum(axis=axis)
+        used = np.flatnonzero(amounts > 2)
+        if len(used) < 2 or not len(lines):
+            return []
+        profile = np.sqrt(amounts[used[0] : used[-1] + 1])
+        lags = np.arange(round(1.5 * _SMALLEST_CARD * max(edges.shape)), round(0.75 * len(profile)))
+        misfits = np.array([abs(profile[lag:] - profile[:-lag]).mean() for lag in lags]) / profile.mean()
+        if not len(lags) or misfits.min() > 0.35:
+            return []
+        start, end = runs(misfits <= 1.3 * misfits.min() + 0.05)[0]
+        pitch = lags[start + misfits[start:end].argmin()]
+        blank = pitch - 1 - ((used - used[0] + 3) % pitch).max()
+        if blank < 0.01 * pitch:
+            return []
+        margin = 3 + min(blank / 2, 0.08 * pitch)
+        cuts.append(np.clip(used[0] - margin + pitch * np.arange(len(profile) // pitch + 2), 0, len(amounts)))
+    return _cards_between(cuts[0], cuts[1], lines, edges, tones)
+
+
+def _cards_between(xs: Array, ys: Array, lines: Array, edges: Array, tones: Array) -> list[Box]:
+    width, height = xs[1] - xs[0], ys[1] - ys[0]
+    is_card_shaped = _CARD_SHAPES[0] < width / height < _CARD_SHAPES[1]
+    is_large = min(width, height) > _SMALLEST_CARD * max(edges.shape)
+    cells = _filled_cells(xs, ys, edges) if is_card_shaped and is_large else []
+    return cells if cells and _are_alike(cells, tones, lines) else []

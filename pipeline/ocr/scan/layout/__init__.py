@@ -1,0 +1,1 @@
+"""What each line of a card is: title, rules, field or credit."""

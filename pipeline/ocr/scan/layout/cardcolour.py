@@ -1,0 +1,37 @@
+"""The colour by which a card is grouped with its kind."""
+
+import numpy as np
+
+from pipeline.ocr.scan.geometry import Array, shrunk
+from pipeline.ocr.scan.layout.flow import Row
+
+
+def card_colour(image: Array, title: list[Row], body: list[Row]) -> str:
+    """The most telling colour of the design: behind the title, in the frame, behind the text, or of the title's ink."""
+    small = shrunk(image, 300)[0]
+    candidates: list[tuple[float, Array]] = []
+    for rows, importance in ((title, 1.0), (body, 1.1)):
+        if letterings := [row.main.lettering for row in rows if row.main.lettering]:
+            candidates.append((importance, np.median([each.background for each in letterings], axis=0)))
+    for inset in (1, 2, 4, 7, 11):
+        sides = [
+            small[20:-20, inset],
+            small[20:-20, -1 - inset],
+            small[-1 - inset, 20:-20],
+            small[inset, 20:-20],
+        ]
+        ring = np.concatenate(sides).astype(int)
+        if len(ring) and np.mean(abs(ring - np.median(ring, axis=0)).max(axis=1) < 30) > 0.6:
+            candidates.append((1.0, np.median(ring, axis=0)))
+    if title and (lettering := title[0].main.lettering):
+        picture, left, top = lettering.lifted
+        ink = image[top : top + picture.shape[0], left : left + picture.shape[1]][picture < 60]
+        candidates += [(0.7, np.median(ink, axis=0))] if len(ink) else []
+    if not candidates:
+        return "#ffffff"
+    # Pale tints are paper. With no colour at all, what is behind the title tells most.
+    merits = [
+        importance * float(np.ptp(colour)) * (1 if colour.min() < 170 else 0.4) for importance, colour in candidates
+    ]
+    colour = candidates[int(np.argmax(merits)) if max(merits) > 14 else 0][1]
+    return "#" + bytes(colour.astype(int).tolist()).hex()

@@ -1,0 +1,79 @@
+"""The one Tesseract boundary: many pictures of single lines, read in few processes."""
+
+import os
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+import psutil
+import pytesseract
+from PIL import Image
+
+from pipeline.config.dependencies import patience_seconds, require_tesseract
+from pipeline.errors import RetirageError
+from pipeline.model.reading import Word
+from pipeline.ocr.scan.geometry import Array
+
+# Ways to read, as Tesseract's arguments.
+LINE, RAW_LINE, DIGITS = "--psm 7", "--psm 13", "--psm 7 -c tessedit_char_whitelist=0123456789"
+# The search for typewriter pitch is slow, and the neural engine makes no use of it.
+_OPTIONS = "-c tessedit_do_invert=0 -c textord_all_prop=1"
+# Fewer lines than this are read sooner than a process starts.
+_SMALLEST_BATCH = 20
+
+
+@dataclass
+class Tesseract:
+    """Threads may share it."""
+
+    model: str
+    # To each call: more than one where there are fewer pages left than cores.
+    processes: int = 1
+    _stopped: Event = field(default_factory=Event)
+    _folders: set[str] = field(default_factory=set)
+
+    def read(self, lines: list[Array], mode: str) -> list[list[Word]]:
+        if not lines:
+            return []
+        require_tesseract(self.model)
+        # Tesseract's own threads make it three times slower; one process to a core is the quick way.
+        os.environ["OMP_THREAD_LIMIT"] = "1"
+        size = max(_SMALLEST_BATCH, -(-len(lines) // self.processes))
+        batches = [lines[start : start + size] for start in range(0, len(lines), size)]
+        with ThreadPoolExecutor(len(batches)) as pool:
+            return [words for batch in pool.map(partial(self._read_batch, mode=mode), batches) for words in batch]
+
+    def stop(self) -> None:
+        """Kills what is running, so that the threads that wait for it end at once."""
+        self._stopped.set()
+        for child in psutil.Process().children(recursive=True):
+            try:
+                if any(folder in part for part in child.cmdline() for folder in list(self._folders)):
+                    child.kill()
+            except psutil.Error:
+                continue
+
+    def _read_batch(self, lines: list[Array], mode: str) -> list[list[Word]]:
+        pictures = [Image.fromarray(line) for line in lines]
+        try:
+            with tempfile.TemporaryDirectory(prefix="retirage-") as folder:
+                self._folders.add(folder)
+                path = Path(folder, "lines.tif")
+                pictures[0].save(path, save_all=True, append_images=pictures[1:], dpi=(300, 300))
+                if self._stopped.is_set():
+                    raise RuntimeError("stopped")
+                config, patience = f"{mode} {_OPTIONS}", patience_seconds() * (1 + len(lines) / 60)
+                table = pytesseract.image_to_data(str(path), self.model, config, timeout=patience)
+        except (RuntimeError, OSError) as error:
+            remedy = "Run `retirage doctor`, check the free disk space, and try again."
+            raise RetirageError(f"Tesseract failed ({error})", remedy) from error
+        found: list[list[Word]] = [[] for _ in lines]
+        for row in (line.split("\t") for line in table.splitlines()[1:]):
+            if len(row) == 12 and row[11].strip():
+                left, top, width, height = map(int, row[6:10])
+                box = (left, top, left + width, top + height)
+                found[int(row[1]) - 1].append(Word(row[11].strip(), box, round(float(row[10]))))
+        return found

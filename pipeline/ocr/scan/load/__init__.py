@@ -1,0 +1,1 @@
+"""Files into upright pages, with the text that a PDF carries."""

@@ -1,0 +1,160 @@
+"""PDFs and pictures as RGB pages. Stated resolutions are often false, so only pixels count."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import pi_heif
+import pypdfium2 as pdfium
+from PIL import Image, ImageOps
+
+from pipeline.errors import RetirageError
+from pipeline.model.reading import Word
+from pipeline.ocr.scan.geometry import Array, shrunk
+from pipeline.ocr.scan.load.textlayer import layer_words
+
+# A4 at 300 dpi and at 400. More pixels cost time and memory, and read no better.
+_PDF_SIDE, _LONGEST_SIDE = 3508, 4700
+_MOST_PIXELS = 300_000_000
+_MOST_PAGES = 500
+_BAND = 128
+_ORIENTATION = 0x0112
+
+pi_heif.register_heif_opener()
+Image.MAX_IMAGE_PIXELS = _MOST_PIXELS
+
+
+@dataclass
+class Page:
+    image: Array
+    layer: list[Word]
+
+
+def count_pages(files: list[Path]) -> int:
+    """Opens every file, so that a bad one is refused before any work is done."""
+    count = 0
+    for path in files:
+        with _opened(path) as file:
+            count += _frame_count(file) if isinstance(file, Image.Image) else len(file)
+            if count > _MOST_PAGES:
+                raise RetirageError(f"its pages are over the limit of {_MOST_PAGES}", "Split the document.", path)
+            if any(width * height > _MOST_PIXELS for width, height in _picture_sizes(file)):
+                raise Image.DecompressionBombError
+    return count
+
+
+def _picture_sizes(file: Any) -> Iterator[tuple[int, int]]:
+    """Of every frame of a picture, or of every picture inside a PDF, without decoding any."""
+    if isinstance(file, Image.Image):
+        for frame in range(_frame_count(file)):
+            file.seek(frame)
+            yield file.size
+        return
+    for page in file:
+        with closing(page):
+            yield from (picture.get_px_size() for picture in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+
+
+def load_pages(files: list[Path], use_layer: bool) -> Iterator[Page]:
+    for path in files:
+        with _opened(path) as file:
+            if not isinstance(file, Image.Image):
+                yield from (_pdf_page(page, use_layer) for page in file)
+                continue
+            for frame in range(_frame_count(file) - 1):
+                file.seek(frame)
+                yield Page(_rgb(file, path), [])
+            if _frame_count(file) > 1:
+                file.seek(_frame_count(file) - 1)
+            last = [Page(_rgb(file, path), [])]
+        # Closing the file frees its full-size pixels before the page is read.
+        yield last.pop()
+
+
+def _frame_count(picture: Image.Image) -> int:
+    # The further frames of a phone's JPEG or HEIC are previews and depth maps, not pages.
+    return getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    try:
+        with path.open("rb") as stream, warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            is_pdf = b"%PDF-" in stream.read(1024)
+            stream.seek(0)
+            with closing(pdfium.PdfDocument(stream) if is_pdf else Image.open(stream)) as file:
+                yield file
+    except Image.DecompressionBombError as error:
+        raise RetirageError(
+            "a picture in it has over 300 million pixels", "Scan it at 300 to 600 dpi.", path
+        ) from error
+    except (pdfium.PdfiumError, OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
+        if "password" in str(error).lower():
+            remedy = "Open it with its password, and save or print it as a new PDF."
+            raise RetirageError("this PDF is encrypted", remedy, path) from error
+        cause = f"this file is damaged, or is no {path.suffix[1:].upper()}"
+        raise RetirageError(cause, "Download, export or scan it again.", path) from error
+
+
+def _pdf_page(page: Any, use_layer: bool) -> Page:
+    width, height = page.get_size()
+    # A page the size of one card needs far fewer pixels than a sheet of them.
+    scale = (
+        min(_PDF_SIDE / max(width, height), 450 / 72)
+        if max(width, height) < 1000
+        else _LONGEST_SIDE / max(width, height)
+    )
+    with closing(page), closing(page.render(scale=scale, rev_byteorder=True)) as bitmap:
+        return Page(np.array(bitmap.to_numpy()[..., :3]), layer_words(page, bitmap) if use_layer else [])
+
+
+def _rgb(picture: Image.Image, path: Path) -> Array:
+    """A scan at 1200 dpi is half a gigabyte, so it is never copied whole before it is made smaller."""
+    width, height = (side * _PDF_SIDE // max(picture.size) or 1 for side in picture.size)
+    picture.draft(None, (width, height))
+    factor = max(1, int(1.1 * max(picture.size) / _LONGEST_SIDE))
+    if (pixels := _decoded_in_place(picture, path) if factor > 1 else None) is not None:
+        return _reduced(pixels, factor)
+    ImageOps.exif_transpose(picture, in_place=True)
+    is_deep = picture.mode.startswith(("I", "F"))
+    white = max(float(np.asarray(band).max()) for band in _bands(picture, factor)) if is_deep else None
+    pixels = np.vstack([np.asarray(_flat(band, white).reduce(factor)) for band in _bands(picture, factor)])
+    return shrunk(pixels, _LONGEST_SIDE)[0]
+
+
+def _decoded_in_place(picture: Image.Image, path: Path) -> Array | None:
+    """OpenCV keeps three bytes to a pixel where Pillow keeps four, but is trusted with the plain cases only."""
+    if picture.format not in ("PNG", "TIFF") or picture.mode != "RGB" or picture.has_transparency_data:
+        return None
+    # Asked for the orientation of a PNG that states none, Pillow decodes it.
+    is_turned = (picture.format == "TIFF" or "exif" in picture.info) and picture.getexif().get(_ORIENTATION, 1) != 1
+    if is_turned or picture.tell() or not str(path).isascii():
+        return None
+    pixels = np.empty((picture.height, picture.width, 3), np.uint8)
+    decoded = cv2.imread(str(path), pixels, cv2.IMREAD_COLOR_RGB)
+    return decoded if decoded is not None and decoded.shape == pixels.shape else None
+
+
+def _reduced(pixels: Array, factor: int) -> Array:
+    whole = pixels[: len(pixels) // factor * factor, : pixels.shape[1] // factor * factor]
+    return shrunk(cv2.resize(whole, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA), _LONGEST_SIDE)[0]
+
+
+def _bands(picture: Image.Image, factor: int) -> Iterator[Image.Image]:
+    for top in range(0, picture.height, _BAND * factor):
+        yield picture.crop((0, top, picture.width, min(top + _BAND * factor, picture.height)))
+
+
+def _flat(picture: Image.Image, white: float | None) -> Image.Image:
+    """Eight bits of RGB, on white. `white` is the brightest value of a deeper picture."""
+    if white is not None:
+        picture = Image.fromarray((np.asarray(picture) / max(1e-6, white / 255)).astype(np.uint8))
+    if picture.has_transparency_data:
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+    return picture if picture.mode == "RGB" else picture.convert("RGB")

@@ -1,0 +1,97 @@
+"""Undoes skew, a photo's perspective and uneven light, and finds which way is up."""
+
+import math
+
+import cv2
+import numpy as np
+
+from pipeline.ocr.scan.cards.shapes import edges_of, find_shapes
+from pipeline.ocr.scan.geometry import Array, View, grey, morph, shrunk
+from pipeline.ocr.scan.lines.ink import Ink
+from pipeline.ocr.scan.lines.lettering import Lettering
+from pipeline.ocr.scan.lines.linefinder import find_letterings
+
+_GREATEST_SKEW = 12.0
+
+
+def without_background(view: View) -> View:
+    """A photo of a sheet of paper, cut down to the sheet. Any other picture is left as it is."""
+    small, scale = view.shrunk(1200)
+    shapes = [shape for shape in find_shapes(small) if shape.is_quad and shape.area > 0.2 * small[..., 0].size]
+    if len(shapes) != 1:
+        return view
+    quad = shapes[0].quad
+    middle = quad.mean(axis=0)
+    inside, outside = (_tones_along(grey(small), middle + (quad - middle) * factor) for factor in (0.975, 1.03))
+    if np.median(inside) < 110 or np.mean(inside > outside + 20) < 0.75:
+        return view
+    sheet = view.flattened((middle + (quad - middle) * 0.99) / scale)
+    return View.of(_evenly_lit(sheet.image), sheet.matrix)
+
+
+def _tones_along(tones: Array, quad: Array) -> Array:
+    points = np.concatenate([np.linspace(a, b, 40) for a, b in zip(quad, np.roll(quad, -1, axis=0), strict=True)])
+    xs, ys = np.clip(points, 0, np.array(tones.shape[::-1]) - 1).astype(int).T
+    return np.asarray(tones[ys, xs], dtype=int)
+
+
+def _evenly_lit(image: Array) -> Array:
+    """Light varies slowly, so it is fitted as a gentle surface to the brightest places: the bare paper."""
+    small = morph(shrunk(image, 120)[0], cv2.MORPH_DILATE, 3, 3).astype(np.float32)
+    ys, xs = (axis.ravel() / 120 for axis in np.indices(small.shape[:2]))
+    terms = np.column_stack([np.ones_like(xs), xs, ys, xs * ys, xs**2, ys**2])
+    tones = small.reshape(-1, 3)
+    is_paper = np.ones(len(tones), bool)
+    for _ in range(6):
+        light = terms @ np.linalg.lstsq(terms[is_paper], tones[is_paper], rcond=None)[0]
+        is_paper = tones.min(axis=1) > light.min(axis=1) - 3
+    surface = cv2.resize(np.clip(light, 60, 255).reshape(small.shape).astype(np.uint8), image.shape[1::-1])
+    return cv2.divide(image, surface, scale=245)
+
+
+def deskewed(view: View) -> View:
+    """At the right angle, edges pile up in the fewest rows and columns."""
+    edges = edges_of(view.shrunk(1200)[0])
+    points = np.column_stack(np.divmod(np.flatnonzero(edges > 0), edges.shape[1]))
+    if len(points) < 100:
+        return view
+    points = points[:: max(1, len(points) // 20_000)]
+    # Without this jitter, the pixel grid itself would favour an angle of zero.
+    ys, xs = np.ascontiguousarray((points + np.random.default_rng(0).random(points.shape)).T, np.float32)
+
+    def sharpness(degrees: float) -> float:
+        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        profiles = (np.bincount((along + 1200).astype(int)) for along in (ys * cos - xs * sin, xs * cos + ys * sin))
+        return float(sum(np.square(np.diff(profile)).sum() for profile in profiles))
+
+    rough = max(np.arange(-_GREATEST_SKEW, _GREATEST_SKEW + 0.1, 0.25), key=sharpness)
+    angle = float(max(rough + np.arange(-0.24, 0.25, 0.04), key=sharpness))
+    if abs(angle) < 0.07:
+        return view
+    width, height = view.size
+    rotation = np.vstack([cv2.getRotationMatrix2D((width / 2, height / 2), angle, 1), [0, 0, 1]])
+    # A little larger, so that no corner is cut off.
+    margins = [round(side * abs(np.sin(np.radians(angle))) / 2) for side in (height, width)]
+    rotation[:2, 2] += margins
+    return view.warped(rotation, (width + 2 * margins[0], height + 2 * margins[1]))
+
+
+def quarter_turns(inks: list[Ink]) -> tuple[int, list[Lettering]]:
+    """How many clockwise turns set the text upright, and the lettering as it lies now.
+
+    Letters follow one another along the line, and more of them share its foot than its top.
+    """
+
+    def evidence(letterings: list[Lettering]) -> float:
+        return sum(
+            len(each.marks) * max(each.on_baseline, each.on_topline) ** 3 for each in letterings if len(each.marks) > 7
+        )
+
+    level = find_letterings(inks, 4)
+    # Where level lines account for most of the marks, there are too few left to stand on end.
+    marks = sum(np.count_nonzero((ink.contrast > 0) & (ink.areas > 15)) for ink in inks)
+    sideways = find_letterings(inks, 4, sideways=True) if evidence(level) < 0.3 * marks else []
+    is_sideways = evidence(sideways) > 1.5 * evidence(level)
+    found = sideways if is_sideways else level
+    upright = sum(len(each.marks) * (each.on_baseline - each.on_topline + 0.02) for each in found) >= 0
+    return ((1 if upright else 3) if is_sideways else (0 if upright else 2)), found

@@ -1,0 +1,1 @@
+"""Fits text to cards and sheets."""

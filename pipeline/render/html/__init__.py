@@ -1,0 +1,1 @@
+"""Themes, and the engine that lays them out."""

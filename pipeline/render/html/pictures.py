@@ -1,0 +1,73 @@
+"""Illustrations, backs and logos, made ready to embed."""
+
+import base64
+import io
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image, ImageOps
+
+from pipeline.errors import RetirageError
+from pipeline.model.reading import Box
+from pipeline.storage.cache import Cache
+
+_LONGEST_SIDE = 1400
+
+
+class Picture(NamedTuple):
+    url: str
+    # Width over height.
+    shape: float
+    # For a drawing on a plain ground, which must not be cropped: that ground's colour.
+    ground: str | None = None
+
+
+class Pictures:
+    def __init__(self, folders: list[Path], unsaved: Mapping[str, bytes], cache: Cache, is_grey: bool) -> None:
+        """A picture is sought among those of the build under way, then in each folder."""
+        self._folders, self._unsaved, self._cache, self._is_grey = folders, unsaved, cache, is_grey
+
+    def load(self, name: str, owner: str, box: Box | None = None, also_in: Path | None = None) -> Picture:
+        content = self._unsaved.get(name) or self._read(name, owner, [*self._folders, *filter(None, [also_in])])
+        if name.lower().endswith(".svg"):
+            return Picture(_data_url("svg+xml", content), 1.5)
+        try:
+            return self._cache.get((content, box, self._is_grey), Picture, lambda: self._prepared(content, box))
+        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+            cause = f'the picture "{name}" of {owner} is damaged or too large'
+            raise RetirageError(cause, "Save it again as PNG, JPEG or SVG.") from error
+
+    def _read(self, name: str, owner: str, folders: list[Path]) -> bytes:
+        for folder in folders:
+            path = (folder / name.replace("\\", "/")).resolve()
+            if any(path.is_relative_to(each.resolve()) for each in folders) and path.is_file():
+                self._cache.track(path)
+                return path.read_bytes()
+        remedy = "Put it in the workspace, and give its path from there, as in pictures/tour.png."
+        raise RetirageError(f'the picture "{name}" of {owner} is missing', remedy)
+
+    def _prepared(self, content: bytes, box: Box | None) -> Picture:
+        with Image.open(io.BytesIO(content)) as file:
+            picture = ImageOps.exif_transpose(file).crop(box)
+        is_clear = picture.has_transparency_data
+        picture = picture.convert(("L" if self._is_grey else "RGB") + "A" * is_clear)
+        picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE), Image.Resampling.LANCZOS)
+        kind, saved = "png" if is_clear else "jpeg", io.BytesIO()
+        picture.save(saved, kind, quality=90)
+        return Picture(_data_url(kind, saved.getvalue()), picture.width / picture.height, _ground(picture))
+
+
+def _ground(picture: Image.Image) -> str | None:
+    # NumPy is slow to import, and most decks have no picture.
+    import numpy as np
+
+    small = picture.convert("RGBA").resize((32, 32), Image.Resampling.NEAREST)
+    rim = np.concatenate([np.asarray(small, int)[side] for side in (0, -1, np.s_[:, 0], np.s_[:, -1])])
+    colour = np.median(rim, axis=0).astype(int)
+    is_plain = (abs(rim - colour).max(axis=1) < 20).mean() > 0.55 and np.asarray(small).std(axis=(0, 1)).max() > 8
+    return "#" + bytes(colour.tolist()).hex() if is_plain else None
+
+
+def _data_url(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"

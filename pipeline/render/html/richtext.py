@@ -1,0 +1,62 @@
+"""Our markup as HTML. Everything else in the text is escaped."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import groupby
+
+from markupsafe import Markup
+
+from pipeline.text.markup import parse
+
+# ABC-3, ABC +3, 4+, 2D6: never broken across lines.
+_MODIFIER = r"(?:\b[A-Z]{2,4} ?|(?<![\w+-]))[+−–-]\d+(?:[dD]\d+)?\b|\b\d+\+(?!\w)|\b\d*[dD]\d+(?:[+−-]\d+)?\b"
+# A number stays with its unit, and an equals sign with what it defines.
+_TIED = re.compile(r"(?<=\d) (?=(?:[cmk]?m|po|pts?|[A-Z]{2})\b)|(?<=\w) (?== )")
+# Few fonts have these; their plain cousins look the same at card size.
+_PLAINER = str.maketrans({"\u202f": "\u00a0", "\u2009": " ", "\u2010": "-", "\u2011": "-", "\ufe0f": ""})
+
+
+class RichText:
+    def __init__(self, icon: Callable[[str], Markup], symbols: dict[str, str], terms: Sequence[str]) -> None:
+        """`symbols` are characters that print as an icon; `terms` are the game's words that stand out."""
+        self._icon = icon
+        self._symbols = symbols
+        spelt = (re.sub("['’]", "['’]", re.escape(term)) for term in sorted(filter(None, terms), key=len, reverse=True))
+        self._special = re.compile(
+            rf"(?P<modifier>{_MODIFIER})|(?P<symbol>{'|'.join(map(re.escape, symbols)) or '(?!)'})"
+            rf"|(?P<term>\b(?:{'|'.join(spelt) or '(?!)'})s?\b(?!\s?[+−–-]\d))"
+        )
+
+    def inline(self, text: str) -> Markup:
+        html = Markup()
+        for run in parse(_TIED.sub("\u00a0", text.translate(_PLAINER))):
+            piece = self._icon(run.text) if run.icon else self._marked(run.text)
+            piece = Markup("<em>{}</em>").format(piece) if run.italic else piece
+            html += Markup("<strong>{}</strong>").format(piece) if run.bold else piece
+        return html
+
+    def literal(self, text: str) -> Markup:
+        """Words with no markup but icons, such as a name."""
+        return self.inline(re.sub(r"[\\*]", r"\\\g<0>", text)).replace(Markup(' class="term"'), "")
+
+    def blocks(self, text: str) -> Markup:
+        html = Markup()
+        for paragraph in filter(str.strip, re.split(r"\n\s*\n", text)):
+            for is_list, group in groupby(paragraph.split("\n"), key=lambda line: line.startswith("- ")):
+                if is_list:
+                    items = Markup().join(Markup("<li>{}</li>").format(self.inline(line[2:])) for line in group)
+                    html += Markup("<ul>{}</ul>").format(items)
+                else:
+                    html += Markup("<p>{}</p>").format(self.inline("\n".join(group)).replace("\n", Markup("<br>")))
+        return html
+
+    def _marked(self, text: str) -> Markup:
+        html, end = Markup(), 0
+        for match in self._special.finditer(text):
+            html += text[end : match.start()]
+            if match.lastgroup == "symbol":
+                html += self._icon(self._symbols[match[0]])
+            else:
+                html += Markup('<span class="{}">{}</span>').format(match.lastgroup, match[0])
+            end = match.end()
+        return html + text[end:]

@@ -1,0 +1,146 @@
+"""A theme is a folder under templates/. What it lacks comes from templates/base/."""
+
+import math
+import random
+import traceback
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
+
+import jinja2
+import msgspec
+from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup
+
+from pipeline.config.dependencies import require_pango
+from pipeline.errors import RetirageError, did_you_mean
+from pipeline.language import load_language
+from pipeline.model.document import Colour
+from pipeline.render.html import fonts
+from pipeline.render.html.richtext import RichText
+from pipeline.storage.cache import Cache, digests_under
+from pipeline.storage.textfile import read_text
+from pipeline.storage.tomlfile import load_toml
+from pipeline.storage.workspace import DEFAULT_THEME, SHIPPED, Workspace
+
+if TYPE_CHECKING:
+    from pipeline.render.html.engine import Engine, Layout
+
+Result = TypeVar("Result")
+Points = Annotated[float, msgspec.Meta(ge=4, le=100)]
+# The largest size, then the smallest.
+SizeRange = tuple[Points, Points]
+
+
+class ThemeSettings(msgspec.Struct, forbid_unknown_fields=True):
+    fonts: list[str]
+    # For cards with no variant, then for variants with no colour of their own.
+    colours: Annotated[list[Colour], msgspec.Meta(min_length=1)]
+    format: Literal[1] = 1
+    card_text: SizeRange = (10.5, 6.5)
+    card_title: SizeRange = (12, 7)
+    sheet_text: SizeRange = (11, 8)
+    grey: bool = False
+
+
+class _Symbols(msgspec.Struct):
+    symbols: dict[str, str]
+
+
+class Theme:
+    def __init__(self, name: str | None, workspace: Workspace, cache: Cache, lang: str, terms: Sequence[str]) -> None:
+        self._folders = [workspace.theme(name or DEFAULT_THEME), workspace.root / "templates/base"]
+        self._folders.append(SHIPPED / "templates/base")
+        self._workspace, self._cache = workspace, cache
+        self._key = (digests_under(*self._folders), lang, terms)
+        self.settings = load_toml(self._folders[0] / "theme.toml", ThemeSettings)
+        self.phrases = load_language(lang).phrases
+        self._templates = SandboxedEnvironment(
+            loader=jinja2.FunctionLoader(self._template),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            finalize=_short,
+        )
+        text = RichText(self._icon, load_toml(self._find("symbols.toml") or Path(), _Symbols).symbols, terms)
+        self._templates.filters.update(inline=text.inline, blocks=text.blocks, literal=text.literal)
+        self._templates.globals.update(lang=lang, phrases=self.phrases, polar=_polar, chance=_chance)
+
+    def cached(self, inputs: object, result_type: type[Result], compute: Callable[[], Result]) -> Result:
+        return self._cache.get((self._key, inputs), result_type, compute)
+
+    def has_cached(self, inputs: object) -> bool:
+        return self._cache.has((self._key, inputs))
+
+    def lay_out(self, template: str, **variables: object) -> "Layout":
+        try:
+            html = self._templates.get_template(template).render(variables)
+        except (jinja2.TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
+            places = [each for each in traceback.extract_tb(error.__traceback__) if each.filename.endswith(".j2")]
+            where = f"{places[-1].filename}:{places[-1].lineno}" if places else self._find(template)
+            cause = f"this template fails ({str(error).replace('pipeline.model.document.', '')})"
+            raise RetirageError(cause, "docs/themes.md lists what it is given.", where) from error
+        return self._engine.lay_out(html)
+
+    def pdf(self, layout: "Layout", name_of_page: Callable[[int], str]) -> bytes:
+        for page, families, text in layout.letters_by_font():
+            if missing := fonts.missing_glyphs(text, families, self._fonts):
+                listed = ", ".join(f'"{character}" (U+{ord(character):04X})' for character in sorted(missing))
+                cause = f"the theme's fonts lack {listed}, on {name_of_page(page)}"
+                raise RetirageError(cause, "Replace it with a fix, or add a font that has it to the theme.")
+        return self._engine.pdf(layout)
+
+    def pages(self, template: str, name: str, **variables: object) -> bytes:
+        """A PDF that needs no fitting. `name` says what it is, in errors."""
+        return self.cached(
+            (template, variables), bytes, lambda: self.pdf(self.lay_out(template, **variables), lambda page: name)
+        )
+
+    @cached_property
+    def _fonts(self) -> list[fonts.FontFile]:
+        return fonts.font_files(self.settings.fonts, self._folders[0])
+
+    @cached_property
+    def _engine(self) -> "Engine":
+        require_pango()
+        # WeasyPrint takes most of a second to import, and a cached result does without it.
+        from pipeline.render.html.engine import Engine
+
+        css = fonts.font_faces(self.settings.fonts, self._folders[0])
+        css += "".join(self._read(name) or "" for name in ("cards.css", "pages.css", "theme.css"))
+        packaged = [file.path for file in self._fonts if not file.path.is_relative_to(self._folders[0].resolve())]
+        return Engine(css, [*self._folders, self._workspace.root, *packaged], self._cache.track)
+
+    def _find(self, name: str) -> Path | None:
+        paths = ((folder.resolve(), (folder / name).resolve()) for folder in self._folders)
+        return next((path for folder, path in paths if path.is_relative_to(folder) and path.is_file()), None)
+
+    def _read(self, name: str) -> str | None:
+        path = self._find(name)
+        return read_text(path) if path else None
+
+    def _template(self, name: str) -> tuple[str, str, None] | None:
+        path = self._find(name)
+        return (read_text(path), str(path), None) if path else None
+
+    def _icon(self, name: str) -> Markup:
+        if not (path := self._find(f"icons/{name}.svg") or self._find(f"icons/{name}.png")):
+            known = sorted({path.stem for folder in self._folders for path in folder.glob("icons/*")})
+            remedy = f"Add templates/base/icons/{name}.svg or .png to the workspace. {did_you_mean(name, known)}"
+            raise RetirageError(f"the theme has no icon [[{name}]]", remedy)
+        return Markup('<img class="icon" alt="" src="{}">').format(path.as_uri())
+
+
+def _short(value: object) -> object:
+    """Long decimals make a drawing much slower to parse."""
+    return round(value, 3) if isinstance(value, float) else value
+
+
+def _polar(radius: float, degrees: float) -> str:
+    """A point of an SVG path, clockwise from the top."""
+    return f"{radius * math.sin(math.radians(degrees)):.3f} {-radius * math.cos(math.radians(degrees)):.3f}"
+
+
+def _chance(seed: str, low: int, high: int) -> int:
+    """Always the same number for the same seed, so that each card keeps its ornament."""
+    return low + int(random.Random(seed).random() * (high - low + 1))

@@ -1,0 +1,1 @@
+"""Places finished faces on paper."""

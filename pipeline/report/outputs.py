@@ -1,0 +1,84 @@
+"""A document as data.json, text.md and cards.csv."""
+
+import csv
+import io
+import re
+
+import msgspec
+
+from pipeline.model.document import Card, Deck, Document, Prose, Table
+from pipeline.report.listings import as_json
+from pipeline.text.markup import plain
+
+
+def json_schema() -> bytes:
+    header = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "Retirage data.json, format 1",
+    }
+    return as_json(header | msgspec.json.schema(Document))
+
+
+def as_markdown(document: Document) -> str:
+    parts = [f"# {document.title}"]
+    if isinstance(document, Deck):
+        parts += map(_card_markdown, document.cards)
+    else:
+        for block in document.blocks:
+            parts.append("## " * block.heading + block.text if isinstance(block, Prose) else _table_markdown(block))
+    # Markdown lets HTML through, and users' text must stay text.
+    return re.sub(r"<(?=[a-zA-Z/!?])", r"\\<", "\n\n".join(parts)).replace("\0", "<br>") + "\n"
+
+
+def _card_markdown(card: Card) -> str:
+    facts = ", ".join(filter(None, [card.number, card.variant, f"×{card.copies}" * (card.copies != 1)]))
+    heading = f"## {card.title or card.id}" + f" ({facts})" * bool(facts)
+    sections = [f"**{s.label}**\n{s.text}" if s.label else s.text for s in card.sections]
+    return "\n\n".join([heading, *sections])
+
+
+def _table_markdown(table: Table) -> str:
+    width = table.width
+    grid = [[""] * width for _ in table.rows]
+    for y, x, cell in table.placed():
+        grid[y][x] = cell.text.replace("|", "\\|").replace("\n", "\0")
+    if not grid or not all(cell.header for cell in table.rows[0]):
+        grid.insert(0, [""] * width)
+    grid.insert(1, ["---"] * width)
+    lines = "\n".join(f"| {' | '.join(row)} |" for row in grid)
+    return f"## {table.caption}\n\n{lines}" if table.caption else lines
+
+
+def as_csv(deck: Deck) -> bytes:
+    """One column to a role, in the form that French Excel opens by a double click."""
+    columns: list[tuple[str, int]] = []
+    cells = [_section_cells(card) for card in deck.cards]
+    for own in cells:
+        # Each card's order is kept: a new role goes in after the one that it follows.
+        at = 0
+        for key in own:
+            if key not in columns:
+                columns.insert(at, key)
+            at = columns.index(key) + 1
+    if any(card.picture for card in deck.cards):
+        columns.append(("picture", 0))
+        cells = [own | {("picture", 0): card.picture or ""} for card, own in zip(deck.cards, cells, strict=True)]
+    out = io.StringIO()
+    writer = csv.writer(out, delimiter=";")
+    writer.writerow(["id", "title", "variant", "number", "copies", *(_as_text(role) for role, _ in columns)])
+    for card, own in zip(deck.cards, cells, strict=True):
+        fields = [card.id, card.title, card.variant or "", card.number or "", str(card.copies)]
+        writer.writerow(map(_as_text, fields + [own.get(key, "") for key in columns]))
+    return out.getvalue().encode("utf-8-sig")
+
+
+def _section_cells(card: Card) -> dict[tuple[str, int], str]:
+    cells: dict[tuple[str, int], str] = {}
+    for section in card.sections:
+        cells[plain(section.role), sum(role == section.role for role, _ in cells)] = section.text
+    return cells
+
+
+def _as_text(value: str) -> str:
+    """A spreadsheet would run these as formulas. The reader takes the apostrophe off again."""
+    return f"'{value}" if re.match(r"'*[=+\-@\t\r]", value) else value

@@ -1,0 +1,12 @@
+"""report.html: needs no server and no script, and shows the pictures that lie beside it."""
+
+from pipeline.model.document import Document
+from pipeline.model.reading import Reading
+from pipeline.report.proofs import proofs_of
+from pipeline.report.wording import LANGUAGES, PAGES, render_page
+
+
+def report_html(document: Document, reading: Reading) -> str:
+    proofs = sorted(proofs_of(document, reading), key=lambda proof: not proof.questions)
+    lang = document.lang if document.lang in LANGUAGES else "en"
+    return render_page(PAGES / "report.html", lang, document=document, reading=reading, proofs=proofs, pictures="")

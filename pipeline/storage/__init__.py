@@ -1,0 +1,1 @@
+"""The workspace, the cache, and the text files that people save."""

@@ -1,0 +1,94 @@
+"""Keeps slow results, each under a key made of all that went into it."""
+
+import contextlib
+import hashlib
+import os
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from pipeline.storage.workspace import write_atomic
+
+Result = TypeVar("Result")
+_CODE_SUFFIXES = (".py", ".toml", ".json", ".html", ".css")
+LARGEST_FILE = 2_000_000_000
+_LARGEST_CACHE = 1_000_000_000
+
+
+@cache
+def _code_version() -> bytes:
+    """Our own code, Tesseract, and the packages beside msgspec, whose folders are named after their versions."""
+    files = sorted(path for path in Path(__file__).parents[1].rglob("*.*") if path.suffix in _CODE_SUFFIXES)
+    packages = sorted(path.name for path in Path(msgspec.__file__).parents[1].glob("*.dist-info"))
+    # This changes when Tesseract does, without the cost of starting it.
+    program = shutil.which("tesseract")
+    tesseract = program and (program, Path(program).stat().st_mtime_ns, os.environ.get("TESSDATA_PREFIX"))
+    return hashlib.sha256(
+        b"".join(path.read_bytes() for path in files) + ascii((packages, tesseract)).encode()
+    ).digest()
+
+
+def digest_of(path: Path) -> str:
+    """Empty for a file that cannot be read, or is too large to be used."""
+    digest = hashlib.sha256()
+    try:
+        if not path.is_file() or path.stat().st_size > LARGEST_FILE:
+            return ""
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
+    except OSError:
+        return ""
+    return digest.hexdigest()
+
+
+def digests_under(*folders: Path) -> list[tuple[str, str]]:
+    return [(ascii(path), digest_of(path)) for f in folders for path in sorted(f.rglob("*")) if path.is_file()]
+
+
+@dataclass
+class Cache:
+    folder: Path
+    # Files that turn out to be inputs only during the work, such as pictures.
+    _tracked: dict[str, str] = field(default_factory=dict)
+
+    def track(self, path: Path) -> None:
+        self._tracked[str(path)] = digest_of(path)
+
+    def has(self, inputs: object) -> bool:
+        """A quick guess: the entry may yet turn out to be stale."""
+        return self._place(inputs)[1].exists()
+
+    def _place(self, inputs: object) -> tuple[bytes, Path]:
+        key = hashlib.sha256(_code_version() + msgspec.msgpack.encode(inputs)).digest()
+        return key, self.folder / key.hex()[:32]
+
+    def get(self, inputs: object, result_type: type[Result], compute: Callable[[], Result]) -> Result:
+        key, path = self._place(inputs)
+        with contextlib.suppress(OSError):
+            stored = path.read_bytes()
+            # The seal covers the content too, so a damaged file is just a miss.
+            if stored[:32] == hashlib.sha256(key + stored[32:]).digest():
+                tracked, content = msgspec.msgpack.decode(stored[32:], type=tuple[dict[str, str], msgspec.Raw])
+                if all(digest_of(Path(name)) == digest for name, digest in tracked.items()):
+                    self._tracked |= tracked
+                    path.touch()
+                    return msgspec.msgpack.decode(content, type=result_type)
+        result = compute()
+        stored = msgspec.msgpack.encode((self._tracked, result))
+        write_atomic(path, hashlib.sha256(key + stored).digest() + stored)
+        return result
+
+    def prune(self) -> None:
+        """Drops what was used longest ago."""
+        with contextlib.suppress(OSError):
+            size = 0
+            for path in sorted(self.folder.glob("[0-9a-f]*"), key=lambda path: -path.stat().st_mtime):
+                size += path.stat().st_size
+                if size > _LARGEST_CACHE:
+                    path.unlink()

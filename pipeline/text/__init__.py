@@ -1,0 +1,1 @@
+"""Our markup, and the ways to compare and search words."""
