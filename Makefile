@@ -25,6 +25,8 @@ bench:
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.accuracy designs 7
 	$(BIN)/python -m benchmarks.shared
+	$(BIN)/python -m benchmarks.published
+	$(BIN)/python -m benchmarks.published speed
 	$(BIN)/python -m benchmarks.corrector
 
 # After a change to the dependencies in pyproject.toml. Needs uv.

@@ -38,7 +38,9 @@ class Result(NamedTuple):
 
 
 def _text_of(card: dict) -> str:
-    text = " ".join([card["title"], *(plain(section["text"]) for section in card["sections"])])
+    # The truths have a badge as the card's number, which is not judged here.
+    sections = (section for section in card["sections"] if not section.get("place", "").startswith("top"))
+    text = " ".join([card["title"], *(plain(section["text"]) for section in sections)])
     return re.sub(r"\s+", " ", text.replace("’", "'"))
 
 

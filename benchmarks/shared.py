@@ -3,8 +3,9 @@
 python -m benchmarks.shared
 """
 
-import importlib.util
+import importlib
 import json
+import sys
 import tempfile
 from pathlib import Path
 
@@ -16,11 +17,11 @@ from pipeline.storage.workspace import Workspace
 SHARED = Path(__file__).parents[2] / "shared"
 
 
-def scorer():
-    spec = importlib.util.spec_from_file_location("score", SHARED / "tools/score.py")
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+def scorer(name: str = "score"):
+    """One of the scoring scripts, which import one another."""
+    if str(SHARED / "tools") not in sys.path:
+        sys.path.append(str(SHARED / "tools"))
+    return importlib.import_module(name)
 
 
 def data_of(source: Path, use_fixes: bool, **flags: object) -> dict:
@@ -35,7 +36,9 @@ def main() -> None:
         print("../shared is absent")
         return
     score = scorer()
-    for path in sorted(SHARED.glob("*/*.truth.json")):
+    for path in sorted(
+        path for folder in ("sheets", "scans", "real") for path in SHARED.glob(f"{folder}/*.truth.json")
+    ):
         truth = json.loads(path.read_text("utf-8"))
         source = next(each for each in path.parent.glob(path.name.replace("truth.json", "*")) if each != path)
         ways = [(True, {}), (False, {})] if path.parent.name == "sheets" else [(False, {"game": "none"})]

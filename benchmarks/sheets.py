@@ -217,7 +217,7 @@ def _designed_card(design: Design, title: str, position: int, rng: random.Random
         left, top, right, bottom = np.multiply(design.art, [width, height] * 2)
         # From the card's middle, so that the width of its border does not count.
         place = f"left:50%;top:50%;margin:{top - height / 2}mm 0 0 {left - width / 2}mm"
-        face = f'<img src="{_painting(rng)}" style="{place};width:{right - left}mm;height:{bottom - top}mm">{face}'
+        face = f'<img src="{painting(rng)}" style="{place};width:{right - left}mm;height:{bottom - top}mm">{face}'
     if design.badge:
         card["number"] = str(position + 6 if design.badge == "number" else rng.randrange(10))
         face += f'<b class="badge">{card["number"]}</b>'
@@ -228,7 +228,7 @@ def _designed_card(design: Design, title: str, position: int, rng: random.Random
     return card, face
 
 
-def _painting(rng: random.Random) -> str:
+def painting(rng: random.Random) -> str:
     """A landscape as a data URL: a smooth sky, hills, and sometimes a crowd of small shapes."""
 
     def colour() -> tuple[int, ...]:

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from pipeline.cli import retirage
-from pipeline.model import corrections, event, game
-from pipeline.model.doubt import REASONS
+from pipeline.model import corrections, event, game, naming
+from pipeline.model.doubt import Reason
 from pipeline.report.outputs import json_schema
 
 ROOT = Path(__file__).parent.parent
@@ -39,7 +39,7 @@ def test_a_room_imports_only_those_before_it_and_no_stage_imports_another(room):
 
 
 def test_fixing_text_loads_no_image_or_pdf_library():
-    heavy = "{'cv2', 'PIL', 'pytesseract', 'weasyprint'}"
+    heavy = "{'cv2', 'PIL', 'onnxruntime', 'pytesseract', 'weasyprint'}"
     code = f"import sys, pipeline; pipeline.fix_text('étre'); print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
@@ -53,6 +53,6 @@ def test_the_docs_name_every_option_key_and_doubt():
         each for command in retirage.commands.values() for each in getattr(command, "commands", {0: command}).values()
     ]
     options = {opt for command in commands for p in command.params for opt in p.opts if "--" in opt}
-    records = [value for module in (corrections, event, game) for value in vars(module).values()]
+    records = [value for module in (corrections, event, game, naming) for value in vars(module).values()]
     keys = {key for record in records for key in getattr(record, "__struct_fields__", ())} - {"where"}
-    assert [name for name in sorted(options | keys | set(REASONS)) if name not in DOCS] == []
+    assert [name for name in sorted(options | keys | {reason.value for reason in Reason}) if name not in DOCS] == []

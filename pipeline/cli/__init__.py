@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from pipeline.cli import diff, erratum, printing, review, setup, stages, text
+from pipeline.cli import diff, erratum, naming, printing, review, setup, stages, text
 from pipeline.cli.failures import report_failure
 
 
@@ -22,6 +22,7 @@ for command in (
     *stages.COMMANDS,
     *printing.COMMANDS,
     erratum.erratum,
+    naming.name,
     *diff.COMMANDS,
     review.review,
     text.fix,

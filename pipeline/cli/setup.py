@@ -30,6 +30,7 @@ def doctor() -> None:
         "Tesseract": dependencies.tesseract_languages,
         "Tesseract's French": lambda: dependencies.require_tesseract("fra"),
         "Tesseract's English": lambda: dependencies.require_tesseract("eng"),
+        "PP-OCRv6": lambda: [dependencies.model_file(kind) for kind in ("det", "rec")],
         "Pango": dependencies.require_pango,
     }
     problems: list[str] = []

@@ -44,5 +44,5 @@ def _line(passage: Passage, marked: Callable[[Edit, str], str], colon: str) -> s
 
 
 def _escaped(text: str) -> str:
-    text = re.sub(r"\[\[([\w-]+)\]\]", r"(\1)", text)
+    text = re.sub(r"\[\[([\w:+*/?-]+)\]\]", r"(\1)", text)
     return re.sub(r"[\\*_~`<#|]|\](?=[(\[])", r"\\\g<0>", text)

@@ -8,7 +8,7 @@ from pipeline.text.markup import parse
 from pipeline.text.normalise import fold
 
 # A sign stays with its number, and a leading space with its word.
-_TOKEN = re.compile(r"\s*(?:\[\[[\w-]+\]\]|[+−–-]?\d+(?:[.,]\d+)?\w*\+?|\w+['’]?|\.\.\.|\S)")
+_TOKEN = re.compile(r"\s*(?:\[\[[\w:+*/?-]+\]\]|[+−–-]?\d+(?:[.,]\d+)?\w*\+?|\w+['’]?|\.\.\.|\S)")
 _PLAIN = str.maketrans("«»“”‘−–—‐‑", '""""\'-----')
 _CONTEXT_WORDS = 9
 

@@ -1,4 +1,4 @@
-"""The system parts that pip cannot bring, and the command that installs each."""
+"""The programs and models that reading and printing need, and the command that installs each."""
 
 import contextlib
 import io
@@ -7,6 +7,8 @@ import shutil
 import subprocess
 import sys
 from functools import cache
+from importlib import util
+from pathlib import Path
 
 from pipeline.errors import MissingDependencyError
 
@@ -45,6 +47,15 @@ def require_tesseract(model: str) -> None:
     if model not in tesseract_languages():
         package = f"tesseract-ocr-{model.replace('_', '-')}"
         raise _missing(f'Tesseract\'s "{model}" language', package, "tesseract-lang", "tesseract")
+
+
+def model_file(kind: str) -> Path:
+    """One of PP-OCRv6's networks, in the rapidocr wheel. The package is not imported: its loader may go online."""
+    package = util.find_spec("rapidocr")
+    path = Path(package.origin).parent / f"models/PP-OCRv6_{kind}_small.onnx" if package and package.origin else None
+    if not path or not path.is_file():
+        raise MissingDependencyError("PP-OCRv6 is not installed", "Install it with: pip install 'rapidocr==3.10.*'")
+    return path
 
 
 def require_pango() -> None:

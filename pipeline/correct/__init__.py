@@ -4,6 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from pipeline.correct import markdown, marks, typography
 from pipeline.correct.corrector import correct_drafts
 from pipeline.correct.draft import Draft, Edit
@@ -27,7 +29,7 @@ class Corrected:
 def correct_reading(reading: Reading, game: Game, typeset: bool = True) -> None:
     """Fills in each paragraph's text, changes and doubts."""
     drafts = [(paragraph, _draft_of(paragraph)) for paragraph in reading.paragraphs]
-    worded = [draft for paragraph, draft in drafts if paragraph.use in ("body", "title")]
+    worded = [draft for paragraph, draft in drafts if paragraph.use in ("body", "title", "field")]
     correct_drafts(worded, load_lexicon(reading.lang), game, reading.method, typeset)
     language = load_language(reading.lang)
     cells = (paragraph for region in reading.regions if region.kind == "cell" for paragraph in region.paragraphs)
@@ -36,11 +38,14 @@ def correct_reading(reading: Reading, game: Game, typeset: bool = True) -> None:
         if paragraph.use == "debris":
             marks.remove_debris(draft)
         # The source's line ends go, but for those of a list, between paragraphs, or typed in a cell.
-        keeps_lines = paragraph.role is not None or id(paragraph) in typed_cells
-        paragraph.text = (draft.text if keeps_lines else _unwrapped(draft.text, language)).strip()
+        keeps_lines = (paragraph.role is not None and not paragraph.lines[0].words) or id(paragraph) in typed_cells
+        paragraph.changes = list(draft.changes)
+        # What follows is layout, which is not logged. It goes through the draft so that spans move with it.
+        draft.apply([] if keeps_lines else _unwrapped(draft.text, language))
         # Bold or italic that ran over a line end is one run again.
-        paragraph.text = re.sub(r"(?<=[^*\\\s])(\*{1,3}) \1(?=[^*\s])", " ", paragraph.text)
-        paragraph.changes, paragraph.doubts = draft.changes, draft.doubts()
+        for pattern, new in ((r"\A\s+|\s+\Z", ""), (r"(?<=[^*\\\s])(\*{1,3}) \1(?=[^*\s])", " ")):
+            draft.apply(Edit(*match.span(), new, "") for match in re.finditer(pattern, draft.text))
+        paragraph.text, paragraph.doubts, paragraph.spans = draft.text, draft.doubts(), draft.places()
 
 
 def correct_text(text: str, lang: str, game: Game, typeset: bool = True) -> Corrected:
@@ -55,11 +60,12 @@ def correct_text(text: str, lang: str, game: Game, typeset: bool = True) -> Corr
         if part.is_cell:
             _keep_aligned(frame, growth=len(cell.text) - len(part.text))
     changes: list[Change] = []
+    doubts: list[Doubt] = []
     offset = 0
     for draft in drafts:
         changes += [Change(offset + c.at, c.before, c.after, c.reason) for c in draft.changes]
+        doubts += [replace(d, span=d.span and (offset + d.span[0], offset + d.span[1])) for d in draft.doubts()]
         offset += len(draft.text)
-    doubts = [doubt for draft in drafts for doubt in draft.doubts()]
     return Corrected("".join(draft.text for draft in drafts), changes, doubts)
 
 
@@ -77,16 +83,16 @@ def typeset_text(text: str, lang: str) -> str:
     return draft.text
 
 
-def _unwrapped(text: str, language: Language) -> str:
+def _unwrapped(text: str, language: Language) -> list[Edit]:
     def line_end(match: re.Match[str]) -> str:
         # A modifier or a footnote keeps its own line, unless the sentence runs into it.
         opens_with_sign = re.match(r"\\[-*] |[+–] \d", text[match.end() : match.end() + 3])
         last_word = "".join(text[max(0, match.start() - 20) : match.start()].split()[-1:])
         return "\n" if opens_with_sign and last_word not in language.function_words else " "
 
-    return re.sub(r"(?<!\n)\n(?!\n|- )", line_end, text)
+    return [Edit(*match.span(), line_end(match), "") for match in re.finditer(r"(?<!\n)\n(?!\n|- )", text)]
 
 
 def _draft_of(paragraph: Paragraph) -> Draft:
     words = [word for line in paragraph.lines for word in line.words if word.confidence is not None]
-    return Draft(paragraph.as_read, words, is_title=paragraph.use == "title")
+    return Draft(paragraph.as_read, words, is_title=paragraph.use == "title", is_traced=True)

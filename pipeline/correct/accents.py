@@ -10,6 +10,7 @@ from pipeline.correct.context import DIGIT, FINAL_ACCENT, Context
 from pipeline.correct.draft import Draft, Edit
 from pipeline.correct.tokens import Token, cased_like, in_capitals, starts_sentence
 from pipeline.correct.vocabulary import Vocabulary
+from pipeline.model.doubt import Reason
 
 # In log10 odds. Where accents cannot be read at all, the better guess is taken; elsewhere it must be clear.
 _CLEAR, _CLEAR_WHEN_BLIND = 1.0, 0.0
@@ -36,14 +37,14 @@ def restore_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> N
         if odds > threshold:
             edits.append(Edit(token.start, token.end, accented, "context"))
             if odds < _CLOSE_CALL:
-                draft.doubt(token.start, token.end, "ambiguous-accent", [token.text])
+                draft.doubt(token.start, token.end, Reason.AMBIGUOUS_ACCENT, [token.text])
     draft.apply(edits)
 
 
 def doubt_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> None:
     for token, accented, odds, threshold in _questions(draft, vocabulary, context):
         if odds > (-_CLOSE_CALL if threshold == _CLEAR_WHEN_BLIND else 0.3):
-            reason = "number-unsure" if token.text.isdigit() else "ambiguous-accent"
+            reason = Reason.NUMBER_UNSURE if token.text.isdigit() else Reason.AMBIGUOUS_ACCENT
             draft.doubt(token.start, token.end, reason, [accented])
 
 
@@ -59,7 +60,7 @@ def remove_false_accents(draft: Draft, vocabulary: Vocabulary, context: Context,
 def doubt_false_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> None:
     for token, plain, odds in _accented_words(draft, vocabulary, context):
         if odds < _LIKELY_FALSE:
-            draft.doubt(token.start, token.end, "ambiguous-accent", [plain])
+            draft.doubt(token.start, token.end, Reason.AMBIGUOUS_ACCENT, [plain])
 
 
 def _accented_words(draft: Draft, vocabulary: Vocabulary, context: Context) -> Iterator[tuple[Token, str, float]]:

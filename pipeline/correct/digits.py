@@ -4,6 +4,7 @@ import re
 
 from pipeline.correct.draft import Draft, Edit
 from pipeline.correct.vocabulary import Vocabulary
+from pipeline.model.doubt import Reason
 
 AS_DIGITS = str.maketrans("lI|rOoSsz", "111100552")
 # Nobody writes these, however clean the rest of the text: ld6, 2D1O, 1O, + l.
@@ -32,7 +33,7 @@ def doubt_digits(draft: Draft, vocabulary: Vocabulary) -> None:
     slips = [(*m.span(), right) for pattern, right in vocabulary.language.slips for m in re.finditer(pattern, text)]
     for start, end, right in [*slips, *(edit[:3] for edit in _garbled_numbers(draft))]:
         is_number = any(map(str.isdigit, right + text[start:end]))
-        draft.doubt(start, end, "number-unsure" if is_number else "unusual-phrase", [right])
+        draft.doubt(start, end, Reason.NUMBER_UNSURE if is_number else Reason.UNUSUAL_PHRASE, [right])
 
 
 def _garbled_numbers(draft: Draft) -> list[Edit]:

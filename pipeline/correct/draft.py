@@ -8,9 +8,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from pipeline.correct.tokens import Token, tokenize
-from pipeline.model.doubt import Change, Doubt
+from pipeline.model.doubt import Change, Doubt, Reason
 from pipeline.model.reading import Word
-from pipeline.text.markup import ICON
+from pipeline.text.markup import ICON, READ_WORD
 from pipeline.text.search import occurrences
 
 # Addresses, markup and code are not language. Nor is a very long run, which would also make patterns slow.
@@ -40,12 +40,17 @@ class Edit(NamedTuple):
 class _Span:
     start: int
     end: int
-    about: Doubt | Word
+    about: Doubt | Word | None
 
 
 class Draft:
     def __init__(
-        self, text: str, words: Sequence[Word] = (), is_title: bool = False, link_labels: frozenset[str] = frozenset()
+        self,
+        text: str,
+        words: Sequence[Word] = (),
+        is_title: bool = False,
+        link_labels: frozenset[str] = frozenset(),
+        is_traced: bool = False,
     ) -> None:
         self.text = text
         self.is_title = is_title
@@ -58,6 +63,8 @@ class Draft:
         self._tokens: list[Token] | None = None
         self.odds: dict[tuple[str, int], float] = {}
         self._doubted: set[int] = set()
+        # Each word of the text as it was read.
+        self._places = [_Span(*match.span(), None) for match in READ_WORD.finditer(text)] if is_traced else []
         position = 0
         for word in words:
             if (start := text.find(word.text, position)) >= 0:
@@ -97,13 +104,13 @@ class Draft:
             done = end
             self.changes.append(Change(start + shift, before, after, reason))
             if _DIGITS_AND_SIGNS.findall(before + following) != _DIGITS_AND_SIGNS.findall(after + following):
-                self.doubt(start + shift, start + shift + len(after), "number-changed", [before.strip()])
+                self.doubt(start + shift, start + shift + len(after), Reason.NUMBER_CHANGED, [before.strip()])
         self.text, self._masked, self._tokens, self.odds = "".join(pieces) + old[done:], None, None, {}
 
     def _move_spans(self, edits: list[Edit], shifts: list[int]) -> None:
         """A span that an edit cuts into grows to hold all of it."""
         starts, ends = [edit.start for edit in edits], [edit.end for edit in edits]
-        for span in (*self._doubts, *self._words):
+        for span in (*self._doubts, *self._words, *self._places):
             passed, begun = bisect_right(ends, span.start), bisect_left(starts, span.end)
             start = min(span.start, starts[passed]) if passed < len(edits) else span.start
             end = max(span.end, ends[begun - 1]) if begun else span.end
@@ -111,9 +118,9 @@ class Draft:
             span.end = max(span.start, end + shifts[begun])
         self._doubted = {at for span in self._doubts for at in range(span.start, span.end)}
 
-    def doubt(self, start: int, end: int, reason: str, suggestions: Sequence[str] = ()) -> None:
+    def doubt(self, start: int, end: int, reason: Reason, suggestions: Sequence[str] = ()) -> None:
         """One doubt to a word, but a doubt about a number is never hidden by another."""
-        if reason.startswith("number") or self._doubted.isdisjoint(range(start, end)):
+        if reason.blocks_printing or self._doubted.isdisjoint(range(start, end)):
             self._doubts.append(_Span(start, end, Doubt("", reason, list(suggestions))))
             self._doubted.update(range(start, end))
 
@@ -125,6 +132,9 @@ class Draft:
     def read_words(self) -> list[tuple[int, int, Word]]:
         return [(span.start, span.end, span.about) for span in self._words if isinstance(span.about, Word)]
 
+    def places(self) -> list[tuple[int, int]]:
+        return [(span.start, span.end) for span in self._places]
+
     def doubts(self) -> list[Doubt]:
         found: dict[tuple[object, ...], Doubt] = {}
         for span in sorted(self._doubts, key=lambda span: span.start):
@@ -135,9 +145,10 @@ class Draft:
                 re.sub(r"\s*\n\s*", " ", before + words + after).strip()
                 for words in (self.text[span.start : span.end], *span.about.suggestions)
             )
-            doubt = Doubt(text, span.about.reason, suggestions)
+            start += len(self.text[start:end]) - len(self.text[start:end].lstrip())
+            doubt = Doubt(text, span.about.reason, suggestions, span=(start, start + len(text)))
             # An unknown word is one doubt however often it comes; any other is about one place.
-            if doubt.reason != "unknown-word" and span.start < _LONGEST_PARAGRAPH:
+            if doubt.reason != Reason.UNKNOWN_WORD and span.start < _LONGEST_PARAGRAPH:
                 doubt.repeat = len(occurrences(doubt.text, self.text[:start]))
             found.setdefault((doubt.text, doubt.reason, doubt.repeat, *doubt.suggestions), doubt)
         return list(found.values())

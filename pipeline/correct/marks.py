@@ -6,6 +6,7 @@ from pipeline.correct.digits import AS_DIGITS
 from pipeline.correct.draft import Draft
 from pipeline.correct.tokens import in_capitals, starts_sentence
 from pipeline.correct.vocabulary import Vocabulary
+from pipeline.model.doubt import Reason
 
 _APOSTROPHE = "['’‘`´]"
 _LETTER = r"[^\W\d_]"
@@ -21,7 +22,7 @@ def mend_encoding(draft: Draft) -> None:
     draft.substitute("[ﬀ-ﬄ]", lambda match: _LIGATURES[match[0]], "typography")
     # A PDF's icon font gives a character with no meaning: it is printed as an empty box, and doubted.
     for match in re.finditer("\ufffd+", draft.text):
-        draft.doubt(*match.span(), "unreadable")
+        draft.doubt(*match.span(), Reason.UNREADABLE)
     draft.substitute("\ufffd+", "[[blank]]", "debris")
     draft.substitute(r"\u00ad(?![ \t]*\n)|\u200b", "", "typography")
 
@@ -43,7 +44,7 @@ def mend_marks(draft: Draft, vocabulary: Vocabulary, is_damaged: bool) -> None:
         # An ampersand stands between names; before a small letter it is a misread à.
         draft.substitute(r"(?<=\s)(?:&|a&|&a|a4|4a)(?=\s+[a-zé'’|]|\s+I['’])", "a", "confusion")
     for match in re.finditer(r"(?<!\S)[®©§¤¥£@~^¢|{}]+(?!\S)", draft.masked()):
-        draft.doubt(*match.span(), "unreadable")
+        draft.doubt(*match.span(), Reason.UNREADABLE)
 
 
 def mend_scanned_marks(draft: Draft, vocabulary: Vocabulary) -> None:
@@ -54,6 +55,9 @@ def mend_scanned_marks(draft: Draft, vocabulary: Vocabulary) -> None:
         return match[1] + "," if is_word else match[0]
 
     draft.substitute(r"\b([a-zà-ÿ]{4,})\.(?=\s[a-zà-ÿ]{2})", comma, "confusion")
+    draft.substitute(r"(?<=[^\W\d]{2}):(?=[^\W\d]{2})", ": ", "confusion")
+    # A label with a dash for its value says that there is none.
+    draft.substitute(r"(?<=\w:) [-–]{2}$", "", "debris")
     draft.substitute(r"(?<=[:;,])\.(?=\s)", "", "debris")
     draft.substitute(r"(?<=[A-Z]{2}[+-])[rIlsz](?![\w'’])", lambda match: match[0].translate(AS_DIGITS), "digit")
     if "er" in vocabulary.language.ordinal_suffixes:
@@ -67,7 +71,7 @@ def mend_scanned_marks(draft: Draft, vocabulary: Vocabulary) -> None:
         r"\w+\s?[?%$#](?=\s[a-zà-ÿ])(?<!\d%)(?<!\d\s%)|\b(?:\w+ez|de|perd|gagne)\s\+(?=\s[a-z])",
         draft.masked(),
     ):
-        draft.doubt(*match.span(), "number-unsure")
+        draft.doubt(*match.span(), Reason.NUMBER_UNSURE)
 
 
 def _mend_elisions(draft: Draft, vocabulary: Vocabulary, is_damaged: bool) -> None:

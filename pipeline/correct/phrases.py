@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from pipeline.correct.draft import Draft, Edit
 from pipeline.correct.tokens import Token, cased_like, tokenize
 from pipeline.correct.vocabulary import Vocabulary
+from pipeline.model.doubt import Reason
 from pipeline.model.game import Game
 from pipeline.text.normalise import fold
 
@@ -85,4 +86,4 @@ def doubt_odd_phrases(drafts: Sequence[Draft], vocabulary: Vocabulary) -> None:
             for other, count in usual[fold(left.text), fold(right.text)]:
                 is_usual = count >= 2 and vocabulary.seen[other] >= 8 * vocabulary.seen[word]
                 if is_usual and len(other) == len(word) and Levenshtein.distance(fold(other), fold(word)) == 1:
-                    draft.doubt(token.start, token.end, "unusual-phrase", [cased_like(token.text, other)])
+                    draft.doubt(token.start, token.end, Reason.UNUSUAL_PHRASE, [cased_like(token.text, other)])

@@ -10,6 +10,7 @@ from pipeline.correct.context import FINAL_ACCENT, Context
 from pipeline.correct.draft import Draft, Edit
 from pipeline.correct.tokens import WORD, Token, in_capitals, starts_sentence, tokenize
 from pipeline.correct.vocabulary import TERM_WEIGHT, Vocabulary
+from pipeline.model.doubt import Reason
 from pipeline.text.normalise import fold
 
 # All in log10: how far a candidate must lead the word as read, and its nearest rival.
@@ -78,7 +79,7 @@ class Speller:
                 is_rare = self._vocabulary.seen[token.text.lower()] == 1 and self._as_is(token.text) < -6
                 is_doubtful = lead > 0 or (is_rare and (self.is_damaged or lead > (-3 if token.text.islower() else -1)))
             if is_doubtful:
-                draft.doubt(token.start, token.end, "unknown-word", [c.text for c in ranked[:3]])
+                draft.doubt(token.start, token.end, Reason.UNKNOWN_WORD, [c.text for c in ranked[:3]])
 
     def _suspects(self, text: str, tokens: Sequence[Token]) -> Iterator[tuple[int, bool]]:
         """Words worth a second look, and whether each is in the dictionary."""

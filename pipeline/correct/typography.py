@@ -23,7 +23,7 @@ def typeset(draft: Draft, lexicon: Lexicon) -> None:
     substitute(rf"(?<={_LETTER})(?:'|[‘´](?={_LETTER}))", "’")
     substitute(rf"(?<={_LETTER}) (?=[,.](?:\s|$))", "")
     substitute(r"(?<!\.)\.{3}(?!\.)", "…")
-    substitute(rf"(?<={_LETTER}|\))\.\.(?=\s|$)", ".")
+    substitute(rf"(?<={_LETTER}|[)\ufffc])\.\.(?=\s|$)", ".")
     substitute(rf"(?<={_LETTER}),(?={_LETTER})", ", ")
     _pair_quotes(draft, language)
     if language.space_before:

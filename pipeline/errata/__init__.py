@@ -7,15 +7,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from pipeline.errata import cards
+from pipeline.errata.anchors import Anchors
 from pipeline.errata.cells import edit_cell
+from pipeline.errata.naming import Names
 from pipeline.errata.pins import pin_ids
 from pipeline.errata.renaming import other_forms
+from pipeline.errata.rereading import restore_ids
 from pipeline.errata.targets import targets_of
 from pipeline.errata.wording import Rewriter
 from pipeline.errors import RetirageError
 from pipeline.model.corrections import Accept, AddCard, Corrections, EditCell, Entry, Fix, Move, SetFields, Withdraw
 from pipeline.model.document import Card, Deck, Document, Revision, texts_of
-from pipeline.model.doubt import Doubt
+from pipeline.model.doubt import Doubt, Reason
+from pipeline.model.game import Game
 from pipeline.model.reading import Reading
 from pipeline.text.normalise import folded_words
 
@@ -32,8 +36,11 @@ class Replay:
     proposals: list[tuple[Doubt, Entry]] = field(default_factory=list)
     _renamings: list[Fix] = field(default_factory=list)
 
-    def run(self, corrections: Corrections, as_of: datetime.date) -> None:
-        document, edits = self.document, corrections.edits
+    def run(self, corrections: Corrections, as_of: datetime.date, game: Game) -> None:
+        document, anchors, names = self.document, Anchors(self.document), Names(self.document, self.notices)
+        names.name_icons([*game.icon, *corrections.icon])
+        names.name_fields([*game.field, *corrections.field])
+        edits, accepts = list(map(names.updated, corrections.edits)), list(map(names.updated, corrections.accept))
         self._renamings = [entry for entry in edits if isinstance(entry, Fix) and entry.everywhere]
         document.title = self.typeset(corrections.title or document.title)
         document.edition = self.typeset(corrections.edition or document.edition)
@@ -41,21 +48,24 @@ class Replay:
         if isinstance(document, Deck):
             document.card_back = corrections.back or document.card_back
             pin_ids(document, corrections, positions_hold=corrections.fingerprint in (None, self.reading.fingerprint))
+            if self.reading.method == "ocr":
+                self.notices += restore_ids(document, corrections, corrections.fingerprint == self.reading.fingerprint)
         for entry in edits:
             if not entry.date and not entry.proposed:
                 self._apply(entry, [])
-        unused = [accept for accept in corrections.accept if not self._accept(accept)]
+        unused = [accept for accept in accepts if not self._accept(accept)]
         errata = [entry for entry in edits if entry.date and not entry.proposed]
         for index, entry in enumerate(errata):
             self._apply_erratum(entry, errata[index + 1 :], as_of)
         # An erratum may raise a doubt of its own, or withdraw the card that had one.
-        for accept in corrections.accept:
+        for accept in accepts:
             with contextlib.suppress(RetirageError):
                 if not self._accept(accept) and accept in unused:
                     self.notices.append(f"{accept.where}: this doubt no longer arises; check its words, or remove it.")
         for entry in edits:
             if entry.proposed and as_of >= min(entry.date or as_of, datetime.date.today()):
                 self._propose(entry)
+        anchors.update()
 
     def _apply_erratum(self, entry: Entry, later: list[Entry], as_of: datetime.date) -> None:
         assert entry.date
@@ -74,6 +84,10 @@ class Replay:
         if isinstance(entry, Fix):
             rewordings = [other for other in later if isinstance(other, Fix)]
             targets = Rewriter(deck, self.reading, self.typeset).apply(entry, rewordings)
+            if not targets and not entry.date and self.reading.method == "ocr":
+                self.notices.append(
+                    f"{entry.where}: the scan is now read right without this fix, which can be removed."
+                )
             left = other_forms(entry, texts_of(deck)) if entry.everywhere else {}
             renamed = {other.find for other in self._renamings}
             if listed := ", ".join(f'"{form}" ({count})' for form, count in left.items() if form not in renamed):
@@ -101,7 +115,7 @@ class Replay:
             for changed in Replay(copy.deepcopy(self.document), self.reading, self.typeset)._apply(entry, []):
                 table = entry.table if isinstance(entry, EditCell) else None
                 text = changed.title if changed else getattr(entry, "text", None) or ""
-                doubts.append(Doubt(text, "proposed-erratum", [entry.note] * bool(entry.note), table))
+                doubts.append(Doubt(text, Reason.PROPOSED_ERRATUM, [entry.note] * bool(entry.note), table))
                 own.get(changed.id if changed else "", self.document).doubts.append(doubts[-1])
         self.proposals += [(doubt, entry) for doubt in doubts]
         self.notices += [] if doubts else [f"{entry.where}: the source already includes this erratum."]

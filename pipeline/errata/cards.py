@@ -10,7 +10,8 @@ from pipeline.errors import RetirageError, did_you_mean
 from pipeline.language import load_language
 from pipeline.model.corrections import AddCard, CardEntry, Entry, Move, SetFields, Withdraw
 from pipeline.model.document import Card, Deck, Section
-from pipeline.model.doubt import Doubt
+from pipeline.model.doubt import Doubt, Reason
+from pipeline.model.reading import Spot
 from pipeline.text.normalise import slug, unique
 from pipeline.text.search import occurrences
 
@@ -19,7 +20,7 @@ Typeset = Callable[[str], str]
 
 def add_card(deck: Deck, entry: AddCard, typeset: Typeset) -> list[Card]:
     title = typeset(entry.title)
-    sections = [_section(deck, s.role, typeset(s.text), entry, s.label) for s in entry.sections]
+    sections = [_section(deck, s.role, typeset(s.text), entry, s.label, s.place) for s in entry.sections]
     if entry.date and any((c.title, c.variant, c.sections) == (title, entry.variant, sections) for c in deck.cards):
         return []
     name = unique(slug(f"{entry.title} {entry.variant or ''}") or "carte", {card.id for card in deck.cards})
@@ -29,17 +30,20 @@ def add_card(deck: Deck, entry: AddCard, typeset: Typeset) -> list[Card]:
     return [card]
 
 
-def _section(deck: Deck, name: str, text: str, entry: Entry, label: str | None = None) -> Section:
-    """`name` is a role or a label, of the deck or of its language. Any other needs a `label`."""
+def _section(
+    deck: Deck, name: str, text: str, entry: Entry, label: str | None = None, place: Spot | None = None
+) -> Section:
+    """`name` is a role or a label, of the deck or of its language. Any other needs a `label` or a `place`."""
     usual = {role: labels[0] for role, labels in load_language(deck.lang).labels.items()}
     labels = {"text": None} | usual | {s.role: s.label for card in deck.cards for s in card.sections}
     role = next(
         (role for role, known in reversed(labels.items()) if slug(name) in (slug(role), slug(known or role))), None
     )
-    if not role and not label:
+    if not role and not label and not place:
         remedy = f'{did_you_mean(name, labels)} For a new kind of section, add label = "{name.capitalize()}".'
         raise RetirageError(f'no card has a section "{name}"', remedy, entry.where)
-    return Section(role or slug(name), text, label or labels[role or ""])
+    places = {section.role: section.place for card in deck.cards for section in card.sections}
+    return Section(role or slug(name), text, label or labels.get(role or ""), place or places.get(role or ""))
 
 
 def withdraw_cards(deck: Deck, entry: Withdraw) -> list[Card]:
@@ -66,7 +70,7 @@ def move_paragraph(deck: Deck, entry: Move) -> list[Card]:
         d for d in origin.doubts if d not in moved or any(occurrences(d.text, s.text) for s in origin.sections)
     ]
     for card in (origin, target):
-        card.doubts = [doubt for doubt in card.doubts if doubt.reason != "displaced-paragraph"]
+        card.doubts = [doubt for doubt in card.doubts if doubt.reason != Reason.DISPLACED_PARAGRAPH]
     return [origin, target]
 
 
@@ -99,10 +103,10 @@ def set_fields(deck: Deck, entry: SetFields, typeset: Typeset) -> list[Card]:
 
 def _set_on(card: Card, entry: SetFields, typeset: Typeset) -> None:
     if entry.title is not None:
-        card.doubts = [d for d in card.doubts if d.reason != "lost-title" and not occurrences(d.text, card.title)]
+        card.doubts = [d for d in card.doubts if d.reason != Reason.LOST_TITLE and not occurrences(d.text, card.title)]
         card.title = typeset(entry.title)
     if entry.number is not None:
-        card.doubts = [d for d in card.doubts if d.reason != "card-number"]
+        card.doubts = [d for d in card.doubts if d.reason != Reason.CARD_NUMBER]
         card.number = str(entry.number) or None
     if entry.variant is not None:
         card.variant = entry.variant or None
@@ -111,15 +115,19 @@ def _set_on(card: Card, entry: SetFields, typeset: Typeset) -> None:
     if entry.picture is not None:
         card.picture = entry.picture
     if entry.unsure:
-        card.doubts.append(Doubt(str(entry.title or entry.number or entry.variant or ""), "stand-in", []))
+        card.doubts.append(Doubt(str(entry.title or entry.number or entry.variant or ""), Reason.STAND_IN, []))
 
 
 def _set_section(card: Card, entry: SetFields, text: str, deck: Deck) -> None:
-    first = next((section.role for section in card.sections), "text")
-    new = _section(deck, entry.role or first, text, entry, entry.label)
-    own = [section for section in card.sections if not entry.role or section.role == new.role]
+    first = next((section.role for section in card.sections if not section.place), "text")
+    new = _section(deck, entry.role or first, text, entry, entry.label, entry.place)
+    own = [section for section in card.sections if section.role == new.role or not (entry.role or section.place)]
     if len(own) > 1:
         remedy = f"Give the role of just one of {', '.join(s.role for s in card.sections)}, or use a [[fix]]."
         raise RetirageError(f'card "{card.id}" has {len(own)} such sections', remedy, entry.where)
-    card.doubts = [doubt for doubt in card.doubts if not any(occurrences(doubt.text, s.text) for s in own)]
-    _put(card, replace(new, label=entry.label or own[0].label) if own else new, deck)
+    card.doubts = [
+        doubt
+        for doubt in card.doubts
+        if doubt.text != new.role and not any(occurrences(doubt.text, s.text) for s in own)
+    ]
+    _put(card, replace(new, label=entry.label or own[0].label, place=entry.place or own[0].place) if own else new, deck)

@@ -8,7 +8,7 @@ from pipeline.errata.targets import find_table
 from pipeline.errors import RetirageError
 from pipeline.model.corrections import EditCell
 from pipeline.model.document import Cell, Document, Table
-from pipeline.model.doubt import Doubt
+from pipeline.model.doubt import Doubt, Reason
 from pipeline.text.markup import plain
 
 
@@ -26,20 +26,20 @@ def edit_cell(document: Document, entry: EditCell, typeset: Callable[[str], str]
     settled = set()
     if entry.text is not None:
         cell.text = typeset(entry.text)
-        settled |= {doubt.reason for doubt in document.doubts} - {"ambiguous-merge"}
+        settled |= {doubt.reason for doubt in document.doubts} - {Reason.AMBIGUOUS_MERGE}
     if entry.header is not None:
         cell.header = entry.header
     if entry.colspan or entry.rowspan:
         _respan(table, cells, entry)
-        settled.add("ambiguous-merge")
+        settled.add(Reason.AMBIGUOUS_MERGE)
     document.doubts[:] = [d for d in document.doubts if (d.table, d.cell) != (table.id, at) or d.reason not in settled]
     if entry.unsure:
-        reason = "ambiguous-merge" if entry.text is None else "stand-in"
+        reason = Reason.AMBIGUOUS_MERGE if entry.text is None else Reason.STAND_IN
         document.doubts.append(Doubt(plain(cell.text).removeprefix("- "), reason, [], table.id, at))
     if entry.text is not None and not any(
         c.text in ("[[die]]", "[[blank]]") for (_, x), c in cells.items() if x == at[1]
     ):
-        lost = ("lost-picture", table.id, at[1])
+        lost = (Reason.LOST_PICTURE, table.id, at[1])
         document.doubts[:] = [d for d in document.doubts if (d.reason, d.table, d.cell and d.cell[1]) != lost]
     return cell != before
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from pipeline.language import Language
 from pipeline.model.corrections import Fix
-from pipeline.model.doubt import Doubt
+from pipeline.model.doubt import Doubt, Reason
 from pipeline.text.markup import plain
 from pipeline.text.normalise import fold
 from pipeline.text.search import occurrences
@@ -30,4 +30,4 @@ def broken_elision(before: str, old: str, new: str, language: Language) -> Doubt
     if was_vowel == is_vowel or not elides or is_vowel == (article[2] != " "):
         return None
     whole = [f"{each} {word}" for each in sorted(language.elided_words) if each[:-1] == stem.lower()]
-    return Doubt(article[0] + word, "unusual-phrase", [f"{stem}’{word}"] if is_vowel else whole)
+    return Doubt(article[0] + word, Reason.UNUSUAL_PHRASE, [f"{stem}’{word}"] if is_vowel else whole)

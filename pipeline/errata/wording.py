@@ -1,19 +1,21 @@
 """[[fix]] and [[erratum]] entries: change words, in exactly one place or everywhere."""
 
+import re
 from collections.abc import Callable
 
 from msgspec.structs import replace
 
 from pipeline.errata.matching import as_corrected, is_mistyped, nearest, pending
 from pipeline.errata.renaming import broken_elision
+from pipeline.errata.rereading import is_needless
 from pipeline.errata.targets import Field, Target, targets_of
 from pipeline.errors import RetirageError
 from pipeline.language import load_language
 from pipeline.model.corrections import Fix
 from pipeline.model.document import Document
-from pipeline.model.doubt import Doubt
+from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Reading
-from pipeline.text.markup import plain
+from pipeline.text.markup import ICON, plain
 from pipeline.text.search import Span, occurrences
 
 Match = tuple[Target, Field, Span]
@@ -43,7 +45,7 @@ class Rewriter:
         for scope in self._scopes(entry):
             for target, field, (start, end) in self._locate(entry, scope, []):
                 suggestions = [self._typeset(entry.replace)]
-                doubts.append(Doubt(field.text[start:end], "proposed-erratum", suggestions, target.table))
+                doubts.append(Doubt(field.text[start:end], Reason.PROPOSED_ERRATUM, suggestions, target.table))
                 target.doubts.append(doubts[-1])
         return doubts
 
@@ -69,6 +71,12 @@ class Rewriter:
             paragraphs = (p for p in self._reading.paragraphs if any(p.text[-20:] in f.text for _, f in fields))
             corrected = {words for p in paragraphs for words in as_corrected(entry.find, p.as_read, p.text)}
             matches = [match for words in sorted(corrected) for match in matches_of(words)]
+        if not matches and self._reading.method == "ocr":
+            # An earlier reader left a blank where this one has cut the icon out.
+            kinds = {icon for text in texts for icon in re.findall(ICON, text)} if "[[blank]]" in entry.find else ()
+            matches = [match for icon in sorted(kinds) for match in matches_of(entry.find.replace("[[blank]]", icon))]
+            if not matches and is_needless(entry, texts):
+                return []
         place = scope[0].name if len(scope) == 1 else "the document"
         if not matches:
             close = nearest(entry.find, texts)
@@ -101,7 +109,13 @@ class Rewriter:
 
         def is_settled(doubt: Doubt) -> bool:
             """Its words are gone, or a fix was made on them and on no other place that it may be about."""
-            if doubt.reason in ("ambiguous-merge", "lost-picture", "card-number", "stand-in", "stray-text"):
+            if doubt.reason in (
+                Reason.AMBIGUOUS_MERGE,
+                Reason.LOST_PICTURE,
+                Reason.CARD_NUMBER,
+                Reason.STAND_IN,
+                Reason.STRAY_TEXT,
+            ):
                 return False
             if doubt.text and not any(occurrences(doubt.text, text) for text in texts):
                 return True
@@ -111,7 +125,7 @@ class Rewriter:
                 return True
             place = doubt.repeat - len(occurrences(doubt.text, earlier))
             doubt.repeat -= (count - len(occurrences(doubt.text, words))) * (place >= count)
-            return doubt.reason != "unknown-word" and 0 <= place < count
+            return doubt.reason != Reason.UNKNOWN_WORD and 0 <= place < count
 
         target.settle(is_settled)
         if doubt := broken_elision(before, old, words, load_language(self._document.lang)):

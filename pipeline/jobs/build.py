@@ -60,6 +60,8 @@ class Job:
     # The folder of a data.json that was named by its path.
     elsewhere: Path | None = None
     files: dict[str, bytes] = field(default_factory=dict)
+    # Those of the reading, which wait in the cache.
+    pictures: dict[str, Path] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     proposals: list[tuple[Doubt, Entry]] = field(default_factory=list)
     change_count: int | None = None
@@ -98,9 +100,12 @@ class Job:
 
         def run() -> _Outcome:
             document = self._run_stages(path, jobs)
-            said_once.extend(save_files(self.workspace, self.name, self.files))
+            said_once.extend(save_files(self.workspace, self.name, self.files | self.pictures))
             # The corrections too, in case they were edited during the build.
-            for file in [*(self.folder / name for name in self.files), *filter(None, [self.corrections_file])]:
+            for file in [
+                *(self.folder / name for name in self.files | self.pictures),
+                *filter(None, [self.corrections_file]),
+            ]:
                 self.cache.track(file)
             self.cache.prune()
             return document, self.notices, self.change_count, str(self.corrections_file or "")
@@ -111,6 +116,7 @@ class Job:
                 (_identity(path), decided, request), outcome, run
             )
         self.notices, self.corrections_file, self.files = notices + said_once, Path(file) if file else None, {}
+        self.pictures = {}
         # What is printed next must not depend on the outputs tracked above.
         del self.cache
 
@@ -143,12 +149,15 @@ class Job:
             source.read, settings, gathers, jobs, self.cache, lambda done: self.progress("reading", 0.75 * done)
         )
         inputs = (_identity(path), settings, [replace(entry, where="") for entry in gathers])
-        reading, pictures = self.cache.get(inputs, tuple[Reading, dict[str, bytes]], read)
+        reading, pictures = self.cache.get(
+            inputs, tuple[Reading, dict[str, str]], read, lambda result: result[1].values()
+        )
         self.notices += reading.notices
         root, whole = self.workspace.root.resolve(), path.resolve()
         place = whole.relative_to(root) if whole.is_relative_to(root) else whole
         recipe = Recipe(readable(place.as_posix()), self.flags, self.use_fixes)
-        self.files |= pictures | {"recipe.json": listings.as_json(recipe), "ocr.json": listings.as_json(reading)}
+        self.pictures = {name: self.cache.folder / kept for name, kept in pictures.items()}
+        self.files |= {"recipe.json": listings.as_json(recipe), "ocr.json": listings.as_json(reading)}
         self.files["ocr.txt"] = listings.reading_listing(reading).encode()
         return reading
 
@@ -196,7 +205,7 @@ class Job:
         document = structure(reading, game, self.name)
         typeset = str if settings.typography is False else partial(typeset_text, lang=reading.lang)
         replay = Replay(document, reading, typeset)
-        replay.run(corrections, self.as_of or datetime.date.today())
+        replay.run(corrections, self.as_of or datetime.date.today(), game)
         document.theme = settings.theme or document.theme
         if isinstance(document, Deck):
             document.size = settings.size or document.size
@@ -226,7 +235,7 @@ class Job:
         game = lookup.load_game(self.workspace, name if name in games else None)
         options = lookup.with_printer(self.workspace, options)
         return Press(
-            self.result, self.workspace, self.cache, options, self.folder, self.files, game.terms, self.notices
+            self.result, self.workspace, self.cache, options, self.folder, self.pictures, game.terms, self.notices
         )
 
     def load(self, file_name: str, record_type: Any, made_by: str) -> Any:
@@ -234,7 +243,7 @@ class Job:
         return read_json(self.folder / file_name, record_type, made_by)
 
     def save(self) -> None:
-        self.notices += save_files(self.workspace, self.name, self.files)
+        self.notices += save_files(self.workspace, self.name, self.files | self.pictures)
 
     def decisions(self, fingerprint: str) -> tuple[Corrections, Settings]:
         """The document's corrections, and its settings with the flags on top."""

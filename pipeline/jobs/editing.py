@@ -8,7 +8,8 @@ import msgspec
 
 from pipeline.errata import entries
 from pipeline.errata.pins import pin_for, pin_ids
-from pipeline.errors import RetirageError
+from pipeline.errata.rereading import restore_ids
+from pipeline.errors import RetirageError, did_you_mean
 from pipeline.jobs.build import Job
 from pipeline.jobs.folder import locked
 from pipeline.model.corrections import Corrections, Entry
@@ -44,6 +45,25 @@ class Editor:
     def set(self, key: str, value: object) -> None:
         self.text = entries.with_setting(self.text, key, value)
 
+    def name_icon(self, old: str, new: str, picture: str | None = None) -> None:
+        icons = self.tried().icons
+        if old not in icons:
+            raise RetirageError(f'no icon is called "{old}"', did_you_mean(old, icons), self._job.name)
+        self.add("icon", id=old, name=new, picture=picture, look=icons[old].look)
+        self.tried()
+
+    def name_field(self, old: str, new: str, label: str | None, place: str | None) -> None:
+        deck = self.tried()
+        roles = (
+            dict.fromkeys(s.role for card in deck.cards for s in card.sections if s.place or place)
+            if isinstance(deck, Deck)
+            else {}
+        )
+        if old not in roles:
+            raise RetirageError(f'no field is called "{old}"', did_you_mean(old, roles), self._job.name)
+        self.add("field", role=old, name=new, label=label, place=place)
+        self.tried()
+
     def accept(self, proposal: Entry, date: datetime.date | None) -> None:
         self.text = entries.with_accepted(
             self.text, proposal, date or (None if proposal.date else datetime.date.today())
@@ -71,6 +91,8 @@ class Editor:
             return
         positions_hold = corrections.fingerprint in (None, self._reading.fingerprint)
         pin_ids(deck, corrections, positions_hold)
+        if self._reading.method == "ocr":
+            restore_ids(deck, corrections, corrections.fingerprint == self._reading.fingerprint)
         stated = {region.id for region in self._reading.regions} | set(corrections.pins)
         for card in (card for card in deck.cards if card.id in ids and card.id not in stated):
             pin = msgspec.structs.asdict(pin_for(card, deck, positions_hold))

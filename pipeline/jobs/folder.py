@@ -39,25 +39,29 @@ def _work_folder(workspace: Workspace, name: str) -> Path:
     return workspace.cache_folder / "work" / name
 
 
-def save_files(workspace: Workspace, name: str, files: Mapping[str, bytes]) -> list[str]:
+def save_files(workspace: Workspace, name: str, files: Mapping[str, bytes | Path]) -> list[str]:
     """Returns notices. Files that are right already are left alone, and those of an earlier kind go."""
     folder, drafts = workspace.check_output(workspace.out) / name, _work_folder(workspace, name)
-    changed = {
-        folder / n: data for n, data in files.items() if digest_of(folder / n) != hashlib.sha256(data).hexdigest()
-    }
+    changed = {folder / n: data for n, data in files.items() if digest_of(folder / n) != _digest(data)}
     notices = []
     with locked(workspace, name):
         if (sheet := folder / "cards.csv") in changed and _was_edited(sheet):
             copy = sheet.with_name(f"cards-edited-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}.csv")
             changed = {copy: sheet.read_bytes()} | changed
             notices.append(f"{sheet} had been edited: it is kept as {copy.name}. To build from it, move it to raw/.")
-        write_together(changed.items(), drafts)
-        stale = ["crops/*", "pages/*"] * ("ocr.json" in files)
+        write_together(
+            ((to, data.read_bytes() if isinstance(data, Path) else data) for to, data in changed.items()), drafts
+        )
+        stale = ["crops/*", "pages/*", "icons/*"] * ("ocr.json" in files)
         stale += ["cards.pdf", "sheet.pdf"] * any(file.endswith(".pdf") for file in files)
         for path in [*drafts.glob(".*.part"), *(path for pattern in stale for path in folder.glob(pattern))]:
             if path.is_file() and path not in [folder / file for file in files]:
                 path.unlink()
     return notices
+
+
+def _digest(content: bytes | Path) -> str:
+    return digest_of(content) if isinstance(content, Path) else hashlib.sha256(content).hexdigest()
 
 
 def _was_edited(sheet: Path) -> bool:

@@ -12,6 +12,7 @@ from pipeline.errors import RetirageError, did_you_mean
 from pipeline.jobs.build import Job
 from pipeline.jobs.changes import changes_between
 from pipeline.model.document import Card, Deck, Document
+from pipeline.model.doubt import Reason
 from pipeline.model.printing import PrintOptions, Target
 from pipeline.report.listings import describe_doubt
 from pipeline.storage.workspace import write_together
@@ -75,8 +76,8 @@ def check_numbers(job: Job, cards: Sequence[Card]) -> None:
     """A number is a rule, so it is not printed while it is in doubt."""
     doubts = [(card.id, doubt) for card in cards for doubt in card.doubts]
     # A deck's numbering that only looks unusual misprints no rule.
-    doubts += [(doubt.table or job.name, doubt) for doubt in job.result.doubts if doubt.reason != "card-number"]
-    if found := [f"{where}: {describe_doubt(doubt)}" for where, doubt in doubts if doubt.is_about_a_number]:
+    doubts += [(doubt.table or job.name, doubt) for doubt in job.result.doubts if doubt.reason != Reason.CARD_NUMBER]
+    if found := [f"{where}: {describe_doubt(doubt)}" for where, doubt in doubts if doubt.reason.blocks_printing]:
         cause = f"a number is still in doubt ({found[0]}{f', and {len(found) - 1} more' * (len(found) > 1)})"
         raise RetirageError(cause, "Settle it with `retirage review`, or print anyway with --force.", job.name)
 

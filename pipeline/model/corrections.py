@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from pipeline.model.document import Copies, Section, Span
-from pipeline.model.reading import Kind
+from pipeline.model.naming import NameField, NameIcon
+from pipeline.model.reading import Kind, Spot
 
 Words = Annotated[str, Meta(pattern=r"\S")]
 Position = Annotated[int, Meta(ge=1)]
@@ -53,6 +54,7 @@ class SetFields(CardEntry, kw_only=True):
     # The whole of one section: the one with this role, or the card's only one.
     role: str | None = None
     label: str | None = None
+    place: Spot | None = None
     text: str | None = None
     unsure: bool = False
 
@@ -135,6 +137,8 @@ class Corrections(Settings, kw_only=True):
     edition: str | None = None
     back: str | None = None
     pins: dict[str, Pin] = {}
+    field: list[NameField] = []
+    icon: list[NameIcon] = []
     gather: list[Gather] = []
     set: list[SetFields] = []
     add: list[AddCard] = []

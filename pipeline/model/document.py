@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from pipeline.model.doubt import Doubt
-from pipeline.model.reading import Origin
+from pipeline.model.reading import Icon, Origin, Spot
 
 Copies = Annotated[int, Meta(ge=0, le=1000)]
 Span = Annotated[int, Meta(ge=1, le=1000)]
@@ -18,6 +18,8 @@ class Section(Struct, omit_defaults=True):
     role: str
     text: str
     label: str | None = None
+    # With a place, it is a field: a cost, a strength, a type line.
+    place: Spot | None = None
 
 
 class Card(Struct, kw_only=True):
@@ -33,6 +35,10 @@ class Card(Struct, kw_only=True):
     picture: str | None = None
     revised: datetime.date | None = None
     source: Origin | None = None
+
+    @property
+    def fields(self) -> dict[str, Section]:
+        return {section.role: section for section in self.sections if section.place}
 
 
 class Variant(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -89,6 +95,7 @@ class _Document(Struct, tag_field="kind", kw_only=True):
     credit: str = ""
     edition: str = ""
     revisions: list[Revision] = []
+    icons: dict[str, Icon] = {}
     doubts: list[Doubt] = []
 
 

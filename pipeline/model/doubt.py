@@ -1,39 +1,64 @@
 """What the program changed by itself, and what it is unsure of."""
 
+from enum import Enum
+
 from msgspec import Struct
 
-# A doubt's reason is a code, so that it can be translated.
-REASONS = {
-    "unknown-word": "not in the dictionary or the game's terms",
-    "low-confidence": "hard to read on the page",
-    "unusual-phrase": "this may have to be worded differently",
-    "ambiguous-accent": "the accent may be missing",
-    "unreadable": "an icon or some words could not be read",
-    "number-changed": "a digit or a sign was changed",
-    "number-unsure": "a digit or a sign may be misread",
-    "card-number": "the card's number may be misread, missed, or really a cost",
-    "lost-title": "the card has no title",
-    "woven-columns": "lines of several cards were woven together",
-    "displaced-paragraph": "a paragraph may belong to another card",
-    "stray-text": "text outside every card is not printed",
-    "blank-card": "no text was found on this card, so it is left out",
-    "ambiguous-merge": "an empty cell may be part of a merged one",
-    "lost-picture": "a column of pictures was lost",
-    "stand-in": "a stand-in, marked as unsure in the corrections",
-    "proposed-erratum": "an erratum is proposed, and not printed",
-}
+
+class Reason(str, Enum):
+    """Why something is in doubt: a code that can be translated, its meaning, and whether it stops a print job."""
+
+    meaning: str
+    blocks_printing: bool
+
+    def __new__(cls, code: str, meaning: str = "", blocks_printing: bool = False) -> "Reason":
+        reason = str.__new__(cls, code)
+        reason._value_, reason.meaning, reason.blocks_printing = code, meaning, blocks_printing
+        return reason
+
+    def __str__(self) -> str:
+        return str(self.value)
+
+    UNKNOWN_WORD = "unknown-word", "not in the dictionary or the game's terms"
+    LOW_CONFIDENCE = "low-confidence", "hard to read on the page"
+    UNUSUAL_PHRASE = "unusual-phrase", "this may have to be worded differently"
+    AMBIGUOUS_ACCENT = "ambiguous-accent", "the accent may be missing"
+    UNREADABLE = "unreadable", "an icon or some words could not be read"
+    NUMBER_CHANGED = "number-changed", "a digit or a sign was changed", True
+    NUMBER_UNSURE = "number-unsure", "a digit or a sign may be misread", True
+    CARD_NUMBER = "card-number", "the card's number may be misread, missed, or really a cost", True
+    LOST_TITLE = "lost-title", "the card has no title"
+    WOVEN_COLUMNS = "woven-columns", "lines of several cards were woven together"
+    DISPLACED_PARAGRAPH = "displaced-paragraph", "a paragraph may belong to another card"
+    STRAY_TEXT = "stray-text", "text outside the cards or their rules: check whether it should be printed"
+    BLANK_CARD = "blank-card", "no text was found on this card, so it is left out"
+    AMBIGUOUS_MERGE = "ambiguous-merge", "an empty cell may be part of a merged one"
+    LOST_PICTURE = "lost-picture", "a column of pictures was lost"
+    STAND_IN = "stand-in", "a stand-in, marked as unsure in the corrections"
+    PROPOSED_ERRATUM = "proposed-erratum", "an erratum is proposed, and not printed"
+    FIELD_UNSURE = "field-unsure", "a cost or another field may be misread or missing", True
+    ICON_UNSURE = "icon-unsure", "an icon was cut from the scan: check it, and name it if you wish"
+    NO_CARD = "no-card", "no card was found on this picture or page"
 
 
-class Doubt(Struct, omit_defaults=True):
+class Doubt(Struct, omit_defaults=True, eq=False):
     """`text` is the words in question, and is empty when a card's make-up is in doubt."""
 
     text: str
-    reason: str
+    reason: Reason
     suggestions: list[str]
     table: str | None = None
     cell: tuple[int, int] | None = None
     # How often the same words come before these in their paragraph.
     repeat: int = 0
+    # Where the words start and end: in the card's section of this index, or else in its title.
+    section: int | None = None
+    span: tuple[int, int] | None = None
+
+    def __eq__(self, other: object) -> bool:
+        """A doubt stays the same when an edit moves its words along."""
+        keys = ("text", "reason", "suggestions", "table", "cell", "repeat")
+        return isinstance(other, Doubt) and all(getattr(self, key) == getattr(other, key) for key in keys)
 
     @property
     def is_about_a_number(self) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from pipeline.model.document import Variant
+from pipeline.model.naming import NameField, NameIcon
 
 
 class SectionRule(Struct, forbid_unknown_fields=True):
@@ -30,6 +31,8 @@ class Game(Struct, forbid_unknown_fields=True):
     # Cards of running text, to which the sections' cues do not apply.
     rules_cards: list[str] = []
     section: list[SectionRule] = []
+    field: list[NameField] = []
+    icon: list[NameIcon] = []
     variants: dict[str, Variant] = {}
 
     @property

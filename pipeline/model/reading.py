@@ -1,15 +1,17 @@
 """A source as it was read (ocr.json) and as it was corrected (corrected.json)."""
 
 import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from pipeline.model.doubt import Change, Doubt
 
 Kind = Literal["deck", "sheet", "text"]
 # Left, top, right, bottom, in pixels of the picture that holds it.
 Box = tuple[int, int, int, int]
+Point = tuple[int, int]
+Spot = Literal["top-left", "top", "top-right", "left", "middle", "right", "bottom-left", "bottom", "bottom-right"]
 
 
 class Word(Struct, omit_defaults=True):
@@ -22,25 +24,40 @@ class Word(Struct, omit_defaults=True):
     italic: bool = False
 
 
+class Lettering(Struct):
+    """How a line is printed. `size` is the height of its capitals, in pixels."""
+
+    polygon: list[Point]
+    baseline: tuple[Point, Point]
+    size: float
+    ink: str
+    ground: str
+
+
 class Line(Struct, omit_defaults=True):
     """`text` is marked up. Only lines read from a page have `words`; only a dump's have a `number`."""
 
     text: str
     words: list[Word] = []
     number: int | None = None
+    lettering: Lettering | None = None
 
 
 class Paragraph(Struct, omit_defaults=True):
-    """`text`, `changes` and `doubts` are filled in by the correct stage."""
+    """`text`, `changes`, `doubts` and `spans` are filled in by the correct stage."""
 
     lines: list[Line]
-    use: Literal["body", "title", "number", "debris"] = "body"
+    use: Literal["body", "title", "field", "number", "debris"] = "body"
     # The section's role and label, where the source states them.
     role: str | None = None
     label: str | None = None
+    # Where a field stands on its card.
+    place: Spot | None = None
     text: str = ""
     changes: list[Change] = []
     doubts: list[Doubt] = []
+    # Where each word of `as_read` has ended up in `text`.
+    spans: list[tuple[int, int]] = []
 
     @property
     def as_read(self) -> str:
@@ -59,6 +76,22 @@ class Place(Struct, omit_defaults=True):
     flattened: bool = False
 
 
+class PrintedWord(Struct):
+    text: str
+    box: Box
+
+
+class PrintedLine(Lettering):
+    words: list[PrintedWord]
+
+
+class PrintedText(Struct):
+    """A text as the scan shows it. `part` is "title", "number" or the role that a section was read with."""
+
+    part: str
+    lines: list[PrintedLine]
+
+
 class Origin(Struct, omit_defaults=True):
     """Where a card stands in its source. Paths are relative to the document's build folder."""
 
@@ -68,6 +101,20 @@ class Origin(Struct, omit_defaults=True):
     box: Box | None = None
     crop: str | None = None
     illustration: Box | None = None
+    # The card's width and height in millimetres, where the source gives them.
+    size: tuple[float, float] | None = None
+    texts: list[PrintedText] = []
+
+
+class Icon(Struct, omit_defaults=True):
+    """A kind of icon that was cut from the scan. `look` tells it again in another reading."""
+
+    picture: str
+    look: str = ""
+    # The colour of the value that it bears, if any.
+    ink: Annotated[str, Meta(pattern="^#[0-9a-f]{6}$")] | None = None
+    # The picture itself, so that a data.json prints without its folder.
+    png: bytes = b""
 
 
 class Region(Struct, omit_defaults=True):
@@ -107,6 +154,7 @@ class Reading(Struct, omit_defaults=True):
     card_back: str | None = None
     variants: dict[str, tuple[str | None, str | None]] = {}
     back: str | None = None
+    icons: dict[str, Icon] = {}
     # By picture: the width and height to which its boxes refer.
     sizes: dict[str, tuple[int, int]] = {}
     doubts: list[Doubt] = []

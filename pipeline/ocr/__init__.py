@@ -79,9 +79,9 @@ class Source:
         jobs: int | None,
         cache: Cache,
         progress: Callable[[float], None],
-    ) -> tuple[Reading, dict[str, bytes]]:
-        """The reading, and the pictures that it refers to, by path."""
-        pictures: dict[str, bytes] = {}
+    ) -> tuple[Reading, dict[str, str]]:
+        """The reading, and for each picture that it refers to, its name in the cache."""
+        pictures: dict[str, str] = {}
         if self.is_scanned:
             # The image libraries are slow to import, and text does without them.
             from pipeline.ocr.scan import read_scans

@@ -17,7 +17,7 @@ from pipeline.render.faces.fitting import DoesNotFitError, Face, fit_faces
 from pipeline.render.faces.frame import Frame, Look
 from pipeline.render.helpers import shared_out
 from pipeline.render.html.pictures import Picture, Pictures
-from pipeline.render.html.theme import Theme
+from pipeline.render.html.theme import Cutout, Theme
 from pipeline.storage.cache import Cache
 from pipeline.storage.workspace import Workspace
 
@@ -36,7 +36,7 @@ class Press:
     options: PrintOptions = field(default_factory=PrintOptions)
     # Where the document was built, and pictures of the build under way.
     folder: Path | None = None
-    unsaved: Mapping[str, bytes] = field(default_factory=dict)
+    unsaved: Mapping[str, Path] = field(default_factory=dict)
     terms: Sequence[str] = ()
     notices: list[str] = field(default_factory=list)
     # More than one starts processes, which a script can allow only behind a __main__ guard.
@@ -49,6 +49,16 @@ class Press:
         self.frame = Frame.of(self.size)
         folders = [self.workspace.root, self.workspace.root / "raw", *filter(None, [self.folder])]
         self.pictures = Pictures(folders, self.unsaved, self.cache, self.theme.settings.grey)
+        for name, icon in self.document.icons.items():
+            owner = f"the icon [[{name}]]"
+            picture = (
+                self.pictures.prepare(icon.png, icon.picture, owner)
+                if icon.png
+                else self.pictures.load(icon.picture, owner)
+            )
+            self.theme.cutouts[name] = Cutout(
+                picture.url, 1 if icon.picture.lower().endswith(".svg") else picture.shape, icon.ink
+            )
 
     @property
     def deck(self) -> Deck:
@@ -89,7 +99,7 @@ class Press:
 
     def __reduce__(self) -> tuple[type["Press"], tuple[object, ...]]:
         """Another process makes its own theme."""
-        return Press, (self._heading, self.workspace, self.cache, self.options, None, {}, self.terms)
+        return Press, (self._heading, self.workspace, self.cache, self.options, self.folder, {}, self.terms)
 
     def _inputs(self, faces: list[Face]) -> object:
         return faces, self._heading, self.frame

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from pipeline.model.doubt import REASONS, Change, Doubt
+from pipeline.model.doubt import Change, Doubt
 from pipeline.model.reading import Reading, Region
 
 
@@ -40,7 +40,7 @@ def describe_doubt(doubt: Doubt) -> str:
     text = doubt.text if len(doubt.text) <= 45 else doubt.text[:44] + "…"
     words = f'"{text}": ' if text else ""
     perhaps = f" (or: {', '.join(doubt.suggestions)})" if any(doubt.suggestions) else ""
-    return f"{words}{REASONS.get(doubt.reason, doubt.reason)}{perhaps}"
+    return f"{words}{doubt.reason.meaning}{perhaps}"
 
 
 def _heading(region: Region) -> str:

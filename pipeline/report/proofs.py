@@ -6,7 +6,7 @@ from itertools import groupby
 from rapidfuzz import fuzz
 
 from pipeline.model.document import Card, Cell, Deck, Document, Prose, Table
-from pipeline.model.doubt import Doubt
+from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Box, Line, Reading, Region
 from pipeline.report.tracing import Trace, traced
 from pipeline.text.markup import plain
@@ -93,7 +93,10 @@ def proofs_of(document: Document, reading: Reading) -> list[Proof]:
 
 def _card_proof(card: Card, reading: Reading) -> Proof:
     fields = [Field("title", "", card.title)]
-    fields += [Field(str(index), section.label or "", section.text) for index, section in enumerate(card.sections)]
+    fields += [
+        Field(str(index), section.label or (section.role if section.place else ""), section.text)
+        for index, section in enumerate(card.sections)
+    ]
     place = card.source and (card.source.page, card.source.slot)
     near = [region for region in reading.regions if (region.origin.page, region.origin.slot) == place]
     # Cards of a dump may share a first line, or have been cut out of one region.
@@ -119,18 +122,21 @@ def _likeliest(fields: list[Field], sources: list[list[Region]]) -> list[Region]
 
 
 def _question(doubt: Doubt, proof: Proof) -> Question:
-    """At the very word that the corrector doubted, or else at the first that reads the same."""
-    cell = "{}-{}".format(*doubt.cell) if doubt.cell else None
-    fields = [each for each in proof.fields if each.key == cell] or proof.fields
-    found = []
-    for each in [] if doubt.reason in ("card-number", "stray-text", "blank-card") else fields:
-        for start, end in occurrences(doubt.text, each.text):
-            words = [word for word in each.words if word.start < end and start < word.end]
-            raised = ((d.text, d.reason) for word in words for d in word.doubts)
-            question = Question(doubt, each, (start, end), words[0].page, [box for word in words for box in word.boxes])
-            repeat = len(occurrences(doubt.text, each.text[:start].rpartition("\n\n")[2]))
-            found.append((2 * ((doubt.text, doubt.reason) not in raised) + (repeat != doubt.repeat), question))
-    if found:
-        return min(found, key=lambda option: option[0])[1]
+    """A card's doubt says where its words are. A sheet's gives their cell, and how often they came before."""
+    if proof.card:
+        key = "title" if doubt.section is None else str(doubt.section)
+        places = [(each, doubt.span) for each in proof.fields if doubt.span and each.key == key]
+    else:
+        cell = "{}-{}".format(*doubt.cell) if doubt.cell else None
+        fields = [each for each in proof.fields if each.key == cell] or proof.fields
+        places = [(each, span) for each in fields for span in occurrences(doubt.text, each.text)]
+        places.sort(
+            key=lambda place: (
+                len(occurrences(doubt.text, place[0].text[: place[1][0]].rpartition("\n\n")[2])) != doubt.repeat
+            )
+        )
+    for each, (start, end) in places[:1] if doubt.reason != Reason.STRAY_TEXT else []:
+        words = [word for word in each.words if word.start < end and start < word.end]
+        return Question(doubt, each, (start, end), words[0].page, [box for word in words for box in word.boxes])
     read = (word for line in proof.lines for word in line.words if word.text == doubt.text)
     return Question(doubt, None, (0, 0), 1, [word.box for word in read if word.box][:1])

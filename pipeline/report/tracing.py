@@ -1,15 +1,15 @@
 """Follows each printed word back to what was read: its place on the page, and why it changed."""
 
 import re
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
+from itertools import groupby
 
-from pipeline.model.doubt import Doubt
-from pipeline.model.reading import Box, Paragraph, Region
+from pipeline.model.reading import Box, Line, Paragraph, Region
+from pipeline.text.markup import READ_WORD
 from pipeline.text.normalise import fold
-from pipeline.text.search import occurrences
 
-_WORD = re.compile(r"[^ \n]+")
 BY_HAND = "by-hand"
 
 
@@ -24,7 +24,6 @@ class Trace:
     reason: str = ""
     page: int = 1
     boxes: list[Box] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
     # The line breaks before it.
     breaks: int = 0
 
@@ -32,7 +31,7 @@ class Trace:
 def traced(texts: list[str], regions: list[Region]) -> list[list[Trace]]:
     """The words of each text. What the corrector did not write, a person did."""
     known = [trace for region in regions for p in region.paragraphs for trace in _corrected(p, region.origin.page)]
-    printed = [[Trace(m[0], *m.span(), reason=BY_HAND) for m in _WORD.finditer(text)] for text in texts]
+    printed = [[Trace(m[0], *m.span(), reason=BY_HAND) for m in READ_WORD.finditer(text)] for text in texts]
     places = [(words, index) for words in printed for index in range(len(words))]
     keys = [trace.text.strip("*") for trace in known], [words[index].text.strip("*") for words, index in places]
     for block in SequenceMatcher(None, *keys, autojunk=len(known) > 3000).get_matching_blocks():
@@ -51,53 +50,42 @@ def _grouped(words: list[Trace], text: str) -> list[Trace]:
     for word in words:
         if groups and word.before and word.boxes is groups[-1].boxes and not word.breaks:
             first = groups[-1]
-            groups[-1] = replace(
-                first, text=text[first.start : word.end], end=word.end, doubts=first.doubts + word.doubts
-            )
+            groups[-1] = replace(first, text=text[first.start : word.end], end=word.end)
         else:
             groups.append(word)
     return groups
 
 
-def _as_read(paragraph: Paragraph) -> list[tuple[str, list[Box]]]:
-    """Words and their boxes. One that was broken over two lines is one word."""
-    read: list[tuple[str, list[Box]]] = []
-    for line in paragraph.lines:
-        words = _WORD.findall(line.text)
-        # A list's dash has no box.
-        boxes: list[list[Box]] = [[] for _ in words]
-        boxes += [[word.box] if word.box else [] for word in line.words]
-        own = list(zip(words, boxes[len(line.words) :], strict=True))
-        if own and read and re.search(r"\w-$", read[-1][0]):
-            (start, first), (end, second) = read.pop(), own[0]
-            own[0] = (start if fold(start + end) in fold(paragraph.text) else start[:-1]) + end, first + second
-        read += own
-    return read
-
-
 def _corrected(paragraph: Paragraph, page: int) -> list[Trace]:
-    read = _as_read(paragraph)
-    traces = [Trace(match[0], *match.span(), page=page) for match in _WORD.finditer(paragraph.text)]
-    matcher = SequenceMatcher(
-        None, [word for word, _ in read], [trace.text for trace in traces], autojunk=len(read) > 3000
-    )
-    for _, i, end, j, other_end in matcher.get_opcodes():
-        olds, news = read[i:end], traces[j:other_end]
-        pairs = (
-            [([old], [new]) for old, new in zip(olds, news, strict=True)] if len(olds) == len(news) else [(olds, news)]
-        )
-        for old, new in pairs:
-            before, after = " ".join(word for word, _ in old), " ".join(trace.text for trace in new)
-            found = [box for _, boxes in old for box in boxes]
-            for trace in new:
-                trace.boxes = found
-                if before.replace("*", "") != after.replace("*", ""):
-                    trace.before, trace.reason = before, _reason(paragraph, before, after)
-    for doubt in paragraph.doubts:
-        for start, end in occurrences(doubt.text, paragraph.text)[doubt.repeat :][:1]:
-            for trace in traces:
-                trace.doubts += [doubt] * (trace.start < end and start < trace.end)
+    """The corrector has kept each word's span, so what a word was read as, and where, is looked up."""
+    words = READ_WORD.findall(paragraph.as_read)
+    boxes = [box for line in paragraph.lines for box in _boxes(line)]
+    traces = [Trace(match[0], *match.span(), page=page) for match in READ_WORD.finditer(paragraph.text)]
+    starts, ends = [start for start, _ in paragraph.spans], [end for _, end in paragraph.spans]
+    sources = [range(bisect_right(ends, trace.start), bisect_left(starts, trace.end)) for trace in traces]
+    for source, group in groupby(zip(sources, traces, strict=True), key=lambda pair: pair[0]):
+        new = [trace for _, trace in group]
+        before, after = " ".join(words[index] for index in source), " ".join(trace.text for trace in new)
+        if fold(joined := re.sub(r"(?<=\w)- ", "-", before)) not in fold(after):
+            joined = re.sub(r"(?<=\w)- ", "", before)
+        found = [box for index in source for box in boxes[index]]
+        for trace in new:
+            trace.boxes = found
+            if joined.replace("*", "") != after.replace("*", ""):
+                trace.before, trace.reason = joined, _reason(paragraph, joined, after)
     return traces
+
+
+def _boxes(line: Line) -> list[list[Box]]:
+    """For each word of the line's text. A list's dash has none, and an icon may be joined to its stop."""
+    spans = [match.span() for match in READ_WORD.finditer(line.text)]
+    boxes: list[list[Box]] = [[] for _ in spans]
+    position = 0
+    for word in line.words:
+        if word.box and (start := line.text.find(word.text, position)) >= 0:
+            position = start + len(word.text)
+            boxes[bisect_right(spans, (start, len(line.text))) - 1].append(word.box)
+    return boxes
 
 
 def _reason(paragraph: Paragraph, before: str, after: str) -> str:

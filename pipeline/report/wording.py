@@ -9,7 +9,7 @@ import jinja2
 import msgspec
 
 from pipeline.errors import RetirageError
-from pipeline.model.doubt import REASONS
+from pipeline.model.doubt import Reason
 from pipeline.report.proofs import spanning
 from pipeline.storage.tomlfile import load_toml
 from pipeline.text.markup import plain
@@ -22,7 +22,7 @@ LANGUAGES = ["fr", "en"]
 class Words(msgspec.Struct):
     page: dict[str, str]
     changes: dict[str, str]
-    doubts: dict[str, str] = msgspec.field(default_factory=lambda: REASONS)
+    doubts: dict[str, str] = msgspec.field(default_factory=lambda: {reason.value: reason.meaning for reason in Reason})
     # A pattern for an error's English cause, and the whole message in this language.
     errors: list[tuple[str, str]] = []
 

@@ -12,11 +12,13 @@ from pipeline.jobs.build import Job
 from pipeline.jobs.editing import Editor
 from pipeline.model.corrections import CardEntry
 from pipeline.model.document import Document, open_doubts
+from pipeline.model.doubt import Reason
 from pipeline.report.proofs import Field, Proof, Question
 from pipeline.text.markup import plain
+from pipeline.text.normalise import slug
 from pipeline.text.search import occurrences
 
-_WORD = re.compile(r"\[\[[\w-]+\]\]|[+−-]?\d+(?:[.,]\d+)?\w*\+?|\w+|\s+|.")
+_WORD = re.compile(r"\[\[[\w:+*/?-]+\]\]|[+−-]?\d+(?:[.,]\d+)?\w*\+?|\w+|\s+|.")
 _MOST_CONTEXT = 5
 _LONGEST_FIND = 120
 
@@ -49,8 +51,14 @@ class Chooser:
     def answer(self, question: Question, text: str, everywhere: bool) -> None:
         """The doubted words are really `text`."""
         doubt, (start, end) = question.doubt, question.span
-        if doubt.reason in ("card-number", "lost-title"):
-            self.set_field("number" if doubt.reason == "card-number" else "title", text)
+        if doubt.reason in (Reason.CARD_NUMBER, Reason.LOST_TITLE):
+            self.set_field("number" if doubt.reason == Reason.CARD_NUMBER else "title", text)
+        elif doubt.reason == Reason.ICON_UNSURE and text != doubt.text:
+            self.editor.name_icon(_icon_name(doubt.text), slug(_icon_name(text)))
+            return
+        elif doubt.reason == Reason.FIELD_UNSURE and not question.field and text != doubt.text:
+            # The field that this card lacks.
+            self._add("set", **self._target, role=doubt.text, text=text)
         elif text == doubt.text or not question.field:
             self.keep(question, everywhere)
             return
@@ -58,7 +66,7 @@ class Chooser:
             self._add("erratum" if self.date else "fix", find=doubt.text, replace=text, everywhere=True)
         else:
             self.edit(question.field, question.field.text[:start] + text + question.field.text[end:])
-        if (self.proof.key, doubt) in open_doubts(self.editor.tried()) and doubt.reason == "stand-in":
+        if (self.proof.key, doubt) in open_doubts(self.editor.tried()) and doubt.reason == Reason.STAND_IN:
             self.keep(question, everywhere)
 
     def edit(self, field: Field, text: str) -> None:
@@ -156,6 +164,10 @@ class Chooser:
         return [
             field.text for target in targets_of(document, entry, self._target.get("table")) for field in target.fields
         ]
+
+
+def _icon_name(text: str) -> str:
+    return text.strip("[] ").partition(":")[0]
 
 
 def _rewordings(old: str, new: str) -> Iterator[tuple[str, str]]:

@@ -184,7 +184,7 @@ def rendered(name: str) -> Reply:
 @pages.get("/doc/<name>/picture/<path:path>")
 def picture(name: str, path: str) -> Reply:
     _desk().source(name)
-    if not path.endswith(".jpg"):
+    if not path.endswith((".jpg", ".png")):
         flask.abort(404)
     return flask.send_from_directory((_desk().workspace.out / name).resolve(), path)
 

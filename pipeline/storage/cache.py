@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -68,7 +68,20 @@ class Cache:
         key = hashlib.sha256(_code_version() + msgspec.msgpack.encode(inputs)).digest()
         return key, self.folder / key.hex()[:32]
 
-    def get(self, inputs: object, result_type: type[Result], compute: Callable[[], Result]) -> Result:
+    def keep(self, content: bytes) -> str:
+        """Puts a large result in a file of its own, so that it need not stay in memory. Returns its name."""
+        name = hashlib.sha256(content).hexdigest()
+        write_atomic(self.folder / name, content)
+        return name
+
+    def get(
+        self,
+        inputs: object,
+        result_type: type[Result],
+        compute: Callable[[], Result],
+        kept: Callable[[Result], Iterable[str]] = lambda result: (),
+    ) -> Result:
+        """`kept` names the files from `keep` that a result needs."""
         key, path = self._place(inputs)
         with contextlib.suppress(OSError):
             stored = path.read_bytes()
@@ -76,9 +89,12 @@ class Cache:
             if stored[:32] == hashlib.sha256(key + stored[32:]).digest():
                 tracked, content = msgspec.msgpack.decode(stored[32:], type=tuple[dict[str, str], msgspec.Raw])
                 if all(digest_of(Path(name)) == digest for name, digest in tracked.items()):
-                    self._tracked |= tracked
-                    path.touch()
-                    return msgspec.msgpack.decode(content, type=result_type)
+                    result = msgspec.msgpack.decode(content, type=result_type)
+                    if all(digest_of(self.folder / name) == name for name in kept(result)):
+                        self._tracked |= tracked
+                        for used in (path, *(self.folder / name for name in kept(result))):
+                            used.touch()
+                        return result
         result = compute()
         stored = msgspec.msgpack.encode((self._tracked, result))
         write_atomic(path, hashlib.sha256(key + stored).digest() + stored)

@@ -9,7 +9,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from pipeline.errors import RetirageError, did_you_mean
-from pipeline.model.corrections import Entry
+from pipeline.model.corrections import Corrections
 from pipeline.storage.textfile import read_text, without_fences
 from pipeline.text.dates import parse_date
 
@@ -45,7 +45,7 @@ def parse_toml(text: str, path: Path, record_type: type[Record]) -> Record:
     except msgspec.ValidationError as error:
         raise _explain(str(error), record_type, text, path) from error
     for name, value in msgspec.structs.asdict(record).items():
-        if isinstance(value, list) and value and isinstance(value[0], Entry):
+        if isinstance(value, list) and value and isinstance(record, Corrections) and hasattr(value[0], "where"):
             lines = _lines_of(text, name)
             for index, entry in enumerate(value):
                 entry.where = f"{path}:{lines[min(index, len(lines) - 1)]}"

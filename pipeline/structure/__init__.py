@@ -15,6 +15,7 @@ def structure(reading: Reading, game: Game, name: str) -> Document:
     document.lang, document.game, document.theme = reading.lang, reading.game, reading.theme or game.theme
     document.title = document.title or game.name or name
     document.credit, document.edition = reading.credit or game.credit, reading.edition
+    document.icons = dict(reading.icons)
     if isinstance(document, Deck):
         document.size, document.card_back = reading.size, reading.card_back or game.back
     document.doubts += [doubt for doubt in reading.doubts if doubt not in document.doubts]

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from pipeline.language import Language
 from pipeline.model.document import Card, Deck, Section, Variant
-from pipeline.model.doubt import Doubt
+from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.game import Game
 from pipeline.model.reading import Paragraph, Reading, Region
-from pipeline.structure.sections import Roles, merged
+from pipeline.structure.provenance import merged, placed_doubts, printed_text
+from pipeline.structure.sections import Roles
 from pipeline.structure.variants import group_by_colour
 from pipeline.text.markup import escape, parse, plain
 from pipeline.text.normalise import slug, unique
@@ -28,7 +29,7 @@ def build_deck(reading: Reading, game: Game, language: Language) -> Deck:
             cards.append(card)
     if any(card.title for card in cards) or reading.method != "typed":
         for card in cards:
-            card.doubts += [] if card.title else [Doubt("", "lost-title", [])]
+            card.doubts += [] if card.title else [Doubt("", Reason.LOST_TITLE, [])]
     cards = _with_copies_folded(cards)
     taken: set[str] = set()
     # Ids that the source states come first, so that none is given away.
@@ -48,24 +49,32 @@ def _cards_in(region: Region, roles: Roles, may_hold_several: bool) -> list[Card
     number = " ".join(paragraph.text for paragraph in used_as("number")) or None
     if not number and not region.id and (numbered := _NUMBERED_TITLE.match(title)):
         number, title = numbered[1], title[numbered.end() :]
-    body = [paragraph for paragraph in used_as("body") if paragraph.text]
+    body = [paragraph for paragraph in region.paragraphs if paragraph.use in ("body", "field") and paragraph.text]
     sections = roles.sections(body, plain(title))
     cuts = [0, *(roles.restarts(sections) if may_hold_several else []), len(body)]
     cards = []
     for start, end in pairwise(cuts):
-        doubts = [doubt for paragraph in body[start:end] for doubt in paragraph.doubts]
-        origin = replace(region.origin, line=body[start].lines[0].number) if start else region.origin
-        card = Card(id="", title="", sections=merged(sections[start:end]), doubts=doubts, source=origin)
+        whole, places = merged(sections[start:end])
+        own = list(zip(body[start:end], places, strict=True))
+        doubts = [doubt for paragraph, place in own for doubt in placed_doubts(paragraph, *place)]
+        texts = [*printed_text("title", used_as("title")), *printed_text("number", used_as("number"))]
+        for index, section in enumerate(whole):
+            texts += printed_text(section.role, [paragraph for paragraph, place in own if place[0] == index])
+        origin = replace(region.origin, line=body[start].lines[0].number if start else region.origin.line, texts=texts)
+        card = Card(id="", title="", sections=whole, doubts=doubts, source=origin)
         card.doubts += region.doubts
         if may_hold_several and not region.doubts and _lacks_main(card.sections, roles.main):
-            card.doubts.append(Doubt("", "displaced-paragraph", []))
+            card.doubts.append(Doubt("", Reason.DISPLACED_PARAGRAPH, []))
         cards.append(card)
     first = cards[0]
     first.id, first.title, first.number, first.copies = region.id or "", title, number, region.copies
     first.small_print, first.picture, first.revised = region.small_print, region.picture, region.revised
-    first.doubts[:0] = [doubt for p in (*used_as("title"), *used_as("number")) for doubt in p.doubts]
+    first.doubts[:0] = [doubt for p in used_as("title") for doubt in placed_doubts(p, None, len(title))]
     first.doubts += [
-        Doubt(p.as_read, "card-number", re.findall(r"\d+", p.as_read)) for p in used_as("debris") if p.doubts
+        replace(doubt, reason=Reason.CARD_NUMBER, span=None) for p in used_as("number") for doubt in p.doubts
+    ]
+    first.doubts += [
+        Doubt(p.as_read, Reason.CARD_NUMBER, re.findall(r"\d+", p.as_read)) for p in used_as("debris") if p.doubts
     ]
     for card in cards:
         card.doubts = [doubt for index, doubt in enumerate(card.doubts) if doubt not in card.doubts[:index]]
@@ -86,8 +95,9 @@ def _with_copies_folded(cards: list[Card]) -> list[Card]:
     """Only cards alike to the letter: twins differ by as little as a digit or a colour."""
     distinct: dict[object, Card] = {}
     for card in cards:
-        texts = tuple((section.role, plain(section.text)) for section in card.sections)
+        texts = tuple((section.role, _unstyled(section.text)) for section in card.sections)
         first = distinct.setdefault((card.id, card.title, card.variant, card.number, card.picture, texts), card)
         if first is not card:
             first.copies += card.copies
+            first.doubts += [replace(d, section=None, span=None) for d in card.doubts if d not in first.doubts]
     return list(distinct.values())

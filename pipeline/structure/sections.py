@@ -33,6 +33,10 @@ class Roles:
 
     def sections(self, paragraphs: list[Paragraph], title: str) -> list[Section]:
         """One section for each paragraph; `merged` joins them."""
+        flowing = iter(self._flowing([paragraph for paragraph in paragraphs if not paragraph.place], title))
+        return [Section(p.role or p.place, p.text, p.label, p.place) if p.place else next(flowing) for p in paragraphs]
+
+    def _flowing(self, paragraphs: list[Paragraph], title: str) -> list[Section]:
         labelled = [self._labelled(paragraph) for paragraph in paragraphs]
         has_cues = self._game.section and slug(title) not in map(slug, self._game.rules_cards)
         use_cues = has_cues and not any(labelled)
@@ -96,14 +100,3 @@ def _is_complete(sections: list[Section], following: str) -> bool:
         return False
     is_sentence = value.endswith((".", "!", "?", "…")) and not re.match(r"[-+−–]? ?(?:\d|X\b)", value)
     return len(value.split()) <= _MOST_WORDS_IN_VALUE and not is_sentence and not value.endswith((":", ",", ";"))
-
-
-def merged(sections: list[Section]) -> list[Section]:
-    result: list[Section] = []
-    for section in sections:
-        if result and result[-1].role == section.role and section.label in (None, result[-1].label):
-            gap = "\n" if section.text.startswith("- ") else "\n\n"
-            result[-1].text = (result[-1].text + gap + section.text).strip()
-        else:
-            result.append(section)
-    return [section for section in result if section.text]

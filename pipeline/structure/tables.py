@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from pipeline.language import Language
 from pipeline.model.document import Cell, Table
-from pipeline.model.doubt import Doubt
+from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Region
 from pipeline.text.markup import parse, plain
 
@@ -133,7 +133,7 @@ def _mark_lost_pictures(grid: Grid, language: Language) -> None:
     for x, head in heads.items():
         slots = [row[x] for row in rows]
         if slots and head.cell.colspan == 1 and all(slot and not slot.cell.text for slot in slots):
-            head.doubts.append(Doubt(plain(head.cell.text), "lost-picture", []))
+            head.doubts.append(Doubt(plain(head.cell.text), Reason.LOST_PICTURE, []))
             icon = language.picture_columns.get(plain(head.cell.text).lower(), "blank")
             for slot in filter(None, slots):
                 slot.cell.text = f"[[{icon}]]"
@@ -142,7 +142,7 @@ def _mark_lost_pictures(grid: Grid, language: Language) -> None:
 def _restore_merges(grid: Grid) -> None:
     """An empty cell may have been merged with the one to its left, or above, or may be truly empty."""
     has_headings = any(slot and slot.cell.header for slot in grid[0][1:])
-    has_pictures = any(doubt.reason == "lost-picture" for slot in grid[0] if slot for doubt in slot.doubts)
+    has_pictures = any(doubt.reason == Reason.LOST_PICTURE for slot in grid[0] if slot for doubt in slot.doubts)
     for row in grid:
         texts = _texts(row)
         values = [x for x, slot in enumerate(row) if slot and slot.cell.text and not slot.cell.header]
@@ -155,7 +155,7 @@ def _restore_merges(grid: Grid) -> None:
             if is_note or is_only_value:
                 owner.cell.colspan += 1
                 row[x] = None
-            doubt = Doubt(plain(owner.cell.text).removeprefix("- "), "ambiguous-merge", [])
+            doubt = Doubt(plain(owner.cell.text).removeprefix("- "), Reason.AMBIGUOUS_MERGE, [])
             if has_headings and not is_note and doubt not in owner.doubts:
                 owner.doubts.append(doubt)
 

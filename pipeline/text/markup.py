@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-ICON = r"\[\[[\w-]+\]\]"
+# An icon may bear a short value: [[coin:2]].
+ICON = r"\[\[[\w-]+(?::[\w+*/?-]{1,4})?\]\]"
+READ_WORD = re.compile(r"[^ \n]+")
 _TOKEN = re.compile(rf"\\([\\*\[-])|({ICON})|(\*{{1,3}})|([^\\*\[]+|.)", re.DOTALL)
 
 

@@ -26,7 +26,7 @@ DECK = "LE PHARE\nAvancez vers le port.\n\nLA BRUME\nReculez.\n"
 TESSERACT = """#!/bin/sh
 case $1 in -*) exec {real} "$@";; esac
 cksum < "$1" >> {folder}/read.log
-if [ -n "$FAULT" ] && ls {folder}/build/.cache/ | grep -q '^[0-9a-f]*$'; then
+if [ -n "$FAULT" ] && ls {folder}/build/.cache/ | grep -Eq '^[0-9a-f]{{32}}$'; then
     echo $$ > {folder}/pid
     [ "$FAULT" = crash ] && kill -9 $$
     exec {python} -c 'import time; time.sleep(50)' "$@"

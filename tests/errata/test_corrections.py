@@ -67,7 +67,8 @@ def test_proposed_future_and_included_errata_are_not_applied(corrected):
         + entry("erratum", "Visez", "Choisissez", more="date = 2026-01-01")
     )
     assert "12 cases" in text_of(data)
-    assert {"text": "12 cases", "reason": "proposed-erratum", "suggestions": ["9 cases"]} in data["cards"][0]["doubts"]
+    doubts = [(doubt["text"], doubt["reason"], doubt["suggestions"]) for doubt in data["cards"][0]["doubts"]]
+    assert ("12 cases", "proposed-erratum", ["9 cases"]) in doubts
     assert ["already includes" in data["notices"][0], "2999" in data["notices"][1]] == [True, True]
 
 

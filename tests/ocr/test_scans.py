@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from benchmarks.accuracy import measure
-from benchmarks.sheets import FONTS, ICONS, designed, generate, rasterised, typeset, worn
+from benchmarks.sheets import FONTS, ICONS, TITLES, designed, generate, rasterised, typeset, worn
 from pipeline.ocr.scan.load.files import load_pages
 from pipeline.render.html.fonts import font_faces
 
@@ -112,16 +112,17 @@ def test_a_page_of_prose_in_two_columns(tmp_path, data_of):
 
 
 @pytest.mark.parametrize("force_ocr", [False, True])
-def test_an_inline_icon_is_a_blank_and_a_doubt(write, data_of, force_ocr):
-    wordings = ["Gagnez 2 @ au début du tour.", "Défaussez un jeton @", "@ : relancez un dé."] * 2
-    icons = [f'<svg width="13" height="13" viewBox="0 0 12 12">{icon}</svg>' for icon in ICONS]
+def test_inline_icons_are_cut_out_with_one_doubt_to_each_kind(write, data_of, force_ocr):
+    wordings = ["Gagnez 2 @ au début du tour.", "Défaussez un jeton @", "@ : relancez un dé."] * 3
+    icons = [f'<svg width="13" height="13" viewBox="0 0 12 12">{icon}</svg>' for icon in ICONS + ICONS[:3]]
     cards = "".join(
-        card(f"Vent du nord {'!' * index}", text.replace("@", icon))
-        for index, (text, icon) in enumerate(zip(wordings, icons, strict=True))
+        card(title, text.replace("@", icon)) for title, text, icon in zip(TITLES, wordings, icons, strict=False)
     )
     found = data_of(write("d.pdf", typeset(cards, CSS)), force_ocr=force_ocr)["cards"]
-    assert [" ".join(c["sections"][0]["text"].split()).replace("[[blank]]", "@") for c in found] == wordings
-    assert all(c["doubts"] for c in found)
+    kinds = [f"[[icon-{number}]]" for number in (1, 2, 3, 4, 5, 6, 1, 2, 3)]
+    wanted = [text.replace("@", kind) for text, kind in zip(wordings, kinds, strict=True)]
+    assert [" ".join(c["sections"][0]["text"].split()) for c in found] == wanted
+    assert [(d["text"], d["reason"]) for c in found for d in c["doubts"]] == [(k, "icon-unsure") for k in kinds[:6]]
 
 
 def test_bullets_and_capital_i_are_told_by_their_shapes(tmp_path, data_of):
@@ -135,16 +136,18 @@ def test_a_short_title_and_a_line_that_is_only_an_icon_are_kept(tmp_path, data_o
     coin = f'<svg width="14" height="14" viewBox="0 0 12 12">{ICONS[0]}</svg>'
     rasterised(card("Feu", f"Piochez une carte.<br>+{coin}<br>Passez votre tour."), ONE_CARD).save(tmp_path / "c.png")
     (found,) = data_of(tmp_path / "c.png")["cards"]
-    assert (found["title"], [doubt["reason"] for doubt in found["doubts"]]) == ("Feu", ["unreadable"])
+    assert found["title"] == "Feu"
+    assert found["sections"][0]["text"].replace("\n\n", " ") == "Piochez une carte. +[[icon-1]] Passez votre tour."
 
 
 def test_costs_statistics_and_art(tmp_path, data_of):
     sheet = designed("coins")
     data = data_of(sheet.save(tmp_path), game="none")
-    assert [doubt["reason"] for doubt in data["doubts"]] == ["card-number"]
+    assert data["doubts"] == []
     for true, found in zip(sheet.truth["cards"], data["cards"], strict=True):
-        assert (found["title"].replace("’", "'"), found["number"]) == (true["title"], true["number"])
-        assert found["sections"][-1]["text"].endswith(true["sections"][0]["text"][-3:])
+        assert (found["title"].replace("’", "'"), found["number"]) == (true["title"], None)
+        fields = {section["place"]: section["text"] for section in found["sections"] if "place" in section}
+        assert fields == {"top-right": true["number"], "bottom-right": true["sections"][0]["text"][-3:]}
         with Image.open(tmp_path / "build" / sheet.name / found["source"]["crop"]) as crop:
             assert np.divide(found["source"]["illustration"], crop.size * 2) == pytest.approx(true["art"], abs=0.03)
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from pipeline.model.doubt import REASONS
+from pipeline.model.doubt import Reason
 from pipeline.report.wording import words_of
 
 DECK = """LE PHARE
@@ -145,7 +145,7 @@ def test_uploads_stay_in_raw_within_a_size_and_replace_nothing_unasked(client, s
 
 def test_both_languages_have_every_word():
     french, english = words_of("fr"), words_of("en")
-    assert (french.page.keys(), french.doubts.keys()) == (english.page.keys(), REASONS.keys())
+    assert (french.page.keys(), french.doubts.keys()) == (english.page.keys(), {reason.value for reason in Reason})
     assert french.changes.keys() == english.changes.keys()
     code = "".join(
         path.read_text("utf-8") for path in Path(words_of.__wrapped__.__code__.co_filename).parent.glob("pages/*")

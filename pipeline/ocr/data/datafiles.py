@@ -106,6 +106,7 @@ def _read_json(path: Path, text: str, settings: Settings) -> Reading:
     reading = Reading("", "deck", load_language(settings.lang or document.lang).code, "typed", [])
     reading.title, reading.theme, reading.game = document.title, document.theme, document.game
     reading.doubts, reading.credit, reading.edition = document.doubts, document.credit, document.edition
+    reading.icons = document.icons
     if isinstance(document, Deck):
         # The scan's pictures stay in the folder that the file came from.
         reading.size, reading.card_back = document.size, None if document.card_back == "scan" else document.card_back
@@ -113,7 +114,9 @@ def _read_json(path: Path, text: str, settings: Settings) -> Reading:
         for slot, card in enumerate(document.cards, 1):
             paragraphs = [Paragraph(paragraph_of(card.title).lines, "title")]
             paragraphs += [Paragraph(paragraph_of(card.number).lines, "number")] if card.number else []
-            paragraphs += [Paragraph(paragraph_of(s.text).lines, role=s.role, label=s.label) for s in card.sections]
+            paragraphs += [
+                Paragraph(paragraph_of(s.text).lines, role=s.role, label=s.label, place=s.place) for s in card.sections
+            ]
             region = Region("card", paragraphs, Origin(slot=slot), doubts=card.doubts)
             region.id, region.variant, region.copies = card.id, card.variant, card.copies
             region.picture, region.revised, region.small_print = card.picture, card.revised, card.small_print

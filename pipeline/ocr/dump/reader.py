@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from pipeline.language.lexicon import Lexicon
 from pipeline.model.corrections import Gather
-from pipeline.model.doubt import Doubt
+from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Kind, Line, Origin, Paragraph, Region
 from pipeline.ocr import bullets
 from pipeline.ocr.dump import gather, twins, unweave
@@ -89,7 +89,7 @@ class Dump:
         in_order = sorted((cards[index] for index in placed), key=lambda card: [e.id for e in entries].index(card.id))
         for index, card in zip(placed, in_order, strict=True):
             cards[index] = card
-        return cards, [Doubt(paragraph.as_read, "stray-text", []) for paragraph in stray]
+        return cards, [Doubt(paragraph.as_read, Reason.STRAY_TEXT, []) for paragraph in stray]
 
     def _add_cards(self, paragraphs: list[Paragraph], page: int, cards: list[Region]) -> None:
         for paragraph in paragraphs:
@@ -100,7 +100,7 @@ class Dump:
                 for line in twins.split_titles(paragraph.lines[0], self._title_keys):
                     cards.append(_card(title_paragraphs(line), page))
                     if line.number in self._unsure_titles:
-                        cards[-1].doubts.append(Doubt("", "displaced-paragraph", []))
+                        cards[-1].doubts.append(Doubt("", Reason.DISPLACED_PARAGRAPH, []))
             elif cards:
                 cards[-1].paragraphs.append(paragraph)
             elif paragraph.use == "body":

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 from rapidfuzz import fuzz, process
 
-from pipeline.model.doubt import Doubt
+from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Line, Paragraph, Region
 from pipeline.text.normalise import folded_words
 
@@ -90,7 +90,7 @@ def _claim(paragraph: Paragraph, card: Region, twins: list[Region]) -> float:
 
 def _doubt(card: Region) -> None:
     if not card.doubts:
-        card.doubts.append(Doubt("", "displaced-paragraph", []))
+        card.doubts.append(Doubt("", Reason.DISPLACED_PARAGRAPH, []))
 
 
 def _key(card: Region) -> str:

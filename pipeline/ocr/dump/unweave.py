@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import combinations, pairwise
 
-from pipeline.model.doubt import Doubt
+from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Line, Origin, Paragraph, Region
 from pipeline.ocr.dump.twins import body_of, find_twins, likeness
 from pipeline.ocr.lines import ends_sentence
@@ -50,7 +50,7 @@ def part_columns(cards: list[Region], width: int, paragrapher: Paragrapher) -> l
         wide = sum(len(line.text) >= _TOO_WIDE * width for line in lines)
         count = round(max((len(line.text) for line in lines), default=0) / width)
         if wide < 2 or not 2 <= count <= _MOST_COLUMNS or width > _WIDEST_COLUMN:
-            card.doubts += [Doubt("", "woven-columns", [])] if wide else []
+            card.doubts += [Doubt("", Reason.WOVEN_COLUMNS, [])] if wide else []
             parted.append(card)
             continue
         titled = [card]
@@ -110,6 +110,6 @@ def _deal(columns: list[list[Paragraph]], titled: list[Region], twins: dict[int,
     for place, column in enumerate(columns):
         card = owners.get(place) or Region("card", [], Origin(origin.page, line=origin.line))
         card.paragraphs = [p for p in card.paragraphs if p.use != "body"] + column
-        card.doubts.append(Doubt("", "woven-columns", []))
+        card.doubts.append(Doubt("", Reason.WOVEN_COLUMNS, []))
         dealt.append(card)
     return dealt + titled[len(columns) :]

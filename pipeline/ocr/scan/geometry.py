@@ -113,6 +113,11 @@ def holds(box: Box, point: tuple[float, float]) -> bool:
     return box[0] <= point[0] < box[2] and box[1] <= point[1] < box[3]
 
 
+def overlap(one: Box, other: Box) -> bool:
+    """Whether either holds the middle of the other."""
+    return holds(one, centre(other)) or holds(other, centre(one))
+
+
 def shared_height(one: Box, other: Box) -> float:
     """As a share of the shorter box's height."""
     return (min(one[3], other[3]) - max(one[1], other[1])) / max(1, min(one[3] - one[1], other[3] - other[1]))
@@ -161,3 +166,29 @@ def grey(image: Array) -> Array:
 def jpeg(image: Array, longest: int) -> bytes:
     small = cv2.cvtColor(shrunk(image, longest)[0], cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+
+
+def png(image: Array) -> bytes:
+    return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()
+
+
+def decoded(content: bytes) -> Array:
+    return np.asarray(cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR_RGB))
+
+
+def filled(mask: Array) -> Array:
+    """With no holes."""
+    outlines = cv2.findContours(np.ascontiguousarray(mask), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return np.asarray(cv2.drawContours(np.zeros(mask.shape, np.uint8), outlines, -1, (1,), -1))
+
+
+def hex_colour(colour: Array) -> str:
+    return "#" + bytes(np.clip(colour, 0, 255).astype(int).tolist()).hex()
+
+
+def channels(colour: str) -> Array:
+    return np.array(list(bytes.fromhex(colour[1:])))
+
+
+def colour_distance(one: str, other: str) -> int:
+    return int(abs(channels(one) - channels(other)).max())

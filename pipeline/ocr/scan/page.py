@@ -1,207 +1,223 @@
-"""One page, from pixels to regions."""
+"""One page, from pixels to the phrases of each card or of the whole sheet."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
 
 import cv2
 import numpy as np
 from msgspec.structs import replace
 
 from pipeline.model.corrections import Settings
-from pipeline.model.reading import Box, Region, Word
+from pipeline.model.reading import Word
 from pipeline.ocr.scan.cards import cardfinder
 from pipeline.ocr.scan.geometry import (
     Array,
     View,
     bounds,
     centre,
+    components,
     corners,
     grey,
     holds,
-    jpeg,
     mapped,
+    png,
     quad_size,
 )
-from pipeline.ocr.scan.layout.badges import missed_numbers
-from pipeline.ocr.scan.layout.cardface import card_number, card_region
-from pipeline.ocr.scan.layout.icons import set_icons_aside
-from pipeline.ocr.scan.lines.ink import find_inks
-from pipeline.ocr.scan.lines.lettering import Lettering
-from pipeline.ocr.scan.lines.linefinder import find_letterings, whatever_is_in
-from pipeline.ocr.scan.lines.recognise import Phrase, Reader
+from pipeline.ocr.scan.lines.panels import Panels
+from pipeline.ocr.scan.lines.phrase import Phrase
+from pipeline.ocr.scan.lines.quads import clipped, moved, upright_options
+from pipeline.ocr.scan.lines.reader import Reader
+from pipeline.ocr.scan.lines.spans import Span, whole_lines
 from pipeline.ocr.scan.load import straighten
 from pipeline.ocr.scan.load.files import Page
-from pipeline.ocr.scan.load.merge_layer import from_layer
+from pipeline.ocr.scan.load.merge_layer import from_layer, words_in
 from pipeline.ocr.scan.overlay import overlay
+from pipeline.ocr.scan.records import GLANCE, CardScan, PageScan
+from pipeline.ocr.scan.tables.cells import lines_in_cells
 from pipeline.ocr.scan.tables.rules import find_rules, find_tables, is_mostly_tables
-from pipeline.ocr.scan.tables.sheetpage import sheet_regions
-from pipeline.text.markup import escape
+from pipeline.storage.cache import Cache
 
-# Longer sides in pixels: of a page when its lines of text are sought, and its cards; of a card and a
-# sheet when they are read.
-_SURVEY_SIDE, _LAYOUT_SIDE = 2000, 1200
-_CARD_SIDES = (1100, 1500)
-_SHEET_SIDE = 3508
-_GLANCE = (48, 48)
-_WIDEST_STROKE = 25
+# Longer sides in pixels: at which the detector looks at a page and at a card, at which cards and tables are sought,
+# and at which a sheet is read.
+_PAGE_LOOK, _CARD_LOOK, _SHEET_LOOK = 1280, 672, 2000
+_LAYOUT_SIDE, _TABLES_SIDE, _SHEET_SIDE = 1200, 2000, 3508
+# A picture this small is likely to be one card.
+_SMALL_PICTURE = 1600
+# A line is found well from this height in the detector's look.
+_WELL_SEEN = 12
+_LONG_LINE = 3
 _FEWEST_WORDS_OF_A_DIGITAL_PAGE = 20
-
-
-class Crop(NamedTuple):
-    """A card's picture, and a tiny grey one for telling backs from fronts."""
-
-    jpeg: bytes
-    size: tuple[int, int]
-    glance: bytes
+_NARROWEST_SHEET = 180
+_CARD_MILLIMETRES = (25, 220)
 
 
 @dataclass
-class PageReading:
-    regions: list[Region]
-    overlay: bytes
-    # Of the straightened page, to which boxes refer.
-    size: tuple[int, int]
-    used_ocr: bool
-    crops: list[Crop] = field(default_factory=list)
-    stray: list[str] = field(default_factory=list)
+class PageReader:
+    page: Page
+    settings: Settings
+    reader: Reader
+    cache: Cache
 
-    @property
-    def glances(self) -> list[Array]:
-        return [np.frombuffer(crop.glance, np.uint8).reshape(_GLANCE) for crop in self.crops]
+    def read(self) -> PageScan:
+        image, settings = self.page.image, self.settings
+        self._look = _CARD_LOOK if max(image.shape) <= _SMALL_PICTURE else _PAGE_LOOK
+        self._lines = self.reader.detector.find(image, self._look)
+        turns = straighten.quarter_turns(image, self._lines, self.reader.signs)
+        view = View.of(image).turned(turns if settings.rotate is None else settings.rotate // 90)
+        may_hold_cards = settings.kind not in ("sheet", "text")
+        if may_hold_cards and not settings.grid and (quad := self._lone_card(view)) is not None:
+            return self._cards(view, [quad])
+        # A scan may carry a few words of text, such as a stamp.
+        if len(self.page.layer) < _FEWEST_WORDS_OF_A_DIGITAL_PAGE:
+            view = straighten.deskewed(straighten.without_background(view))
+        quads = self._find_cards(view) if may_hold_cards else []
+        return self._cards(view, quads) if quads else self._sheet(view)
+
+    def _survey(self, view: View) -> tuple[Array, Array, float]:
+        """A small picture, a close box for each level line on it, and its scale."""
+        small, scale = view.shrunk(_LAYOUT_SIDE)
+        quads = np.array(moved(self._lines, view)).reshape(-1, 4, 2) * scale
+        widths, heights = np.array([quad_size(quad) for quad in quads]).reshape(-1, 2).T
+        # The detector leaves room around the letters.
+        halves = np.column_stack([widths - 0.3 * heights, 0.8 * heights]) / 2
+        boxes = np.hstack([quads.mean(axis=1) - halves, quads.mean(axis=1) + halves])
+        return small, np.maximum(0, boxes[widths > 2 * heights]).astype(int), scale
+
+    def _lone_card(self, view: View) -> Array | None:
+        """Sought before straightening, which would take a card's slanted title for skew and its text box for paper."""
+        small, lines, scale = self._survey(view)
+        is_a_sheet = (
+            min(view.size) * (self.page.pixel or 0) > _NARROWEST_SHEET
+            and len(self.page.layer) > _FEWEST_WORDS_OF_A_DIGITAL_PAGE
+        )
+        if is_a_sheet or not cardfinder.is_card_like(small, lines):
+            return None
+        if cardfinder.may_hold_several(small, lines):
+            parts = cardfinder.separate_cards(small, lines) or cardfinder.cards_in_grid(small, lines, None)
+            if len(parts) > 1 and cardfinder.are_several(small, parts, lines):
+                return None
+        return cardfinder.single_card(small, lines, True)[0] / scale
+
+    def _find_cards(self, view: View) -> list[Array]:
+        small, lines, scale = self._survey(view)
+        lines = cardfinder.close_boxes(small, lines)
+        is_deck = self.settings.kind == "deck"
+        if self.settings.grid:
+            columns, rows = map(int, self.settings.grid.lower().replace("×", "x").split("x"))
+            quads = cardfinder.cards_in_grid(small, lines, (columns, rows))
+        elif not (quads := cardfinder.separate_cards(small, lines)):
+            if not is_deck and is_mostly_tables(view.shrunk(_TABLES_SIDE)[0], lines / max(small.shape)):
+                return []
+            quads = cardfinder.cards_in_grid(small, lines, None) or cardfinder.single_card(small, lines, is_deck)
+        if (
+            len(quads) == 2
+            and len(lines)
+            and not self.settings.grid
+            and not cardfinder.are_several(small, quads, lines)
+        ):
+            quads = cardfinder.single_card(small, lines, is_deck) or quads
+        return [quad / scale for quad in quads]
+
+    def _cards(self, view: View, quads: list[Array]) -> PageScan:
+        page = PageScan(self.cache.keep(overlay(view, quads, are_cards=True)), view.size, [])
+        # Where each line's phrases go, and their panel.
+        owners: list[tuple[list[Phrase], int]] = []
+
+        def unread() -> Iterator[Span]:
+            for quad in quads:
+                card, lines = self._upright(view.flattened(quad), is_loose=_is_loose(quad, quads))
+                panels = Panels(card.image)
+                phrases, lines = self._typed(card, lines)
+                for phrase in phrases:
+                    phrase.panel = panels.around(phrase.box)
+                tiny = cv2.resize(grey(card.image), GLANCE, interpolation=cv2.INTER_AREA).tobytes()
+                crop = self.cache.keep(png(card.image))
+                page.cards.append(
+                    CardScan(
+                        phrases,
+                        crop,
+                        card.size,
+                        bounds(quad),
+                        self._millimetres(card),
+                        tiny,
+                        cardfinder.is_plain(card.image),
+                    )
+                )
+                for span in panels.lines(upright_options(card.image, lines, self.reader.signs)):
+                    owners.append((phrases, panels.around(bounds(span.strip.quad))))
+                    yield span
+            for line in moved(self._lines, view):
+                if not any(_is_in(line, quad) for quad in quads):
+                    margin = view.flattened(corners(np.add(bounds(line), [-20, -12, 20, 12])))
+                    phrases, lines = self._typed(margin, moved(self._lines, margin))
+                    page.phrases += phrases
+                    for own in lines[:1]:
+                        owners.append((page.phrases, 0))
+                        yield Span.of(margin.image, own)
+
+        for phrases, (owner, panel) in zip(self.reader.read(unread()), owners, strict=True):
+            owner += [replace(phrase, panel=panel) for phrase in phrases]
+        return page
+
+    def _upright(self, card: View, is_loose: bool) -> tuple[View, list[Array]]:
+        """A loose card may lie any way up. The detector looks at it again, unless it was seen well enough."""
+        box = (0, 0, *card.size)
+        lines = [part for line in moved(self._lines, card, 0.5) if (part := clipped(line, box)) is not None]
+        seen = self._look / max(self.page.image.shape)
+        is_whole_picture = max(card.size) * seen > 0.85 * _CARD_LOOK
+        is_plain = all(min(quad_size(line)) * seen > _WELL_SEEN for line in lines) and cardfinder.is_plain(card.image)
+        if not (is_whole_picture and self._look == _CARD_LOOK) and not is_plain and not self.page.layer:
+            lines = self.reader.detector.find(card.image, _CARD_LOOK)
+        are_level = all(quad_size(line)[0] > quad_size(line)[1] / 2 for line in lines)
+        if self.page.layer or is_whole_picture or (are_level and not is_loose):
+            return card, lines
+        turned = card.turned(straighten.quarter_turns(card.image, lines, self.reader.signs))
+        return turned, moved([mapped(line, np.linalg.inv(card.matrix)) for line in lines], turned)
+
+    def _typed(self, view: View, lines: list[Array]) -> tuple[list[Phrase], list[Array]]:
+        """The phrases of the text layer, and the lines that are left to read."""
+        words: list[Word] = words_in(view, self.page.layer)
+        if not self.page.layer:
+            # With no long line, it may be all picture, as a back is.
+            has_text = any(max(sides) > _LONG_LINE * min(sides) for sides in map(quad_size, lines))
+            return [], [line for line in lines if has_text or self.reader.looks_like_text(Span.of(view.image, line), 1)]
+        phrases, lines = from_layer(words, lines, view.image)
+        return phrases, [line for line in lines if self.reader.looks_like_text(Span.of(view.image, line), 3)]
+
+    def _millimetres(self, card: View) -> tuple[float, float] | None:
+        width, height = (round(side * (self.page.pixel or 0), 1) for side in card.size)
+        return (
+            (width, height)
+            if _CARD_MILLIMETRES[0] < min(width, height) <= max(width, height) < _CARD_MILLIMETRES[1]
+            else None
+        )
+
+    def _sheet(self, view: View) -> PageScan:
+        if (scale := _SHEET_SIDE / max(view.size)) > 1.1:
+            view = view.flattened(corners((0, 0, *view.size)), scale)
+        level, upright = find_rules(view.image)
+        tables = find_tables(level, upright) if self.settings.kind != "text" else []
+        cells = [cell for table in tables for cell in table]
+        lines = moved(self._lines, view)
+        if lines and not self.page.layer:
+            lines = self.reader.detector.find(view.image, _SHEET_LOOK)
+        phrases, lines = self._typed(view, lines)
+        loose = [line for line in lines if not any(holds(cell.box, centre(bounds(line))) for cell in cells)]
+        in_cells = lines_in_cells(view.image, lines, cells, [phrase.box for phrase in phrases])
+        spans = chain(whole_lines(view.image, upright_options(view.image, loose, self.reader.signs)), in_cells)
+        phrases += [phrase for line in self.reader.read(spans) for phrase in line]
+        rules = [(x, y, x + width, y + height) for x, y, width, height, _ in components(level)[1][1:].tolist()]
+        drawn = overlay(view, [corners(cell.box) for cell in cells], are_cards=False)
+        return PageScan(self.cache.keep(drawn), view.size, phrases, [], tables, rules)
 
 
-def read_page(page: Page, settings: Settings, reader: Reader) -> PageReading:
-    view = View.of(page.image)
-    # A scan may carry a few words of text, such as a stamp.
-    if len(page.layer) < _FEWEST_WORDS_OF_A_DIGITAL_PAGE:
-        view = straighten.deskewed(straighten.without_background(view))
-    view, lines = _upright(view, settings.rotate)
-    small, scale = view.shrunk(_LAYOUT_SIDE)
-    quads = (
-        [] if settings.kind in ("sheet", "text") else _find_cards(view, small, (lines * scale).astype(int), settings)
+def _is_loose(quad: Array, quads: list[Array]) -> bool:
+    """As against butted to the next, on a printed sheet."""
+    return not any(
+        np.linalg.norm(quad[:, None] - other[None], axis=2).min() < 2 for other in quads if other is not quad
     )
-    if quads:
-        return _read_cards(view, [quad / scale for quad in quads], lines, page.layer, reader)
-    return _read_sheet(view, page.layer, reader, with_tables=settings.kind != "text")
 
 
-def _upright(view: View, degrees: int | None) -> tuple[View, Array]:
-    """The page with its text upright, and a box for each of its lines."""
-    survey, scale = view.shrunk(_SURVEY_SIDE)
-    turns, letterings = straighten.quarter_turns(find_inks(survey, 17))
-    turned = view.turned(turns if degrees is None else degrees // 90)
-    step = turned.matrix @ np.linalg.inv(view.matrix)
-    plain = (each for each in letterings if max(each.on_baseline, each.on_topline) > 0.65 and each.clutter < 0.15)
-    stretches = (box for each in plain if len(each.marks) >= 5 for box in each.stretches())
-    boxes = [bounds(mapped(corners(box) / scale, step)) for box in stretches]
-    return turned, np.array(boxes, int).reshape(-1, 4)
-
-
-def _find_cards(view: View, small: Array, lines: Array, settings: Settings) -> list[Array]:
-    if settings.grid:
-        columns, rows = map(int, settings.grid.lower().replace("×", "x").split("x"))
-        return cardfinder.cards_in_grid(small, lines, (columns, rows))
-    if quads := cardfinder.separate_cards(small, lines):
-        return quads
-    if settings.kind != "deck" and is_mostly_tables(view.shrunk(_SURVEY_SIDE)[0], lines / max(small.shape)):
-        return []
-    return cardfinder.cards_in_grid(small, lines, None) or cardfinder.single_card(small, lines, settings.kind == "deck")
-
-
-def _read_cards(view: View, quads: list[Array], lines: Array, layer: list[Word], reader: Reader) -> PageReading:
-    sides = [max(quad_size(quad)) for quad in quads]
-    cards = [view.flattened(q, float(np.clip(side, *_CARD_SIDES)) / side) for q, side in zip(quads, sides, strict=True)]
-    readings = _phrases(cards, layer, reader)
-    for index, card in enumerate(cards):
-        # A loose card may lie any way up. One with no text at all is not worth three more tries.
-        if not layer and _legibility(readings[index], reader) < 4 and len(lines):
-            cards[index], readings[index] = _best_way_up(card, readings[index], reader)
-    images = [card.image for card in cards]
-    numbers = [card_number(image, phrases, reader) for image, phrases in zip(images, readings, strict=True)]
-    numbers = numbers if layer else missed_numbers(images, numbers, reader)
-    regions = [card_region(*card, reader) for card in zip(images, readings, numbers, strict=True)]
-    for slot, (region, quad) in enumerate(zip(regions, quads, strict=True), 1):
-        region.origin.slot, region.origin.box = slot, bounds(quad)
-    outside = [
-        line for line in lines.tolist() if not any(cv2.pointPolygonTest(q, centre(line), False) >= 0 for q in quads)
-    ]
-    margins = [view.flattened(corners(np.add(line, [-20, -12, 20, 12]))) for line in outside]
-    stray = [
-        p.text for phrases in _phrases(margins, layer, reader) for p in phrases if reader.is_text(p) and len(p.text) > 3
-    ]
-    glances = (cv2.resize(grey(card.image), _GLANCE, interpolation=cv2.INTER_AREA).tobytes() for card in cards)
-    crops = [Crop(jpeg(c.image, max(c.size)), c.size, glance) for c, glance in zip(cards, glances, strict=True)]
-    return PageReading(regions, overlay(view, quads, are_cards=True), view.size, _used_ocr(regions), crops, stray)
-
-
-def _best_way_up(card: View, phrases: list[Phrase], reader: Reader) -> tuple[View, list[Phrase]]:
-    turns = straighten.quarter_turns(find_inks(card.image, _WIDEST_STROKE))[0]
-    turned = [card.turned(turns), card.turned(turns + 2)] if turns % 2 else [card.turned(2)]
-    options = [(card, phrases), *zip(turned, _phrases(turned, [], reader), strict=True)]
-    return max(options, key=lambda option: _legibility(option[1], reader))
-
-
-def _legibility(phrases: list[Phrase], reader: Reader) -> int:
-    words = (word for phrase in phrases for word in phrase.words if (word.confidence or 0) > 75)
-    return sum(len(word.text) > 3 and reader.share_of_real_words([word]) == 1 for word in words)
-
-
-def _phrases(
-    views: list[View],
-    layer: list[Word],
-    reader: Reader,
-    erased: Array | None = None,
-    cells: Sequence[Box] = (),
-) -> list[list[Phrase]]:
-    """All the views' lines go to Tesseract together."""
-    found: list[list[Phrase]] = []
-    unread: list[list[Lettering]] = []
-    for view in views:
-        inks = find_inks(view.image, _WIDEST_STROKE, erased)
-        letterings = [each for each in find_letterings(inks) if _is_worth_reading(each)]
-        bare = (cell for cell in cells if not any(holds(cell, centre(each.box)) for each in letterings))
-        letterings += list(filter(None, (whatever_is_in(inks[0], cell) for cell in bare)))
-        phrases, letterings = from_layer(_words_in(view, layer), letterings, view.image) if layer else ([], letterings)
-        found.append(phrases)
-        unread.append(letterings if cells else set_icons_aside(letterings))
-    read = iter(reader.read([lettering for letterings in unread for lettering in letterings]))
-    return [phrases + [next(read) for _ in letterings] for phrases, letterings in zip(found, unread, strict=True)]
-
-
-def _is_worth_reading(lettering: Lettering) -> bool:
-    marks = len(lettering.marks)
-    left, top, right, bottom = lettering.box
-    if marks < 5:
-        height, width = lettering.ink.labels.shape
-        is_at_the_edge = min(left, top, width - right, height - bottom) < 8
-        is_letter_shaped = (
-            bottom - top > 10 and right - left < 2.2 * marks * (bottom - top) + 60 * lettering.is_on_bare_ground
-        )
-        # In so short a line, one accent makes the ground look uneven.
-        is_calm = lettering.is_on_bare_ground or (
-            lettering.clutter < 0.1 and lettering.unevenness < 0.1 + 0.04 * (marks > 1)
-        )
-        return is_calm and is_letter_shaped and not is_at_the_edge
-    return lettering.clutter < (0.2 if marks < 8 else 0.4) and lettering.on_baseline >= 0.4
-
-
-def _words_in(view: View, layer: list[Word]) -> list[Word]:
-    moved = (replace(w, text=escape(w.text), box=bounds(mapped(corners(w.box), view.matrix))) for w in layer if w.box)
-    return [word for word in moved if word.box and holds((0, 0, *view.size), centre(word.box))]
-
-
-def _read_sheet(view: View, layer: list[Word], reader: Reader, with_tables: bool) -> PageReading:
-    if abs(scale := _SHEET_SIDE / max(view.size)) > 1.1:
-        view = view.flattened(corners((0, 0, *view.size)), scale)
-    level, upright = find_rules(view.image)
-    tables, frames = find_tables(level, upright) if with_tables else ([], None)
-    phrases = _phrases([view], layer, reader, frames, [cell.box for table in tables for cell in table])[0]
-    regions = sheet_regions(phrases, tables, level, reader)
-    quads = [corners(region.origin.box) for region in regions if region.origin.box]
-    return PageReading(regions, overlay(view, quads, are_cards=False), view.size, _used_ocr(regions))
-
-
-def _used_ocr(regions: list[Region]) -> bool:
-    words = (word for region in regions for p in region.paragraphs for line in p.lines for word in line.words)
-    return any(word.confidence is not None for word in words)
+def _is_in(line: Array, quad: Array) -> bool:
+    return cv2.pointPolygonTest(quad.astype(np.float32), line.mean(axis=0).tolist(), False) >= 0

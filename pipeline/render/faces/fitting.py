@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from pipeline.errors import RetirageError
 from pipeline.model.document import Card, Deck
+from pipeline.render.faces.fields import ROW, Fields
 from pipeline.render.faces.frame import Frame, Look
 from pipeline.render.html.pictures import Picture
 from pipeline.render.html.theme import Theme
@@ -21,6 +22,7 @@ _LEAST_PICTURE, _ORNAMENT, _ILLUSTRATION, _MOST_PICTURE = 0.13, 0.24, 0.4, 0.64
 # Type shrinks this far down its range to make room for a mere ornament.
 _COMFORT = 0.6
 _PADDING = 1.7
+_PARTS = {"left": "top left field", "above": "row of fields above the text", "below": "row of fields below the text"}
 # A line or two are set this much larger, so as not to look lost.
 _BRIEF, _ENLARGED = 0.1, 1.25
 
@@ -41,6 +43,10 @@ class Face:
     sizes: dict[str, float] = field(default_factory=dict)
     room: float = 0
 
+    @property
+    def fields(self) -> Fields:
+        return Fields.of(self.card)
+
 
 def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Layout":
     """A page to each face."""
@@ -51,6 +57,9 @@ def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Lay
             "title": theme.settings.card_title,
             "number": (11.5, 4.5),
             "footer": (6.5, 4.5),
+            "left": (11.5, 4.5),
+            "above": (9, 5.5),
+            "below": (9, 5.5),
         }.items()
     }
 
@@ -76,7 +85,9 @@ def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Lay
         for index, (face, fits) in enumerate(zip(tried, all_fits, strict=True)):
             pages[id(face)] = layout, index
             if stuck := _shrink(face, fits, ranges, frame):
-                failures.append(f'the {stuck} does not fit at {ranges[stuck][1]:g} pt on card "{face.card.id}"')
+                failures.append(
+                    f'the {_PARTS.get(stuck, stuck)} does not fit at {ranges[stuck][1]:g} pt on card "{face.card.id}"'
+                )
             elif any(fit.overflows for fit in fits.values()):
                 unfitted.append(face)
     if failures:
@@ -87,7 +98,7 @@ def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Lay
 def _share_the_body(face: Face, measured: float, limits: tuple[float, float], frame: Frame) -> None:
     largest, smallest = face.sizes["text"], limits[1]
     body = frame.foot - frame.body
-    usable = frame.stamp - frame.body - _PADDING * frame.scale
+    usable = frame.stamp - frame.body - (_PADDING + face.fields.rows * ROW) * frame.scale
     if not face.card.sections:
         face.room = round(frame.stamp - frame.body - 1, 1)
         return

@@ -24,12 +24,16 @@ class Picture(NamedTuple):
 
 
 class Pictures:
-    def __init__(self, folders: list[Path], unsaved: Mapping[str, bytes], cache: Cache, is_grey: bool) -> None:
+    def __init__(self, folders: list[Path], unsaved: Mapping[str, Path], cache: Cache, is_grey: bool) -> None:
         """A picture is sought among those of the build under way, then in each folder."""
         self._folders, self._unsaved, self._cache, self._is_grey = folders, unsaved, cache, is_grey
 
     def load(self, name: str, owner: str, box: Box | None = None, also_in: Path | None = None) -> Picture:
-        content = self._unsaved.get(name) or self._read(name, owner, [*self._folders, *filter(None, [also_in])])
+        folders = [*self._folders, *filter(None, [also_in])]
+        content = self._unsaved[name].read_bytes() if name in self._unsaved else self._read(name, owner, folders)
+        return self.prepare(content, name, owner, box)
+
+    def prepare(self, content: bytes, name: str, owner: str, box: Box | None = None) -> Picture:
         if name.lower().endswith(".svg"):
             return Picture(_data_url("svg+xml", content), 1.5)
         try:

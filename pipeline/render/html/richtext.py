@@ -10,8 +10,8 @@ from pipeline.text.markup import parse
 
 # ABC-3, ABC +3, 4+, 2D6: never broken across lines.
 _MODIFIER = r"(?:\b[A-Z]{2,4} ?|(?<![\w+-]))[+−–-]\d+(?:[dD]\d+)?\b|\b\d+\+(?!\w)|\b\d*[dD]\d+(?:[+−-]\d+)?\b"
-# A number stays with its unit, and an equals sign with what it defines.
-_TIED = re.compile(r"(?<=\d) (?=(?:[cmk]?m|po|pts?|[A-Z]{2})\b)|(?<=\w) (?== )")
+# A number stays with its unit or its icon, and an equals sign with what it defines.
+_TIED = re.compile(r"(?<=\d) (?=(?:[cmk]?m|po|pts?|[A-Z]{2})\b)|(?<=\w) (?== )|(?<=\d) (?=\[\[)")
 # Few fonts have these; their plain cousins look the same at card size.
 _PLAINER = str.maketrans({"\u202f": "\u00a0", "\u2009": " ", "\u2010": "-", "\u2011": "-", "\ufe0f": ""})
 

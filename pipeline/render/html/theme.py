@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, TypeVar
 
 import jinja2
 import msgspec
@@ -33,6 +33,24 @@ Points = Annotated[float, msgspec.Meta(ge=4, le=100)]
 SizeRange = tuple[Points, Points]
 
 
+# Styled here, since a theme that was copied from an earlier release has no rule for it.
+_VALUED = Markup(
+    '<span style="display: inline-block; position: relative; width: {width:.2f}em; margin: -0.2em 0.04em;'
+    ' line-height: 1.3em; text-align: center; text-indent: 0; font-style: normal; color: {ink}">'
+    '<img alt="" src="{url}" style="position: absolute; left: 0; top: 0; width: 100%; height: 1.3em">'
+    '<strong style="position: relative; font-size: {size:.2f}em; line-height: 1">{value}</strong></span>'
+)
+
+
+class Cutout(NamedTuple):
+    """An icon of the document's own."""
+
+    url: str
+    # Width over height.
+    shape: float
+    ink: str | None
+
+
 class ThemeSettings(msgspec.Struct, forbid_unknown_fields=True):
     fonts: list[str]
     # For cards with no variant, then for variants with no colour of their own.
@@ -54,6 +72,8 @@ class Theme:
         self._folders.append(SHIPPED / "templates/base")
         self._workspace, self._cache = workspace, cache
         self._key = (digests_under(*self._folders), lang, terms)
+        # By name. They are loaded once the theme has said whether it prints in grey.
+        self.cutouts: dict[str, Cutout] = {}
         self.settings = load_toml(self._folders[0] / "theme.toml", ThemeSettings)
         self.phrases = load_language(lang).phrases
         self._templates = SandboxedEnvironment(
@@ -67,10 +87,10 @@ class Theme:
         self._templates.globals.update(lang=lang, phrases=self.phrases, polar=_polar, chance=_chance)
 
     def cached(self, inputs: object, result_type: type[Result], compute: Callable[[], Result]) -> Result:
-        return self._cache.get((self._key, inputs), result_type, compute)
+        return self._cache.get((self._key, self.cutouts, inputs), result_type, compute)
 
     def has_cached(self, inputs: object) -> bool:
-        return self._cache.has((self._key, inputs))
+        return self._cache.has((self._key, self.cutouts, inputs))
 
     def lay_out(self, template: str, **variables: object) -> "Layout":
         try:
@@ -123,12 +143,26 @@ class Theme:
         path = self._find(name)
         return (read_text(path), str(path), None) if path else None
 
-    def _icon(self, name: str) -> Markup:
+    def _icon(self, text: str) -> Markup:
+        name, _, value = text.partition(":")
+        if cutout := self.cutouts.get(name):
+            picture = Markup('<img class="icon" alt="" src="{}">').format(cutout.url)
+            return (
+                _VALUED.format(
+                    url=cutout.url,
+                    width=1.3 * cutout.shape,
+                    ink=cutout.ink or "#000",
+                    value=value,
+                    size=0.95 if len(value) < 2 else 1.6 / len(value),
+                )
+                if value
+                else picture
+            )
         if not (path := self._find(f"icons/{name}.svg") or self._find(f"icons/{name}.png")):
             known = sorted({path.stem for folder in self._folders for path in folder.glob("icons/*")})
             remedy = f"Add templates/base/icons/{name}.svg or .png to the workspace. {did_you_mean(name, known)}"
             raise RetirageError(f"the theme has no icon [[{name}]]", remedy)
-        return Markup('<img class="icon" alt="" src="{}">').format(path.as_uri())
+        return Markup('{}<img class="icon" alt="" src="{}">').format(value, path.as_uri())
 
 
 def _short(value: object) -> object:

@@ -4,45 +4,49 @@ import re
 
 from rapidfuzz import fuzz
 
-from pipeline.model.reading import Region
 from pipeline.ocr.lines import ends_sentence
 from pipeline.ocr.scan.cards.lattice import likeness
-from pipeline.ocr.scan.layout.cardtitle import SAME_HEIGHT, title_top
-from pipeline.ocr.scan.page import PageReading
+from pipeline.ocr.scan.records import CardScan, PageScan
 
 _SAME_PICTURE = 0.8
 _MOST_WORDS_ON_A_BACK = 25
 _AMOUNT = re.compile(r"(?<![\w-])[+-]\d|\b\d{1,2}/\d{1,2}\b|^\W*\d{1,2} [^\W\d]{2}")
+# As a share of a card's height.
+_SAME_HEIGHT = 0.025
 
 
-def pages_of_backs(pages: list[PageReading]) -> list[int]:
+def pages_of_backs(pages: list[PageScan]) -> list[int]:
     """Backs are all alike and carry no sentence. With words on them, they must follow a page of fronts."""
     backs: list[int] = []
     for number, page in enumerate(pages, 1):
-        if not page.glances or likeness(page.glances, 16) < _SAME_PICTURE:
+        if not page.cards or likeness([card.glance for card in page.cards], 16) < _SAME_PICTURE:
             continue
-        texts = [" ".join(paragraph.as_read for paragraph in card.paragraphs) for card in page.regions]
-        paragraphs = [p.as_read for card in page.regions for p in card.paragraphs if p.use == "body"]
-        is_wordless = sum(len(text.split()) for text in texts) <= len(texts) / 2
+        texts = [card.text for card in page.cards]
+        fronts = [card for other in pages[max(0, number - 2) : number - 1] for card in other.cards]
+        is_wordless = sum(len(re.findall(r"\w\w+", text)) for text in texts) <= len(texts) / 2
         is_uniform = (
             all(fuzz.ratio(texts[0], text) > 70 for text in texts) and len(texts[0].split()) <= _MOST_WORDS_ON_A_BACK
         )
-        fronts = [glance for other in pages[max(0, number - 2) : number - 1] for glance in other.glances]
         is_unlike_fronts = bool(fronts) and all(
-            likeness([page.glances[0], front], 16) < _SAME_PICTURE for front in fronts
+            likeness([page.cards[0].glance, front.glance], 16) < _SAME_PICTURE for front in fronts
         )
-        has_sentence = any(ends_sentence(text) and len(text.split()) > 3 for text in paragraphs)
+        has_sentence = len(texts[0].split()) > 3 and any(
+            ends_sentence(p.text) for card in page.cards for p in card.phrases
+        )
         follows_fronts = is_unlike_fronts and number - 1 not in backs
-        are_fronts = sum(_reads_as_a_front(card, pages[number - 2].regions) for card in page.regions) > len(texts) / 2
-        if is_wordless or (is_uniform and follows_fronts and not has_sentence and not are_fronts):
+        are_fronts = sum(_reads_as_a_front(card, fronts) for card in page.cards) > len(texts) / 2
+        # One picture of one card shows no sameness, so its words make it a front.
+        if is_wordless or (len(texts) > 1 and is_uniform and follows_fronts and not has_sentence and not are_fronts):
             backs.append(number)
     return backs
 
 
-def _reads_as_a_front(card: Region, fronts: list[Region]) -> bool:
-    """It gives an amount, or has some text under a title that stands where the fronts' titles do."""
-    if any(_AMOUNT.search(paragraph.as_read) for paragraph in card.paragraphs):
+def _reads_as_a_front(card: CardScan, fronts: list[CardScan]) -> bool:
+    """It gives an amount, or has some text under a first line that stands where the fronts' do."""
+    if any(_AMOUNT.search(phrase.text) for phrase in card.phrases):
         return True
-    top = title_top(card)
-    has_body = any(paragraph.use == "body" for paragraph in card.paragraphs)
-    return has_body and top is not None and any(abs((title_top(f) or -100) - top) < SAME_HEIGHT for f in fronts)
+    return len(card.phrases) > 1 and any(abs(_top(front) - _top(card)) < _SAME_HEIGHT for front in fronts)
+
+
+def _top(card: CardScan) -> float:
+    return min((phrase.box[1] for phrase in card.phrases if phrase.is_legible), default=0) / card.size[1]

@@ -5,13 +5,25 @@ from itertools import pairwise, product
 import cv2
 import numpy as np
 
-from pipeline.ocr.scan.cards.lattice import find_lattice
-from pipeline.ocr.scan.cards.shapes import Shape, find_shapes
-from pipeline.ocr.scan.geometry import Array, View, bounds, corners, mapped, quad_size
+from pipeline.ocr.scan.cards.lattice import find_lattice, likeness
+from pipeline.ocr.scan.cards.shapes import Shape, edges_of, find_shapes
+from pipeline.ocr.scan.geometry import Array, View, bounds, corners, grey, mapped, morph, quad_size, runs
 
 _SAME_SIZE = 0.14
 # A card's type is large for its size, beside that of a page of prose.
-_SMALLEST_TYPE_ON_A_CARD = 0.017
+_SMALLEST_TYPE_ON_A_CARD, _SMALLEST_TYPE_ON_PLAIN_GROUND = 0.02, 0.027
+_LONGEST_CARD = 2.1
+_SAME_START, _SAME_DESIGN = 0.07, 0.6
+# As shares of a picture: what lies around an outline, and how much of that is edges. Then a scanner lid's tone.
+_LEAST_SURROUND, _WIDE_SURROUND, _BUSY_SURROUND = 0.02, 0.3, 0.05
+_LID = 190
+# In pixels, the shortest upright edge that is no letter's.
+_FRAME = 41
+_FIRMER_EDGES = (45, 90)
+# Among this many cards, a shape of their size is one even if no text was seen on it.
+_MANY = 9
+_ACROSS = 0.5
+_ONE_COLOUR, _PLAIN_FROM = 25, 0.6
 
 
 def separate_cards(image: Array, lines: Array) -> list[Array]:
@@ -23,9 +35,14 @@ def separate_cards(image: Array, lines: Array) -> list[Array]:
     if len(family) < 2:
         return []
     size = np.median([shape.sides for shape in family], axis=0)
-    others = (shape for shape in shapes if not any(shape is member for member in family))
+    others = [shape for shape in shapes if not any(shape is member for member in family)]
     quads = [shape.quad for shape in family]
-    quads += [quad for shape in others for quad in _parted(shape, size) if _lines_in([quad], lines)]
+    # Shadows and the folds of a cloth join cards to one another, but only by faint edges.
+    for faintest in _FIRMER_EDGES if any(shape.area > size.prod() for shape in others) else ():
+        firm = [s for s in find_shapes(image, faintest) if s.is_quad and np.allclose(s.sides, size, rtol=_SAME_SIZE)]
+        quads += [shape.quad for shape in firm if _is_free(shape.quad, quads)]
+    parts = (quad for shape in others for quad in _parted(shape, size))
+    quads += [quad for quad in parts if _is_free(quad, quads) and (_lines_in([quad], lines) or len(family) > _MANY)]
     if _lines_in(quads, lines) < 0.8 * len(lines):
         return []
     blocks = [_lattice_in(image, quad, lines) for quad in quads[:2]]
@@ -43,13 +60,75 @@ def cards_in_grid(image: Array, lines: Array, grid: tuple[int, int] | None) -> l
     return _lattice_in(image, outline, lines) if outline is not None else []
 
 
+def close_boxes(image: Array, lines: Array) -> Array:
+    """The lettering inside each detected line, parted at frames and wide blanks: a line may run across two cards."""
+    edges = edges_of(image)
+    frames = morph(morph(morph(edges, cv2.MORPH_DILATE, 3, 1), cv2.MORPH_OPEN, 1, _FRAME), cv2.MORPH_DILATE, 3, 1)
+    boxes = []
+    for left, top, right, bottom in lines.tolist():
+        height = bottom - top
+        is_framed = frames[top:bottom, left:right].all(axis=0) & (height < _FRAME)
+        is_inked = (edges[top + height // 4 : bottom - height // 4, left:right].any(axis=0) & ~is_framed).view(np.uint8)
+        is_text = (morph(is_inked[None], cv2.MORPH_CLOSE, round(1.1 * height), 1)[0] > 0) & ~is_framed
+        boxes += [(left + start, top, left + end, bottom) for start, end in runs(is_text) if end - start > 1.5 * height]
+    return np.array(boxes, int).reshape(-1, 4)
+
+
+def is_card_like(image: Array, lines: Array) -> bool:
+    """Whether a whole picture has the shape of one card, and type as large as a card's."""
+    short, long = sorted(image.shape[:2])
+    smallest = _SMALLEST_TYPE_ON_PLAIN_GROUND if is_plain(image) else _SMALLEST_TYPE_ON_A_CARD
+    return bool(len(lines) and long < _LONGEST_CARD * short and np.median(lines[:, 3] - lines[:, 1]) > smallest * long)
+
+
+def may_hold_several(image: Array, lines: Array) -> bool:
+    """Not if its text runs right across it, unless its upper half is like its lower one."""
+    tones = grey(image)
+    runs_across = (lines[:, 2] - lines[:, 0]).max() > _ACROSS * tones.shape[1]
+    return not runs_across or likeness(np.array_split(tones, 2)) > _SAME_DESIGN
+
+
+def is_plain(card: Array) -> bool:
+    """Whether most of a card is one colour."""
+    pixels = card[::8, ::8].reshape(-1, 3)
+    return bool((abs(pixels - np.median(pixels, axis=0)).max(axis=1) < _ONE_COLOUR).mean() > _PLAIN_FROM)
+
+
+def are_several(image: Array, quads: list[Array], lines: Array) -> bool:
+    """As against the panels of one card, which neither look alike nor start their text at one height."""
+    starts, glances = [], []
+    for quad in quads:
+        view = View.of(image).flattened(quad)
+        tops = [mapped(corners(line), view.matrix)[:, 1].min() for line in lines if _lines_in([quad], line[None])]
+        starts.append(min(tops, default=np.inf) / view.size[1])
+        glances.append(grey(view.image))
+    is_side_by_side = np.ptp([quad[:, 0].mean() for quad in quads]) > quad_size(quads[0])[0] / 2
+    is_in_step = np.isfinite(starts).all() and np.ptp(starts) < _SAME_START
+    cues = [is_in_step, is_side_by_side, likeness(glances) > _SAME_DESIGN, len(quads) > 3]
+    return sum(map(bool, cues)) >= 2
+
+
 def single_card(image: Array, lines: Array, is_deck: bool) -> list[Array]:
     """One card on the page, or a picture that is all card."""
+    quad = corners((0, 0, image.shape[1], image.shape[0]))
     outline = _main_outline(image, lines)
-    quad = corners((0, 0, image.shape[1], image.shape[0])) if outline is None else outline
-    type_size = np.median(lines[:, 3] - lines[:, 1]) if len(lines) else 0
-    short, long = sorted(quad_size(quad))
-    return [quad] if is_deck or (long < 2.1 * short and type_size > _SMALLEST_TYPE_ON_A_CARD * long) else []
+    if outline is not None and not (is_card_like(image, lines) and _is_inner_frame(image, outline, lines)):
+        quad = outline
+    return [quad] if is_deck or is_card_like(View.of(image).flattened(quad).image, lines) else []
+
+
+def _is_inner_frame(image: Array, outline: Array, lines: Array) -> bool:
+    """Around a card there is a table or a scanner's lid. Around its frame or its text box there is more card."""
+    inside = cv2.fillConvexPoly(np.zeros(image.shape[:2], np.uint8), outline.round().astype(np.int32), (1,))
+    is_outside = morph(inside, cv2.MORPH_DILATE, 7, 7) == 0
+    if is_outside.mean() < _LEAST_SURROUND:
+        return True
+    is_busy = (edges_of(image)[is_outside] > 0).mean() > _BUSY_SURROUND
+    if is_outside.mean() > _WIDE_SURROUND:
+        return _lines_in([outline], lines) < len(lines)
+    return bool(
+        is_busy or _lines_in([outline], lines) < len(lines) or np.quantile(image[is_outside].min(axis=1), 0.2) < _LID
+    )
 
 
 def _main_outline(image: Array, lines: Array) -> Array | None:
@@ -76,6 +155,11 @@ def _parted(shape: Shape, size: Array) -> list[Array]:
     to_page = cv2.getPerspectiveTransform(corners((0, 0, 1, 1)), shape.quad)
     xs, ys = (pairwise(np.linspace(0, 1, round(count) + 1)) for count in counts)
     return [mapped(corners((x0, y0, x1, y1)), to_page).astype(np.float32) for (y0, y1), (x0, x1) in product(ys, xs)]
+
+
+def _is_free(quad: Array, quads: list[Array]) -> bool:
+    middle = quad.mean(axis=0)
+    return not _lines_in(quads, np.tile(middle, 2)[None])
 
 
 def _lines_in(quads: list[Array], lines: Array) -> int:

@@ -32,12 +32,12 @@ class Shape:
         return self.is_quad and bool(self.sides[1] < _LONGEST_CARD * self.sides[0])
 
 
-def edges_of(image: Array) -> Array:
-    return cv2.Canny(cv2.GaussianBlur(image, (3, 3), 0.8), 1.5 * _FAINTEST_EDGE, 3 * _FAINTEST_EDGE)
+def edges_of(image: Array, faintest: int = _FAINTEST_EDGE) -> Array:
+    return cv2.Canny(cv2.GaussianBlur(image, (3, 3), 0.8), 1.5 * faintest, 3 * faintest)
 
 
-def find_shapes(image: Array) -> list[Shape]:
-    outlines = morph(edges_of(image), cv2.MORPH_DILATE, 3, 3)
+def find_shapes(image: Array, faintest: int = _FAINTEST_EDGE) -> list[Shape]:
+    outlines = morph(edges_of(image, faintest), cv2.MORPH_DILATE, 3, 3)
     filled = np.zeros_like(outlines)
     cv2.drawContours(filled, cv2.findContours(outlines, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, (255,), -1)
     # Opening takes off cut marks and the grain of a table, which would spoil the corners.
@@ -51,8 +51,8 @@ def _quad_of(points: Array) -> Array:
     """Corners are often rounded, so each is taken where two straight sides would meet."""
     rough = cv2.approxPolyDP(cv2.convexHull(points), 0.03 * cv2.arcLength(points, True), True)[:, 0]
     if len(rough) != 4:
-        return _clockwise(cv2.boxPoints(cv2.minAreaRect(points)))
-    rough = _clockwise(rough)
+        return clockwise(cv2.boxPoints(cv2.minAreaRect(points)))
+    rough = clockwise(rough)
     sides = []
     for start, end in zip(rough, np.roll(rough, -1, axis=0), strict=True):
         length = np.linalg.norm(end - start)
@@ -60,14 +60,14 @@ def _quad_of(points: Array) -> Array:
         along, across = (points - start) @ direction, (points - start) @ [-direction[1], direction[0]]
         middle = points[(along > 0.15 * length) & (along < 0.85 * length) & (abs(across) < 0.08 * length)]
         if len(middle) < 0.4 * length:
-            return _clockwise(cv2.boxPoints(cv2.minAreaRect(points)))
+            return clockwise(cv2.boxPoints(cv2.minAreaRect(points)))
         dx, dy, x, y = cv2.fitLine(middle, cv2.DIST_HUBER, 0, 0.01, 0.01).ravel()
         sides.append(np.cross([x, y, 1], [x + 100 * dx, y + 100 * dy, 1]))
     meetings = np.array([np.cross(sides[index - 1], sides[index]) for index in range(4)])
     return np.asarray(meetings[:, :2] / meetings[:, 2:], np.float32)
 
 
-def _clockwise(quad: Array) -> Array:
+def clockwise(quad: Array) -> Array:
     offsets = quad - quad.mean(axis=0)
     quad = quad[np.argsort(np.arctan2(offsets[:, 1], offsets[:, 0]))]
     directions = np.roll(quad, -1, axis=0) - quad

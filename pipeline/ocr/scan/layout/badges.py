@@ -1,73 +1,126 @@
-"""A second look for a card's number, at the place where the other cards of its page have theirs."""
+"""Numbers that stand alone. One is believed where other cards have theirs, or where it is plain."""
 
-from collections import Counter
+import re
+from concurrent.futures import Executor
 
-import numpy as np
+from pipeline.model.doubt import Doubt, Reason
+from pipeline.model.reading import Box
+from pipeline.ocr.scan.geometry import centre, holds, overlap
+from pipeline.ocr.scan.layout.face import RIM, Face, Field
+from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, zones_of
+from pipeline.ocr.scan.lines.figures import Figure, figure_in, find_figures
+from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE, is_sure
+from pipeline.ocr.scan.lines.reader import Reader
 
-from pipeline.model.reading import Word
-from pipeline.ocr.scan.geometry import Array, centre, quantile, union
-from pipeline.ocr.scan.lines.ink import Ink
-from pipeline.ocr.scan.lines.lettering import Lettering
-from pipeline.ocr.scan.lines.linepicture import line_picture
-from pipeline.ocr.scan.lines.recognise import Phrase, Reader
-from pipeline.ocr.scan.lines.tesseract import DIGITS
-
-_SURE, _UNSURE = 85, 60
+# As shares of the deck: from this one a zone is read on every card, and from that one it may be in the art.
+_SHARED, _COMMON = 0.2, 0.4
+# What the bars, rings and crosses of a picture read as, and a pair of eyes.
+_SHAPES, _EYES = ("1", "0", "10", "X"), "00"
+# If this many plain cards show no number, the others are left to the detector.
+_SAMPLE = 8
 
 
-def missed_numbers(images: list[Array], numbers: list[Phrase | None], reader: Reader) -> list[Phrase | None]:
-    """`numbers`, with those filled in that art behind them, or a pale ground, had hidden."""
-    known = [
-        (number.lettering, image) for number, image in zip(numbers, images, strict=True) if number and number.lettering
+def find_badges(faces: list[Face], reader: Reader, pool: Executor) -> None:
+    scanned = [face for face in faces if not any(phrase.is_typed for phrase in face.scan.phrases)]
+    found = _search(scanned, reader, pool)
+    zones = zones_of(
+        (face, each.phrase.box, each) for face in faces for each in _with_detected(face, found.get(face, []))
+    )
+    shared = [zone for zone in zones if _is_shared(zone, faces)]
+    for zone in shared:
+        # The hole of a 0 looks like a 1 of the other colour.
+        holes = [each for _, each in zone.members if each.phrase.text == "1" and each.is_light != _is_light(zone)]
+        zone.members = [(face, each) for face, each in zone.members if each.picture is None or each not in holes]
+    seen = [(zone, *member) for zone in zones for member in zone.members if zone in shared or member[1].is_plain]
+    usual = [zone for zone in shared if len(zone.faces) >= _SHARED * len(faces)]
+    late = [each for own in pool.map(lambda face: _second_look(face, usual, reader), scanned) for each in own]
+    reader.confirm([(each.phrase.words[0], each.picture) for *_, each in (*seen, *late) if each.picture is not None])
+    # A guess must be borne out, unless nearly every card has a number there.
+    seen += [
+        (zone, face, each)
+        for zone, face, each in late
+        if each.is_plain or each.is_sure or len(zone.faces) >= NEARLY_ALL * len(faces)
     ]
-    if len(known) < max(2, len(images) / 3):
-        return numbers
-    places = np.array([np.divide(centre(each.box), image.shape[1::-1]) for each, image in known])
-    place = np.median(places, axis=0)
-    if np.median(abs(places - place).max(axis=1)) > 0.02:
-        return numbers
-    size = quantile(np.array([each.size for each, _ in known]))
-    is_light = sum(each.ink.is_light for each, _ in known) > len(known) / 2
-    found = {
-        index: digits
-        for index, (image, number) in enumerate(zip(images, numbers, strict=True))
-        if not number and (digits := _digits_at(image, place * image.shape[1::-1], size, is_light))
-    }
-    numbers = list(numbers)
-    phrases = reader.read([each for each, _ in found.values()])
-    for (index, (lettering, corner)), phrase in zip(found.items(), phrases, strict=True):
-        if word := _as_number(lettering, phrase, reader):
-            left, top, right, bottom = np.add(phrase.box, [*corner, *corner]).tolist()
-            word.box = (left, top, right, bottom)
-            numbers[index] = Phrase([word], word.box, phrase.size, lettering)
-    return numbers
+    seen.sort(key=lambda one: (one[0] not in shared, not one[2].is_sure, not one[2].is_plain))
+    for zone, face, figure in seen:
+        if not any(overlap(field.box, figure.phrase.box) for field in face.fields):
+            _add(face, figure, is_shared=zone in shared)
 
 
-def _as_number(lettering: Lettering, phrase: Phrase, reader: Reader) -> Word | None:
-    """Held to digits, Tesseract finds one in an emblem too, so that reading is sure only if a free one agrees."""
-    if phrase.text.isdecimal() and phrase.confidence >= _SURE and not phrase.words[0].other:
-        return Word(phrase.text, None, _SURE)
-    readings = reader.tesseract.read([line_picture(lettering, size).pixels for size in (18, 24, 32)], DIGITS)
-    texts = ["".join(word.text for word in words) for words in readings]
-    likely = Counter(text for text in (*texts, phrase.text) if text.isdecimal() and len(text) == len(lettering.marks))
-    if not likely:
-        return None
-    text, votes = likely.most_common(1)[0]
-    is_sure = len(likely) == 1 and votes > 1 and any(text in (word.text, word.other) for word in phrase.words)
-    return Word(text, None, _SURE if is_sure else _UNSURE)
+def _search(faces: list[Face], reader: Reader, pool: Executor) -> dict[Face, list[Figure]]:
+    def search(some: list[Face]) -> dict[Face, list[Figure]]:
+        return dict(zip(some, pool.map(lambda f: find_figures(f.picture(), _taken(f), reader), some), strict=True))
+
+    found = search(faces[:: max(1, len(faces) // _SAMPLE)])
+    has_numbers = any(figure.is_plain for figures in found.values() for figure in figures)
+    return found | search([face for face in faces if face not in found and (has_numbers or not face.scan.is_plain)])
 
 
-def _digits_at(image: Array, middle: Array, size: float, is_light: bool) -> tuple[Lettering, Array] | None:
-    """The marks of a digit's height around a point, and the corner of the patch that they are measured from."""
-    corner = np.maximum(0, middle - 2.5 * size).astype(int)
-    patch = image[corner[1] : round(middle[1] + 2.5 * size), corner[0] : round(middle[0] + 2.5 * size)]
-    # With the size known, all that is broader than a digit's stroke can be left out.
-    ink = Ink(patch, is_light, max(5, round(0.35 * size)), None)
-    offsets = abs((ink.boxes[:, :2] + ink.boxes[:, 2:]) / 2 - (middle - corner)) / size
-    widths, heights = (ink.boxes[:, 2:] - ink.boxes[:, :2]).T / size
-    is_digit = (offsets[:, 0] < 0.9) & (offsets[:, 1] < 0.45) & (abs(heights - 1) < 0.25) & (widths < 1.6)
-    marks = np.flatnonzero(is_digit & (ink.contrast > 0))
-    if not 0 < len(marks) <= 3:
-        return None
-    ink.is_taken[:] = True
-    return Lettering(union(ink.boxes[marks].tolist()), marks, ink, 1, 1, 0, 0, (255, 255, 255)), corner
+def _add(face: Face, figure: Figure, is_shared: bool) -> None:
+    phrase, is_detected = figure.phrase, figure.picture is None
+    is_a_badge = figure.is_sure and face.is_at_the_rim(phrase.box) and (is_detected or phrase.text not in _SHAPES)
+    if is_shared or is_a_badge or phrase.is_typed:
+        face.fields.append(Field([phrase]))
+        face.credits = [credit for credit in face.credits if not overlap(credit.box, phrase.box)]
+    elif figure.is_sure and is_detected and phrase.is_on_calm_ground:
+        face.doubts.append(Doubt(phrase.text, Reason.STRAY_TEXT, []))
+
+
+def _second_look(face: Face, zones: list[Zone[Figure]], reader: Reader) -> list[tuple[Zone[Figure], Face, Figure]]:
+    """Reads the zones in which this card has shown no plain number."""
+    late = []
+    for zone in zones:
+        box = face.pixels(zone.box)
+        is_read = any(owner is face and figure.is_plain for owner, figure in zone.members)
+        if not is_read and not any(holds(other, centre(box)) for other in _taken(face)):
+            figure = figure_in(face.picture(), box, _is_light(zone), reader)
+            late += [(zone, face, figure)] if figure else []
+    return late
+
+
+def _is_light(zone: Zone[Figure]) -> bool:
+    return sum(figure.is_light for _, figure in zone.members) > len(zone.members) / 2
+
+
+def _taken(face: Face) -> list[Box]:
+    worded = (phrase for phrase in face.rest if phrase.is_legible and re.search(r"[^\W\d]{3}", phrase.text))
+    return [
+        phrase.box
+        for phrase in (*face.title, *face.rules, *face.credits, *worded, *(p for f in face.fields for p in f.phrases))
+        if len(phrase.text) > 3 or phrase in face.rules
+    ]
+
+
+def _with_detected(face: Face, figures: list[Figure]) -> list[Figure]:
+    """A number that was detected, and that both readers agree on, is kept as it is. It needs no picture."""
+    figures = [figure for figure in figures if not face.is_on_the_cut(figure.phrase.box)]
+    for phrase in face.rest:
+        words = [word for word in phrase.words if word.text != UNREADABLE] or [i.value for i in phrase.icons if i.value]
+        if len(words) == 1 and FIGURE.fullmatch(words[0].text):
+            same = [figure for figure in figures if overlap(figure.phrase.box, phrase.box)]
+            is_agreed = is_sure(words[0])
+            # The detector takes in an icon beside a number, and may leave out a sign.
+            is_bettered = any(f.is_plain and f.is_whole and f.phrase.text != words[0].text for f in same)
+            if (is_agreed and not is_bettered) or not same:
+                words[0].box = (
+                    same[0].phrase.box if same and same[0].phrase.text == words[0].text else words[0].box or phrase.box
+                )
+                phrase.words, phrase.icons = words, []
+                figures = [
+                    *(f for f in figures if not any(f is each for each in same)),
+                    Figure(phrase, None, is_agreed),
+                ]
+    return [figure for figure in figures if figure.phrase.text != _EYES]
+
+
+def _is_shared(zone: Zone[Figure], faces: list[Face]) -> bool:
+    """An ornament of the frame may read as a digit, but as the same one on every card, and seldom plainly."""
+    figures = [figure for _, figure in zone.members]
+    plain = {face for face, figure in zone.members if figure.is_plain}
+    values = {figure.phrase.text for figure in figures if figure.is_plain}
+    is_detected = any(figure.picture is None and figure.is_plain for figure in figures)
+    is_frequent = len(plain) >= 2 and len(zone.faces) >= min(3, len(faces)) and len(zone.faces) > len(faces) / 10
+    # Eyes and wheels are in the art of several cards, too.
+    left, top, right, bottom = zone.box
+    is_frequent &= min(right, bottom, 1 - left, 1 - top) < 1.5 * RIM or len(zone.faces) > _COMMON * len(faces)
+    return is_frequent and (len(values) > 1 or is_detected) and len(plain) >= len(figures) / 3

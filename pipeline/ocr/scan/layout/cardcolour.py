@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from pipeline.ocr.scan.geometry import Array, shrunk
-from pipeline.ocr.scan.layout.flow import Row
+from pipeline.ocr.scan.geometry import Array, channels, hex_colour, shrunk
+from pipeline.ocr.scan.lines.phrase import Phrase
 
 
-def card_colour(image: Array, title: list[Row], body: list[Row]) -> str:
+def card_colour(image: Array, title: list[Phrase], body: list[Phrase]) -> str:
     """The most telling colour of the design: behind the title, in the frame, behind the text, or of the title's ink."""
     small = shrunk(image, 300)[0]
     candidates: list[tuple[float, Array]] = []
-    for rows, importance in ((title, 1.0), (body, 1.1)):
-        if letterings := [row.main.lettering for row in rows if row.main.lettering]:
-            candidates.append((importance, np.median([each.background for each in letterings], axis=0)))
+    for phrases, importance in ((title, 1.0), (body, 1.1)):
+        # What is behind outlined type is the art.
+        if phrases := [phrase for phrase in phrases if phrase.is_on_calm_ground]:
+            candidates.append((importance, np.median([channels(p.lettering.ground) for p in phrases], axis=0)))
     for inset in (1, 2, 4, 7, 11):
         sides = [
             small[20:-20, inset],
@@ -23,10 +24,8 @@ def card_colour(image: Array, title: list[Row], body: list[Row]) -> str:
         ring = np.concatenate(sides).astype(int)
         if len(ring) and np.mean(abs(ring - np.median(ring, axis=0)).max(axis=1) < 30) > 0.6:
             candidates.append((1.0, np.median(ring, axis=0)))
-    if title and (lettering := title[0].main.lettering):
-        picture, left, top = lettering.lifted
-        ink = image[top : top + picture.shape[0], left : left + picture.shape[1]][picture < 60]
-        candidates += [(0.7, np.median(ink, axis=0))] if len(ink) else []
+    if title:
+        candidates.append((0.7, channels(title[0].lettering.ink)))
     if not candidates:
         return "#ffffff"
     # Pale tints are paper. With no colour at all, what is behind the title tells most.
@@ -34,4 +33,4 @@ def card_colour(image: Array, title: list[Row], body: list[Row]) -> str:
         importance * float(np.ptp(colour)) * (1 if colour.min() < 170 else 0.4) for importance, colour in candidates
     ]
     colour = candidates[int(np.argmax(merits)) if max(merits) > 14 else 0][1]
-    return "#" + bytes(colour.astype(int).tolist()).hex()
+    return hex_colour(colour)

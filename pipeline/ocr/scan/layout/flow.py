@@ -1,19 +1,27 @@
 """Phrases into lines, and lines into paragraphs."""
 
+import math
 import re
 import statistics
 from dataclasses import dataclass
 
+import numpy as np
+from msgspec.structs import replace
+
 from pipeline.language import Language
-from pipeline.model.reading import Box, Line, Paragraph, Word
+from pipeline.model.reading import Box, Lettering, Line, Paragraph, Word
 from pipeline.ocr.bullets import with_lists
 from pipeline.ocr.lines import ends_sentence, opens_with_label, runs_on
-from pipeline.ocr.scan.geometry import shared_height, union
-from pipeline.ocr.scan.lines.recognise import Phrase
-from pipeline.text.markup import styled
+from pipeline.ocr.scan.geometry import corners, shared_height, union
+from pipeline.ocr.scan.lines.phrase import Phrase
+from pipeline.text.markup import plain, styled
 
-# What OCR makes of a round bullet.
-_BULLET = re.compile(r"[•●▪■·°»«+e©¢=.,®]|\\\*")
+_BULLET = re.compile(r"[•●▪■]")
+
+# The spaces that an icon does without: after a sign or a bracket, and before a stop.
+_AROUND_AN_ICON = re.compile(r"(?<=[+(]) (?=\[\[)|(?<=\]\]) (?=[.,)]|\[\[)")
+# A line such as "+1 Card" is a rule by itself.
+_BONUS = re.compile(r"\**\+ ?(?:\d|\[\[)")
 
 
 @dataclass
@@ -38,37 +46,56 @@ class Row:
 
     def line(self) -> Line:
         words = self.words
-        if len(words) > 1 and _is_bullet(words[0], words[1], self.main.size):
+        if len(words) > 1 and _BULLET.fullmatch(words[0].text):
             words = words[1:]
             bullet = "" if opens_with_label(" ".join(word.text for word in words)) else "• "
         else:
             bullet = ""
-        return Line(bullet + styled((word.text, word.bold, word.italic) for word in words), words)
+        text = styled((word.text, word.bold, word.italic) for word in words)
+        return Line(bullet + _AROUND_AN_ICON.sub("", text), words, lettering=self.lettering)
+
+    def unstyled(self) -> Line:
+        return Line(_AROUND_AN_ICON.sub("", self.text), self.words, lettering=self.lettering)
+
+    @property
+    def lettering(self) -> Lettering:
+        if len(self.phrases) == 1:
+            return self.main.lettering
+        left, _, right, _ = self.box
+        foot = self.main.lettering.baseline[0][1]
+        polygon = [(round(x), round(y)) for x, y in corners(self.box)]
+        return replace(self.main.lettering, polygon=polygon, baseline=((left, foot), (right, foot)))
 
 
 def lines_of(rows: list[Row]) -> list[Line]:
     """Only the lines around tell a list's dash from a minus sign."""
     lines = [row.line() for row in rows]
-    return [Line(text, line.words) for line, text in zip(lines, with_lists([line.text for line in lines]), strict=True)]
+    return [
+        replace(line, text=text) for line, text in zip(lines, with_lists([line.text for line in lines]), strict=True)
+    ]
 
 
-def _is_bullet(word: Word, following: Word, size: float) -> bool:
-    if word.confidence is None or word.text == "•" or not word.box or not _BULLET.fullmatch(word.text):
-        return word.text in "•●▪■"
-    is_ambiguous = word.text in "«+="
-    return not is_ambiguous or (
-        opens_with_label(following.text) or (word.confidence < 60 and word.box[2] - word.box[0] < 0.6 * size)
-    )
+def pitch(upper: Phrase, lower: Phrase) -> float:
+    """From one baseline down to the other, square to the longer of the two."""
+    slant = max(upper, lower, key=lambda phrase: phrase.box[2] - phrase.box[0]).slant
+    across, down = np.mean(lower.lettering.baseline, axis=0) - np.mean(upper.lettering.baseline, axis=0)
+    return float(down * math.cos(slant) - across * math.sin(slant))
 
 
 def rows_of(phrases: list[Phrase]) -> list[Row]:
     rows: list[Row] = []
     for phrase in sorted(phrases, key=lambda phrase: phrase.box[1] + phrase.box[3]):
-        if rows and shared_height(rows[-1].main.box, phrase.box) > 0.55:
+        if rows and shared_height(rows[-1].main.box, phrase.box) > 0.55 and not _is_over(phrase, rows[-1]):
             rows[-1].phrases.append(phrase)
         else:
             rows.append(Row([phrase]))
     return rows
+
+
+def _is_over(phrase: Phrase, row: Row) -> bool:
+    """The boxes of slanted lines overlap."""
+    left, _, right, _ = phrase.box
+    return any(min(right, other.box[2]) - max(left, other.box[0]) > 2 * phrase.size for other in row.phrases)
 
 
 def paragraphs_of(rows: list[Row], language: Language) -> list[Paragraph]:
@@ -79,13 +106,17 @@ def paragraphs_of(rows: list[Row], language: Language) -> list[Paragraph]:
     lines = lines_of(rows)
     paragraphs = [Paragraph([lines[0]])]
     for above, row, last, line in zip(rows, rows[1:], lines, lines[1:], strict=False):
-        gap = (row.box[1] + row.box[3] - above.box[1] - above.box[3]) / 2 / size
+        gap = pitch(above.main, row.main) / size
         first = row.words[0].box or row.box
         # Had the paragraph gone on, its next word would have fitted on the line above.
         had_room = above.box[2] - above.box[0] + first[2] - first[0] + size < right - left
         if re.search(r"\w-\**$", last.text) or line.text.startswith("- "):
             is_new = False
-        elif gap > 3.2:
+        elif (
+            gap > 3.2
+            or (_BONUS.match(last.text) and len(last.words) < 4 and not plain(line.text)[:1].islower())
+            or (opens_with_label(line.text) and _is_known_label(line.text, language))
+        ):
             is_new = True
         elif runs_on(last.text, line.text, language):
             is_new = False
@@ -93,10 +124,7 @@ def paragraphs_of(rows: list[Row], language: Language) -> list[Paragraph]:
             is_apart = gap > 2.25 or (
                 had_room and (ends_sentence(last.text) or above.box[2] - left < 0.7 * (right - left))
             )
-            is_new = is_apart or (
-                opens_with_label(line.text)
-                and (ends_sentence(last.text) or had_room or _is_known_label(line.text, language))
-            )
+            is_new = is_apart or (opens_with_label(line.text) and (ends_sentence(last.text) or had_room))
         if is_new:
             paragraphs.append(Paragraph([line]))
         else:

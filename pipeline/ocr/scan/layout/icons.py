@@ -1,152 +1,105 @@
-"""Icons and bullets in a line, told by their shapes. Tesseract would read them as letters, or skip them."""
+"""Groups a document's icons by their look, names each kind, and keeps its best sample."""
 
-import re
-from dataclasses import dataclass
-from typing import Literal
+import io
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
+from PIL import Image
 
-from pipeline.model.reading import Box, Word
-from pipeline.ocr.scan.geometry import Array, centre, components, holds, morph, quantile
-from pipeline.ocr.scan.lines.lettering import Lettering
-from pipeline.ocr.scan.load.textlayer import UNREADABLE
+from pipeline.model.doubt import Doubt, Reason
+from pipeline.model.looks import look_of
+from pipeline.model.reading import Icon, Reading
+from pipeline.ocr.scan.geometry import Array
+from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
 
-_FAINTEST_ICON = 45
-# A disc with a number in it, this near the top of a card, is a badge beside the title.
-_HEAD = 0.15
+_SIDE, _SLIP, _BLUR = 32, 2, 1.5
+# Two icons may differ by a detail only, so they are judged where they differ most, as a share of their contrast.
+_WORST_PART, _SAME = 0.96, 0.31
+_MOST_COMPARED = 8
+_GROUND = 235
 
 
 @dataclass
-class Icon:
-    box: Box
-    # A "suspect" is only large or coloured, as a letter may be: its reading decides.
-    kind: Literal["icon", "bullet", "suspect"]
+class _Sample:
+    cutout: Cutout
+    pixels: Array
+
+    @classmethod
+    def of(cls, cutout: Cutout) -> "_Sample":
+        with Image.open(io.BytesIO(cutout.png)) as file:
+            rgba = np.asarray(file, np.float32)
+        x, y, width, height = cv2.boundingRect((rgba[..., 3] >= 0.4 * rgba[..., 3].max()).view(np.uint8))
+        rgba = rgba[y : y + height, x : x + width]
+        cover = rgba[..., 3:] / 255
+        flat = np.dstack([rgba[..., :3] * cover + _GROUND * (1 - cover), rgba[..., 3]])
+        across, down = (max(rgba.shape[:2]) - np.array(rgba.shape[1::-1])) // 2
+        square = cv2.copyMakeBorder(flat, down, down, across, across, cv2.BORDER_CONSTANT, value=(*[_GROUND] * 3, 0))
+        return cls(
+            cutout, cv2.GaussianBlur(cv2.resize(square, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA), (0, 0), _BLUR)
+        )
+
+    def distance(self, other: "_Sample") -> float:
+        """Under 1 for the same kind."""
+        padded = cv2.copyMakeBorder(
+            self.pixels, _SLIP, _SLIP, _SLIP, _SLIP, cv2.BORDER_CONSTANT, value=(*[_GROUND] * 3, 0)
+        )
+        x, y = cv2.minMaxLoc(cv2.matchTemplate(padded, other.pixels, cv2.TM_CCOEFF_NORMED))[3]
+        differences = abs(padded[y : y + _SIDE, x : x + _SIDE] - other.pixels)[_SLIP:-_SLIP, _SLIP:-_SLIP, :3].max(
+            axis=2
+        )
+        contrast = max(np.ptp(each.pixels[..., :3], axis=(0, 1)).max() for each in (self, other))
+        return float(np.quantile(differences, _WORST_PART) / max(1, contrast) / _SAME)
 
 
-def set_icons_aside(letterings: list[Lettering]) -> list[Lettering]:
-    """Gives each line its icons, and leaves out the letterings that are only an icon, or a part of one."""
-    seen: list[Icon] = []
-    for line in sorted(letterings, key=lambda each: -len(each.marks)):
-        if len(line.marks) < 2 or line.clutter > 0.2 or line.unevenness > 0.12 or _is_in(line.box, seen):
-            continue
-        for icon in _icons_of(line):
-            is_badge = icon.box[1] < _HEAD * len(line.ink.image) and any(
-                other is not line and holds(icon.box, centre(other.box)) for other in letterings
+@dataclass
+class IconSet:
+    _kinds: dict[str, list[_Sample]] = field(default_factory=dict)
+
+    def name(self, phrases: list[Phrase]) -> None:
+        """Writes each icon's name, and its value, in its word."""
+        uses = [
+            (
+                next(w for w in phrase.words if w.text == UNREADABLE and w.box == cutout.box),
+                cutout.value,
+                self._kind_of(_Sample.of(cutout)),
             )
-            if not is_badge and not _is_in(icon.box, seen):
-                seen.append(icon)
-                line.icons.append((icon.box, icon.kind))
-    sure = [icon for icon in seen if icon.kind != "suspect"]
-    for line in letterings:
-        line.blanked = [icon.box for icon in sure]
-    return [line for line in letterings if line.icons or len(line.marks) > 3 or not _is_in(line.box, sure)]
+            for phrase in phrases
+            for cutout in phrase.icons
+        ]
+        for word, value, name in uses:
+            values = [sample.cutout.value for sample in self._kinds[name]]
+            # A drawing may read as a digit, but not to both readers, and not on most of its samples.
+            bears_values = any(v and v.other is None for v in values) or sum(map(bool, values)) > max(
+                1, 0.7 * len(values)
+            )
+            word.text = f"[[{name}:{value.text}]]" if value and bears_values else f"[[{name}]]"
+            if bears_values and (value or sum(map(bool, values)) > len(values) / 2):
+                other = value.other if value else ""
+                word.confidence, word.other = AGREED, other and f"[[{name}:{other}]]"
+
+    def _kind_of(self, sample: _Sample) -> str:
+        distances = {name: min(map(sample.distance, kind[:_MOST_COMPARED])) for name, kind in self._kinds.items()}
+        name = min(distances, key=distances.__getitem__, default="")
+        if not name or distances[name] > 1:
+            name = f"icon-{len(self._kinds) + 1}"
+        self._kinds.setdefault(name, []).append(sample)
+        return name
+
+    def finish(self, reading: Reading) -> None:
+        """Lists the kinds in the reading, with one doubt each, where it is first used."""
+        for name, kind in self._kinds.items():
+            best = _best(kind)
+            reading.icons[name] = Icon(f"icons/{name}.png", look_of(best.pixels), best.cutout.ink, best.cutout.png)
+            uses = ((r, w) for r in reading.regions for p in r.paragraphs for x in p.lines for w in x.words)
+            uses = ((region, word) for region, word in uses if word.text.startswith((f"[[{name}]", f"[[{name}:")))
+            for region, word in list(uses)[:1]:
+                region.doubts.append(Doubt(word.text, Reason.ICON_UNSURE, []))
 
 
-def with_icons(line: Lettering, words: list[Word]) -> list[Word]:
-    """The words as read, with each icon in its place, instead of what was made of it."""
-    for box, kind in line.icons if words else []:
-        over = [word for word in words if word.box and min(word.box[2], box[2]) - max(word.box[0], box[0]) > 2]
-        within = [word for word in over if word.box and box[0] - 2 <= centre(word.box)[0] <= box[2] + 2]
-        if kind == "suspect":
-            if any(re.search(r"[^\W_]{2}", word.text) or _is_sure_sign(word) for word in over):
-                continue
-            within = over
-        kept = [w for w in words if not any(w is junk for junk in within) or _is_text_still(w, kind)]
-        at = sum(centre(word.box or box)[0] < centre(box)[0] for word in kept)
-        words = [*kept[:at], Word("•" if kind == "bullet" else UNREADABLE, box, 99), *kept[at:]]
-    return words
-
-
-def lone_plus_signs(line: Lettering, texts: list[Box]) -> list[Box]:
-    """Plus signs near the text and outside it, in a line's ink. With only an icon after it, one makes no lettering."""
-    ink, size, taken = line.ink, line.size, np.array(texts)
-    widths, heights = (ink.boxes[:, 2:] - ink.boxes[:, :2]).T
-    is_likely = (heights > 0.45 * size) & (heights < 1.3 * size) & (abs(widths - heights) < 0.2 * heights)
-    is_likely &= (ink.areas < 0.6 * widths * heights) & (ink.contrast > 0.7 * quantile(ink.contrast[line.marks]))
-    found = []
-    for mark in np.flatnonzero(is_likely):
-        left, top, right, bottom = box = tuple(ink.boxes[mark].tolist())
-        distances = np.maximum(taken[:, 1] - bottom, top - taken[:, 3])
-        if 0 < distances.min() < 3 * size:
-            shape = ink.labels[top:bottom, left:right] == mark
-            corner = max(1, len(shape) // 4)
-            has_bare_corners = not shape[np.r_[:corner, -corner:0]][:, np.r_[:corner, -corner:0]].any()
-            if has_bare_corners and min(shape[len(shape) // 2].mean(), shape[:, shape.shape[1] // 2].mean()) > 0.9:
-                found.append(box)
-    return found
-
-
-def _is_sure_sign(word: Word) -> bool:
-    return (word.confidence or 0) >= 80 and re.fullmatch(r"\W?[\dA-ZÀàay&%€+=?]\W?", word.text) is not None
-
-
-def _is_text_still(word: Word, kind: str) -> bool:
-    """A word's box may stretch over the blank that an icon left."""
-    return word.text in ":;,." or (kind != "suspect" and re.search(r"[^\W_]", word.text) is not None)
-
-
-def _is_in(box: Box, icons: list[Icon]) -> bool:
-    return any(holds(icon.box, centre(box)) and box[2] - box[0] < 1.5 * (icon.box[2] - icon.box[0]) for icon in icons)
-
-
-def _icons_of(line: Lettering) -> list[Icon]:
-    left, top, right, bottom = line.box
-    size = line.size
-    x0, y0 = max(0, round(left - 3.5 * size)), max(0, round(top - 0.8 * size))
-    patch = line.ink.image[y0 : round(bottom + 0.7 * size), x0 : round(right + 3.5 * size)]
-    # By colour, since a pale or a broad icon is no ink.
-    difference = np.maximum.reduce(cv2.split(cv2.absdiff(patch, np.array([*line.background, 0.0]))))
-    is_drawn = (difference > morph(difference, cv2.MORPH_DILATE, 7, 7) // 2) & (difference > _FAINTEST_ICON)
-    labels, stats = components(is_drawn.view(np.uint8))
-    boxes = np.column_stack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
-    middles = (boxes[:, 1] + boxes[:, 3]) / 2 + y0
-    is_ours = (boxes[:, :2] > 0).all(axis=1) & (boxes[:, 2:] < labels.shape[::-1]).all(axis=1)
-    is_ours &= (top < middles) & (middles < bottom) & (stats[:, 4] > 5)
-    ours = np.flatnonzero(is_ours)
-    if len(ours) < 3:
-        return []
-    pixels = np.flatnonzero(is_drawn)
-    owners = labels.take(pixels)
-    depths = np.zeros(len(stats), np.float32)
-    np.maximum.at(depths, owners, cv2.distanceTransform(is_drawn.view(np.uint8), cv2.DIST_L2, 3).take(pixels))
-    sums = np.column_stack([np.bincount(owners, c, len(stats)) for c in patch.reshape(-1, 3)[pixels].T])
-    colours = sums / np.maximum(1, stats[:, 4:])
-    hues = colours - colours.mean(axis=1, keepdims=True)
-    is_coloured = abs(hues - np.median(hues[ours], axis=0)).max(axis=1) > 30
-    is_solid = depths > max(0.24 * size, 2 * quantile(depths[ours]))
-    # From each mark to the nearest one before it and after it.
-    starts, ends = boxes[ours, 0], boxes[ours, 2]
-    before = np.where(starts[None] < starts[:, None], starts[:, None] - ends[None], np.inf).min(axis=1)
-    is_next = (ends[None] > ends[:, None]) & (stats[ours, 3][None] > 0.45 * size)
-    after = np.where(is_next, starts[None] - ends[:, None], np.inf).min(axis=1)
-    icons = []
-    for index in np.flatnonzero((np.minimum(before, after) > 0.2 * size) | is_solid[ours]):
-        mark = ours[index]
-        x, y, width, height, area = stats[mark].tolist()
-        box = (x0 + x, y0 + y, x0 + x + width, y0 + y + height)
-        if max(left - box[2], box[0] - right) > 1.6 * size or min(right, box[2]) - max(left, box[0]) > 0.7 * (
-            right - left
-        ):
-            continue
-        shape = labels[y : y + height, x : x + width] == mark
-        if 0.7 * size < height < 2.4 * size and 0.5 * size < width < min(2.6 * size, 1.7 * height):
-            others = stats[ours[(ours != mark) & (stats[ours, 2] > 0.45 * size)], 3]
-            is_tallest = np.count_nonzero(1.1 * others > height) <= len(others) / 15
-            if is_solid[mark] or (is_tallest and _is_ring(shape, size)):
-                icons.append(Icon(box, "icon"))
-            elif is_coloured[mark] or min(width, height) > 1.05 * size:
-                icons.append(Icon(box, "suspect"))
-        elif np.isinf(before[index]) and box[0] < left + size and len(ours) > 4:
-            is_round = 0.2 * size < height <= 0.7 * size and 0.75 < width / height < 1.33 and area > 0.66 * shape.size
-            baseline = quantile(boxes[ours, 3])
-            if is_round and 0.15 * size < baseline - y - height / 2 < 0.7 * size:
-                icons.append(Icon(box, "bullet"))
-    return icons
-
-
-def _is_ring(shape: Array, size: float) -> bool:
-    """An outline around more room than any letter encloses."""
-    filled = np.pad(shape, 1).view(np.uint8)
-    cv2.drawContours(filled, cv2.findContours(filled, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, (1,), -1)
-    return bool(cv2.distanceTransform(filled, cv2.DIST_L2, 5).max() > 0.62 * size)
+def _best(kind: list[_Sample]) -> _Sample:
+    """The most typical, since a flaw is one sample's own; and of those that are, the largest."""
+    kind = [sample for sample in kind if sample.cutout.value and sample.cutout.value.other is None] or kind
+    spreads = [np.mean([sample.distance(other) for other in kind[:_MOST_COMPARED]]) for sample in kind]
+    typical = [sample for sample, spread in zip(kind, spreads, strict=True) if spread <= 1.3 * min(spreads) + 0.02]
+    return max(typical, key=lambda sample: sample.cutout.box[3] - sample.cutout.box[1])

@@ -17,8 +17,8 @@ from pipeline.errors import RetirageError
 from pipeline.model.reading import Word
 from pipeline.ocr.scan.geometry import Array
 
-# Ways to read, as Tesseract's arguments.
-LINE, RAW_LINE, DIGITS = "--psm 7", "--psm 13", "--psm 7 -c tessedit_char_whitelist=0123456789"
+# A raw line: the detector has found it already.
+_LINE = "--psm 13"
 # The search for typewriter pitch is slow, and the neural engine makes no use of it.
 _OPTIONS = "-c tessedit_do_invert=0 -c textord_all_prop=1"
 # Fewer lines than this are read sooner than a process starts.
@@ -35,7 +35,7 @@ class Tesseract:
     _stopped: Event = field(default_factory=Event)
     _folders: set[str] = field(default_factory=set)
 
-    def read(self, lines: list[Array], mode: str) -> list[list[Word]]:
+    def read(self, lines: list[Array], only: str = "") -> list[list[Word]]:
         if not lines:
             return []
         require_tesseract(self.model)
@@ -44,9 +44,9 @@ class Tesseract:
         size = max(_SMALLEST_BATCH, -(-len(lines) // self.processes))
         batches = [lines[start : start + size] for start in range(0, len(lines), size)]
         with ThreadPoolExecutor(len(batches)) as pool:
-            return [words for batch in pool.map(partial(self._read_batch, mode=mode), batches) for words in batch]
+            return [words for batch in pool.map(partial(self._read_batch, only=only), batches) for words in batch]
 
-    def stop(self) -> None:
+    def close(self) -> None:
         """Kills what is running, so that the threads that wait for it end at once."""
         self._stopped.set()
         for child in psutil.Process().children(recursive=True):
@@ -56,7 +56,7 @@ class Tesseract:
             except psutil.Error:
                 continue
 
-    def _read_batch(self, lines: list[Array], mode: str) -> list[list[Word]]:
+    def _read_batch(self, lines: list[Array], only: str) -> list[list[Word]]:
         pictures = [Image.fromarray(line) for line in lines]
         try:
             with tempfile.TemporaryDirectory(prefix="retirage-") as folder:
@@ -65,7 +65,8 @@ class Tesseract:
                 pictures[0].save(path, save_all=True, append_images=pictures[1:], dpi=(300, 300))
                 if self._stopped.is_set():
                     raise RuntimeError("stopped")
-                config, patience = f"{mode} {_OPTIONS}", patience_seconds() * (1 + len(lines) / 60)
+                config, patience = f"{_LINE} {_OPTIONS}", patience_seconds() * (1 + len(lines) / 60)
+                config += f" -c tessedit_char_whitelist={only}" if only else ""
                 table = pytesseract.image_to_data(str(path), self.model, config, timeout=patience)
         except (RuntimeError, OSError) as error:
             remedy = "Run `retirage doctor`, check the free disk space, and try again."

@@ -1,4 +1,4 @@
-"""PDFs and pictures as RGB pages. Stated resolutions are often false, so only pixels count."""
+"""PDFs and pictures as RGB pages. Stated resolutions are often false, so reading goes by pixels alone."""
 
 import warnings
 from collections.abc import Iterator
@@ -17,11 +17,15 @@ from pipeline.errors import RetirageError
 from pipeline.model.reading import Word
 from pipeline.ocr.scan.geometry import Array, shrunk
 from pipeline.ocr.scan.load.textlayer import layer_words
+from pipeline.storage.workspace import readable
 
 # A4 at 300 dpi and at 400. More pixels cost time and memory, and read no better.
 _PDF_SIDE, _LONGEST_SIDE = 3508, 4700
 _MOST_PIXELS = 300_000_000
 _MOST_PAGES = 500
+_INCH = 25.4
+# Cameras and editors write 72 or 96, whatever the picture shows.
+_LEAST_TRUE_DPI = 140
 _BAND = 128
 _ORIENTATION = 0x0112
 
@@ -33,6 +37,9 @@ Image.MAX_IMAGE_PIXELS = _MOST_PIXELS
 class Page:
     image: Array
     layer: list[Word]
+    name: str = ""
+    # In millimetres, where the file states a resolution that is no mere default.
+    pixel: float | None = None
 
 
 def count_pages(files: list[Path]) -> int:
@@ -64,14 +71,14 @@ def load_pages(files: list[Path], use_layer: bool) -> Iterator[Page]:
     for path in files:
         with _opened(path) as file:
             if not isinstance(file, Image.Image):
-                yield from (_pdf_page(page, use_layer) for page in file)
+                yield from (_pdf_page(page, use_layer, path) for page in file)
                 continue
             for frame in range(_frame_count(file) - 1):
                 file.seek(frame)
-                yield Page(_rgb(file, path), [])
+                yield _picture_page(file, path)
             if _frame_count(file) > 1:
                 file.seek(_frame_count(file) - 1)
-            last = [Page(_rgb(file, path), [])]
+            last = [_picture_page(file, path)]
         # Closing the file frees its full-size pixels before the page is read.
         yield last.pop()
 
@@ -102,7 +109,7 @@ def _opened(path: Path) -> Iterator[Any]:
         raise RetirageError(cause, "Download, export or scan it again.", path) from error
 
 
-def _pdf_page(page: Any, use_layer: bool) -> Page:
+def _pdf_page(page: Any, use_layer: bool, path: Path) -> Page:
     width, height = page.get_size()
     # A page the size of one card needs far fewer pixels than a sheet of them.
     scale = (
@@ -111,7 +118,15 @@ def _pdf_page(page: Any, use_layer: bool) -> Page:
         else _LONGEST_SIDE / max(width, height)
     )
     with closing(page), closing(page.render(scale=scale, rev_byteorder=True)) as bitmap:
-        return Page(np.array(bitmap.to_numpy()[..., :3]), layer_words(page, bitmap) if use_layer else [])
+        layer = layer_words(page, bitmap) if use_layer else []
+        return Page(np.array(bitmap.to_numpy()[..., :3]), layer, readable(path.name), _INCH / 72 / scale)
+
+
+def _picture_page(picture: Image.Image, path: Path) -> Page:
+    longest, dpi = max(picture.size), float(picture.info.get("dpi", [0])[0])
+    image = _rgb(picture, path)
+    pixel = _INCH / dpi * longest / max(image.shape) if dpi >= _LEAST_TRUE_DPI else None
+    return Page(image, [], readable(path.name), pixel)
 
 
 def _rgb(picture: Image.Image, path: Path) -> Array:

@@ -2,83 +2,78 @@
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 
 from pipeline.model.reading import Box, Word
-from pipeline.ocr.scan.geometry import Array, centre, holds, shared_height, union
-from pipeline.ocr.scan.lines.lettering import Lettering
-from pipeline.ocr.scan.lines.recognise import Phrase
-from pipeline.ocr.scan.load.textlayer import UNREADABLE
+from pipeline.ocr.scan.geometry import Array, View, bounds, centre, corners, holds, mapped, shared_height, union
+from pipeline.ocr.scan.lines import pictograms
+from pipeline.ocr.scan.lines.describe import lettering_of
+from pipeline.ocr.scan.lines.engines import Sign
+from pipeline.ocr.scan.lines.phrase import UNREADABLE, Cutout, Phrase
+from pipeline.ocr.scan.lines.spans import whole_lines
+from pipeline.ocr.scan.lines.strip import CORE, Mark, Strip
+from pipeline.text.markup import escape
+
+_FAINTEST = 25
+# In heights of a word's box: its capitals, and the widest space inside a phrase.
+_CAPITALS, _SPACE = 0.6, 0.72
 
 
-def from_layer(words: list[Word], letterings: list[Lettering], image: Array) -> tuple[list[Phrase], list[Lettering]]:
-    """The layer's visible words as phrases, and the letterings that it does not account for."""
+def words_in(view: View, layer: list[Word]) -> list[Word]:
+    moved = (replace(w, text=escape(w.text), box=bounds(mapped(corners(w.box or ()), view.matrix))) for w in layer)
+    return [word for word in moved if word.box and holds((0, 0, *view.size), centre(word.box))]
+
+
+def from_layer(words: list[Word], quads: list[Array], image: Array) -> tuple[list[Phrase], list[Array]]:
+    """The layer's visible words as phrases, and the detected lines that it does not account for."""
     phrases: list[Phrase] = []
+    groups = _groups(words, image)
+    boxes = [word.box for group in groups for word in group if word.box]
+    for group in groups:
+        phrases.append(_phrase(group, boxes, image))
+        boxes += [icon.box for icon in phrases[-1].icons]
+    covered = np.zeros(image.shape[:2], np.uint8)
+    for box in boxes:
+        cv2.rectangle(covered, box[:2], box[2:], (1,), -1)
+    return phrases, [quad for quad in quads if _share(covered, bounds(quad)) < 0.2]
+
+
+def _share(mask: Array, box: Box) -> float:
+    part = mask[max(0, box[1]) : box[3], max(0, box[0]) : box[2]]
+    return float(part.mean()) if part.size else 1
+
+
+def _groups(words: list[Word], image: Array) -> list[list[Word]]:
+    groups: list[list[Word]] = []
     for word in words:
         assert word.box
         left, top, right, bottom = word.box
         patch = image[max(0, top) : bottom, max(0, left) : right]
-        is_repeat = any(
-            w.text == word.text and w.box and holds(w.box, centre(word.box)) for p in phrases for w in p.words
-        )
-        if patch.size == 0 or np.ptp(patch, axis=(0, 1)).max() < 25 or is_repeat:
+        is_repeat = any(w.text == word.text and w.box and holds(w.box, centre(word.box)) for g in groups for w in g)
+        if patch.size == 0 or np.ptp(patch, axis=(0, 1)).max() < _FAINTEST or is_repeat:
             continue
-        last = phrases[-1] if phrases else None
-        if last and shared_height(last.box, word.box) > 0.6 and -last.size < left - last.box[2] < 1.2 * last.size:
-            last.words.append(word)
-            last.box = union([last.box, word.box])
+        last = groups[-1][-1].box if groups else None
+        if last and shared_height(last, word.box) > 0.6 and abs(left - last[2]) < _SPACE * (bottom - top):
+            groups[-1].append(word)
         else:
-            phrases.append(Phrase([word], word.box, 0.6 * (bottom - top), None))
-    boxes = [word.box for phrase in phrases for word in phrase.words if word.box]
-    for phrase in phrases:
-        phrase.words = [each for word in phrase.words for each in (word, *_icon_after(word, boxes, image))]
-        phrase.words[:0] = _icon_before(phrase.words[0], boxes, image)
-        phrase.box = union(word.box for word in phrase.words if word.box)
-    uncovered = []
-    for lettering in sorted(letterings, key=lambda each: len(each.marks)):
-        over = [
-            p
-            for p in phrases
-            if shared_height(p.box, lettering.box) > 0.6 and p.box[0] < lettering.box[2] and lettering.box[0] < p.box[2]
-        ]
-        for phrase in over:
-            phrase.lettering = lettering
-        if not over:
-            uncovered.append(lettering)
-    is_partial = any(each.is_plain_text and each.is_on_bare_ground for each in uncovered)
-    return phrases, uncovered if is_partial else []
+            groups.append([word])
+    return groups
 
 
-def _icon_before(word: Word, boxes: list[Box], image: Array) -> list[Word]:
-    """The same at the start of a line, seen in a mirror."""
-    assert word.box
-    if any(box[0] < word.box[0] and shared_height(box, word.box) > 0.6 for box in boxes):
-        return []
+def _phrase(words: list[Word], others: list[Box], image: Array) -> Phrase:
+    box = union(word.box for word in words if word.box)
+    (span,) = whole_lines(image, [corners(box)])
+    strip, to_strip = span.strip, np.linalg.inv(span.strip.to_picture)
+    level = [bounds(mapped(corners(other), to_strip)) for other in others if shared_height(other, box) > 0.6]
+    signs = [Sign("a", x, 1) for left, _, right, _ in level for x in range(left + 4, right, 4)]
+    icons = pictograms.find_icons(strip, span.blots, signs, lambda sign: True) if strip.is_clear else []
+    cutouts = [_cutout(strip, icon) for icon in icons]
+    words = sorted([*words, *(Word(UNREADABLE, each.box) for each in cutouts)], key=lambda word: word.box or box)
+    left, top, right, bottom = bounds(mapped(corners(box), to_strip))
+    lettering = lettering_of(strip, (left, max(top, CORE.start), right, min(bottom, CORE.stop)))
+    lettering.size = round(_CAPITALS * (box[3] - box[1]), 1)
+    return Phrase(words, lettering, strip.weight / strip.scale, True, cutouts)
 
-    def mirrored(box: Box) -> Box:
-        return image.shape[1] - box[2], box[1], image.shape[1] - box[0], box[3]
 
-    icons = _icon_after(Word(word.text, mirrored(word.box)), [], image[:, ::-1])
-    return [Word(icon.text, mirrored(icon.box)) for icon in icons if icon.box]
-
-
-def _icon_after(word: Word, boxes: list[Box], image: Array) -> list[Word]:
-    """A drawing the size of a letter, alone on bare ground just after the word."""
-    assert word.box
-    _, top, left, bottom = word.box
-    height = bottom - top
-    following = [box[0] for box in boxes if box[0] > word.box[0] and shared_height(box, word.box) > 0.6]
-    right = min([left + 4 * height, *following])
-    y = max(0, top - height // 4)
-    patch = image[y : bottom + height // 4, left:right].astype(np.int16)
-    if right - left < 0.6 * height or patch.size == 0:
-        return []
-    ground = np.median(np.concatenate([patch[0], patch[-1]]), axis=0)
-    is_drawn = (abs(patch - ground).max(axis=2) > 50).astype(np.uint8)
-    for x, dy, width, tall, _ in cv2.connectedComponentsWithStats(is_drawn)[2][1:].tolist():
-        is_whole = dy > 0 and dy + tall < len(patch) and (bool(following) or x + width < patch.shape[1])
-        box = (left + x, y + dy, left + x + width, y + dy + tall)
-        # A badge holds a word, and the end of a frame runs on around this one.
-        is_badge = any(holds(box, centre(other)) for other in boxes) or (x == 0 and tall > 0.95 * height)
-        if is_whole and min(width, tall) > 0.35 * height and x < 0.7 * height and not is_badge:
-            return [Word(UNREADABLE, box)]
-    return []
+def _cutout(strip: Strip, icon: Mark) -> Cutout:
+    return Cutout(strip.placed(icon.box), pictograms.cut_out(strip, icon, None))

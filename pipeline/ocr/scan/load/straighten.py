@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 
 from pipeline.ocr.scan.cards.shapes import edges_of, find_shapes
-from pipeline.ocr.scan.geometry import Array, View, grey, morph, shrunk
-from pipeline.ocr.scan.lines.ink import Ink
-from pipeline.ocr.scan.lines.lettering import Lettering
-from pipeline.ocr.scan.lines.linefinder import find_letterings
+from pipeline.ocr.scan.geometry import Array, View, grey, morph, quad_size, shrunk
+from pipeline.ocr.scan.lines.engines import SignReader
 
 _GREATEST_SKEW = 12.0
+# Which way is up is told from the first few heights of the longest lines.
+_LINES_TO_TELL_UP, _SAMPLE = 4, 6
+_PLAINLY_UPRIGHT, _LEGIBLE, _FEWEST_SIGNS = 0.97, 0.6, 3
 
 
 def without_background(view: View) -> View:
@@ -76,22 +77,22 @@ def deskewed(view: View) -> View:
     return view.warped(rotation, (width + 2 * margins[0], height + 2 * margins[1]))
 
 
-def quarter_turns(inks: list[Ink]) -> tuple[int, list[Lettering]]:
-    """How many clockwise turns set the text upright, and the lettering as it lies now.
-
-    Letters follow one another along the line, and more of them share its foot than its top.
-    """
-
-    def evidence(letterings: list[Lettering]) -> float:
-        return sum(
-            len(each.marks) * max(each.on_baseline, each.on_topline) ** 3 for each in letterings if len(each.marks) > 7
-        )
-
-    level = find_letterings(inks, 4)
-    # Where level lines account for most of the marks, there are too few left to stand on end.
-    marks = sum(np.count_nonzero((ink.contrast > 0) & (ink.areas > 15)) for ink in inks)
-    sideways = find_letterings(inks, 4, sideways=True) if evidence(level) < 0.3 * marks else []
-    is_sideways = evidence(sideways) > 1.5 * evidence(level)
-    found = sideways if is_sideways else level
-    upright = sum(len(each.marks) * (each.on_baseline - each.on_topline + 0.02) for each in found) >= 0
-    return ((1 if upright else 3) if is_sideways else (0 if upright else 2)), found
+def quarter_turns(image: Array, quads: list[Array], reader: SignReader) -> int:
+    """How many clockwise turns set the text upright: lines are longer than high, and read best one way up."""
+    lengths = np.array([quad_size(quad) for quad in quads]).reshape(-1, 2)
+    is_sideways = (
+        np.maximum(0, lengths[:, 1] - 2 * lengths[:, 0]).sum() > np.maximum(0, lengths[:, 0] - 2 * lengths[:, 1]).sum()
+    )
+    longest = np.argsort(lengths[:, int(not is_sideways)] / lengths[:, int(is_sideways)])[:_LINES_TO_TELL_UP]
+    merits = np.zeros(2)
+    for index in longest:
+        line = View.of(image).flattened(quads[index]).turned(int(is_sideways))
+        sample = line.image[:, : _SAMPLE * line.size[1]]
+        for way, picture in enumerate((sample, sample[::-1, ::-1])):
+            transcript = reader.read(picture)
+            merit = transcript.confidence if len(transcript.text) >= _FEWEST_SIGNS else 0
+            if merit > _PLAINLY_UPRIGHT and not way:
+                return int(is_sideways)
+            merits[way] += merit**4
+    # A pattern may be detected as text, but does not read as any.
+    return int(is_sideways) + 2 * int(merits[1] > 1.2 * merits[0]) if merits.max() > _LEGIBLE else 0

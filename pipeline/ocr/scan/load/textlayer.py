@@ -12,8 +12,8 @@ from pipeline.language import DEFAULT, known_codes
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.reading import Box, Word
 from pipeline.ocr.scan.geometry import union
+from pipeline.ocr.scan.lines.phrase import UNREADABLE
 
-UNREADABLE = "\ufffd"
 _INVISIBLE = 3
 _ITALIC_FLAG = 1 << 6
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from pipeline.model.reading import Box
-from pipeline.ocr.scan.geometry import Array, centre, components, grey, holds, morph, union
+from pipeline.ocr.scan.geometry import Array, centre, components, grey, holds, morph
 
 # As shares of the page's longer side.
 _SHORTEST_RULE = 0.016
@@ -24,6 +24,7 @@ class RuledCell:
     column: int
     rowspan: int
     colspan: int
+    has_ink: bool = False
 
 
 def find_rules(image: Array) -> tuple[Array, Array]:
@@ -57,8 +58,7 @@ def _meeting(rules: Array, crossing: Array | None, length: int) -> Array:
     return np.asarray(is_rule.view(np.uint8).take(labels))
 
 
-def find_tables(level: Array, upright: Array) -> tuple[list[list[RuledCell]], Array]:
-    """The tables, and a mask of the rules that bound their cells."""
+def find_tables(level: Array, upright: Array) -> list[list[RuledCell]]:
     side = max(level.shape)
     gap = round(_THICKEST_RULE * side)
     rules = morph(level, cv2.MORPH_DILATE, gap, 1) | morph(upright, cv2.MORPH_DILATE, 1, gap)
@@ -83,13 +83,7 @@ def find_tables(level: Array, upright: Array) -> tuple[list[list[RuledCell]], Ar
     for box in boxes:
         groups.setdefault(int(labels[box[1], box[0]]), []).append(box)
     tables = [group for group in groups.values() if len(group) > 1]
-    frames = np.zeros_like(rules)
-    for group in tables:
-        left, top, right, bottom = union(group)
-        frames[max(0, top - gap) : bottom + gap, max(0, left - gap) : right + gap] = 1
-    for left, top, right, bottom in (box for group in tables for box in group):
-        frames[top + 1 : bottom - 1, left + 1 : right - 1] = 0
-    return [_gridded(group, 0.8 * _SMALLEST_CELL * side) for group in tables], frames
+    return [_gridded(group, 0.8 * _SMALLEST_CELL * side) for group in tables]
 
 
 def is_mostly_tables(image: Array, lines: Array) -> bool:
@@ -106,7 +100,7 @@ def is_mostly_tables(image: Array, lines: Array) -> bool:
         <= len(lines) / 2
     ):
         return False
-    rows = [c.box for table in find_tables(*find_rules(image))[0] for c in table if c.box[3] - c.box[1] < reach]
+    rows = [c.box for table in find_tables(*find_rules(image)) for c in table if c.box[3] - c.box[1] < reach]
     return sum(any(holds(row, middle) for row in rows) for middle in middles) > len(lines) / 2
 
 

@@ -7,12 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from pipeline.language import Language
-from pipeline.model.doubt import Doubt
+from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Box, Line, Origin, Paragraph, Place, Region
 from pipeline.ocr.lines import ends_sentence
-from pipeline.ocr.scan.geometry import Array, centre, holds, runs, union
+from pipeline.ocr.scan.geometry import centre, holds, runs, union
 from pipeline.ocr.scan.layout.flow import Row, lines_of, paragraphs_of, rows_of
-from pipeline.ocr.scan.lines.recognise import Phrase, Reader
+from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.tables.rules import RuledCell
 
 
@@ -23,18 +23,17 @@ class _Block:
 
 
 def sheet_regions(
-    phrases: list[Phrase], tables: list[list[RuledCell]], level_rules: Array, reader: Reader
+    phrases: list[Phrase], tables: list[list[RuledCell]], level_rules: list[Box], language: Language
 ) -> list[Region]:
-    language = reader.lexicon.language
     blocks = []
     for table in tables:
         box = union(cell.box for cell in table)
         inside = [phrase for phrase in phrases if holds(box, centre(phrase.box))]
-        if sum(map(reader.is_text, inside)) > 1:
+        if sum(phrase.is_legible for phrase in inside) > 1:
             phrases = [phrase for phrase in phrases if not holds(box, centre(phrase.box))]
             cells = [_cell(cell, [p for p in inside if holds(cell.box, centre(p.box))]) for cell in table]
             blocks.append(_Block(box, cells))
-    phrases = [phrase for phrase in phrases if reader.is_text(phrase)]
+    phrases = [phrase for phrase in phrases if phrase.is_legible]
     sizes = [word_size for p in phrases for word_size in [p.size] * len(p.words)]
     in_cells = [
         w.box[3] - w.box[1]
@@ -58,11 +57,10 @@ def sheet_regions(
 
 
 def _cell(cell: RuledCell, phrases: list[Phrase]) -> Region:
-    lines = lines_of(rows_of([phrase for phrase in phrases if phrase.words]))
+    lines = lines_of(rows_of(phrases))
     place = Place(0, cell.row, cell.column, cell.rowspan, cell.colspan)
-    region = Region("cell", [Paragraph(lines or [Line("")])], Origin(box=cell.box), place)
-    region.doubts += [Doubt("", "unreadable", []) for phrase in phrases if not phrase.words][:1]
-    return region
+    doubts = [Doubt("", Reason.UNREADABLE, [])] if cell.has_ink and not phrases else []
+    return Region("cell", [Paragraph(lines or [Line("")])], Origin(box=cell.box), place, doubts=doubts)
 
 
 def _groups(phrases: list[Phrase], size: float, tables: list[Box]) -> list[list[Phrase]]:
@@ -98,7 +96,7 @@ def _columns(phrases: list[Phrase], size: float) -> list[tuple[int, int]]:
     return runs(used)
 
 
-def _loose_blocks(rows: list[Row], size: float, level_rules: Array, language: Language) -> list[_Block]:
+def _loose_blocks(rows: list[Row], size: float, level_rules: list[Box], language: Language) -> list[_Block]:
     """Runs of rows whose phrases line up in columns are tables; the rest is prose."""
     blocks: list[_Block] = []
     prose: list[Row] = []
@@ -127,10 +125,13 @@ def _table_end(rows: list[Row], start: int, size: float) -> int:
     return end
 
 
-def _aligned_table(rows: list[Row], size: float, level_rules: Array) -> _Block:
+def _aligned_table(rows: list[Row], size: float, level_rules: list[Box]) -> _Block:
     box = union(row.box for row in rows)
     columns = _columns([phrase for row in rows for phrase in row.phrases], size)
-    ruled = level_rules[:, box[0] : box[2]].mean(axis=1) > 0.6
+    ruled = np.zeros((box[3] + 1, box[2]), bool)
+    for left, top, right, bottom in level_rules:
+        ruled[top:bottom, left:right] = True
+    ruled = ruled[:, max(0, box[0]) :].mean(axis=1) > 0.6
     is_ruled = [bool(ruled[upper.box[3] : lower.box[1] + 1].any()) for upper, lower in pairwise(rows)]
     pitches = [centre(lower.box)[1] - centre(upper.box)[1] for upper, lower in pairwise(rows)]
     groups = [list(rows[0].phrases)]
@@ -164,7 +165,7 @@ def _prose_blocks(rows: list[Row], size: float, language: Language) -> list[_Blo
             box = union(each.box for each in body)
             blocks.append(_Block(box, [Region("paragraph", paragraphs_of(body, language), Origin(box=box))]))
         if row:
-            heading = Paragraph([Line(row.text, row.words)], "title")
+            heading = Paragraph([row.unstyled()], "title")
             blocks.append(_Block(row.box, [Region("paragraph", [heading], Origin(box=row.box))]))
         body = []
     return blocks

@@ -1,0 +1,48 @@
+"""Copies of one card, each read apart, lend one another the words that they are sure of."""
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
+
+from pipeline.language.lexicon import Lexicon
+from pipeline.model.reading import Word
+from pipeline.ocr.scan.cards.lattice import likeness
+from pipeline.ocr.scan.layout.face import Face
+from pipeline.ocr.scan.lines.phrase import UNREADABLE, is_sure
+from pipeline.ocr.scan.lines.vote import is_real, numbers_in
+
+_SAME_TEXT, _SAME_PICTURE, _SAME_WORD = 85, 0.85, 70
+
+
+def compare_copies(faces: list[Face], lexicon: Lexicon) -> None:
+    families: list[tuple[str, list[Face]]] = []
+    for face in faces:
+        text = " ".join(word.text for word in _words(face))
+        alike = (family for other, family in families if fuzz.ratio(text, other, score_cutoff=_SAME_TEXT))
+        if family := next(
+            (f for f in alike if likeness([f[0].scan.glance, face.scan.glance], 24) > _SAME_PICTURE), None
+        ):
+            family.append(face)
+        else:
+            families.append((text, [face]))
+    for _, family in families:
+        best = max(family, key=lambda face: sum(is_sure(word) for word in _words(face)))
+        for face in family:
+            _lend(_words(face), _words(best), lexicon)
+        for face in family:
+            _lend(_words(best), _words(face), lexicon)
+
+
+def _words(face: Face) -> list[Word]:
+    phrases = (*face.title, *sorted(face.rules, key=lambda p: p.box[1]), *(p for f in face.fields for p in f.phrases))
+    return [word for phrase in phrases for word in phrase.words if word.text != UNREADABLE]
+
+
+def _lend(lender: list[Word], borrower: list[Word], lexicon: Lexicon) -> None:
+    """Twins look alike too. So only a word in doubt changes, and a number never does."""
+    for op in Levenshtein.opcodes([word.text for word in lender], [word.text for word in borrower]):
+        for sure, unsure in zip(lender[op.src_start : op.src_end], borrower[op.dest_start : op.dest_end], strict=False):
+            if not is_sure(sure) or is_sure(unsure) or numbers_in(sure.text + unsure.text + (unsure.other or "")):
+                continue
+            is_garbled = not is_real(unsure.text, lexicon) and fuzz.ratio(sure.text, unsure.text) >= _SAME_WORD
+            if sure.text in (unsure.text, unsure.other) or (is_garbled and is_real(sure.text, lexicon)):
+                unsure.text, unsure.confidence, unsure.other = sure.text, sure.confidence, None

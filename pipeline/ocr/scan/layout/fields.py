@@ -1,0 +1,165 @@
+"""Costs, strengths and type lines: what stands outside the rules, judged by what the other cards have there."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import get_args
+
+import numpy as np
+from rapidfuzz import fuzz, process
+
+from pipeline.language.lexicon import Lexicon
+from pipeline.model.doubt import Doubt, Reason
+from pipeline.model.reading import Spot
+from pipeline.ocr.scan.geometry import centre, overlap, shared_height
+from pipeline.ocr.scan.layout.face import Face, Field
+from pipeline.ocr.scan.layout.roles import blocks_of
+from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, coverage, share_at, zones_of
+from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE, Phrase, is_sure
+from pipeline.text.normalise import slug, unique
+
+# A number is missed on a card if this share of the deck has it. Words are seldom missed, so nearly all must.
+_USUAL = 0.6
+# As shares of a card: its thirds across and down.
+_COLUMNS, _ROWS = (0.36, 0.64), (0.3, 0.72)
+# In heights of the rules' capitals.
+_SMALLEST, _LABEL, _NEAR = 0.5, 0.85, 2.5
+_FEWEST_TO_TELL_THE_FRAME = 5
+_SAME_CREDIT = 70
+
+
+def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) -> None:
+    """Short texts are the labels of numbers, fields, credits, or lettering in the art."""
+    left = {face: [p for p in _worded(face) if not _is_a_label(face, Field([p]), sizes[face])] for face in faces}
+    labels = {slug(field.label) for face in faces for field in face.fields if field.label}
+    candidates = [
+        (face, Field(block))
+        for face in faces
+        for block in blocks_of([p for p in left[face] if slug(p.text) not in labels])
+    ]
+    counts = Counter(slug(field.text) for _, field in candidates)
+    credited = coverage(faces, ((face, phrase.box) for face in faces for phrase in face.credits))
+    credits = list({slug(phrase.text) for face in faces for phrase in face.credits})
+    for zone in zones_of((face, field.box, field) for face, field in candidates):
+        for face, field in zone.members:
+            name, words = slug(field.text), re.findall(r"[^\W\d]{2,}", field.text)
+            is_real = any(len(word) > 3 for word in words) and all(map(lexicon.is_word, words))
+            is_a_logo = counts[name] >= max(len(faces), _FEWEST_TO_TELL_THE_FRAME)
+            is_a_signature = process.extractOne(name, credits, scorer=fuzz.ratio, score_cutoff=_SAME_CREDIT) is not None
+            is_usual = len(zone.faces) > max(1, len(faces) / 10) or counts[name] > 1
+            if share_at(credited, face, field.box) > _USUAL or (not is_real and (is_a_logo or is_a_signature)):
+                face.credits += field.phrases
+            elif field.phrases[0].size < _SMALLEST * sizes[face]:
+                continue
+            elif (is_usual or _is_placed(face, field, is_real, sizes[face])) and (
+                is_real or counts[name] > 2 or _is_credible(field, is_usual)
+            ):
+                face.fields.append(field)
+            elif is_real or field.phrases[0].is_typed:
+                face.doubts.append(Doubt(field.text.replace(UNREADABLE, "").strip(), Reason.STRAY_TEXT, []))
+
+
+def _worded(face: Face) -> list[Phrase]:
+    """What is left on a card, but for bare numbers, which have been judged already."""
+    return [
+        phrase
+        for phrase in face.rest
+        if phrase.is_legible
+        and re.search(r"[^\W\d]{2}|\d.|.\d", phrase.text)
+        and not FIGURE.fullmatch(phrase.text.strip(f"{UNREADABLE} "))
+        and not (len(phrase.text) < 6 and any(overlap(field.box, phrase.box) for field in face.fields))
+    ]
+
+
+def _is_placed(face: Face, field: Field, is_real: bool, size: float) -> bool:
+    """At the rim or beside the other texts, where lettering in the art seldom is."""
+    gaps = (max(p.box[1] - field.box[3], field.box[1] - p.box[3]) for p in (*face.title, *face.rules))
+    is_clear = is_real or field.phrases[0].is_on_calm_ground
+    return is_clear and (face.is_at_the_rim(field.box) or any(gap < _NEAR * size for gap in gaps))
+
+
+def _is_credible(field: Field, is_usual: bool) -> bool:
+    """For what is no word, such as a name or a code."""
+    is_certain = all(is_sure(word) for phrase in field.phrases for word in phrase.words)
+    if is_usual:
+        return is_certain or field.phrases[0].is_on_calm_ground or any(map(str.isdecimal, field.text))
+    return is_certain and len(field.text) > 3
+
+
+def _is_a_label(face: Face, words: Field, size: float) -> bool:
+    """Smaller than a number, and right beside it, above it or below it. It becomes that number's label."""
+    if re.search(r"[\d—–-]", words.text) or len(words.text.split()) > 4:
+        return False
+    left, top, right, bottom = words.box
+    is_label = False
+    for field in (field for field in face.fields if FIGURE.fullmatch(field.text)):
+        x0, y0, x1, y1 = field.box
+        is_beside = shared_height(field.box, words.box) > 0 and max(left - x1, x0 - right) < 1.6 * (y1 - y0)
+        is_stacked = (
+            left < (x0 + x1) / 2 < right
+            and max(top - y1, y0 - bottom) < 0.6 * (y1 - y0)
+            and right - left < 4 * (y1 - y0)
+        )
+        if (is_beside or is_stacked) and words.phrases[0].size < min(0.6 * (y1 - y0), _LABEL * size):
+            parts = words.text.replace(UNREADABLE, "").split()
+            # The labels of two corners may meet in the middle.
+            field.label, is_label = " ".join(dict.fromkeys(parts)).capitalize(), True
+    return is_label
+
+
+def name_fields(faces: list[Face]) -> list[Zone[Field]]:
+    """Gives each its place and role, and doubts the gaps. Returns the zones."""
+    zones = zones_of((face, field.box, field) for face in faces for field in face.fields)
+    for zone in zones:
+        left, top, right, bottom = zone.box
+        row, column = np.searchsorted(_ROWS, (top + bottom) / 2), np.searchsorted(_COLUMNS, (left + right) / 2)
+        _restore_slashes([field for _, field in zone.members])
+        for face, field in zone.members:
+            # What heads the rules is in the middle, however low they start.
+            heads_the_rules = row == 2 and face.rules and all(centre(p.box)[1] > field.box[3] for p in face.rules)
+            field.place = get_args(Spot)[3 * (1 if heads_the_rules else row) + column]
+    ranks = {field: rank for rank, zone in enumerate(zones) for _, field in zone.members}
+    for face in faces:
+        _fold_twins(face)
+        taken: set[str] = set()
+        for field in sorted(face.fields, key=ranks.__getitem__):
+            field.role = unique(slug(field.label or "") or field.place, taken)
+            taken.add(field.role)
+    doubted = set()
+    for zone in zones:
+        usual = zone.members[0][1]
+        share = _USUAL if FIGURE.fullmatch(usual.text) else NEARLY_ALL
+        for face in faces if len(zone.faces) >= max(2, share * len(faces)) else []:
+            is_elsewhere = any(f.place == usual.place or f.role == usual.role for f in face.fields)
+            if face not in zone.faces and not is_elsewhere and (face.title or face.rules) and face not in doubted:
+                face.doubts.append(Doubt(usual.role or usual.place, Reason.FIELD_UNSURE, []))
+                doubted.add(face)
+    return zones
+
+
+def _restore_slashes(fields: list[Field]) -> None:
+    """Where most cards have a pair such as 3/4, 314 is one too. It stays in doubt."""
+    if sum("/" in field.text for field in fields) > len(fields) / 2:
+        for word in (field.phrases[0].words[0] for field in fields):
+            if pair := re.fullmatch(r"(\d)[17](\d)", word.text):
+                word.text, word.other = pair.expand(r"\1/\2"), word.text
+
+
+def _fold_twins(face: Face) -> None:
+    """A number in two corners is one field, and each reading of it bears the other out."""
+    numbers = sorted((f for f in face.fields if FIGURE.fullmatch(f.text) and "-" in f.place), key=lambda f: f.box[0])
+    for one, other in pairwise(numbers):
+        (x0, y0), (x1, y1) = (np.divide(centre(field.box), face.scan.size) for field in (one, other))
+        is_mirrored = abs(x0 + x1 - 1) < 0.08 and min(abs(y0 - y1), abs(y0 + y1 - 1)) < 0.04
+        if (
+            is_mirrored
+            and one.text.strip("+-") == other.text.strip("+-")
+            and one.label in (None, other.label or one.label)
+        ):
+            face.fields.remove(other)
+            one.label = one.label or other.label
+            one.phrases = min(
+                one.phrases,
+                other.phrases,
+                key=lambda phrases: (-len(phrases[0].text), phrases[0].words[0].other is not None),
+            )

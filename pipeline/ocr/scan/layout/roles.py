@@ -1,0 +1,171 @@
+"""Tells a card's credits and its rules from the rest."""
+
+import re
+import statistics
+
+from pipeline.ocr.lines import opens_with_label
+from pipeline.ocr.scan.geometry import centre, colour_distance, shared_height, union
+from pipeline.ocr.scan.layout.face import Face
+from pipeline.ocr.scan.layout.flow import pitch
+from pipeline.ocr.scan.layout.zones import coverage, share_at
+from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE, Phrase
+
+_CREDIT = re.compile(
+    r"[©™®]|^illus(?:t\w*)?\b|\(c\) ?\d{4}|\b(?:19|20)\d\d\b.*\b(?:Inc|Ltd|LLC|GmbH|Games)\b", re.IGNORECASE
+)
+_COLLECTORS_NUMBER = re.compile(r"\d{3}/\d{3}")
+# As shares of a card: where its foot starts, and how wide its sides are.
+_FOOT, _SIDE = 0.87, 0.09
+# In heights of the rules' capitals: small print, the pitch of a paragraph's lines, and a gap between paragraphs.
+_SMALL_PRINT, _LINE_PITCH, _PARAGRAPH_GAP = 0.72, 2.3, 4.0
+_TALLEST_ICON = 3
+_OTHER_GROUND, _OTHER_INK = 45, 70
+_FEWEST_WORDS_OF_PROSE = 5
+_RULES_ZONE_FROM = 0.3
+_USUAL_TYPE = 0.028
+
+
+def type_sizes(faces: list[Face]) -> dict[Face, float]:
+    """The size of each card's running text in pixels, or else the deck's."""
+    known = [face.own_type_size for face in faces if face.own_type_size]
+    longest = [
+        max(face.scan.phrases, key=lambda p: len(p.text)).size / face.scan.size[1]
+        for face in faces
+        if face.scan.phrases
+    ]
+    usual = statistics.median(known or longest or [_USUAL_TYPE])
+    return {face: min(face.own_type_size or usual, 1.25 * usual) * face.scan.size[1] for face in faces}
+
+
+def find_credits(face: Face, size: float) -> None:
+    """Tiny type along the foot or a side, and whatever stands beside a copyright."""
+    for phrase in face.rest:
+        left, top, right, _ = face.shares(phrase.box)
+        is_at_the_rim = top > _FOOT or right < _SIDE or left > 1 - _SIDE
+        is_marked = _CREDIT.search(phrase.text) and (
+            top > _FOOT - 0.1 or phrase.size < _SMALL_PRINT * size or is_at_the_rim
+        )
+        is_marked = is_marked or (top > _FOOT and phrase.size < 0.9 * size and _COLLECTORS_NUMBER.search(phrase.text))
+        if is_marked or (is_at_the_rim and phrase.size < _SMALL_PRINT * size and not _carries_on(face, phrase)):
+            face.credits.append(phrase)
+    marked = [phrase for phrase in face.credits if _CREDIT.search(phrase.text)]
+    for phrase in face.rest:
+        beside = (other for other in marked if phrase.size < 1.2 * other.size and centre(phrase.box)[1] > other.box[1])
+        if not FIGURE.fullmatch(phrase.text) and any(other.box[1] > _FOOT * face.scan.size[1] for other in beside):
+            face.credits.append(phrase)
+
+
+def _carries_on(face: Face, phrase: Phrase) -> bool:
+    """A last line of small letters only measures small."""
+    return phrase.text[0].islower() and any(other.size > phrase.size and _follows(other, phrase) for other in face.rest)
+
+
+def find_rules(faces: list[Face], sizes: dict[Face, float]) -> None:
+    """Prose, and what is set with it. A card with no prose has its rules where the others have theirs."""
+    blocks = {face: blocks_of([p for p in face.rest if p.is_legible or p.icons]) for face in faces}
+    prose = {face: [block for block in blocks[face] if _is_prose(block)] for face in faces}
+    usual = coverage(faces, ((face, union(p.box for p in block)) for face in faces for block in prose[face]))
+    labels = coverage(
+        faces, ((face, b[0].box) for face in faces for b in blocks[face] if len(b) == 1 and not _is_prose(b))
+    )
+    for face in faces:
+        # A long type line stands where the other cards have a short one.
+        seeds = [
+            b
+            for b in prose[face]
+            if len(b) > 1 or _has_a_stop(b[0]) or share_at(labels, face, b[0].box) <= share_at(usual, face, b[0].box)
+        ]
+        worded = [
+            block
+            for block in blocks[face]
+            if re.search(r"[\w\ufffd]", block[0].text) and (block[0].is_on_calm_ground or len(block[0].text) > 3)
+        ]
+        seeds = seeds or [b for b in worded if share_at(usual, face, union(p.box for p in b)) >= _RULES_ZONE_FROM]
+        seeds = (
+            seeds
+            or [block for block in worded if _is_central(face, block) and block[0].size > _SMALL_PRINT * sizes[face]][
+                :1
+            ]
+        )
+        face.rules = [phrase for block in seeds for phrase in block]
+        waiting = [block for block in blocks[face] if not any(block is seed for seed in seeds)]
+        while face.rules and (block := next((b for b in waiting if _is_in_the_flow(face, b, sizes[face])), None)):
+            face.rules += block
+            waiting = [other for other in waiting if other is not block]
+
+
+def blocks_of(phrases: list[Phrase]) -> list[list[Phrase]]:
+    """Lines that follow one another closely, in one size and on one ground. `phrases` come from the top."""
+    blocks: list[list[Phrase]] = []
+    for phrase in phrases:
+        if block := next((block for block in blocks if any(_follows(line, phrase) for line in block[-2:])), None):
+            block.append(phrase)
+        else:
+            blocks.append([phrase])
+    return blocks
+
+
+def _follows(upper: Phrase, lower: Phrase) -> bool:
+    smaller, larger = sorted([upper.size, lower.size])
+    overlaps = min(upper.box[2], lower.box[2]) > max(upper.box[0], lower.box[0])
+    is_alike = (
+        larger < 1.55 * smaller
+        and not FIGURE.fullmatch(upper.text)
+        and (not FIGURE.fullmatch(lower.text) or upper.panel == lower.panel)
+    )
+    runs_on = lower.text[0].islower() and not _has_a_stop(upper) and len(upper.words) > 2
+    same_ink = colour_distance(upper.lettering.ink, lower.lettering.ink) < _OTHER_INK or upper.is_on_calm_ground
+    is_together = runs_on or (
+        same_ink
+        and _same_ground(upper, lower)
+        and (upper.panel == lower.panel or min(len(upper.words), len(lower.words)) > 3)
+    )
+    return overlaps and is_alike and is_together and 0.5 * smaller < pitch(upper, lower) < _LINE_PITCH * larger
+
+
+def _same_ground(one: Phrase, other: Phrase) -> bool:
+    return colour_distance(one.lettering.ground, other.lettering.ground) < _OTHER_GROUND
+
+
+def _has_a_stop(phrase: Phrase) -> bool:
+    return re.search(r"(?:\w\w|[\d)\ufffd]) ?[.!?…][ »\"”)]*$", phrase.text) is not None
+
+
+def _is_prose(block: list[Phrase]) -> bool:
+    words = re.findall(r"[^\W\d]+", " ".join(phrase.text for phrase in block))
+    is_sentence = any(map(_has_a_stop, block)) and len(words) + sum(len(phrase.icons) for phrase in block) > 1
+    is_an_item = block[0].text.startswith("• ") and bool(words)
+    return is_sentence or is_an_item or len(words) >= _FEWEST_WORDS_OF_PROSE + (len(block) == 1)
+
+
+def _is_central(face: Face, block: list[Phrase]) -> bool:
+    left, top, right, bottom = face.shares(union(phrase.box for phrase in block))
+    is_a_value = len(block) == 1 and FIGURE.fullmatch(block[0].text) and not left < 0.5 < right
+    return not is_a_value and top > 1 - _FOOT and bottom < _FOOT and block[0].text != UNREADABLE
+
+
+def _is_in_the_flow(face: Face, block: list[Phrase], size: float) -> bool:
+    left, top, right, bottom = box = union(phrase.box for phrase in block)
+    text_left, text_top, text_right, text_bottom = union(phrase.box for phrase in face.rules)
+    first = block[0]
+    mates = [line for line in face.rules if line.panel == first.panel]
+    near = [line for line in face.rules if max(line.box[1] - bottom, top - line.box[3]) < _PARAGRAPH_GAP * size]
+    is_beside = any(
+        shared_height(line.box, box) > 0.5 and max(line.box[0] - right, left - line.box[2]) < 5 * size for line in mates
+    )
+    is_within = text_top < centre(box)[1] < text_bottom and text_left - size < left and right < text_right + size
+    is_a_drawing = not re.search(r"[\w+]", first.text) and bottom - top > _TALLEST_ICON * size
+    if is_a_drawing or (face.title and top < centre(face.title[0].box)[1] < text_top):
+        return False
+    if is_beside or (is_within and (mates or any(_same_ground(first, line) for line in near))):
+        return True
+    is_aligned = abs(left - text_left) < 1.5 * size or abs(left + right - text_left - text_right) / 2 < 1.5 * size
+    is_at_the_foot = face.shares(box)[1] > _FOOT and top - text_bottom > 1.5 * size
+    if FIGURE.fullmatch(first.text) and (is_at_the_foot or not _is_central(face, block)):
+        return False
+    same_ink = any(colour_distance(line.lettering.ink, first.lettering.ink) < _OTHER_INK for line in face.rules)
+    is_set_alike = (same_ink or bool(first.icons) or opens_with_label(first.text)) and first.is_on_calm_ground
+    is_near = any(line.panel == first.panel for line in near) or (
+        bool(mates) and not is_at_the_foot and len(first.text) > 3
+    )
+    return is_aligned and is_set_alike and is_near

@@ -1,0 +1,86 @@
+"""Type lines that are printed so close to the rules that only the whole deck tells them apart."""
+
+import re
+import statistics
+
+from pipeline.language import Language
+from pipeline.model.doubt import Doubt, Reason
+from pipeline.ocr.lines import is_in_capitals, opens_with_label
+from pipeline.ocr.scan.geometry import colour_distance
+from pipeline.ocr.scan.layout.face import Face, Field
+from pipeline.ocr.scan.layout.flow import Row, rows_of
+from pipeline.ocr.scan.layout.zones import zones_of
+from pipeline.ocr.scan.lines.phrase import UNREADABLE, Phrase
+from pipeline.text.normalise import slug
+
+_MOST_WORDS = 7
+_OTHER_COLOUR = 45
+# A zone is one of type lines if this share of the cards that have text there have a line of that kind.
+_PURE = 0.7
+_FEWEST_CARDS = 3
+
+
+def find_type_lines(faces: list[Face], language: Language) -> None:
+    """A first or last line that is no sentence, is set unlike the rules, and is where other cards have the like."""
+    labels = {slug(label) for each in language.labels.values() for label in each}
+    candidates = []
+    for face in faces:
+        rows = rows_of(face.rules)
+        for end, inner in ((0, 1), (-1, -2)) if len(rows) > 1 else ():
+            if _stands_alone(rows[end], rows[inner], is_first=end == 0) and slug(rows[end].text) not in labels:
+                others = [phrase for row in rows if row is not rows[end] for phrase in row.phrases]
+                candidates.append((face, rows[end].box, (rows[end], _differences(rows[end].main, others))))
+    for zone in zones_of(candidates):
+        level = (zone.box[1] + zone.box[3]) / 2
+        there = [f for f in faces if any(f.shares(p.box)[1] < level < f.shares(p.box)[3] for p in f.rules)]
+        usual = statistics.median(differences for _, (_, differences) in zone.members)
+        is_pure = len(zone.faces) >= _PURE * len(there)
+        for face, (row, differences) in zone.members:
+            if (
+                is_pure
+                and (usual >= 1 if len(zone.faces) >= _FEWEST_CARDS else differences >= 2)
+                and row.phrases != face.rules
+            ):
+                face.rules = [phrase for phrase in face.rules if not any(phrase is own for own in row.phrases)]
+                face.fields.append(Field(row.phrases))
+            elif differences >= 2 and not row.main.is_typed:
+                face.doubts.append(Doubt(row.text.replace(UNREADABLE, "").strip(), Reason.STRAY_TEXT, []))
+
+
+def _stands_alone(row: Row, neighbour: Row, is_first: bool) -> bool:
+    text = row.text.strip(f"{UNREADABLE} ")
+    if (
+        not re.match(r"\d?[^\W\da-zà-ÿ]", text)
+        or len(text.split()) > _MOST_WORDS
+        or text.endswith((":", ",", "-"))
+        or UNREADABLE in text
+    ):
+        return False
+    # Traits may each have a full stop, but then none has a small letter for its first.
+    is_sentence = text.endswith((".", "!", "?", "…", ")", "»", '"')) and re.search(r"\b[a-zà-ÿ\d]", text) is not None
+    runs_on = neighbour.text[0].islower() if is_first else not re.search(rf"[.!?…)»\"{UNREADABLE}]$", neighbour.text)
+    return not (
+        is_sentence
+        or runs_on
+        or (opens_with_label(text) and re.search(r"\.$|\d", text))
+        or re.search(r"(?<!\w)[+-]\d", text)
+    )
+
+
+def _differences(line: Phrase, rules: list[Phrase]) -> int:
+    """In how many ways it is set otherwise."""
+    main = max(rules, key=lambda phrase: len(phrase.text))
+    left = min(phrase.box[0] for phrase in rules)
+    is_ranged_left = len(rules) > 1 and all(abs(phrase.box[0] - left) < main.size for phrase in rules)
+    size = statistics.median(phrase.size for phrase in rules)
+    widths = [(phrase.box[2] - phrase.box[0]) / len(phrase.text) for phrase in (line, main)]
+    cues = [
+        line.panel not in {phrase.panel for phrase in rules},
+        is_ranged_left and line.box[0] - left > 1.5 * main.size,
+        abs(line.size / size - 1) > 0.25,
+        abs(widths[0] / widths[1] - 1) > 0.2 and not is_in_capitals(line.text),
+        is_in_capitals(line.text) != is_in_capitals(main.text),
+        colour_distance(line.lettering.ink, main.lettering.ink) > 2 * _OTHER_COLOUR,
+        colour_distance(line.lettering.ground, main.lettering.ground) > _OTHER_COLOUR,
+    ]
+    return sum(cues)

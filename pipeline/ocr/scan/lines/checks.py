@@ -1,0 +1,102 @@
+"""Checks what was read against the ink: for digits that were passed over, and letters that were taken for icons."""
+
+import re
+from collections.abc import Callable
+from itertools import pairwise
+
+from rapidfuzz.distance import Levenshtein
+
+from pipeline.language.lexicon import Lexicon
+from pipeline.model.reading import Word
+from pipeline.ocr.scan.geometry import Array
+from pipeline.ocr.scan.lines import pictograms, pictures, vote
+from pipeline.ocr.scan.lines.engines import Sign, Transcript
+from pipeline.ocr.scan.lines.focus import Line
+from pipeline.ocr.scan.lines.phrase import AS_DIGITS
+from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark, Strip
+
+_FEWEST_WORDS = _FEWEST_LETTERS = 3
+# The chance of a sign that can hardly be anything else, and of one that was read by itself.
+_SURE_SIGN, _GUESSED = 0.985, 0.5
+_FAIRLY_SURE = 78
+
+
+def skipped_digits(
+    strip: Strip, signs: list[Sign], theirs: list[Word], read_alone: Callable[[Array], Transcript]
+) -> list[Sign]:
+    """PP-OCRv6 passes over old-style digits in a line, but reads them by themselves."""
+    marks = [mark for mark in strip.marks if mark.height > LETTER * strip.size]
+    starts = [i for i, mark in enumerate(marks) if not i or mark.box[0] - marks[i - 1].box[2] > SPACE * strip.size]
+    found = []
+    for word in (marks[start:end] for start, end in pairwise([*starts, len(marks)]) if end - start <= 2):
+        left, right = word[0].box[0] - SPACE * strip.size, word[-1].box[2] + SPACE * strip.size
+        read = [sign for sign in signs if left < sign.x < right and sign.text not in " .,"]
+        if (
+            len(read) >= len(word)
+            or not all(sign.text.isdecimal() for sign in read)
+            or not pictograms.stands_free(strip, word[0])
+        ):
+            continue
+        if len(starts) < _FEWEST_WORDS or not all(_is_like_a_digit(mark, strip) for mark in word):
+            continue
+        if any(w.box and w.box[0] - 4 < word[0].x < w.box[2] and re.search(r"[^\W\d]{2}", w.text) for w in theirs):
+            continue
+        furthest = max(word, key=lambda mark: min((abs(sign.x - mark.x) for sign in read), default=0))
+        for mark in [furthest] if read else word:
+            if (text := read_alone(pictures.of_figure(mark.mask)).text.translate(AS_DIGITS)).isdecimal():
+                found += [Sign(" ", left + 2, 1), Sign(text[0], mark.x, _GUESSED), Sign(" ", right - 2, 1)]
+    return found
+
+
+def _is_like_a_digit(mark: Mark, strip: Strip) -> bool:
+    is_on_the_line = -0.12 < (mark.box[3] - strip.baseline) / strip.size < 0.45
+    return (
+        is_on_the_line
+        and mark.width < 0.7 * strip.size
+        and mark.height < 1.1 * strip.size
+        and mark.thickness < 0.25 * strip.size
+    )
+
+
+def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
+    """Of a letter's build, and inside a word that has no more marks than letters."""
+    assert line.transcript
+    strip, signs = line.span.strip, line.transcript.signs
+    words = list(re.finditer(r"[^\W\d]{3,}", "".join(sign.text for sign in signs)))
+    for word in words:
+        # Art behind a letter may make it look like anything, but it is still read as a part of its word.
+        are_inside = [mark.box[0] <= sign.x <= mark.box[2] for sign in signs[slice(*word.span())]]
+        if (
+            0 < sum(are_inside) <= len(are_inside) - _FEWEST_LETTERS
+            and lexicon.is_word(word[0])
+            and min(s.chance for s in signs[slice(*word.span())]) > 0.9
+        ):
+            return True
+    if mark.width > 1.1 * strip.size or mark.height > 1.6 * strip.size or mark.thickness > strip.size / 2:
+        return False
+    is_coloured = any(pictures.is_under(blot, [mark]) for blot in line.span.blots)
+    if is_coloured and not any(mark.box[0] - 4 < sign.x < mark.box[2] + 4 and sign.text.isalpha() for sign in signs):
+        return False
+    for each in line.readings[0]:
+        is_a_word = (
+            len(each.text) > 3 and (each.confidence or 0) > _FAIRLY_SURE and lexicon.is_word(each.text.strip(".,:;"))
+        )
+        if is_a_word and each.box and each.box[0] + strip.size / 3 < mark.x < each.box[2] - strip.size / 3:
+            return True
+    theirs = {word.text.strip(".,:;") for word in line.readings[0]}
+    for word in words:
+        left, right = signs[word.start()].x - 0.7 * strip.size, signs[word.end() - 1].x + 0.7 * strip.size
+        marks = sum(left < each.x < right and each.height > LETTER * strip.size for each in strip.marks)
+        if left < mark.x < right and marks <= len(word[0]) and (word[0] in theirs or lexicon.is_word(word[0])):
+            return True
+    return False
+
+
+def vouched(signs: list[Sign], theirs: list[Word], lexicon: Lexicon) -> set[Sign]:
+    """The signs that are part of a word, that Tesseract read too, or that can hardly be anything else."""
+    ours, other = "".join(sign.text for sign in signs), " ".join(word.text for word in theirs)
+    places = {at for word in re.finditer(r"[^\W\d]{2,}", ours) for at in range(*word.span())}
+    for block in Levenshtein.opcodes(vote.fold_each(ours), vote.fold_each(other)).as_matching_blocks():
+        places.update(range(block.a, block.a + block.size))
+    places.update(at for at, sign in enumerate(signs) if sign.chance > _SURE_SIGN and vote.is_real(sign.text, lexicon))
+    return {signs[at] for at in places}

@@ -1,0 +1,78 @@
+"""Puts what was read of a strip back on its picture: each word's box, and how the line is printed."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from pipeline.model.reading import Box, Lettering, Point, Word
+from pipeline.ocr.scan.geometry import corners, hex_colour, mapped, union
+from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
+from pipeline.ocr.scan.lines.pictures import is_under
+from pipeline.ocr.scan.lines.strip import Mark, Strip
+from pipeline.text.markup import escape
+
+# In heights of a capital: a gap that parts two phrases, and the least that a capital measures.
+_APART, _CAPITAL = 2.0, 0.8
+_Placed = tuple[Box, Word, Cutout | None]
+
+
+def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list[Cutout]) -> list[Phrase]:
+    """`words` have boxes in the strip, of which only the left and right count."""
+    placed: list[_Placed] = []
+    letters = [mark for mark in strip.marks if not is_under(mark, icons)] if strip.is_clear else []
+    spans = [word.box[::2] for word in words if word.box]
+    cuts = [strip.left, *((one[1] + other[0]) / 2 for one, other in pairwise(spans)), strip.right]
+    for word, (left, right), (start, end) in zip(words, spans, pairwise(cuts), strict=False):
+        own = [mark for mark in letters if max(start, left - strip.size) <= mark.x < min(end, right + strip.size)]
+        reach = round(0.35 * strip.size)
+        box = (left - reach, round(strip.baseline - strip.size), right + reach, round(strip.baseline))
+        box = union(mark.box for mark in own) if own else box
+        placed.append((box, replace(word, text=escape(_as_inked(word.text, own, strip))), None))
+    placed += [(icon.box, Word(UNREADABLE), cutout) for icon, cutout in zip(icons, cutouts, strict=True)]
+    placed += [(mark.box, Word(text, None, AGREED), None) for mark, text in _stops(strip, letters, icons, placed)]
+    phrases: list[Phrase] = []
+    last: Box | None = None
+    for box, word, cutout in sorted(placed, key=lambda each: each[0][0] + each[0][2]):
+        is_new = not last or box[0] - last[2] > _APART * strip.size
+        last = box if is_new or not last else union([last, box])
+        if is_new:
+            phrases.append(Phrase([], lettering_of(strip, box), strip.weight / strip.scale, strip.is_clear))
+        phrases[-1].words.append(replace(word, box=strip.placed(box)))
+        phrases[-1].icons += [cutout] if cutout else []
+        phrases[-1].lettering = lettering_of(strip, last)
+    return phrases
+
+
+def _as_inked(text: str, marks: list[Mark], strip: Strip) -> str:
+    """Some letters have one shape in both cases, and only their height tells them apart."""
+    if len(marks) < 2 or not re.match(r"[COSUVWXZ][a-zà-ÿ]", text):
+        return text
+    is_level = (
+        text[1] in "acemnorsuvxz" and marks[0].height < 1.12 * marks[1].height and len(marks) >= len(text.strip(".,"))
+    )
+    return text[0].lower() + text[1:] if is_level or marks[0].height < _CAPITAL * strip.size else text
+
+
+def _stops(strip: Strip, letters: list[Mark], icons: list[Mark], placed: list[_Placed]) -> Iterator[tuple[Mark, str]]:
+    """A stop after an icon stands alone once the icon is taken out, and the readers pass over it."""
+    for icon in icons:
+        mark = next((mark for mark in letters if mark.x > icon.box[2] - 2), None)
+        if not mark or mark.box[0] - icon.box[2] > 0.6 * strip.size or mark.width > 0.35 * strip.size:
+            continue
+        if any(word.text[0] in ".,:;" and abs(box[0] - mark.x) < 1.5 * strip.size for box, word, _ in placed):
+            continue
+        if mark.box[1] > strip.baseline - 0.35 * strip.size:
+            yield mark, "," if mark.height > 1.4 * mark.width else "."
+        elif mark.height < 0.8 * strip.size and not mark.mask[mark.height // 2].any():
+            yield mark, ":"
+
+
+def lettering_of(strip: Strip, box: Box) -> Lettering:
+    def points(top: float, bottom: float) -> list[Point]:
+        return [(round(x), round(y)) for x, y in mapped(corners((box[0], top, box[2], bottom)), strip.to_picture)]
+
+    start, end = points(strip.baseline, strip.baseline)[:2]
+    size = round(strip.size / strip.scale, 1)
+    return Lettering(points(box[1], box[3]), (start, end), size, hex_colour(strip.ink), hex_colour(strip.ground))

@@ -1,0 +1,266 @@
+"""Numbers that stand alone, in a badge or a corner, which the detector takes for part of the picture."""
+
+import re
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from pipeline.model.reading import Box, Lettering, Word
+from pipeline.ocr.scan.geometry import (
+    Array,
+    bounds,
+    centre,
+    channels,
+    components,
+    corners,
+    filled,
+    grey,
+    hex_colour,
+    holds,
+    morph,
+    shrunk,
+)
+from pipeline.ocr.scan.lines import pictures
+from pipeline.ocr.scan.lines.engines import Transcript
+from pipeline.ocr.scan.lines.phrase import ALONE, AS_DIGITS, FIGURE, Phrase
+from pipeline.ocr.scan.lines.reader import Reader
+from pipeline.ocr.scan.lines.strip import Mark
+
+_SIDE = 900
+# Of a digit: its height as a share of the card's, its width and its stroke as shares of its height.
+_HEIGHTS, _WIDEST, _STROKES = (0.015, 0.17), 1.5, (0.04, 0.45)
+_WIDEST_NUMBER = 3.5
+_LEAST_CONTRAST = 35
+_MOST_TRIED, _WORTH_READING = 7, 2.2
+_HAIRLINE = 5
+# How far into a card its corners and edges reach.
+_BORDER = 0.22
+_SURE = 0.9
+
+
+@dataclass(eq=False)
+class Figure:
+    phrase: Phrase
+    # Black on white, for Tesseract. None for a number that was detected, which has been read twice already.
+    picture: Array | None
+    # Whether it reads the same in colour as it does cut out.
+    is_plain: bool
+    # Whether all the ink beside it was read with it.
+    is_whole: bool = True
+
+    @property
+    def is_light(self) -> bool:
+        lettering = self.phrase.lettering
+        return bool(channels(lettering.ink).sum() > channels(lettering.ground).sum())
+
+    @property
+    def is_sure(self) -> bool:
+        return self.phrase.words[0].other is None
+
+
+@dataclass
+class _Seed:
+    mark: Mark
+    ink: float
+    ground: float
+    # How evenly it is inked, and how well it stands out all round.
+    merit: float
+
+
+def find_figures(image: Array, taken: list[Box], reader: Reader) -> list[Figure]:
+    """Anywhere outside `taken`."""
+    small, scale = shrunk(image, _SIDE)
+    tones = grey(small)
+    seeds = _seeds(tones, [bounds(corners(box) * scale) for box in taken])
+
+    def rank(seed: _Seed) -> float:
+        x, y = np.divide(centre(seed.mark.box), tones.shape[::-1]).tolist()
+        return -seed.merit * (1 + int(min(x, 1 - x) < _BORDER) + int(min(y, 1 - y) < _BORDER))
+
+    figures: list[Figure] = []
+    tried: list[Box] = []
+    for seed in sorted((seed for seed in seeds if rank(seed) < -_WORTH_READING), key=rank):
+        # A ring that was tried leaves the number inside it still to try.
+        is_tried = any(holds(box, centre(seed.mark.box)) and box[3] - box[1] < 1.4 * seed.mark.height for box in tried)
+        if (
+            len(tried) < _MOST_TRIED
+            and not is_tried
+            and not any(
+                f.is_plain and holds(f.phrase.box, tuple(np.divide(centre(seed.mark.box), scale))) for f in figures
+            )
+        ):
+            whole = _with_neighbours(tones, seed)
+            tried.append(whole.box)
+            figures += _best_reading(small, scale, whole, seed.mark, reader)
+    return figures
+
+
+def figure_in(image: Array, zone: Box, is_light: bool, reader: Reader) -> Figure | None:
+    """Where the other cards have a number, a shape of that height is taken for digits."""
+    tall = zone[3] - zone[1]
+    x0, y0, x1, y1 = np.maximum(0, np.add(zone, np.multiply([-0.6, -0.3, 0.6, 0.3], tall))).astype(int).tolist()
+    tones = image[y0:y1, x0:x1].min(axis=2) if is_light else 255 - image[y0:y1, x0:x1].max(axis=2)
+    inner = tones[zone[1] - y0 : zone[3] - y0, max(0, zone[0] - x0) : zone[2] - x0]
+    ground, ink = (np.quantile(tones, 0.3), np.quantile(inner, 0.97)) if inner.size else (0, 0)
+    if ink - ground < _LEAST_CONTRAST:
+        return None
+    for level in (0.55, 0.8):
+        is_ink = (tones > ground + level * (ink - ground)).view(np.uint8)
+        for thin in (1, round(tall / 12)):
+            labels, stats = components(morph(is_ink, cv2.MORPH_OPEN, thin, thin))
+            left, top, width, height, _ = stats.T
+            is_digit = (abs(height / tall - 1) < 0.25) & (left > 0) & (top > 0) & (width < height)
+            is_digit &= (left + width < tones.shape[1]) & (left < zone[2] - x0) & (left + width > zone[0] - x0)
+            if is_digit.any():
+                x, y, width, height = cv2.boundingRect(is_digit.view(np.uint8).take(labels))
+                box = (x0 + x, y0 + y, x0 + x + width, y0 + y + height)
+                mark = Mark(box, is_digit[labels[y : y + height, x : x + width]])
+                return _read(image, 1, mark, reader, as_digits=True)
+    return None
+
+
+def _best_reading(small: Array, scale: float, whole: Mark, seed: Mark, reader: Reader) -> list[Figure]:
+    """Of the number without the hairlines that touch it; as it is; or of the one digit that it was grown from."""
+    found = []
+    for mark in filter(None, [_without_hairlines(whole), whole, seed if whole.width > 1.2 * seed.width else None]):
+        if figure := _read(small, scale, mark, reader):
+            figure.is_whole = mark is not seed or mark is whole
+            found.append(figure)
+            if figure.is_plain:
+                break
+    return sorted(found, key=lambda figure: (not figure.is_whole, not figure.is_plain))[:1]
+
+
+def _without_hairlines(mark: Mark) -> Mark | None:
+    """None unless that makes it much narrower: the thin strokes of a digit are its own."""
+    thin = round(mark.thickness / 3)
+    mask = morph(np.pad(mark.mask, 1).view(np.uint8), cv2.MORPH_OPEN, thin, thin)[1:-1, 1:-1]
+    labels, stats = components(mask)
+    is_thick = stats[:, 4] > mark.thickness**2
+    is_thick[0] = False
+    x, y, width, height = cv2.boundingRect(is_thick.view(np.uint8).take(labels))
+    if thin < _HAIRLINE or not 0.45 * height < width < 0.8 * mark.width:
+        return None
+    left, top = mark.box[0] + x, mark.box[1] + y
+    return Mark((left, top, left + width, top + height), is_thick[labels[y : y + height, x : x + width]])
+
+
+def _seeds(tones: Array, taken: list[Box]) -> list[_Seed]:
+    """Shapes of a digit's build that keep their outline over a range of thresholds."""
+    shortest, tallest = np.multiply(_HEIGHTS, max(tones.shape))
+    if min(tones.shape) < shortest:
+        return []
+    finder = cv2.MSER.create(delta=16, min_area=round(shortest), max_area=round(tallest**2), max_variation=0.4)
+    # Fewer tones hide the grain of the paper, and take less time.
+    flat = tones & 0xF0
+    regions, boxes = finder.detectRegions(flat)
+    seeds = {}
+    for points, (x, y, width, height) in zip(
+        map(np.asarray, regions), np.reshape(boxes, (-1, 4)).tolist(), strict=True
+    ):
+        box = (x, y, x + width, y + height)
+        key = tuple(side // 3 for side in box)
+        is_sized = shortest < height < tallest and width < _WIDEST * height and len(points) > 0.15 * width * height
+        if is_sized and key not in seeds and not any(holds(other, centre(box)) for other in taken):
+            mask = np.zeros((height, width), bool)
+            mask[points[:, 1] - y, points[:, 0] - x] = True
+            seeds[key] = _judged(tones, Mark(box, mask))
+    return [seed for seed in seeds.values() if seed and seed.merit > 1]
+
+
+def _judged(tones: Array, mark: Mark) -> _Seed | None:
+    reach = max(3, mark.height // 9)
+    if not _STROKES[0] < mark.thickness / mark.height < _STROKES[1]:
+        return None
+    left, top = max(0, mark.box[0] - reach), max(0, mark.box[1] - reach)
+    patch = tones[top : mark.box[3] + reach, left : mark.box[2] + reach]
+    mask = np.zeros(patch.shape, np.uint8)
+    mask[mark.box[1] - top : mark.box[3] - top, mark.box[0] - left : mark.box[2] - left] = mark.mask
+    ring = np.sort(patch[morph(mask, cv2.MORPH_DILATE, 2 * reach, 2 * reach) > morph(mask, cv2.MORPH_DILATE, 3, 3)])
+    own = np.sort(patch[mask > 0])
+    ink, ground = float(own[len(own) // 2]), float(ring[len(ring) // 2])
+    # The part of the ring that is nearest to the ink, and the heart of the strokes.
+    nearest, heart = (
+        (ring[len(ring) // 6], own[len(own) // 8])
+        if ink < ground
+        else (ring[-1 - len(ring) // 6], own[-1 - len(own) // 8])
+    )
+    contrast = abs(int(nearest) - ink)
+    merit = contrast / (25 + abs(int(heart) - ink) / 2 + abs(int(nearest) - ground) / 2)
+    return _Seed(mark, float(heart), ground, merit) if contrast > _LEAST_CONTRAST else None
+
+
+def _with_neighbours(tones: Array, seed: _Seed) -> Mark:
+    """The other digits and signs of its number."""
+    mark, tall = seed.mark, seed.mark.height
+    x0, y0 = max(0, mark.box[0] - 3 * tall), max(0, mark.box[1] - tall // 2)
+    patch = tones[y0 : mark.box[3] + tall // 2, x0 : mark.box[2] + 3 * tall]
+    is_ink = (patch - seed.ground) / (seed.ink - seed.ground) > 0.55
+    labels, stats = components(is_ink.view(np.uint8))
+    whole = np.zeros(patch.shape, bool)
+    left, top, right, bottom = np.subtract(mark.box, [x0, y0, x0, y0]).tolist()
+    whole[top:bottom, left:right] = mark.mask & is_ink[top:bottom, left:right]
+    if not whole.any():
+        return mark
+    for label in np.argsort(abs(stats[1:, 0] + stats[1:, 2] / 2 - (left + right) / 2)) + 1:
+        x, y, width, height, _ = stats[label].tolist()
+        is_level = (
+            y > top - 0.25 * tall
+            and y + height < bottom + 0.3 * tall
+            and y < top + 0.7 * tall < y + height + 0.35 * tall
+        )
+        if (
+            is_level
+            and -0.2 * tall < max(left - x - width, x - right) < 0.45 * tall
+            and 0.28 * tall < max(width, height) < 1.5 * tall
+        ):
+            whole |= labels == label
+            left, right = min(left, x), max(right, x + width)
+    x, y, width, height = cv2.boundingRect(whole.view(np.uint8))
+    return Mark((x0 + x, y0 + y, x0 + x + width, y0 + y + height), whole[y : y + height, x : x + width])
+
+
+def _read(small: Array, scale: float, mark: Mark, reader: Reader, as_digits: bool = False) -> Figure | None:
+    if mark.width > _WIDEST_NUMBER * mark.height:
+        return None
+    picture = pictures.of_figure(mark.mask)
+    cut = reader.read_alone(picture)
+    margin = mark.height // 4
+    left, top, right, bottom = np.maximum(0, np.add(mark.box, [-margin, -margin, margin, margin]))
+    patch = small[top:bottom, left:right]
+    text = _as_figure(cut) if cut.text else _by_shape(mark)
+    if not (text := text or (_nearest_digits(cut) if as_digits else None)):
+        return None
+    is_plain = (
+        cut.text.upper().translate(AS_DIGITS) == text
+        and cut.confidence > _SURE
+        and text.strip("+-") in (_as_figure(reader.read_alone(patch)) or "")
+    )
+    box = bounds(corners(mark.box) / scale)
+    polygon = [(round(x), round(y)) for x, y in corners(box)]
+    colours = (hex_colour(np.median(pixels, axis=0)) for pixels in (small[mark.area][mark.mask], patch[:, 0]))
+    lettering = Lettering(polygon, (polygon[3], polygon[2]), box[3] - box[1], *colours)
+    phrase = Phrase([Word(text, box, ALONE, "")], lettering, mark.thickness / scale, True)
+    return Figure(phrase, picture, is_plain)
+
+
+def _by_shape(mark: Mark) -> str | None:
+    """PP-OCRv6 takes a bare stroke for a rule, and a square zero for a box."""
+    if mark.width > 0.85 * mark.height or not mark.mask.any(axis=1).all():
+        return None
+    has_a_hole = not mark.mask[mark.height // 3 : -mark.height // 3, mark.width // 2].any()
+    is_closed = filled(mark.mask.view(np.uint8))[mark.height // 2, mark.width // 2]
+    return "0" if has_a_hole and is_closed else "1" if mark.width < mark.height / 2 and not has_a_hole else None
+
+
+def _nearest_digits(transcript: Transcript) -> str:
+    """The likeliest digit for each character that was read."""
+    digits = transcript.chances[:, [transcript.alphabet.index(digit) for digit in "0123456789"]]
+    steps = (abs(transcript.xs - sign.x).argmin() for sign in transcript.signs if sign.text != " ")
+    return "".join(str(digits[step].argmax()) for step in steps)[:3]
+
+
+def _as_figure(transcript: Transcript) -> str | None:
+    text = re.sub(r"\s", "", transcript.text).translate(AS_DIGITS)
+    return text if FIGURE.fullmatch(text) and transcript.confidence > 0.5 else None

@@ -1,0 +1,42 @@
+"""The one onnxruntime boundary: PP-OCRv6's two networks, opened from the rapidocr wheel."""
+
+from functools import cache
+from threading import Lock
+from typing import Any
+
+import numpy as np
+import onnxruntime
+
+from pipeline.config.dependencies import model_file
+from pipeline.ocr.scan.geometry import Array
+
+_OPENING = Lock()
+_ERRORS_ONLY = 3
+
+
+def network(kind: str, threads: int) -> Any:
+    """`kind` is "det" or "rec". Threads may share it."""
+    with _OPENING:
+        return _opened(kind, threads)
+
+
+def release() -> None:
+    """Gives back the networks' memory, which is several hundred MB."""
+    _opened.cache_clear()
+
+
+@cache
+def _opened(kind: str, threads: int) -> Any:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = threads, _ERRORS_ONLY
+    # Every picture has a size of its own, so no plan of its memory serves twice.
+    options.enable_mem_pattern = False
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(model_file(kind), options, ["CPUExecutionProvider"])
+
+
+def answer(session: Any, picture: Array) -> Array:
+    """The networks take blue, green and red planes, from -1 to 1."""
+    planes = picture[..., ::-1].transpose(2, 0, 1).astype(np.float32, order="C") / 127.5 - 1
+    return np.asarray(session.run(None, {"x": planes[None]})[0][0])

@@ -1,0 +1,101 @@
+"""The frames that a card's text stands in, and the ink in them that no detected line accounts for."""
+
+import cv2
+import numpy as np
+
+from pipeline.model.reading import Box
+from pipeline.ocr.scan.geometry import (
+    Array,
+    bounds,
+    components,
+    corners,
+    filled,
+    morph,
+    overlap,
+    quad_size,
+    shrunk,
+    union,
+)
+from pipeline.ocr.scan.lines.spans import Span, whole_lines
+
+_SIDE = 700
+_EDGE = (45, 110)
+# A detection is trusted as a line from this many times as long as high, and this many marks.
+_LONG, _FEWEST_MARKS = 2.0, 4
+# In heights of the capitals around: how tall stray ink is, how far from the text, and how far apart in one row.
+_SHORTEST, _TALLEST, _FURTHEST, _SPACE = 0.5, 4.8, 3.5, 1.3
+_FAINTEST = 0.45
+
+
+class Panels:
+    """The stretches of a picture that no edge crosses."""
+
+    def __init__(self, image: Array) -> None:
+        self._image = image
+        self._small, self._scale = shrunk(image, _SIDE)
+        edges = cv2.Canny(cv2.GaussianBlur(self._small, (5, 5), 1.1), *_EDGE)
+        self._labels = cv2.connectedComponents(
+            (morph(edges, cv2.MORPH_DILATE, 3, 3) == 0).view(np.uint8), connectivity=4
+        )[1]
+
+    def around(self, box: Box) -> int:
+        left, top, right, bottom = np.maximum(0, np.add(np.multiply(box, self._scale), [-3, -3, 4, 4])).astype(int)
+        counts = np.bincount(self._labels[top:bottom, left:right].ravel(), minlength=2)
+        return int(counts[1:].argmax()) + 1
+
+    def lines(self, quads: list[Array]) -> list[Span]:
+        """The detected lines, and the rows that the detector misses or cuts badly, such as a sign and an icon."""
+        spans = list(whole_lines(self._image, quads))
+        long = [span for span in spans if _is_long(span)]
+        covered = np.zeros(self._labels.shape, np.uint8)
+        by_panel: dict[int, list[Span]] = {}
+        for span in long:
+            cv2.fillConvexPoly(covered, (span.strip.quad * self._scale).round().astype(np.int32), (1,))
+            if span.strip.is_clear:
+                by_panel.setdefault(self.around(bounds(span.strip.quad)), []).append(span)
+        rows = [row for panel, anchors in by_panel.items() for row in self._rows(panel, anchors, covered)]
+        for row in rows:
+            # Of two cuts of the same short line, the wider has more of it.
+            same = [span for span in spans if not _is_long(span) and overlap(row, bounds(span.strip.quad))]
+            if all(quad_size(span.strip.quad)[0] < 1.3 * (row[2] - row[0]) for span in same):
+                spans = [
+                    *(span for span in spans if not any(span is each for each in same)),
+                    Span.of(self._image, corners(row)),
+                ]
+        return spans
+
+    def _rows(self, panel: int, anchors: list[Span], covered: Array) -> list[Box]:
+        strip = max((span.strip for span in anchors), key=lambda strip: len(strip.marks))
+        size = strip.size / strip.scale
+        is_panel = (self._labels == panel).view(np.uint8)
+        islands = morph(filled(is_panel) - is_panel, cv2.MORPH_ERODE, 3, 3) & (1 - covered)
+        lines = np.array([bounds(span.strip.quad) for span in anchors])
+        rows: list[Box] = []
+        for x, y, width, height, _ in sorted(components(morph(islands, cv2.MORPH_OPEN, 2, 2))[1][1:].tolist()):
+            left, top, right, bottom = box = bounds(corners((x, y, x + width, y + height)) / self._scale)
+            contrast = abs(self._small[y : y + height, x : x + width] - strip.ground).max()
+            is_near = np.maximum(lines[:, 1] - bottom, top - lines[:, 3]).min() < _FURTHEST * size
+            is_near &= lines[:, 0].min() - size < right and left < lines[:, 2].max() + size
+            is_beside = ((lines[:, 1] < (top + bottom) / 2) & ((top + bottom) / 2 < lines[:, 3])).any()
+            is_fringe = bottom - top < size and covered[max(0, y - 2) : y + height + 2, x : x + width].any()
+            is_sized = _SHORTEST * size < bottom - top < _TALLEST * size
+            if is_sized and is_near and not is_beside and not is_fringe and contrast > _FAINTEST * strip.contrast:
+                same = [
+                    r for r in rows if left - r[2] < _SPACE * size and min(bottom, r[3]) - max(top, r[1]) > 0.4 * size
+                ]
+                rows = [*(row for row in rows if row not in same), union([box, *same])]
+        return [_with_room(row, size) for row in rows]
+
+
+def _is_long(span: Span) -> bool:
+    width, height = quad_size(span.strip.quad)
+    return width > _LONG * height and (
+        len(span.strip.marks) >= _FEWEST_MARKS
+        or width > (_FEWEST_MARKS * height if span.strip.is_clear else 2.6 * height)
+    )
+
+
+def _with_room(row: Box, size: float) -> Box:
+    height = row[3] - row[1]
+    margin = round(max(0.2 * height, (1.8 * size - height) / 2))
+    return row[0] - margin, row[1] - margin, row[2] + margin, row[3] + margin

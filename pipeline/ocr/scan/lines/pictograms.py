@@ -1,0 +1,258 @@
+"""Icons in a line: ink of another colour or another build than the letters, or that no reader accounts for."""
+
+import io
+import re
+from collections.abc import Callable
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from pipeline.ocr.scan.geometry import Array, components, filled, grey, morph, quantile, union
+from pipeline.ocr.scan.lines.engines import Sign
+from pipeline.ocr.scan.lines.pictures import is_under
+from pipeline.ocr.scan.lines.strip import Mark, Strip
+
+# In heights of a capital.
+_SHORTEST, _TALLEST, _NARROWEST = 0.62, 2.6, 0.5
+_SOLID, _TOUCHING = 0.42, 0.3
+# How far a colour must be from any blend of the ink and the ground.
+_OTHER_COLOUR = 24
+# How far, in pixels of a strip, a reader may place a character from its ink.
+_STRAY = 3
+_SURE = 0.9
+
+
+def blots_of(strip: Strip) -> list[Mark]:
+    """Patches of a third colour that are level with the line, each with its outline."""
+    ink, ground = cv2.cvtColor(np.array([[strip.ink, strip.ground]], np.uint8), cv2.COLOR_RGB2YCrCb)[0].astype(
+        np.float32
+    )
+    ink -= ground
+
+    def is_of_another_colour(offsets: Array) -> Array:
+        share = np.clip(cv2.transform(offsets, (ink / max(1, ink @ ink))[None]), -0.15, 1.7)
+        apart = cv2.transform((offsets - share[..., None] * ink) ** 2, np.ones((1, 3), np.float32))
+        return np.asarray(apart > max(_OTHER_COLOUR, 1.5 * strip.noise * strip.contrast) ** 2)
+
+    # Most lines have none, which a few rows are enough to show.
+    if is_of_another_colour(strip.offsets(slice(strip.band.start, strip.band.stop, 6))).sum() < strip.size / 3:
+        return []
+    is_other = is_of_another_colour(strip.offsets())
+    patches = morph(morph(is_other.view(np.uint8), cv2.MORPH_OPEN, 3, 3), cv2.MORPH_CLOSE, 5, 5)
+    labels, stats = components(patches)
+    blots = []
+    for label, (x, y, width, height, _) in enumerate(stats[1:].tolist(), 1):
+        is_level = y < strip.baseline - 0.45 * strip.size < y + height
+        is_whole = x > 0 and x + width < labels.shape[1] and (y > 0 or y + height < len(labels))
+        if is_level and is_whole and height > 0.5 * strip.size and width > 0.3 * strip.size:
+            blot = _outlined(strip, labels == label)
+            if _SHORTEST * strip.size < blot.height < _TALLEST * strip.size and stands_free(strip, blot):
+                blots.append(blot)
+    return _without_overlaps(blots)
+
+
+def _outlined(strip: Strip, patch: Array) -> Mark:
+    """The patch, with the ink that lies on it or around it, but not a letter that merely touches it."""
+    hull = np.zeros(patch.shape, np.uint8)
+    cv2.fillConvexPoly(hull, cv2.convexHull(cv2.findNonZero(patch.view(np.uint8))), (1,))
+    around = morph(hull, cv2.MORPH_DILATE, 9, 9) > 0
+    inside, whole = (
+        np.bincount(each.ravel(), minlength=int(strip.labels.max()) + 1)
+        for each in (strip.labels[around], strip.labels)
+    )
+    # A full stop may stand in a corner of the hull.
+    touching = np.bincount(strip.labels[morph(patch.view(np.uint8), cv2.MORPH_DILATE, 5, 5) > 0], minlength=len(whole))
+    is_part = (inside > 0.55 * whole) & (touching > 0)
+    is_part[0] = False
+    is_drawn = (hull > 0) & (strip.distances > max(_OTHER_COLOUR, 1.5 * strip.noise * strip.contrast))
+    is_drawn &= (strip.labels == 0) | (touching > 0)[strip.labels]
+    mask = filled(morph((patch | is_drawn | is_part[strip.labels]).view(np.uint8), cv2.MORPH_CLOSE, 3, 3))
+    x, y, width, height = cv2.boundingRect(mask)
+    return Mark((x, y, x + width, y + height), mask[y : y + height, x : x + width] > 0)
+
+
+def stands_free(strip: Strip, mark: Mark) -> bool:
+    """An icon has the line's ground around it, but for its neighbours. A rivet or a corner of the frame has not."""
+    mask = np.zeros(strip.labels.shape, np.uint8)
+    mask[mark.area] = mark.mask
+    ring = morph(mask, cv2.MORPH_DILATE, 15, 15) > morph(mask, cv2.MORPH_DILATE, 7, 7)
+    is_ground = strip.distances[ring] < max(0.22, 1.3 * strip.noise) * strip.contrast
+    letters = [other.x for other in strip.marks if not mark.box[0] <= other.x <= mark.box[2]]
+    is_between_letters = min(letters, default=np.inf) < mark.x < max(letters, default=0)
+    # The further the ground is from even, the less a blot at the line's end is believed.
+    return bool(is_ground.mean() > (0.6 if is_between_letters else 0.62 + strip.noise))
+
+
+def _without_overlaps(marks: list[Mark]) -> list[Mark]:
+    kept: list[Mark] = []
+    for mark in sorted(marks, key=lambda mark: mark.box[0]):
+        if kept and kept[-1].box[2] - mark.box[0] > 0.3 * min(mark.width, kept[-1].width):
+            mark = _joined([kept.pop(), mark])
+        kept.append(mark)
+    return kept
+
+
+def _joined(marks: list[Mark]) -> Mark:
+    left, top, right, bottom = box = union(mark.box for mark in marks)
+    mask = np.zeros((bottom, right), bool)
+    for mark in marks:
+        mask[mark.area] |= mark.mask
+    return Mark(box, mask[top:, left:])
+
+
+def odd_marks(strip: Strip) -> list[Mark]:
+    """Marks that are too solid for a letter, or rings too large for one."""
+    marks = [mark for mark in strip.marks if mark.height > 0.4 * strip.size]
+    usual = quantile(np.array([mark.thickness for mark in marks]), 0.3) if len(marks) > 2 else 0
+    large = [m for m in marks if m.height > _SHORTEST * strip.size and _NARROWEST * strip.size < m.width]
+    solid = max(_SOLID * strip.size, 2.2 * usual)
+    return [mark for mark in large if mark.thickness > solid or _is_ring(mark, strip.size)]
+
+
+def _is_ring(mark: Mark, size: float) -> bool:
+    is_large = min(mark.width, mark.height) > 1.12 * size
+    return is_large and Mark(mark.box, filled(mark.mask.view(np.uint8)) > 0).thickness > 1.05 * size
+
+
+def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: Callable[[Sign], bool]) -> list[Mark]:
+    """`signs` are what was read, and `is_vouched` tells those that a real word or a second reader bears out."""
+
+    def read_at(mark: Mark) -> list[Sign]:
+        return [s for s in signs if s.text != " " and mark.box[0] - _STRAY <= s.x <= mark.box[2] + _STRAY]
+
+    def letters_in(mark: Mark) -> int:
+        return sum(sign.text.isalpha() and mark.box[0] <= sign.x <= mark.box[2] for sign in signs)
+
+    def is_coloured_text(blot: Mark) -> bool:
+        strokes = [m.thickness for m in strip.marks if blot.box[0] <= m.x <= blot.box[2]]
+        is_stroke = max(strokes, default=0) < _SOLID * strip.size and blot.height < 1.45 * strip.size
+        is_stroke &= blot.thickness < (1.15 if letters_in(blot) else 0.75) * strip.size
+        found = read_at(blot)
+        return (
+            letters_in(blot) > 1
+            or any(sign.text == "•" for sign in found)
+            or (is_stroke and bool(found) and all(map(is_vouched, found)))
+        )
+
+    icons = [blot for blot in blots if strip.left <= blot.x < strip.right and not is_coloured_text(blot)]
+    icons += [
+        mark
+        for mark in odd_marks(strip)
+        if letters_in(mark) < 2
+        and stands_free(strip, mark)
+        and not _is_bold_letter(mark, read_at(mark), strip, is_vouched)
+    ]
+    unread: list[Mark] = []
+    for mark in strip.marks:
+        found = read_at(mark)
+        if mark.box[1] > strip.baseline - 0.3 * strip.size or is_under(mark, icons):
+            continue
+        if len(found) < 2 and not any(map(is_vouched, found)) and not _is_in_a_word(mark, strip, signs):
+            is_part = unread and mark.box[0] - unread[-1].box[2] < 0.1 * strip.size and not found
+            unread.append(_joined([unread.pop(), mark]) if is_part and not read_at(unread[-1]) else mark)
+    icons += [
+        m
+        for m in unread
+        if m.height > _SHORTEST * strip.size and m.width > _NARROWEST * strip.size and stands_free(strip, m)
+    ]
+    # A rivet or a corner of the frame does not stand on the line.
+    icons = [
+        m
+        for m in icons
+        if m.box[1] < strip.baseline - 0.5 * strip.size and m.box[3] > strip.baseline - 0.22 * strip.size
+    ]
+    return [part for icon in _whole(_without_overlaps(icons), unread, strip.size) for part in _parted(icon)]
+
+
+def _whole(icons: list[Mark], unread: list[Mark], size: float) -> list[Mark]:
+    """An icon may be drawn in pieces. Two of one size, side by side, are two icons."""
+    pieces = [
+        mark
+        for mark in unread
+        if not is_under(mark, icons) and any(_gap(mark, icon) < _TOUCHING * size for icon in icons)
+    ]
+    whole: list[Mark] = []
+    for mark in sorted([*icons, *pieces], key=lambda mark: mark.x):
+        if whole and _gap(whole[-1], mark) < _TOUCHING * size:
+            ratios = np.divide([mark.width, mark.height], [whole[-1].width, whole[-1].height])
+            mark = _joined([whole.pop(), mark]) if abs(ratios - 1).max() > 0.15 else mark
+        whole.append(mark)
+    return whole
+
+
+def _gap(one: Mark, other: Mark) -> int:
+    return max(one.box[0] - other.box[2], other.box[0] - one.box[2])
+
+
+def _is_in_a_word(mark: Mark, strip: Strip, signs: list[Sign]) -> bool:
+    """A reader may place a letter beside its ink. An icon is taller than the small letters, or stands clear of them."""
+    is_close = any(sign.text.isalpha() and abs(sign.x - mark.x) < mark.width / 2 + 0.4 * strip.size for sign in signs)
+    return is_close and mark.height < 0.85 * strip.size
+
+
+def _is_bold_letter(mark: Mark, signs: list[Sign], strip: Strip, is_vouched: Callable[[Sign], bool]) -> bool:
+    """Or a large initial."""
+    is_letter = bool(signs) and all(sign.text.isalpha() and sign.chance > _SURE and is_vouched(sign) for sign in signs)
+    return is_letter and mark.thickness < 0.6 * mark.height and mark.height < 1.6 * strip.size
+
+
+def _parted(icon: Mark) -> list[Mark]:
+    """Icons that touch, cut at the necks between them."""
+    count = round(icon.width / icon.height)
+    cuts = np.linspace(0, icon.width, max(1, count) + 1).round().astype(int).tolist()
+    depths = icon.mask.sum(axis=0)
+    if (
+        count < 2
+        or icon.mask.mean() < 0.55
+        or any(depths[max(0, cut - 3) : cut + 4].min() > 0.65 * icon.height for cut in cuts[1:-1])
+    ):
+        return [icon]
+    left, top, _, bottom = icon.box
+    return [Mark((left + a, top, left + b, bottom), icon.mask[:, a:b]) for a, b in pairwise(cuts)]
+
+
+def inner_figure(strip: Strip, icon: Mark) -> Array | None:
+    """The strokes in the middle of an icon that may be its value, as a mask of the icon's size."""
+    body = cv2.erode(filled(icon.mask.view(np.uint8)), np.ones((3, 3), np.uint8), borderValue=(0,)) > 0
+    tones = grey(strip.pixels[icon.area])
+    if body.mean() < 0.4 or filled(icon.mask.view(np.uint8)).sum() < 0.8 * cv2.contourArea(
+        cv2.convexHull(cv2.findNonZero(icon.mask.view(np.uint8)))
+    ):
+        return None
+    rim = body & (cv2.erode(body.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=(0,)) == 0)
+    low, usual, high = np.quantile(tones[body], [0.04, 0.5, 0.96])
+    for is_ink in sorted(
+        [tones < (low + usual) / 2, tones > (high + usual) / 2],
+        key=lambda m: -abs(tones[m & body].astype(int) - usual).sum(),
+    ):
+        labels, stats = components((is_ink & body).view(np.uint8))
+        is_digit = (stats[:, 3] > 0.33 * icon.height) & (stats[:, 3] < 0.88 * icon.height)
+        is_digit &= abs(stats[:, 1] + stats[:, 3] / 2 - icon.height / 2) < 0.18 * icon.height
+        is_digit &= abs(stats[:, 0] + stats[:, 2] / 2 - icon.width / 2) < 0.25 * icon.width
+        is_digit &= np.bincount(labels[rim], minlength=len(stats)) < 0.08 * stats[:, 4]
+        is_digit[0] = False
+        if is_digit.any():
+            return np.asarray(is_digit[labels])
+    return None
+
+
+def is_a_value(text: str) -> bool:
+    return re.fullmatch(r"\d{1,2}|X", text) is not None
+
+
+def cut_out(strip: Strip, icon: Mark, value: Array | None) -> bytes:
+    pixels = np.ascontiguousarray(strip.pixels[icon.area])
+    body = filled(icon.mask.view(np.uint8))
+    if value is not None:
+        pixels = cv2.inpaint(pixels, morph(value.view(np.uint8), cv2.MORPH_DILATE, 5, 5), 3, cv2.INPAINT_TELEA)
+    cover = cv2.GaussianBlur(np.pad(body, 2).astype(np.float32), (3, 3), 0.6)[2:-2, 2:-2]
+    # The ground shows through an icon that is drawn in the text's own ink.
+    ink, ground = strip.ink, strip.ground
+    share = np.clip((pixels - ground) @ (ink - ground) / max(1, np.square(ink - ground).sum()), 0, 1.3)
+    if np.quantile(abs(pixels - ground - share[..., None] * (ink - ground)).max(axis=2), 0.95) < _OTHER_COLOUR:
+        cover, pixels = np.minimum(1, 1.15 * share) * morph(body, cv2.MORPH_DILATE, 3, 3), np.zeros_like(pixels)
+    saved = io.BytesIO()
+    Image.fromarray(np.dstack([pixels, (255 * cover).astype(np.uint8)])).save(saved, "png")
+    return saved.getvalue()

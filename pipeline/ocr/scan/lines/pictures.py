@@ -1,0 +1,137 @@
+"""A strip as each reader takes it best: in colour for PP-OCRv6, and black on white for Tesseract."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from pipeline.ocr.scan.geometry import Array, components, grey, morph, quantile
+from pipeline.ocr.scan.lines.strip import CORE, HEIGHT, Mark, Strip
+
+# The height of capitals that Tesseract is given, in pixels.
+_CAPITALS = 26
+# A stroke, as a share of its digit's height.
+_HEAVIEST = 0.2
+# Tesseract scales a line to a fixed height, and its time goes with the width that is left. In heights of a capital:
+# a line this long reads as well with more room above and below it, and narrowed.
+_LONG, _CLOSE, _ROOMY, _NARROWED = 22, 1.75, 1.95, 0.9
+_PITCH, _STRETCH = 19, (0.9, 1.6)
+_PADDING, _ACCENT = 8, 11
+
+
+class LinePicture(NamedTuple):
+    """A pixel of it is at `left + x / scale` in its strip."""
+
+    pixels: Array
+    left: float
+    scale: float = 1
+
+
+def in_colour(strip: Strip, erased: Sequence[Mark] = ()) -> LinePicture:
+    pixels = strip.pixels.copy() if erased else strip.pixels
+    if erased:
+        covered = morph(_covered(strip, erased), cv2.MORPH_DILATE, 7, 7) > 0
+        kept = _covered(strip, [mark for mark in strip.marks if not is_under(mark, erased)]) > 0
+        pixels = np.where((covered & ~kept)[..., None], strip.grounds, pixels)
+    line = pixels[CORE, strip.left : strip.right]
+    if strip.is_clear and strip.left > strip.whole[0]:
+        line = np.hstack([np.repeat(strip.grounds[:, strip.left, None], HEIGHT, axis=0).repeat(_PADDING, axis=1), line])
+    left = strip.right - line.shape[1]
+    # PP-OCRv6 needs two steps of 8 pixels for each letter, or it skips some; more only cost time.
+    widths = np.diff([mark.x for mark in strip.marks])
+    scale = float(np.clip(_PITCH / quantile(widths, 0.4), *_STRETCH)) if strip.is_clear and len(widths) > 3 else 1
+    return LinePicture(cv2.resize(line, None, fx=scale, fy=1, interpolation=cv2.INTER_CUBIC), left, scale)
+
+
+def in_black(strip: Strip, erased: Sequence[Mark] = (), size: int = _CAPITALS) -> LinePicture:
+    """Only the line's own marks."""
+    kept = _covered(strip, [mark for mark in strip.marks if not is_under(mark, erased)])
+    kept[_covered(strip, erased) > 0] = 0
+    floor = min(0.3, strip.noise)
+    # An accent may be too faint to be a mark, so what is just above the letters is kept too.
+    near: Array = cv2.dilate(kept, np.ones((_ACCENT + 3, 5), np.uint8), anchor=(2, 2))
+    near[: max(0, round(strip.baseline - 1.1 * strip.size))] = 0
+    near[morph(((strip.labels > 0) & (kept == 0)).view(np.uint8), cv2.MORPH_DILATE, 5, 5) > 0] = 0
+    near |= morph(kept, cv2.MORPH_DILATE, 3, 3)
+    darkness = np.clip((strip.darkness / np.float32(255) - floor) / (0.95 - floor), 0, 1) * near
+    return _cropped(darkness, kept, strip.size, size)
+
+
+def in_grey(strip: Strip, erased: Sequence[Mark] = ()) -> LinePicture:
+    """With nothing taken out but the icons, for where the marks were cut badly."""
+    picture = in_colour(strip, erased)
+    tones = grey(picture.pixels)
+    tones = 255 - tones if strip.ink.sum() > strip.ground.sum() else tones
+    return LinePicture(cv2.normalize(tones, tones, 0, 255, cv2.NORM_MINMAX), picture.left, picture.scale)
+
+
+def by_extremes(strip: Strip) -> list[LinePicture]:
+    """The lightest shapes and the darkest, for letters that have an outline or stand on a picture."""
+    area = np.s_[CORE.start - 6 : CORE.stop + 6, max(0, strip.left - 6) : strip.right + 6]
+    pictures = []
+    for tones in (strip.pixels[area].min(axis=2), 255 - strip.pixels[area].max(axis=2)):
+        low, high = np.quantile(tones[::2, ::2], [0.1, 0.97])
+        is_ink = tones > low + 0.7 * (high - low)
+        labels, stats = components(is_ink.view(np.uint8), connectivity=4)
+        # What runs off the edge is ground.
+        is_free = stats[:, 4] > 5
+        is_free[np.concatenate([[0], labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = False
+        kept = is_free.view(np.uint8).take(labels)
+        if is_free.any():
+            size = float(np.quantile(stats[is_free, 3], 0.85))
+            picture = _cropped(cv2.GaussianBlur(kept.astype(np.float32), (3, 3), 0.7), kept, max(size, 16), _CAPITALS)
+            pictures.append(picture._replace(left=picture.left + area[1].start))
+    return pictures
+
+
+def is_under(mark: Mark, others: Sequence[Mark]) -> bool:
+    """Whether most of its ink is."""
+    points = np.argwhere(mark.mask)[:, ::-1] + mark.box[:2] if others else np.empty(0)
+    for other in others:
+        inside = points[((other.box[:2] <= points) & (points < other.box[2:])).all(axis=1)] - other.box[:2]
+        if (
+            other.mask[inside[:, 1], inside[:, 0]].sum() > len(points) / 2
+            or len(inside) == len(points) > other.mask.size / 25
+        ):
+            return True
+    return False
+
+
+def _covered(strip: Strip, marks: Sequence[Mark]) -> Array:
+    covered = np.zeros(strip.labels.shape, np.uint8)
+    for mark in marks:
+        covered[mark.area] |= mark.mask
+    return covered
+
+
+def _cropped(darkness: Array, kept: Array, size: float, wanted: int) -> LinePicture:
+    """Close, since Tesseract reads stops and dashes into a wide blank margin."""
+    x, y, width, height = cv2.boundingRect(kept)
+    is_long = width > _LONG * size
+    above = max(_PADDING // 2, round(((_ROOMY if is_long else _CLOSE) * size - height) / 2))
+    padding = ((above, above), (_PADDING, _PADDING))
+    pixels = np.pad(
+        (255 - 255 * darkness[y : y + height, x : x + width]).astype(np.uint8), padding, constant_values=255
+    )
+    scale = wanted / size
+    shrinking = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    across = scale * (_NARROWED if is_long else 1)
+    return LinePicture(cv2.resize(pixels, None, fx=across, fy=scale, interpolation=shrinking), x - _PADDING, across)
+
+
+def of_figure(mask: Array) -> Array:
+    """A number's strokes, black on white."""
+    kept = np.pad(mask, 2).astype(np.uint8)
+    # Both readers take a very heavy digit for a letter.
+    excess = round(Mark((0, 0, mask.shape[1], len(mask)), mask).thickness - _HEAVIEST * cv2.boundingRect(kept)[3])
+    if excess > 2 and (thinned := morph(kept, cv2.MORPH_ERODE, excess, excess)).sum() > kept.sum() / 2:
+        kept = thinned
+    return _cropped(
+        cv2.GaussianBlur(kept.astype(np.float32), (3, 3), 0.6), kept, cv2.boundingRect(kept)[3], _CAPITALS
+    ).pixels
+
+
+def thrice(picture: Array) -> Array:
+    """Side by side, as words. Tesseract learnt from lines, and makes little of one sign by itself."""
+    return np.tile(picture, 3)

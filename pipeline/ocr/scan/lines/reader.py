@@ -1,0 +1,200 @@
+"""Reads detected lines: by Tesseract, and by PP-OCRv6 too unless the line is beyond doubt."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from pipeline.language.lexicon import Lexicon
+from pipeline.model.reading import Word
+from pipeline.ocr.scan.geometry import Array, hex_colour
+from pipeline.ocr.scan.lines import checks, pictograms, pictures, vote
+from pipeline.ocr.scan.lines.describe import phrases_of
+from pipeline.ocr.scan.lines.engines import Detector, Sign, SignReader, Transcript, WordReader
+from pipeline.ocr.scan.lines.focus import Line, narrow
+from pipeline.ocr.scan.lines.phrase import AGREED, ALONE, Cutout, Phrase
+from pipeline.ocr.scan.lines.pictures import LinePicture
+from pipeline.ocr.scan.lines.spans import Span
+from pipeline.ocr.scan.lines.strip import LETTER, Mark
+
+_LEGIBLE = 0.5
+_SURE_VALUE = 0.85
+_LARGER = 34
+# In pixels of a strip: what is left of an erased icon may read as a stop this far before it.
+_FRINGE = 6
+_FIGURE_SCALES, _IN_FIGURES = ((1, 1), (1.5, 1.2)), "0123456789+-/X"
+_MOST_PIXELS = 12_000_000
+
+
+@dataclass(frozen=True)
+class Reader:
+    detector: Detector
+    signs: SignReader
+    words: WordReader
+    lexicon: Lexicon
+
+    def read(self, spans: Iterable[Span]) -> list[list[Phrase]]:
+        """Each line's phrases. Tesseract is slow to start, so it gets as many lines at once as memory allows."""
+        phrases: list[list[Phrase]] = []
+        batch: list[Span] = []
+        for span in spans:
+            batch.append(span)
+            if sum(each.strip.labels.size for each in batch) > _MOST_PIXELS:
+                phrases, batch = phrases + self._read_batch(batch), []
+        return phrases + self._read_batch(batch)
+
+    def _read_batch(self, spans: list[Span]) -> list[list[Phrase]]:
+        first = self._by_tesseract([pictures.in_black(span.strip) for span in spans])
+        lines = [Line(span, [words]) for span, words in zip(spans, first, strict=True)]
+        again: list[tuple[Line, LinePicture]] = []
+        values: list[tuple[Word, Array]] = []
+        for line in lines:
+            if narrow(line, self.lexicon):
+                self._transcribe(line)
+                line.cutouts = [self._cutout(line.span, icon, values) for icon in line.icons]
+                again += [(line, picture) for picture in self._second_looks(line)]
+        for (line, _), words in zip(again, self._by_tesseract([picture for _, picture in again]), strict=True):
+            line.readings.append(words)
+        self.confirm(values)
+        read = [[*line.before, *self._words_of(line), *line.after] for line in lines]
+        for line in lines:
+            line.span.strip.widen()
+        return [
+            phrases_of(line.span.strip, own, line.icons, line.cutouts) for line, own in zip(lines, read, strict=True)
+        ]
+
+    def read_alone(self, picture: Array) -> Transcript:
+        """A sign or two, with room around them: PP-OCRv6 reads them badly in a narrow picture."""
+        picture = picture if picture.ndim == 3 else cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB)
+        room, ground = len(picture) // 2, np.median(np.concatenate([picture[:, 0], picture[:, -1]]), axis=0)
+        return self.signs.read(
+            cv2.copyMakeBorder(picture, 0, 0, room, room, cv2.BORDER_CONSTANT, value=ground.tolist())
+        )
+
+    def confirm(self, figures: list[tuple[Word, Array]]) -> None:
+        """Has Tesseract read each number by itself, three times over and at two sizes. It must find the same."""
+        sizes = [
+            pictures.thrice(cv2.resize(picture, None, fx=x, fy=y)) for _, picture in figures for x, y in _FIGURE_SCALES
+        ]
+        texts = ["".join(word.text for word in words) for words in self.words.read(sizes, only=_IN_FIGURES)]
+        for (figure, _), *own in zip(figures, texts[::2], texts[1::2], strict=True):
+            # It takes a slash between digits for a 1.
+            wanted = figure.text.replace("/", "1")
+            if any(text.replace("/", "1").count(wanted) >= 2 and len(text) <= 3 * len(wanted) + 1 for text in own):
+                figure.confidence, figure.other = AGREED, None
+            else:
+                figure.other = next(
+                    (third for text in own if (third := text[: len(text) // 3]).isdecimal() and third != figure.text),
+                    "",
+                )
+
+    def looks_like_text(self, span: Span, letters: int) -> bool:
+        transcript = self.signs.read(pictures.in_colour(span.strip).pixels)
+        return transcript.confidence > _SURE_VALUE and re.search(rf"\w{{{letters}}}|\d", transcript.text) is not None
+
+    def _by_tesseract(self, lines: list[LinePicture]) -> list[list[Word]]:
+        readings = self.words.read([line.pixels for line in lines])
+        for line, words in zip(lines, readings, strict=True):
+            for word in words:
+                assert word.box
+                left, right = (round(line.left + x / line.scale) for x in word.box[::2])
+                word.text, word.box = vote.plain(word.text), (left, 0, right, 0)
+        return readings
+
+    def _transcribe(self, line: Line) -> None:
+        strip = line.span.strip
+        line.transcript = self._by_signs(pictures.in_colour(strip))
+        if strip.is_clear:
+            line.skipped = checks.skipped_digits(strip, line.transcript.signs, line.readings[0], self.read_alone)
+            signs = sorted([*line.transcript.signs, *line.skipped], key=lambda sign: sign.x)
+            vouched = checks.vouched(signs, line.readings[0], self.lexicon) | set(line.skipped)
+            icons = pictograms.find_icons(strip, line.span.blots, signs, vouched.__contains__)
+            line.icons = [icon for icon in icons if not checks.is_a_letter(icon, line, self.lexicon)]
+        if line.icons:
+            line.transcript = self._by_signs(pictures.in_colour(strip, line.icons))
+            line.readings = []
+
+    def _by_signs(self, picture: LinePicture) -> Transcript:
+        transcript = self.signs.read(picture.pixels)
+        return replace(transcript, xs=transcript.xs / picture.scale + picture.left)
+
+    def _cutout(self, span: Span, icon: Mark, values: list[tuple[Word, Array]]) -> Cutout:
+        """Adds its value, if it bears one, to those that Tesseract is to confirm."""
+        strip = span.strip
+        if (figure := pictograms.inner_figure(strip, icon)) is not None:
+            picture = pictures.of_figure(figure)
+            transcript = self.read_alone(picture)
+            if pictograms.is_a_value(transcript.text) and transcript.confidence > _SURE_VALUE:
+                value = Word(transcript.text, None, ALONE, "")
+                values.append((value, picture))
+                ink = hex_colour(np.median(strip.pixels[icon.area][figure], axis=0))
+                return Cutout(strip.placed(icon.box), pictograms.cut_out(strip, icon, figure), value, ink)
+        return Cutout(strip.placed(icon.box), pictograms.cut_out(strip, icon, None))
+
+    def _second_looks(self, line: Line) -> list[LinePicture]:
+        """Other pictures for Tesseract, where it has not borne out the numbers, or was misled by icons."""
+        assert line.transcript
+        strip, text = line.span.strip, line.transcript.text
+        if line.transcript.confidence < _LEGIBLE and not line.icons:
+            return []
+        looks = [pictures.in_black(strip, line.icons)] if line.icons else []
+        doubted = [word for word in self._words_of(line) if word.other is not None] if not line.icons else []
+        # A 1 that is drawn as an I will never be read otherwise.
+        numbers = [
+            word for word in doubted if re.search(r"\d", f"{word.text}{word.other}") and word.text.strip(".,") != "1"
+        ]
+        if line.icons or numbers:
+            looks += [pictures.in_black(strip, line.icons, _LARGER), pictures.in_grey(strip, line.icons)]
+        if not strip.is_clear and re.search(r"\d", text) and doubted:
+            looks += pictures.by_extremes(strip)
+        return looks
+
+    def _words_of(self, line: Line) -> list[Word]:
+        if not line.transcript:
+            return []
+        signs = _with_spaces(
+            vote.with_superscripts([*line.transcript.signs, *line.skipped], line.span.strip), line.icons
+        )
+        text = "".join(sign.text for sign in signs)
+
+        def distance(words: list[Word]) -> tuple[bool, int]:
+            theirs = " ".join(word.text for word in words)
+            return vote.numbers_in(theirs) != vote.numbers_in(text), Levenshtein.distance(
+                vote.fold_each(theirs), vote.fold_each(text)
+            )
+
+        theirs = min(line.readings, key=distance)
+        if not text or line.transcript.confidence < _LEGIBLE:
+            # PP-OCRv6 makes nothing of a sign that stands alone.
+            is_sign = line.span.strip.is_clear and all(re.fullmatch(r"[-+=.:—]+", word.text) for word in theirs)
+            return theirs if is_sign and all((word.confidence or 0) > 100 * _LEGIBLE for word in theirs) else []
+        strip = line.span.strip
+        marks = (
+            [m for m in strip.marks if m.height > LETTER * strip.size and not pictures.is_under(m, line.icons)]
+            if strip.is_clear
+            else []
+        )
+        words = vote.voted(line.transcript, signs, theirs, [mark.x for mark in marks], self.lexicon)
+        vote.doubt_unread_ink(words, marks, strip)
+        vote.with_lone_ones(words, self.lexicon)
+        return words
+
+
+def _with_spaces(signs: list[Sign], icons: list[Mark]) -> list[Sign]:
+    """One space where each icon was, and none at the ends."""
+    signs = [
+        sign
+        for sign in signs
+        if not any(icon.box[0] - _FRINGE < sign.x < icon.box[2] and sign.text in ".,'-" for icon in icons)
+    ]
+    gaps = [Sign(" ", icon.x, 1) for icon in icons]
+    # And one after the stop that follows it.
+    following = (next((s for s in signs if s.x > icon.x and s.text != " "), None) for icon in icons)
+    gaps += [Sign(" ", sign.x + 1, 1) for sign in following if sign and sign.text in ".,:"]
+    ordered = [Sign(" ", -1, 1), *sorted([*signs, *gaps], key=lambda sign: sign.x)]
+    kept = [sign for before, sign in pairwise(ordered) if not sign.text == before.text == " "]
+    return kept[:-1] if kept and kept[-1].text == " " else kept

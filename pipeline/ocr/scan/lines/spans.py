@@ -1,0 +1,75 @@
+"""Takes each detected line out to its true ends, and joins those that an icon had parted."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.ocr.scan.geometry import Array, bounds, corners, mapped, quad_size
+from pipeline.ocr.scan.lines.pictograms import blots_of, stands_free
+from pipeline.ocr.scan.lines.strip import CORE, HEIGHT, Mark, Strip
+
+# In heights of a capital: the widest space inside a line, and the blank that is left at its ends.
+_SPACE, _END = 0.85, 0.3
+_MOST_STEPS = 4
+
+
+@dataclass
+class Span:
+    strip: Strip
+    blots: list[Mark]
+
+    @classmethod
+    def of(cls, image: Array, quad: Array) -> "Span":
+        strip = Strip(image, quad)
+        return cls(strip, blots_of(strip) if strip.is_clear else [])
+
+
+def whole_lines(image: Array, quads: list[Array]) -> Iterator[Span]:
+    """The longest lines go first, since they show their slant best."""
+    waiting = sorted(quads, key=lambda quad: -quad_size(quad)[0] / quad_size(quad)[1])
+    while waiting:
+        span = Span.of(image, waiting.pop(0))
+        for _ in range(_MOST_STEPS):
+            left, right = _reach(span)
+            boxes = [bounds(mapped(quad, np.linalg.inv(span.strip.to_picture))) for quad in waiting]
+            met = [i for i, box in enumerate(boxes) if _is_level(box) and box[0] < right - 4 and box[2] > left + 4]
+            left, right = min([left, *(boxes[i][0] for i in met)]), max([right, *(boxes[i][2] for i in met)])
+            waiting = [quad for index, quad in enumerate(waiting) if index not in met]
+            if (left, right) == (span.strip.left, span.strip.right):
+                break
+            span = Span.of(image, mapped(corners((left, CORE.start, right, CORE.stop)), span.strip.to_picture))
+        yield span
+
+
+def _is_level(box: tuple[int, int, int, int]) -> bool:
+    return abs(box[1] + box[3] - CORE.start - CORE.stop) < 0.6 * HEIGHT and box[3] - box[1] < 1.6 * HEIGHT
+
+
+def _reach(span: Span) -> tuple[int, int]:
+    strip = span.strip
+    inside = [mark.box for mark in (*strip.marks, *span.blots) if strip.left <= mark.x < strip.right]
+    if not strip.is_clear:
+        return strip.left, strip.right
+    left, right = min(box[0] for box in inside), max(box[2] for box in inside)
+    beyond = [*span.blots, *(mark for mark in strip.nearby if _is_letter(strip, mark))]
+    for mark in sorted(beyond, key=lambda mark: max(left - mark.box[2], mark.box[0] - right)):
+        start, end = min(left, mark.box[0]), max(right, mark.box[2])
+        is_walled = any(start <= wall[0] < left or right < wall[2] <= end for wall in strip.walls)
+        # Only a full stop follows close enough to be told from a speck.
+        space = _SPACE if mark.height > 0.3 * strip.size or mark.width > 0.4 * strip.size else _SPACE / 2
+        if max(left - mark.box[2], mark.box[0] - right) < space * strip.size and not is_walled:
+            left, right = start, end
+    end = round(_END * strip.size)
+    return strip.left if left > strip.left else left - end, strip.right if right < strip.right else right + end
+
+
+def _is_letter(strip: Strip, mark: Mark) -> bool:
+    """As dark as the line's own, and on the same ground."""
+    if strip.left <= mark.x < strip.right or mark.box[1] < strip.band.start or mark.box[3] > strip.band.stop:
+        return False
+    if mark.thickness < 0.5 * strip.weight or (mark.height > 0.5 * strip.size and not stands_free(strip, mark)):
+        return False
+    around = np.s_[strip.band, max(0, mark.box[0] - 6) : mark.box[2] + 6]
+    is_ground = strip.distances[around][strip.labels[around] == 0] < max(0.3, 1.5 * strip.noise) * strip.contrast
+    return bool(is_ground.mean() > 0.85 and strip.distances[mark.area][mark.mask].max() > 0.7 * strip.contrast)

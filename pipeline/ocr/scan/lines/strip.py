@@ -1,0 +1,246 @@
+"""A detected line, cut out level and at one scale, with its ink parted from its ground."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from pipeline.model.reading import Box
+from pipeline.ocr.scan.geometry import Array, bounds, components, corners, mapped, morph, quad_size, quantile
+
+# In pixels of a strip: the line's height, what is kept above and below it, and beyond its ends.
+HEIGHT, _MARGIN, _REACH = 48, 32, 170
+CORE = slice(_MARGIN, _MARGIN + HEIGHT)
+_RIM_ROWS = np.r_[_MARGIN : _MARGIN + 9 : 2, _MARGIN + HEIGHT - 9 : _MARGIN + HEIGHT : 2]
+_MIDDLE = slice(_MARGIN + 12, _MARGIN + HEIGHT - 12)
+# Scanners and JPEG blur colour more than tone.
+_CHANNEL_WEIGHTS = np.array([[1, 0.5, 0.5]], np.float32)
+_INK_FROM = 0.47
+# In heights of a capital: how far accents and tails reach from the baseline.
+_ABOVE, _BELOW = 1.45, 0.5
+# Above this share of the ink's contrast, the ground's own variation may pass for ink.
+_BUSY = 0.3
+# In heights of a capital, the least that a letter and a space measure.
+LETTER, SPACE = 0.45, 0.25
+# Letters of one height that fill less of a line than this are small ones.
+_SMALL_LETTERS, _CAPITAL_OVER_SMALL = 0.4 * HEIGHT, 1.4
+_USUAL_BASELINE, _USUAL_SIZE, _LEAST_SIZE = CORE.stop - 0.22 * HEIGHT, 0.57 * HEIGHT, 0.44 * HEIGHT
+
+
+@dataclass
+class Mark:
+    """Ink that hangs together: a letter with its accent, letters that touch, or an icon."""
+
+    box: Box
+    mask: Array
+
+    @property
+    def width(self) -> int:
+        return self.box[2] - self.box[0]
+
+    @property
+    def height(self) -> int:
+        return self.box[3] - self.box[1]
+
+    @property
+    def x(self) -> float:
+        return (self.box[0] + self.box[2]) / 2
+
+    @property
+    def area(self) -> tuple[slice, slice]:
+        return np.s_[self.box[1] : self.box[3], self.box[0] : self.box[2]]
+
+    @cached_property
+    def thickness(self) -> float:
+        """The width of the largest disc that fits inside."""
+        padded = cv2.copyMakeBorder(self.mask.view(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+        return 2 * float(cv2.distanceTransform(padded, cv2.DIST_L2, 3).max()) - 1
+
+
+def _squared(quad: Array) -> Array:
+    """A line that was carried through a change of perspective is no longer a rectangle."""
+    along = (quad[1] + quad[2] - quad[0] - quad[3]) / 4
+    across = np.array([-along[1], along[0]]) / max(1e-6, float(np.linalg.norm(along)))
+    across *= max(1, across @ (quad[2] + quad[3] - quad[0] - quad[1]) / 4)
+    return np.asarray(
+        quad.mean(axis=0) + np.array([-along - across, along - across, along + across, across - along]), np.float32
+    )
+
+
+class Strip:
+    """The line runs from `left` to `right`. Lengths and boxes are in the strip's own pixels."""
+
+    def __init__(self, image: Array, quad: Array) -> None:
+        quad = _squared(quad)
+        width, height = quad_size(quad)
+        self.quad, self.scale = quad, HEIGHT / height
+        self.left, self.right = _REACH, _REACH + max(2, round(width * self.scale))
+        self.whole = self.left, self.right
+        inner = corners((self.left, CORE.start, self.right, CORE.stop))
+        self.to_picture = cv2.getPerspectiveTransform(inner, quad.astype(np.float32))
+        self.pixels = self._cut_from(image)
+        self.grounds = self._grounds()
+        offsets = self.offsets()
+        self.distances: Array = cv2.convertScaleAbs(cv2.sqrt(cv2.transform(offsets**2, _CHANNEL_WEIGHTS)))
+        self.contrast = max(1.0, float(np.quantile(self.distances[_MIDDLE, self.left : self.right : 2], 0.92)))
+        self.darkness = self._darkness(offsets[..., 0] > 0)
+        labels, stats = components((self.darkness > 255 * _INK_FROM).view(np.uint8))
+        self.labels: Array = labels.astype(np.uint16)
+        self._boxes = np.column_stack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
+        self._areas = stats[:, 4]
+        self.baseline, self.size = self._measure()
+        self.noise = self._noise()
+        if self.noise > _BUSY and self.size < _LEAST_SIZE:
+            # The ink was mistaken, so the detector's word is taken for it.
+            self.baseline, self.size = _USUAL_BASELINE, _USUAL_SIZE
+        self.band = slice(max(0, round(self.baseline - _ABOVE * self.size)), round(self.baseline + _BELOW * self.size))
+        self.nearby, self.walls = self._marks()
+
+    def blanks(self) -> list[tuple[int, int]]:
+        """Where the gaps between the line's marks start and end."""
+        return [(one.box[2], other.box[0]) for one, other in pairwise(self.marks) if other.box[0] > one.box[2]]
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [mark for mark in self.nearby if self.left <= mark.x < self.right]
+
+    @cached_property
+    def weight(self) -> float:
+        """The width of a stroke."""
+        inked = np.zeros(self.labels.shape, bool)
+        for mark in self.marks:
+            inked[mark.area] |= mark.mask
+        outline = int((inked[1:] ^ inked[:-1]).sum() + (inked[:, 1:] ^ inked[:, :-1]).sum())
+        return 2.4 * int(inked.sum()) / max(1, outline)
+
+    def _noise(self) -> float:
+        """How much the ground varies around the letters, as a share of their contrast."""
+        area = np.s_[
+            round(self.baseline - 1.1 * self.size) : round(self.baseline + 0.2 * self.size), self.left : self.right
+        ]
+        is_bare = morph((self.labels[area] > 0).view(np.uint8), cv2.MORPH_DILATE, 7, 7) == 0
+        # Not the extremes, which may be a pale icon.
+        return (
+            2.2 * quantile(self.distances[area][is_bare][::5], 0.5) / self.contrast
+            if is_bare.sum() > is_bare.size / 10
+            else 1
+        )
+
+    @property
+    def is_clear(self) -> bool:
+        return self.noise < _BUSY and bool(self.marks)
+
+    @cached_property
+    def ink(self) -> Array:
+        area = np.s_[_MIDDLE, self.left : self.right]
+        darkest = self.darkness[area] >= min(200, self.darkness[area].max())
+        return np.asarray(np.median(self.pixels[area][darkest][::3], axis=0))
+
+    @cached_property
+    def ground(self) -> Array:
+        return np.asarray(np.median(self.grounds[0, self.left : self.right : 8], axis=0))
+
+    def placed(self, box: Box) -> Box:
+        """From the strip to the picture that it was cut from."""
+        return bounds(mapped(corners(box), self.to_picture))
+
+    def offsets(self, rows: slice = np.s_[:]) -> Array:
+        """From the ground, in tone and in two hues. They are large, so they are not kept."""
+        pixels, grounds = (
+            cv2.cvtColor(each, cv2.COLOR_RGB2YCrCb).astype(np.float32) for each in (self.pixels[rows], self.grounds)
+        )
+        return np.asarray(pixels - grounds)
+
+    def widen(self) -> None:
+        """Back to the whole line, after `left` and `right` were moved in to read a part of it."""
+        self.left, self.right = self.whole
+
+    def move(self, right: int, down: int) -> None:
+        """For a strip that was cut from a part of its picture."""
+        self.to_picture[:2, 2] += right, down
+        self.quad = self.quad + np.array([right, down])
+
+    def _cut_from(self, image: Array) -> Array:
+        """Large type is cut out large and then averaged, or a printer's screen would show."""
+        size, times = np.array([self.right + _REACH, CORE.stop + _MARGIN]), max(1, round(1 / self.scale))
+        step, flags = (self.to_picture @ np.diag([1 / times, 1 / times, 1]))[:2], cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+        pixels = cv2.warpAffine(image, step, (size * times).tolist(), None, flags, cv2.BORDER_REPLICATE)
+        return cv2.resize(pixels, size.tolist(), interpolation=cv2.INTER_AREA)
+
+    def _grounds(self) -> Array:
+        """A colour for each column, from the line's upper and lower rims, where there is little ink."""
+        rims = self.pixels[_RIM_ROWS, self.left : self.right : 3]
+        xs = np.arange(0, rims.shape[1], HEIGHT // 3)
+        windows = (rims[:, max(0, x - 2 * HEIGHT // 3) : x + 2 * HEIGHT // 3].reshape(-1, 3) for x in xs)
+        colours = np.array([np.sort(window, axis=0, kind="stable")[len(window) // 2] for window in windows])
+        columns = np.arange(self.pixels.shape[1])
+        return np.dstack([np.interp(columns, self.left + 3 * xs, channel) for channel in colours.T]).astype(np.uint8)
+
+    def _darkness(self, is_light: Array) -> Array:
+        """From 0 to 255. A line may hold dark words and light ones, but a letter's shadow or outline is no ink."""
+        signed = (
+            np.where(is_light[_MIDDLE], np.float32(1), np.float32(-1)) * self.distances[_MIDDLE].astype(np.float32) ** 3
+        )
+        light, dark = (
+            cv2.blur(np.maximum(0, part).sum(axis=0, keepdims=True), (HEIGHT // 2, 1)) for part in (signed, -signed)
+        )
+        span = np.s_[0, self.left : self.right]
+        are_light = light > dark / 6 if light[span].sum() > dark[span].sum() else light > dark * 6
+        strength = self.distances * (is_light == are_light)
+        peaks = morph(strength[_MIDDLE].max(axis=0, keepdims=True), cv2.MORPH_DILATE, HEIGHT, 1)
+        scales: Array = 255 / np.clip(peaks, 0.7 * self.contrast, 1.25 * self.contrast)
+        return np.asarray(cv2.convertScaleAbs(strength * scales.astype(np.float32)))
+
+    def _measure(self) -> tuple[float, float]:
+        """The baseline, and the height of capitals and ascenders."""
+        left, top, right, bottom = self._boxes.T
+        is_letter = (left < self.right) & (right > self.left) & (bottom - top > HEIGHT / 5)
+        is_letter &= (top > CORE.start - HEIGHT / 5) & (bottom < CORE.stop + HEIGHT / 5)
+        is_letter &= (top < _MIDDLE.stop - 8) & (bottom > _MIDDLE.start + 8)
+        if not is_letter.any():
+            return _USUAL_BASELINE, _USUAL_SIZE
+        baseline = quantile(bottom[is_letter], 0.4)
+        heights = baseline - top[is_letter]
+        usual = quantile(heights, 0.4)
+        # Most letters may be small ones, with only one or two that are tall.
+        tall = heights[(heights > 1.2 * usual) & (heights < 1.9 * usual)]
+        size = quantile(tall, 0.6) if len(tall) else quantile(heights, 0.7)
+        are_alike = not len(tall) and heights.min() > 0.85 * size and len(heights) > 1
+        if are_alike and size < _SMALL_LETTERS and quantile((right - left)[is_letter]) > 0.7 * size:
+            size *= _CAPITAL_OVER_SMALL
+        return baseline, max(size, HEIGHT / 5)
+
+    def _marks(self) -> tuple[list[Mark], list[Box]]:
+        """The ink that is level with the line, from the left; and the frames and rules that cross it."""
+        left, top, right, bottom = self._boxes.T
+        is_within = (top >= self.band.start) & (bottom <= self.band.stop) & (top < self.baseline + 0.1 * self.size)
+        is_level = (top < self.baseline - 0.3 * self.size) & (bottom > self.baseline - 0.5 * self.size)
+        is_cut = (top == 0) | (bottom == len(self.labels)) | (left == 0) | (right == self.labels.shape[1])
+        # A letter may touch one of the next line, but only a frame runs on both ways, or a long way round.
+        is_wall = is_cut & (((top < self.band.start) & (bottom > self.band.stop)) | (right - left > 2.5 * self.size))
+        is_flat = (right - left > np.where(is_level, 3, 1) * self.size) & (bottom - top < 0.3 * self.size)
+        is_ours = (is_within | is_level) & ~is_wall & ~is_flat & (self._areas > self.size**2 / 200)
+        is_ours[0] = is_wall[0] = False
+        groups: list[list[int]] = []
+        start = end = 0
+        for label in sorted(np.flatnonzero(is_ours).tolist(), key=lambda label: left[label]):
+            shared = min(end, right[label]) - left[label]
+            if not groups or shared < 0.6 * min(end - start, right[label] - left[label]):
+                groups.append([])
+                start = end = left[label]
+            groups[-1].append(label)
+            end = max(end, right[label])
+        walls = np.where(is_wall, 1, 0).astype(np.uint8).take(self.labels[_MIDDLE])
+        wall_boxes = [(x, CORE.start, x + w, CORE.stop) for x, _, w, _, _ in components(walls)[1][1:].tolist()]
+        return [self._mark(group) for group in groups], wall_boxes
+
+    def _mark(self, labels: list[int]) -> Mark:
+        boxes = self._boxes[labels]
+        (left, top), (right, bottom) = boxes[:, :2].min(axis=0).tolist(), boxes[:, 2:].max(axis=0).tolist()
+        # What reaches the next line is cut off.
+        top = top if top > self.band.start - 0.3 * self.size else self.band.start
+        bottom = bottom if bottom < self.band.stop + 0.3 * self.size else self.band.stop
+        mask = np.logical_or.reduce([self.labels[top:bottom, left:right] == label for label in labels])
+        return Mark((left, top, right, bottom), mask)

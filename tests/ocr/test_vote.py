@@ -1,0 +1,72 @@
+"""How two readings become one, given what each reader said."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.language.lexicon import load_lexicon
+from pipeline.model.reading import Word
+from pipeline.ocr.scan.lines import vote
+from pipeline.ocr.scan.lines.engines import Transcript
+
+ALPHABET = ["", *" abcdefghijklmnopqrstuvwxyzéèêàûœIRS0123456789+-.,'"]
+
+
+def transcript_of(text, sureness=0.99, rivals=None):
+    """Two steps to a character. `rivals` gives, by index, a character that takes nearly half the chance."""
+    chances = np.full((2 * len(text) + 1, len(ALPHABET)), (1 - sureness) / len(ALPHABET))
+    chances[::2, 0] = sureness
+    for index, character in enumerate(text):
+        chances[2 * index + 1, ALPHABET.index(character)] = sureness
+    for index, character in (rivals or {}).items():
+        chances[2 * index + 1, [ALPHABET.index(text[index]), ALPHABET.index(character)]] = 0.55, 0.45
+    return Transcript(ALPHABET, chances, 8.0 * np.arange(len(chances)))
+
+
+def voted(ours, theirs, **how):
+    transcript = transcript_of(ours, **how)
+    words = [Word(text, None, 90) for text in theirs.split()]
+    return vote.voted(transcript, transcript.signs, words, [], load_lexicon("fr"))
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "how", "wanted"),
+    [
+        ("la meme carte", "la même carte", {}, [("la", None), ("même", None), ("carte", None)]),
+        ("une carte", "une carle", {}, [("une", None), ("carte", None)]),
+        ("la mort", "la mont", {"rivals": {5: "n"}, "sureness": 0.9}, [("la", None), ("mont", None)]),
+        ("gagnez 3 points", "gagnez 8 points", {}, [("gagnez", None), ("3", "8"), ("points", None)]),
+        ("un +1", "un -1", {}, [("un", None), ("+1", "-1")]),
+        ("tirez 1 carte", "tirez1 carte", {}, [("tirez", None), ("1", None), ("carte", None)]),
+    ],
+)
+def test_the_dictionary_chooses_and_a_number_keeps_both_readings(ours, theirs, how, wanted):
+    assert [(word.text, word.other) for word in voted(ours, theirs, **how)] == wanted
+
+
+def test_two_real_words_that_nothing_tells_apart_keep_both():
+    transcript = transcript_of("la mort", rivals={5: "n"})
+    words = vote.voted(
+        transcript, transcript.signs, [Word("la", None, 90), Word("mont", None, 50)], [], load_lexicon("fr")
+    )
+    assert {words[1].text, words[1].other} == {"mort", "mont"}
+
+
+def test_the_decks_own_words_settle_a_name():
+    words = [Word("Kervazec", None, 99), Word("Kervazee", None, 80, "Kervazec"), Word("2", None, 80, "7")]
+    vote.settle_by_vocabulary(words, load_lexicon("fr"))
+    assert [(word.text, word.other) for word in words] == [("Kervazec", None), ("Kervazec", None), ("2", "7")]
+
+
+LINES = st.lists(st.sampled_from(["un", "dé", "1", "12", "+3", "-3", "carte", "l", "2d6", "."]), min_size=1, max_size=5)
+
+
+@given(LINES, LINES)
+def test_numbers_on_which_the_readers_differ_are_always_in_doubt(ours, theirs):
+    one, other = " ".join(ours), " ".join(theirs)
+    words = voted(one, other)
+    if vote.numbers_in(one) != vote.numbers_in(other) and vote.numbers_in(" ".join(word.text for word in words)):
+        assert any(word.other is not None for word in words)
+    if one == other:
+        assert [(word.text, word.other) for word in words] == [(text, None) for text in ours]

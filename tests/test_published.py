@@ -1,0 +1,49 @@
+"""What we promise of published cards and of the last release's workspace, on the material in ../shared."""
+
+import json
+import shutil
+
+import pytest
+
+from benchmarks.shared import scorer
+from pipeline import build_document
+
+
+@pytest.mark.parametrize(
+    ("name", "perfect", "silent"),
+    [("dominion-fr", 19, 0), ("munchkin-fr", 16, 1), ("imperial-assault-en", 17, 0), ("tokyo-duel-fr", 17, 1)],
+)
+def test_published_games(shared, data_of, name, perfect, silent):
+    truth = json.loads((shared / f"published/{name}.truth.json").read_text("utf-8"))
+    result = scorer("score_published").score_published(
+        truth, data_of(shared / "published" / name, fixes=False, game="none")
+    )
+    assert (result["found"], result["extra"]) == (20, 0)
+    assert (result["perfect"] >= perfect, result["wrong_and_silent"] <= silent) == (True, True), result
+    assert result["fields"][0] >= 0.95 * result["fields"][1]
+    assert result["icons"][0] >= 0.85 * result["icons"][1]
+
+
+def test_one_photo_gives_one_card_with_its_strength(shared, data_of):
+    cards = data_of(shared / "photos/one-each", fixes=False, game="none")["cards"]
+    strengths = [[s["text"] for s in card["sections"] if s.get("place") == "bottom-right"] for card in cards]
+    assert strengths == [["5/6"], ["4/4"], []]
+
+
+def test_outlined_type_on_a_busy_ground(shared, data_of):
+    cards = data_of(shared / "faults/pages/outlined.jpg", fixes=False, game="none")["cards"]
+    assert [card["title"] for card in cards] == ["LE GUÉ", "LA FORGE", "LE MOULIN"]
+    assert cards[2]["sections"][0]["text"] == "Chaque joueur reçoit 1 sac de farine au début de son prochain tour."
+
+
+def test_the_released_workspace_keeps_its_errata_and_copies(shared, tmp_path):
+    workspace = shutil.copytree(shared / "released/fe734ad/workspace", tmp_path / "w", copy_function=shutil.copyfile)
+    for folder in (workspace, *workspace.rglob("*/")):
+        folder.chmod(0o755)
+    data = json.loads(
+        (build_document(workspace / "raw/dominion", workspace=workspace) / "data.json").read_text("utf-8")
+    )
+    cards = {card["id"]: card for card in data["cards"]}
+    assert "3 exemplaires" in cards["carte-blanc"]["sections"][0]["text"]
+    assert "moins 5 cartes" in cards["2-cartes-blanc"]["sections"][0]["text"]
+    assert [card["copies"] for card in data["cards"]] == [1, 1, 1, 10, 1, 1]
