@@ -47,6 +47,7 @@ _SMALL_PICTURE = 1600
 # A line is found well from this height in the detector's look.
 _WELL_SEEN = 12
 _LONG_LINE = 3
+_SMALLEST_PAGE = 32
 _FEWEST_WORDS_OF_A_DIGITAL_PAGE = 20
 _NARROWEST_SHEET = 180
 _CARD_MILLIMETRES = (25, 220)
@@ -61,6 +62,8 @@ class PageReader:
 
     def read(self) -> PageScan:
         image, settings = self.page.image, self.settings
+        if min(image.shape[:2]) < _SMALLEST_PAGE:
+            return PageScan(self.cache.keep(overlay(View.of(image), [], are_cards=True)), View.of(image).size, [])
         self._look = _CARD_LOOK if max(image.shape) <= _SMALL_PICTURE else _PAGE_LOOK
         self._lines = self.reader.detector.find(image, self._look)
         turns = straighten.quarter_turns(image, self._lines, self.reader.signs)

@@ -5,14 +5,17 @@ import numpy as np
 from pipeline.ocr.scan.geometry import Array, channels, hex_colour, shrunk
 from pipeline.ocr.scan.lines.phrase import Phrase
 
+_DISPLAY_TYPE = 0.045
+
 
 def card_colour(image: Array, title: list[Phrase], body: list[Phrase]) -> str:
     """The most telling colour of the design: behind the title, in the frame, behind the text, or of the title's ink."""
     small = shrunk(image, 300)[0]
     candidates: list[tuple[float, Array]] = []
-    for phrases, importance in ((title, 1.0), (body, 1.1)):
-        # What is behind outlined type is the art.
-        if phrases := [phrase for phrase in phrases if phrase.is_on_calm_ground]:
+    # What is behind large, outlined type is the art.
+    on_a_banner = [phrase for phrase in title if phrase.is_on_calm_ground or phrase.size < _DISPLAY_TYPE * len(image)]
+    for phrases, importance in ((on_a_banner, 1.0), (body, 1.1)):
+        if phrases:
             candidates.append((importance, np.median([channels(p.lettering.ground) for p in phrases], axis=0)))
     for inset in (1, 2, 4, 7, 11):
         sides = [

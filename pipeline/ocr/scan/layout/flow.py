@@ -4,6 +4,7 @@ import math
 import re
 import statistics
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from pipeline.ocr.bullets import with_lists
 from pipeline.ocr.lines import ends_sentence, opens_with_label, runs_on
 from pipeline.ocr.scan.geometry import corners, shared_height, union
 from pipeline.ocr.scan.lines.phrase import Phrase
-from pipeline.text.markup import plain, styled
+from pipeline.text.markup import styled
 
 _BULLET = re.compile(r"[•●▪■]")
 
@@ -22,6 +23,8 @@ _BULLET = re.compile(r"[•●▪■]")
 _AROUND_AN_ICON = re.compile(r"(?<=[+(]) (?=\[\[)|(?<=\]\]) (?=[.,)]|\[\[)")
 # A line such as "+1 Card" is a rule by itself.
 _BONUS = re.compile(r"\**\+ ?(?:\d|\[\[)")
+# Between paragraphs, lines are further apart than the closest two by this much.
+_LOOSER = 1.22
 
 
 @dataclass
@@ -103,6 +106,7 @@ def paragraphs_of(rows: list[Row], language: Language) -> list[Paragraph]:
         return []
     left, _, right, _ = union(row.box for row in rows)
     size = statistics.median(row.main.size for row in rows)
+    usual_gap = min((pitch(upper.main, lower.main) / size for upper, lower in pairwise(rows)), default=0)
     lines = lines_of(rows)
     paragraphs = [Paragraph([lines[0]])]
     for above, row, last, line in zip(rows, rows[1:], lines, lines[1:], strict=False):
@@ -112,14 +116,12 @@ def paragraphs_of(rows: list[Row], language: Language) -> list[Paragraph]:
         had_room = above.box[2] - above.box[0] + first[2] - first[0] + size < right - left
         if re.search(r"\w-\**$", last.text) or line.text.startswith("- "):
             is_new = False
-        elif (
-            gap > 3.2
-            or (_BONUS.match(last.text) and len(last.words) < 4 and not plain(line.text)[:1].islower())
-            or (opens_with_label(line.text) and _is_known_label(line.text, language))
-        ):
+        elif gap > 3.2 or (opens_with_label(line.text) and _is_known_label(line.text, language)):
             is_new = True
         elif runs_on(last.text, line.text, language):
             is_new = False
+        elif _BONUS.match(last.text) or (ends_sentence(last.text) and gap > _LOOSER * usual_gap):
+            is_new = True
         else:
             is_apart = gap > 2.25 or (
                 had_room and (ends_sentence(last.text) or above.box[2] - left < 0.7 * (right - left))

@@ -78,10 +78,12 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     if is_coloured and not any(mark.box[0] - 4 < sign.x < mark.box[2] + 4 and sign.text.isalpha() for sign in signs):
         return False
     for each in line.readings[0]:
+        # At its ends, only if it has a letter that PP-OCRv6 has not.
+        margin = strip.size / 3 if each.text in line.transcript.text else 0
         is_a_word = (
             len(each.text) > 3 and (each.confidence or 0) > _FAIRLY_SURE and lexicon.is_word(each.text.strip(".,:;"))
         )
-        if is_a_word and each.box and each.box[0] + strip.size / 3 < mark.x < each.box[2] - strip.size / 3:
+        if is_a_word and each.box and each.box[0] + margin < mark.x < each.box[2] - margin:
             return True
     theirs = {word.text.strip(".,:;") for word in line.readings[0]}
     for word in words:

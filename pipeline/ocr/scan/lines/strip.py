@@ -18,6 +18,7 @@ _MIDDLE = slice(_MARGIN + 12, _MARGIN + HEIGHT - 12)
 # Scanners and JPEG blur colour more than tone.
 _CHANNEL_WEIGHTS = np.array([[1, 0.5, 0.5]], np.float32)
 _INK_FROM = 0.47
+_SHORTEST_RULE = 3 * HEIGHT
 # In heights of a capital: how far accents and tails reach from the baseline.
 _ABOVE, _BELOW = 1.45, 0.5
 # Above this share of the ink's contrast, the ground's own variation may pass for ink.
@@ -86,7 +87,9 @@ class Strip:
         self.distances: Array = cv2.convertScaleAbs(cv2.sqrt(cv2.transform(offsets**2, _CHANNEL_WEIGHTS)))
         self.contrast = max(1.0, float(np.quantile(self.distances[_MIDDLE, self.left : self.right : 2], 0.92)))
         self.darkness = self._darkness(offsets[..., 0] > 0)
-        labels, stats = components((self.darkness > 255 * _INK_FROM).view(np.uint8))
+        is_ink = (self.darkness > 255 * _INK_FROM).view(np.uint8)
+        # An underline or a rule that touches the letters would take them with it.
+        labels, stats = components(is_ink - morph(is_ink, cv2.MORPH_OPEN, _SHORTEST_RULE, 1))
         self.labels: Array = labels.astype(np.uint16)
         self._boxes = np.column_stack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
         self._areas = stats[:, 4]

@@ -21,6 +21,7 @@ from pipeline.text.normalise import fold
 # Evidence, all in log10: for being a word; for what Tesseract is wholly sure of; for an accent that only it saw.
 _REAL, _TESSERACT, _ACCENT = 4.5, 1.5, 2.0
 # No single character counts for more than this against a reading, however sure PP-OCRv6 is.
+# Leaving one out counts twice, since Tesseract is given only the ink that we kept.
 _WORST = 5.0
 # A rival that is no further behind than this is not ruled out.
 _CLOSE = 1.0
@@ -144,7 +145,9 @@ def _chosen(stretch: _Stretch, transcript: Transcript, lexicon: Lexicon) -> tupl
     merits = []
     for start, end, new in edits:
         old = ours[start:end]
-        merit = max(-_WORST, transcript.likelihood(ours[:start] + new + ours[end:], *limits) - as_read)
+        merit = max(
+            -_WORST if new else -2 * _WORST, transcript.likelihood(ours[:start] + new + ours[end:], *limits) - as_read
+        )
         if has_spare_ink and len(new.strip()) > len(old.strip()) and re.search(r"[\w$]", new):
             merit = max(merit, 0 if re.search(r"[\d$]", new) else -_CLOSE)
         merit += _TESSERACT * sureness**3 if not old and new.isalpha() else 0
