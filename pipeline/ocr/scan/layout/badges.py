@@ -41,7 +41,7 @@ def find_badges(faces: list[Face], reader: Reader, pool: Executor) -> None:
         for zone, face, each in late
         if each.is_plain or each.is_sure or len(zone.faces) >= NEARLY_ALL * len(faces)
     ]
-    seen.sort(key=lambda one: (one[0] not in shared, not one[2].is_sure, not one[2].is_plain))
+    seen.sort(key=lambda one: (one[0] not in shared, not one[2].is_sure, not one[2].is_plain, one[2].picture is None))
     for zone, face, figure in seen:
         if not any(overlap(field.box, figure.phrase.box) for field in face.fields):
             _add(face, figure, is_shared=zone in shared)

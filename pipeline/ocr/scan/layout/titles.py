@@ -42,7 +42,8 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
             others = [
                 p
                 for _, p in merits[face]
-                if p is not first and (slug(p.text) not in recurring or _is_one_with(first, p))
+                if p is not first
+                and (recurring.isdisjoint([slug(p.text), slug(max(p.text.split(), key=len))]) or _is_one_with(first, p))
             ]
             face.title = _whole_title(first, others, sizes[face])
 

@@ -128,7 +128,7 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
     def is_coloured_text(blot: Mark) -> bool:
         strokes = [m.thickness for m in strip.marks if blot.box[0] <= m.x <= blot.box[2]]
         is_stroke = max(strokes, default=0) < _SOLID * strip.size and blot.height < 1.45 * strip.size
-        is_stroke &= blot.thickness < (1.15 if letters_in(blot) else 0.75) * strip.size
+        is_stroke &= blot.thickness < (1.15 if letters_in(blot) else _SOLID) * strip.size
         found = read_at(blot)
         return (
             letters_in(blot) > 1
@@ -157,29 +157,29 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
         for m in unread
         if m.height > _SHORTEST * strip.size and m.width > _NARROWEST * strip.size and stands_free(strip, m)
     ]
+    bare = [mark for mark in unread if not read_at(mark)]
     # A rivet or a corner of the frame does not stand on the line.
     icons = [
         m
         for m in icons
         if m.box[1] < strip.baseline - 0.5 * strip.size and m.box[3] > strip.baseline - 0.22 * strip.size
     ]
-    return [part for icon in _whole(_without_overlaps(icons), unread, strip.size) for part in _parted(icon)]
+    return [part for icon in _whole(_without_overlaps(icons), bare, blots, strip.size) for part in _parted(icon)]
 
 
-def _whole(icons: list[Mark], unread: list[Mark], size: float) -> list[Mark]:
-    """An icon may be drawn in pieces. Two of one size, side by side, are two icons."""
-    pieces = [
-        mark
-        for mark in unread
-        if not is_under(mark, icons) and any(_gap(mark, icon) < _TOUCHING * size for icon in icons)
-    ]
+def _whole(icons: list[Mark], unread: list[Mark], blots: list[Mark], size: float) -> list[Mark]:
+    """An icon in the text's own ink may be drawn in pieces. Two of one size, side by side, are two icons."""
+    coloured = [icon for icon in icons if any(_gap(icon, blot) < 0 for blot in blots)]
+    icons = [icon for icon in icons if not any(icon is other for other in coloured)]
+    apart = (mark for mark in unread if not is_under(mark, [*icons, *coloured]))
+    pieces = [mark for mark in apart if any(_gap(mark, icon) < _TOUCHING * size for icon in icons)]
     whole: list[Mark] = []
     for mark in sorted([*icons, *pieces], key=lambda mark: mark.x):
         if whole and _gap(whole[-1], mark) < _TOUCHING * size:
             ratios = np.divide([mark.width, mark.height], [whole[-1].width, whole[-1].height])
             mark = _joined([whole.pop(), mark]) if abs(ratios - 1).max() > 0.15 else mark
         whole.append(mark)
-    return whole
+    return sorted([*whole, *coloured], key=lambda mark: mark.x)
 
 
 def _gap(one: Mark, other: Mark) -> int:

@@ -18,7 +18,7 @@ _MIDDLE = slice(_MARGIN + 12, _MARGIN + HEIGHT - 12)
 # Scanners and JPEG blur colour more than tone.
 _CHANNEL_WEIGHTS = np.array([[1, 0.5, 0.5]], np.float32)
 _INK_FROM = 0.47
-_SHORTEST_RULE = 3 * HEIGHT
+_SHORTEST_RULE, _THICKEST_RULE = 3 * HEIGHT, 7
 # In heights of a capital: how far accents and tails reach from the baseline.
 _ABOVE, _BELOW = 1.45, 0.5
 # Above this share of the ink's contrast, the ground's own variation may pass for ink.
@@ -89,7 +89,10 @@ class Strip:
         self.darkness = self._darkness(offsets[..., 0] > 0)
         is_ink = (self.darkness > 255 * _INK_FROM).view(np.uint8)
         # An underline or a rule that touches the letters would take them with it.
-        labels, stats = components(is_ink - morph(is_ink, cv2.MORPH_OPEN, _SHORTEST_RULE, 1))
+        is_broad = morph(
+            morph(is_ink, cv2.MORPH_OPEN, HEIGHT, _THICKEST_RULE), cv2.MORPH_DILATE, HEIGHT, _THICKEST_RULE
+        )
+        labels, stats = components(is_ink - (morph(is_ink, cv2.MORPH_OPEN, _SHORTEST_RULE, 1) > is_broad))
         self.labels: Array = labels.astype(np.uint16)
         self._boxes = np.column_stack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
         self._areas = stats[:, 4]
@@ -223,6 +226,11 @@ class Strip:
         is_cut = (top == 0) | (bottom == len(self.labels)) | (left == 0) | (right == self.labels.shape[1])
         # A letter may touch one of the next line, but only a frame runs on both ways, or a long way round.
         is_wall = is_cut & (((top < self.band.start) & (bottom > self.band.stop)) | (right - left > 2.5 * self.size))
+        is_wall |= (
+            (right - left > 3 * self.size)
+            & (bottom - top > 2.6 * self.size)
+            & ((left < self.left) | (right > self.right))
+        )
         is_flat = (right - left > np.where(is_level, 3, 1) * self.size) & (bottom - top < 0.3 * self.size)
         is_ours = (is_within | is_level) & ~is_wall & ~is_flat & (self._areas > self.size**2 / 200)
         is_ours[0] = is_wall[0] = False

@@ -137,6 +137,10 @@ def _chosen(stretch: _Stretch, transcript: Transcript, lexicon: Lexicon) -> tupl
     ):
         # Many faces draw I and l alike. Among capitals it is an I.
         return capitals, ALONE, None
+    # PP-OCRv6 hardly knows the ligature, and Tesseract does not invent it.
+    tied = re.sub("(?i)(œ)e", r"\1", theirs)
+    if "œ" in tied.lower() and is_real(tied, lexicon) and not numbers_in(ours + theirs):
+        return tied, ALONE, None
     if re.sub(r"(?<=\d)°$", "e", ours) == theirs and is_real(theirs, lexicon):
         return theirs, ALONE, None
     edits = _differences(ours, theirs)
@@ -151,8 +155,6 @@ def _chosen(stretch: _Stretch, transcript: Transcript, lexicon: Lexicon) -> tupl
         if has_spare_ink and len(new.strip()) > len(old.strip()) and re.search(r"[\w$]", new):
             merit = max(merit, 0 if re.search(r"[\d$]", new) else -_CLOSE)
         merit += _TESSERACT * sureness**3 if not old and new.isalpha() else 0
-        # PP-OCRv6 hardly knows the ligature, and Tesseract does not invent it.
-        merit = 0 if "œ" in new.lower() else merit
         adds_accent = fold(new) == fold(old) and old.isascii() and not new.isascii()
         drops_accent = fold(new) == fold(old) and new.isascii() and not old.isascii()
         merits.append(merit + (_ACCENT if adds_accent else -_ACCENT if drops_accent else _TESSERACT * sureness**3))
