@@ -21,7 +21,7 @@ done
 echo "Un Jet de VOL." | retirage fix --game infinity
 python -c "
 from pipeline.review.server import start_server
-from pipeline.workspace import Workspace
+from pipeline.storage.workspace import Workspace
 server, address = start_server(Workspace.find(), 0)
 for page in ('', 'static/review.js', 'doc/exemple-cartes/'):
     assert server.app.test_client().get(address + page).status_code == 200, page"
