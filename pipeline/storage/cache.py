@@ -82,6 +82,12 @@ class Cache:
         kept: Callable[[Result], Iterable[str]] = lambda result: (),
     ) -> Result:
         """`kept` names the files from `keep` that a result needs."""
+        # The work may change its inputs.
+        inputs = msgspec.Raw(msgspec.msgpack.encode(inputs))
+        result = self.find(inputs, result_type, kept)
+        return self.put(inputs, compute()) if result is None else result
+
+    def find(self, inputs: object, result_type: type[Result], kept: Callable[[Result], Iterable[str]]) -> Result | None:
         key, path = self._place(inputs)
         with contextlib.suppress(OSError):
             stored = path.read_bytes()
@@ -95,7 +101,10 @@ class Cache:
                         for used in (path, *(self.folder / name for name in kept(result))):
                             used.touch()
                         return result
-        result = compute()
+        return None
+
+    def put(self, inputs: object, result: Result) -> Result:
+        key, path = self._place(inputs)
         stored = msgspec.msgpack.encode((self._tracked, result))
         write_atomic(path, hashlib.sha256(key + stored).digest() + stored)
         return result

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.reading import Word
-from pipeline.ocr.scan.lines import vote
+from pipeline.ocr.scan.lines import vote, weigh
 from pipeline.ocr.scan.lines.engines import Transcript
 
 ALPHABET = ["", *" abcdefghijklmnopqrstuvwxyzéèêàûœIRS0123456789+-.,'"]
@@ -66,7 +66,7 @@ LINES = st.lists(st.sampled_from(["un", "dé", "1", "12", "+3", "-3", "carte", "
 def test_numbers_on_which_the_readers_differ_are_always_in_doubt(ours, theirs):
     one, other = " ".join(ours), " ".join(theirs)
     words = voted(one, other)
-    if vote.numbers_in(one) != vote.numbers_in(other) and vote.numbers_in(" ".join(word.text for word in words)):
+    if weigh.numbers_in(one) != weigh.numbers_in(other) and weigh.numbers_in(" ".join(word.text for word in words)):
         assert any(word.other is not None for word in words)
     if one == other:
         assert [(word.text, word.other) for word in words] == [(text, None) for text in ours]

@@ -3,13 +3,14 @@
 import hashlib
 import os
 from collections import deque
-from collections.abc import Callable, Generator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 
 from pipeline.language import DEFAULT, Language, detect_language, load_language
 from pipeline.language.lexicon import load_lexicon
@@ -23,15 +24,14 @@ from pipeline.ocr.scan.lines.reader import Reader
 from pipeline.ocr.scan.lines.tesseract import Tesseract
 from pipeline.ocr.scan.load.files import Page, count_pages, load_pages
 from pipeline.ocr.scan.load.textlayer import is_sound
-from pipeline.ocr.scan.page import PageReader
+from pipeline.ocr.scan.page import read_pages
 from pipeline.ocr.scan.records import PageScan
 from pipeline.storage.cache import Cache
 
 _WORDS_TO_TELL_THE_LANGUAGE = 25
 # Each takes some 150 MB. Further cores share the work on each page.
 _MOST_PAGES_AT_ONCE = 3
-# In bytes.
-_SMALL_PICTURE = 10_000_000
+_GROUP_BYTES, _LARGEST_GROUP = 12_000_000, 6
 
 
 def read_scans(
@@ -40,12 +40,11 @@ def read_scans(
     # The cores are shared out by page already.
     cv2.setNumThreads(1)
     count, jobs = count_pages(files), jobs or os.cpu_count() or 1
-    workers = min(jobs, count, _MOST_PAGES_AT_ONCE)
     language = load_language(settings.lang or DEFAULT)
     is_settled = settings.lang is not None
     pages: list[PageScan] = []
     while len(pages) < count:
-        with closing(_read_pages(files, settings, language, workers, -(-jobs // workers), cache)) as scans:
+        with closing(_read_pages(files, count, settings, language, jobs, cache)) as scans:
             for page in scans:
                 pages.append(page)
                 progress(len(pages) / count)
@@ -57,37 +56,64 @@ def read_scans(
                     language, pages = found, []
                     break
     models.release()
-    with closing(Tesseract(language.tesseract, jobs)) as tesseract:
-        return assembled(pages, settings, _reader(language, tesseract, 1), cache, min(jobs, _MOST_PAGES_AT_ONCE))
+    with (
+        ThreadPoolExecutor(min(jobs, _MOST_PAGES_AT_ONCE)) as pool,
+        closing(Tesseract(language.tesseract, jobs)) as tesseract,
+    ):
+        return assembled(pages, settings, _reader(language, tesseract, pool), cache)
 
 
-def _reader(language: Language, tesseract: Tesseract, threads: int) -> Reader:
-    return Reader(PaddleDetector(threads), PaddleReader(language, threads), tesseract, load_lexicon(language.code))
+def _reader(language: Language, tesseract: Tesseract, pool: Executor, threads: int = 1) -> Reader:
+    return Reader(PaddleDetector(threads), PaddleReader(language), tesseract, load_lexicon(language.code), pool)
 
 
 def _read_pages(
-    files: list[Path], settings: Settings, language: Language, workers: int, threads: int, cache: Cache
+    files: list[Path], count: int, settings: Settings, language: Language, jobs: int, cache: Cache
 ) -> Generator[PageScan, None, None]:
     """PDFium allows one thread only, so pages are loaded here, no further ahead than there are workers."""
 
-    def read(page: Page) -> PageScan:
-        pixels = (page.image.shape, hashlib.sha256(np.ascontiguousarray(page.image).data).digest(), page.pixel)
-        inputs = (pixels, page.layer, language.tesseract, settings.kind, settings.grid, settings.rotate)
-        scan = cache.get(inputs, PageScan, PageReader(page, settings, reader, cache).read, lambda scan: scan.kept)
-        scan.name = page.name
-        return scan
+    def read(group: list[Page]) -> list[PageScan]:
+        keys = [_inputs(page, settings, language) for page in group]
+        scans = {index: cache.find(key, PageScan, lambda scan: scan.kept) for index, key in enumerate(keys)}
+        new = [index for index, scan in scans.items() if scan is None]
+        for index, scan in zip(new, read_pages([group[i] for i in new], settings, reader, cache), strict=True):
+            scans[index] = cache.put(keys[index], scan)
+        return [replace(scan, name=page.name) for page, scan in zip(group, scans.values(), strict=True) if scan]
 
-    waiting: deque[Future[PageScan]] = deque()
-    with ThreadPoolExecutor(workers) as pool, closing(Tesseract(language.tesseract, threads)) as tesseract:
-        reader = _reader(language, tesseract, threads)
-        for page in load_pages(files, use_layer=not settings.force_ocr):
-            page.layer = page.layer if is_sound(page.layer, settings.lang and language.code) else []
-            waiting.append(pool.submit(read, page))
-            # A small picture may wait for a worker, so that none is ever idle.
-            ahead = workers + (page.image.size < _SMALL_PICTURE)
-            del page
-            while len(waiting) >= ahead:
-                yield waiting.popleft().result()
+    workers = min(jobs, count, _MOST_PAGES_AT_ONCE)
+    threads = -(-jobs // workers)
+    waiting: deque[Future[list[PageScan]]] = deque()
+    with (
+        ThreadPoolExecutor(jobs) as for_lines,
+        ThreadPoolExecutor(workers) as for_pages,
+        closing(Tesseract(language.tesseract, threads)) as tesseract,
+    ):
+        reader = _reader(language, tesseract, for_lines, threads)
+        for group in _groups(load_pages(files, use_layer=not settings.force_ocr), count, workers):
+            for page in group:
+                page.layer = page.layer if is_sound(page.layer, settings.lang and language.code) else []
+            waiting.append(for_pages.submit(read, group))
+            del page, group
+            while len(waiting) >= workers:
+                yield from waiting.popleft().result()
         while waiting:
-            tesseract.processes = -(-workers * threads // len(waiting))
-            yield waiting.popleft().result()
+            tesseract.processes = -(-jobs // len(waiting))
+            yield from waiting.popleft().result()
+
+
+def _groups(pages: Iterator[Page], count: int, workers: int) -> Iterator[list[Page]]:
+    """Small pictures go together, since Tesseract is slow to start. The first go alone, to tell the language."""
+    group: list[Page] = []
+    number = 0
+    while number < count:
+        group.append(next(pages))
+        number += 1
+        is_full = sum(page.image.size for page in group) > _GROUP_BYTES or len(group) == _LARGEST_GROUP
+        if number <= workers or is_full or len(group) * (workers - 1) >= count - number:
+            yield group
+            group = []
+
+
+def _inputs(page: Page, settings: Settings, language: Language) -> object:
+    pixels = (page.image.shape, hashlib.sha256(np.ascontiguousarray(page.image).data).digest(), page.pixel)
+    return pixels, page.layer, language.tesseract, settings.kind, settings.grid, settings.rotate

@@ -21,7 +21,7 @@ _TABLES_TO_A_PAGE = 1000
 
 
 def assembled(
-    pages: list[PageScan], settings: Settings, reader: Reader, cache: Cache, workers: int
+    pages: list[PageScan], settings: Settings, reader: Reader, cache: Cache
 ) -> tuple[Reading, dict[str, str]]:
     """The reading, and the name in the cache of each picture that it refers to."""
     phrases = [phrase for page in pages for phrase in page.all_phrases]
@@ -50,7 +50,7 @@ def assembled(
         else:
             icons.name([phrase for phrase in page.phrases if phrase.is_legible])
             reading.regions += _on_page(sheet_regions(page.phrases, page.tables, page.level_rules, language), number)
-    cards = read_deck(faces, icons, reader, workers)
+    cards = read_deck(faces, icons, reader)
     reading.regions = sorted(
         [*reading.regions, *(card for card in cards if card.paragraphs)], key=lambda region: region.origin.page
     )

@@ -1,8 +1,9 @@
 """One page, from pixels to the phrases of each card or of the whole sheet."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -35,7 +36,7 @@ from pipeline.ocr.scan.load.merge_layer import from_layer, words_in
 from pipeline.ocr.scan.overlay import overlay
 from pipeline.ocr.scan.records import GLANCE, CardScan, PageScan
 from pipeline.ocr.scan.tables.cells import lines_in_cells
-from pipeline.ocr.scan.tables.rules import find_rules, find_tables, is_mostly_tables
+from pipeline.ocr.scan.tables.rules import find_rulings, find_tables, is_mostly_tables
 from pipeline.storage.cache import Cache
 
 # Longer sides in pixels: at which the detector looks at a page and at a card, at which cards and tables are sought,
@@ -51,19 +52,45 @@ _SMALLEST_PAGE = 32
 _FEWEST_WORDS_OF_A_DIGITAL_PAGE = 20
 _NARROWEST_SHEET = 180
 _CARD_MILLIMETRES = (25, 220)
+_AROUND_A_STRAY_LINE = (-20, -12, 20, 12)
+
+
+class _Unread(NamedTuple):
+    span: Span
+    # Where its phrases go, and their panel.
+    owner: list[Phrase]
+    panel: int = 0
+
+
+def read_pages(pages: list[Page], settings: Settings, reader: Reader, cache: Cache) -> list[PageScan]:
+    """The lines of all the pages go to the reader in one stream."""
+    cutters = [_PageCutter(page, settings, reader, cache) for page in pages]
+    owners = []
+
+    def spans() -> Iterator[Span]:
+        for line in chain.from_iterable(cutter.lines() for cutter in cutters):
+            owners.append((line.owner, line.panel))
+            yield line.span
+
+    for phrases, (owner, panel) in zip(reader.read(spans()), owners, strict=True):
+        owner += [replace(phrase, panel=panel) for phrase in phrases]
+    return [cutter.scan for cutter in cutters]
 
 
 @dataclass
-class PageReader:
+class _PageCutter:
     page: Page
     settings: Settings
     reader: Reader
     cache: Cache
+    scan: PageScan = field(init=False)
 
-    def read(self) -> PageScan:
+    def lines(self) -> Iterator[_Unread]:
+        """Fills `scan` with all but the words of these lines."""
         image, settings = self.page.image, self.settings
         if min(image.shape[:2]) < _SMALLEST_PAGE:
-            return PageScan(self.cache.keep(overlay(View.of(image), [], are_cards=True)), View.of(image).size, [])
+            self._lines: list[Array] = []
+            return self._cards(View.of(image), [])
         self._look = _CARD_LOOK if max(image.shape) <= _SMALL_PICTURE else _PAGE_LOOK
         self._lines = self.reader.detector.find(image, self._look)
         turns = straighten.quarter_turns(image, self._lines, self.reader.signs)
@@ -122,46 +149,27 @@ class PageReader:
             quads = cardfinder.single_card(small, lines, is_deck) or quads
         return [quad / scale for quad in quads]
 
-    def _cards(self, view: View, quads: list[Array]) -> PageScan:
-        page = PageScan(self.cache.keep(overlay(view, quads, are_cards=True)), view.size, [])
-        # Where each line's phrases go, and their panel.
-        owners: list[tuple[list[Phrase], int]] = []
-
-        def unread() -> Iterator[Span]:
-            for quad in quads:
-                card, lines = self._upright(view.flattened(quad), is_loose=_is_loose(quad, quads))
-                panels = Panels(card.image)
-                phrases, lines = self._typed(card, lines)
-                for phrase in phrases:
-                    phrase.panel = panels.around(phrase.box)
-                tiny = cv2.resize(grey(card.image), GLANCE, interpolation=cv2.INTER_AREA).tobytes()
-                crop = self.cache.keep(png(card.image))
-                page.cards.append(
-                    CardScan(
-                        phrases,
-                        crop,
-                        card.size,
-                        bounds(quad),
-                        self._millimetres(card),
-                        tiny,
-                        cardfinder.is_plain(card.image),
-                    )
-                )
-                for span in panels.lines(upright_options(card.image, lines, self.reader.signs)):
-                    owners.append((phrases, panels.around(bounds(span.strip.quad))))
-                    yield span
-            for line in moved(self._lines, view):
-                if not any(_is_in(line, quad) for quad in quads):
-                    margin = view.flattened(corners(np.add(bounds(line), [-20, -12, 20, 12])))
-                    phrases, lines = self._typed(margin, moved(self._lines, margin))
-                    page.phrases += phrases
-                    for own in lines[:1]:
-                        owners.append((page.phrases, 0))
-                        yield Span.of(margin.image, own)
-
-        for phrases, (owner, panel) in zip(self.reader.read(unread()), owners, strict=True):
-            owner += [replace(phrase, panel=panel) for phrase in phrases]
-        return page
+    def _cards(self, view: View, quads: list[Array]) -> Iterator[_Unread]:
+        self.scan = PageScan(self.cache.keep(overlay(view, quads, are_cards=True)), view.size, [])
+        for quad in quads:
+            card, lines = self._upright(view.flattened(quad), is_loose=_is_loose(quad, quads))
+            panels = Panels(card.image)
+            phrases, lines = self._typed(card, lines)
+            for phrase in phrases:
+                phrase.panel = panels.around(phrase.box)
+            tiny = cv2.resize(grey(card.image), GLANCE, interpolation=cv2.INTER_AREA).tobytes()
+            crop, is_plain = self.cache.keep(png(card.image)), cardfinder.is_plain(card.image)
+            self.scan.cards.append(
+                CardScan(phrases, crop, card.size, bounds(quad), self._millimetres(card), tiny, is_plain)
+            )
+            for span in panels.lines(upright_options(card.image, lines, self.reader.signs)):
+                yield _Unread(span, phrases, panels.around(bounds(span.strip.quad)))
+        for line in moved(self._lines, view):
+            if not any(_is_in(line, quad) for quad in quads):
+                margin = view.flattened(corners(np.add(bounds(line), _AROUND_A_STRAY_LINE)))
+                phrases, lines = self._typed(margin, moved(self._lines, margin))
+                self.scan.phrases += phrases
+                yield from (_Unread(Span.of(margin.image, own), self.scan.phrases) for own in lines[:1])
 
     def _upright(self, card: View, is_loose: bool) -> tuple[View, list[Array]]:
         """A loose card may lie any way up. The detector looks at it again, unless it was seen well enough."""
@@ -196,10 +204,10 @@ class PageReader:
             else None
         )
 
-    def _sheet(self, view: View) -> PageScan:
+    def _sheet(self, view: View) -> Iterator[_Unread]:
         if (scale := _SHEET_SIDE / max(view.size)) > 1.1:
             view = view.flattened(corners((0, 0, *view.size)), scale)
-        level, upright = find_rules(view.image)
+        level, upright = find_rulings(view.image)
         tables = find_tables(level, upright) if self.settings.kind != "text" else []
         cells = [cell for table in tables for cell in table]
         lines = moved(self._lines, view)
@@ -209,10 +217,10 @@ class PageReader:
         loose = [line for line in lines if not any(holds(cell.box, centre(bounds(line))) for cell in cells)]
         in_cells = lines_in_cells(view.image, lines, cells, [phrase.box for phrase in phrases])
         spans = chain(whole_lines(view.image, upright_options(view.image, loose, self.reader.signs)), in_cells)
-        phrases += [phrase for line in self.reader.read(spans) for phrase in line]
         rules = [(x, y, x + width, y + height) for x, y, width, height, _ in components(level)[1][1:].tolist()]
         drawn = overlay(view, [corners(cell.box) for cell in cells], are_cards=False)
-        return PageScan(self.cache.keep(drawn), view.size, phrases, [], tables, rules)
+        self.scan = PageScan(self.cache.keep(drawn), view.size, phrases, [], tables, rules)
+        return (_Unread(span, phrases) for span in spans)
 
 
 def _is_loose(quad: Array, quads: list[Array]) -> bool:

@@ -5,7 +5,7 @@ import re
 from rapidfuzz import fuzz
 
 from pipeline.ocr.lines import ends_sentence
-from pipeline.ocr.scan.cards.lattice import likeness
+from pipeline.ocr.scan.cards.lattice import sameness
 from pipeline.ocr.scan.records import CardScan, PageScan
 
 _SAME_PICTURE = 0.8
@@ -19,7 +19,7 @@ def pages_of_backs(pages: list[PageScan]) -> list[int]:
     """Backs are all alike and carry no sentence. With words on them, they must follow a page of fronts."""
     backs: list[int] = []
     for number, page in enumerate(pages, 1):
-        if not page.cards or likeness([card.glance for card in page.cards], 16) < _SAME_PICTURE:
+        if not page.cards or sameness([card.glance for card in page.cards], 16) < _SAME_PICTURE:
             continue
         texts = [card.text for card in page.cards]
         fronts = [card for other in pages[max(0, number - 2) : number - 1] for card in other.cards]
@@ -28,7 +28,7 @@ def pages_of_backs(pages: list[PageScan]) -> list[int]:
             all(fuzz.ratio(texts[0], text) > 70 for text in texts) and len(texts[0].split()) <= _MOST_WORDS_ON_A_BACK
         )
         is_unlike_fronts = bool(fronts) and all(
-            likeness([page.cards[0].glance, front.glance], 16) < _SAME_PICTURE for front in fronts
+            sameness([page.cards[0].glance, front.glance], 16) < _SAME_PICTURE for front in fronts
         )
         has_sentence = len(texts[0].split()) > 3 and any(
             ends_sentence(p.text) for card in page.cards for p in card.phrases

@@ -5,7 +5,7 @@ from itertools import pairwise, product
 import cv2
 import numpy as np
 
-from pipeline.ocr.scan.cards.lattice import find_lattice, likeness
+from pipeline.ocr.scan.cards.lattice import find_lattice, sameness
 from pipeline.ocr.scan.cards.shapes import Shape, edges_of, find_shapes
 from pipeline.ocr.scan.geometry import Array, View, bounds, corners, grey, mapped, morph, quad_size, runs
 
@@ -85,7 +85,7 @@ def may_hold_several(image: Array, lines: Array) -> bool:
     """Not if its text runs right across it, unless its upper half is like its lower one."""
     tones = grey(image)
     runs_across = (lines[:, 2] - lines[:, 0]).max() > _ACROSS * tones.shape[1]
-    return not runs_across or likeness(np.array_split(tones, 2)) > _SAME_DESIGN
+    return not runs_across or sameness(np.array_split(tones, 2)) > _SAME_DESIGN
 
 
 def is_plain(card: Array) -> bool:
@@ -104,7 +104,7 @@ def are_several(image: Array, quads: list[Array], lines: Array) -> bool:
         glances.append(grey(view.image))
     is_side_by_side = np.ptp([quad[:, 0].mean() for quad in quads]) > quad_size(quads[0])[0] / 2
     is_in_step = np.isfinite(starts).all() and np.ptp(starts) < _SAME_START
-    cues = [is_in_step, is_side_by_side, likeness(glances) > _SAME_DESIGN, len(quads) > 3]
+    cues = [is_in_step, is_side_by_side, sameness(glances) > _SAME_DESIGN, len(quads) > 3]
     return sum(map(bool, cues)) >= 2
 
 

@@ -151,7 +151,7 @@ def _are_alike(cells: list[Box], tones: Array, lines: Array) -> bool:
     for left, top, right, bottom in cells:
         inside = (middles >= (left, top)).all(axis=1) & (middles < (right, bottom)).all(axis=1)
         starts.append((lines[inside, 1].min() - top) / (bottom - top) if inside.any() else np.nan)
-    alike = likeness([tones[top:bottom, left:right] for left, top, right, bottom in cells])
+    alike = sameness([tones[top:bottom, left:right] for left, top, right, bottom in cells])
     if np.isnan(starts).mean() < 0.2 and np.mean(abs(np.array(starts) - np.nanmedian(starts)) < 0.07) >= 0.7:
         # The halves of one card may each open with a bar of text.
         return len(cells) != 2 or cells[0][1] == cells[1][1] or alike > 0.4
@@ -185,7 +185,7 @@ def _cuts_through_cards(xs: Array, ys: Array, layout: Array) -> bool:
     return is_parted(rows, 1, 0) or is_parted(columns, 0, 1)
 
 
-def likeness(pictures: list[Array], detail: int = 12) -> float:
+def sameness(pictures: list[Array], detail: int = 12) -> float:
     """The correlation of the grey picture that is least like the first, at a glance."""
     small = np.array([cv2.resize(p, (detail, detail), interpolation=cv2.INTER_AREA).ravel() for p in pictures], float)
     small -= small.mean(axis=1, keepdims=True)

@@ -1,7 +1,6 @@
 """Numbers that stand alone. One is believed where other cards have theirs, or where it is plain."""
 
 import re
-from concurrent.futures import Executor
 
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Box
@@ -20,9 +19,9 @@ _SHAPES, _EYES = ("1", "0", "10", "X"), "00"
 _SAMPLE = 8
 
 
-def find_badges(faces: list[Face], reader: Reader, pool: Executor) -> None:
+def find_badges(faces: list[Face], reader: Reader) -> None:
     scanned = [face for face in faces if not any(phrase.is_typed for phrase in face.scan.phrases)]
-    found = _search(scanned, reader, pool)
+    found = _search(scanned, reader)
     zones = zones_of(
         (face, each.phrase.box, each) for face in faces for each in _with_detected(face, found.get(face, []))
     )
@@ -33,7 +32,7 @@ def find_badges(faces: list[Face], reader: Reader, pool: Executor) -> None:
         zone.members = [(face, each) for face, each in zone.members if each.picture is None or each not in holes]
     seen = [(zone, *member) for zone in zones for member in zone.members if zone in shared or member[1].is_plain]
     usual = [zone for zone in shared if len(zone.faces) >= _SHARED * len(faces)]
-    late = [each for own in pool.map(lambda face: _second_look(face, usual, reader), scanned) for each in own]
+    late = [each for own in reader.pool.map(lambda face: _second_look(face, usual, reader), scanned) for each in own]
     reader.confirm([(each.phrase.words[0], each.picture) for *_, each in (*seen, *late) if each.picture is not None])
     # A guess must be borne out, unless nearly every card has a number there.
     seen += [
@@ -47,9 +46,11 @@ def find_badges(faces: list[Face], reader: Reader, pool: Executor) -> None:
             _add(face, figure, is_shared=zone in shared)
 
 
-def _search(faces: list[Face], reader: Reader, pool: Executor) -> dict[Face, list[Figure]]:
+def _search(faces: list[Face], reader: Reader) -> dict[Face, list[Figure]]:
     def search(some: list[Face]) -> dict[Face, list[Figure]]:
-        return dict(zip(some, pool.map(lambda f: find_figures(f.picture(), _taken(f), reader), some), strict=True))
+        return dict(
+            zip(some, reader.pool.map(lambda f: find_figures(f.picture(), _taken(f), reader), some), strict=True)
+        )
 
     found = search(faces[:: max(1, len(faces) // _SAMPLE)])
     has_numbers = any(figure.is_plain for figures in found.values() for figure in figures)

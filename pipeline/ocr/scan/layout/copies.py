@@ -5,10 +5,10 @@ from rapidfuzz.distance import Levenshtein
 
 from pipeline.language.lexicon import Lexicon
 from pipeline.model.reading import Word
-from pipeline.ocr.scan.cards.lattice import likeness
+from pipeline.ocr.scan.cards.lattice import sameness
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.lines.phrase import UNREADABLE, is_sure
-from pipeline.ocr.scan.lines.vote import is_real, numbers_in
+from pipeline.ocr.scan.lines.weigh import is_real, numbers_in
 
 _SAME_TEXT, _SAME_PICTURE, _SAME_WORD = 85, 0.85, 70
 
@@ -19,7 +19,7 @@ def compare_copies(faces: list[Face], lexicon: Lexicon) -> None:
         text = " ".join(word.text for word in _words(face))
         alike = (family for other, family in families if fuzz.ratio(text, other, score_cutoff=_SAME_TEXT))
         if family := next(
-            (f for f in alike if likeness([f[0].scan.glance, face.scan.glance], 24) > _SAME_PICTURE), None
+            (f for f in alike if sameness([f[0].scan.glance, face.scan.glance], 24) > _SAME_PICTURE), None
         ):
             family.append(face)
         else:

@@ -1,7 +1,5 @@
 """Reads a deck's cards together, since they share a layout."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 from pipeline.model.reading import Region
 from pipeline.ocr.scan.layout import fields, roles
 from pipeline.ocr.scan.layout.badges import find_badges
@@ -16,22 +14,21 @@ from pipeline.ocr.scan.layout.zones import line_up
 from pipeline.ocr.scan.lines.reader import Reader
 
 
-def read_deck(faces: list[Face], icons: IconSet, reader: Reader, workers: int) -> list[Region]:
-    with ThreadPoolExecutor(workers) as pool:
-        for is_landscape in {face.is_landscape for face in faces}:
-            _give_parts([face for face in faces if face.is_landscape == is_landscape], reader, pool)
-        compare_copies(faces, reader.lexicon)
-        printed = []
-        for face in faces:
-            named = [*face.title, *(phrase for field in face.fields for phrase in field.phrases)]
-            for phrase in named:
-                without_emblems(phrase)
-            printed += [*face.rules, *named]
-        icons.name(printed)
-        return list(pool.map(lambda face: card_region(face, reader.lexicon.language), faces))
+def read_deck(faces: list[Face], icons: IconSet, reader: Reader) -> list[Region]:
+    for is_landscape in {face.is_landscape for face in faces}:
+        _give_parts([face for face in faces if face.is_landscape == is_landscape], reader)
+    compare_copies(faces, reader.lexicon)
+    printed = []
+    for face in faces:
+        named = [*face.title, *(phrase for field in face.fields for phrase in field.phrases)]
+        for phrase in named:
+            without_emblems(phrase)
+        printed += [*face.rules, *named]
+    icons.name(printed)
+    return list(reader.pool.map(lambda face: card_region(face, reader.lexicon.language), faces))
 
 
-def _give_parts(faces: list[Face], reader: Reader, pool: ThreadPoolExecutor) -> None:
+def _give_parts(faces: list[Face], reader: Reader) -> None:
     line_up(faces)
     for face in faces:
         face.scan.phrases = [phrase for phrase in face.scan.phrases if not face.is_on_the_cut(phrase.box)]
@@ -41,6 +38,6 @@ def _give_parts(faces: list[Face], reader: Reader, pool: ThreadPoolExecutor) -> 
     find_titles(faces, sizes)
     roles.find_rules(faces, sizes)
     find_type_lines(faces, reader.lexicon.language)
-    find_badges(faces, reader, pool)
+    find_badges(faces, reader)
     fields.find_lines(faces, sizes, reader.lexicon)
     find_numbering(faces, fields.name_fields(faces))

@@ -157,6 +157,8 @@ def _is_in_the_flow(face: Face, block: list[Phrase], size: float) -> bool:
     is_a_drawing = not re.search(r"[\w+]", first.text) and bottom - top > _TALLEST_ICON * size
     if is_a_drawing or (face.title and top < centre(face.title[0].box)[1] < text_top):
         return False
+    if face.shares(box)[1] > _FOOT and not any(_same_ground(first, line) for line in face.rules):
+        return False
     if is_beside or (is_within and (mates or any(_same_ground(first, line) for line in near))):
         return True
     is_aligned = abs(left - text_left) < 1.5 * size or abs(left + right - text_left - text_right) / 2 < 1.5 * size

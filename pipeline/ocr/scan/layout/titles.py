@@ -4,22 +4,33 @@ import re
 import statistics
 from collections import Counter
 from itertools import pairwise
+from operator import itemgetter
 
 from pipeline.ocr.lines import ends_sentence, is_in_capitals, opens_with_label
 from pipeline.ocr.scan.geometry import centre, colour_distance
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import pitch
 from pipeline.ocr.scan.layout.zones import coverage, share_at
-from pipeline.ocr.scan.lines.phrase import UNREADABLE, Phrase
+from pipeline.ocr.scan.lines.phrase import UNREADABLE, Phrase, is_sure
 from pipeline.text.normalise import slug
 
-_STANDS_OUT = 0.5
+# Merits: the least of a title; of standing where the other cards have theirs; and of being printed on many cards.
+_STANDS_OUT, _IN_PLACE, _COMMON = 0.5, 2.5, -1.5
+# Of being twice as large as the rules, which counts up to a point; and of each line above it, likewise.
+_TWICE_AS_LARGE, _LARGE_ENOUGH = 4, 0.7
+_LINE_ABOVE, _MOST_ABOVE = -0.5, 5
 # What is printed on this many cards is a type or a label, rather than a name.
 _RECURRING = 3
 _MOST_LINES = 3
 _OTHER_INK = 70
-# Type this much larger than the rules is display type, whose lines may differ in size.
+# Type this much larger than the rules is display type, whose lines may differ in size and in weight.
 _DISPLAY = 1.5
+# As shares: how far the lines of one title may differ in weight, if they are set like the rules and if not; in size.
+_PLAIN_WEIGHTS, _WEIGHTS, _SIZES = 0.16, 0.35, 0.34
+# In heights of a capital: from one line of a title to the next, and from one line of a sentence to the next.
+_TITLE_PITCH, _SENTENCE_PITCH = (-0.3, 2.1), 2.3
+# Lettering in the art seldom reads as more letters than this.
+_FEW_LETTERS = 3
 
 
 def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
@@ -28,24 +39,25 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
     counts = Counter(text for face in distinct for text in {slug(phrase.text) for phrase in face.scan.phrases})
     recurring = {text for text, count in counts.items() if count >= _RECURRING}
     merits = {face: _merits(face, sizes[face]) for face in faces}
-
-    def best(face: Face, bonuses: list[float]) -> Phrase | None:
-        options = [(merit + bonus, phrase) for (merit, phrase), bonus in zip(merits[face], bonuses, strict=True)]
-        options = [(merit - 1.5 * (slug(p.text) in recurring), p) for merit, p in options if merit >= _STANDS_OUT]
-        return max(options, key=lambda option: option[0])[1] if options else None
-
-    firsts = {face: best(face, [0] * len(merits[face])) for face in faces}
-    usual = coverage(faces, ((face, phrase.box) for face, phrase in firsts.items() if phrase))
-    for face in faces:
-        bonuses = [2.5 * share_at(usual, face, phrase.box) if len(faces) > 2 else 0 for _, phrase in merits[face]]
-        if first := best(face, bonuses):
-            others = [
-                p
-                for _, p in merits[face]
-                if p is not first
-                and (recurring.isdisjoint([slug(p.text), slug(max(p.text.split(), key=len))]) or _is_one_with(first, p))
-            ]
-            face.title = _whole_title(first, others, sizes[face])
+    options = {
+        face: [(merit + _COMMON if slug(p.text) in recurring else merit, p) for merit, p in own if merit >= _STANDS_OUT]
+        for face, own in merits.items()
+    }
+    usual = coverage(faces, ((face, max(own, key=itemgetter(0))[1].box) for face, own in options.items() if own))
+    for face in (face for face in faces if options[face]):
+        bonus = _IN_PLACE if len(faces) >= _RECURRING else 0
+        placed = [(merit + bonus * share_at(usual, face, phrase.box), phrase) for merit, phrase in options[face]]
+        first = max(placed, key=itemgetter(0))[1]
+        others = [
+            p
+            for _, p in merits[face]
+            if p is not first
+            and (recurring.isdisjoint([slug(p.text), slug(max(p.text.split(), key=len))]) or _is_one_with(first, p))
+        ]
+        face.title = _whole_title(first, others, sizes[face])
+        for line in face.title:
+            if len(line.text) <= _FEW_LETTERS and not line.is_on_calm_ground and not is_sure(line.words[0]):
+                line.words[0].other = line.words[0].other or ""
 
 
 def _is_one_with(first: Phrase, other: Phrase) -> bool:
@@ -74,10 +86,8 @@ def _merits(face: Face, size: float) -> list[tuple[float, Phrase]]:
             (-1.5, text[0].islower()),
             (-3.0, text[0] in "+-•" or UNREADABLE in text[1:-1]),
         ]
-        merit = (
-            4 * min(0.7, phrase.size / size - 1) - 0.5 * min(above, 5) + sum(worth for worth, holds in cues if holds)
-        )
-        merits.append((merit, phrase))
+        merit = _TWICE_AS_LARGE * min(_LARGE_ENOUGH, phrase.size / size - 1) + _LINE_ABOVE * min(above, _MOST_ABOVE)
+        merits.append((merit + sum(worth for worth, holds in cues if holds), phrase))
     return merits
 
 
@@ -87,7 +97,7 @@ def _opens_a_sentence(phrase: Phrase, below: list[Phrase]) -> bool:
         if (
             not lower.text[0].islower()
             or abs(lower.size / phrase.size - 1) > 0.3
-            or pitch(upper, lower) > 2.3 * phrase.size
+            or pitch(upper, lower) > _SENTENCE_PITCH * phrase.size
         ):
             return False
         if re.search(r"\w\w\.", lower.text):
@@ -110,24 +120,21 @@ def _whole_title(first: Phrase, others: list[Phrase], size: float) -> list[Phras
 def _is_set_alike(upper: Phrase, lower: Phrase, size: float) -> bool:
     smaller, larger = sorted([upper.size, lower.size])
     reach = (upper.box[2] - upper.box[0] + lower.box[2] - lower.box[0]) / 2 + larger
-    is_close = (
-        -0.3 * larger < pitch(upper, lower) < 2.1 * larger and abs(centre(upper.box)[0] - centre(lower.box)[0]) < reach
-    )
-    same_case = is_in_capitals(upper.text) == is_in_capitals(lower.text) or min(len(upper.text), len(lower.text)) < 4
+    is_close = _TITLE_PITCH[0] * larger < pitch(upper, lower) < _TITLE_PITCH[1] * larger
+    is_close &= abs(centre(upper.box)[0] - centre(lower.box)[0]) < reach
+    is_short = min(len(upper.text), len(lower.text)) <= _FEW_LETTERS
+    is_display = smaller > _DISPLAY * size
     is_rule = (
-        UNREADABLE in lower.text.strip(f"{UNREADABLE} " if smaller > _DISPLAY * size else "")
+        UNREADABLE in lower.text.strip(f"{UNREADABLE} " if is_display else "")
         or lower.text[0] == "+"
         or (ends_sentence(lower.text) and not lower.text.endswith(("!", "?")))
     )
-    if not is_close or not same_case or is_rule:
+    if not is_close or is_rule or not (is_short or is_in_capitals(upper.text) == is_in_capitals(lower.text)):
         return False
-    if smaller > _DISPLAY * size and (
-        upper.panel != lower.panel or not (upper.is_on_calm_ground and lower.is_on_calm_ground)
-    ):
-        return is_in_capitals(upper.text) or colour_distance(upper.lettering.ink, lower.lettering.ink) < _OTHER_INK
-    same_weight = (
-        abs(upper.weight - lower.weight)
-        <= (0.16 if smaller < 1.2 * size and not is_in_capitals(lower.text) else 0.35) * upper.weight
-    )
     same_ink = colour_distance(upper.lettering.ink, lower.lettering.ink) < _OTHER_INK
-    return same_weight and same_ink and upper.words[0].bold == lower.words[0].bold and smaller > 0.66 * larger
+    if is_display and (upper.panel != lower.panel or not (upper.is_on_calm_ground and lower.is_on_calm_ground)):
+        return is_in_capitals(upper.text) or same_ink
+    is_like_the_rules = smaller < 1.2 * size and not is_in_capitals(lower.text)
+    same_weight = abs(upper.weight - lower.weight) <= (_PLAIN_WEIGHTS if is_like_the_rules else _WEIGHTS) * upper.weight
+    same_face = upper.words[0].bold == lower.words[0].bold and (same_weight or (is_display and not lower.is_typed))
+    return same_face and same_ink and smaller > (1 - _SIZES) * larger

@@ -9,11 +9,12 @@ from rapidfuzz.distance import Levenshtein
 from pipeline.language.lexicon import Lexicon
 from pipeline.model.reading import Word
 from pipeline.ocr.scan.geometry import Array
-from pipeline.ocr.scan.lines import pictograms, pictures, vote
+from pipeline.ocr.scan.lines import pictograms, pictures
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.focus import Line
 from pipeline.ocr.scan.lines.phrase import AS_DIGITS
 from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark, Strip
+from pipeline.ocr.scan.lines.weigh import fold_each, is_real
 
 _FEWEST_WORDS = _FEWEST_LETTERS = 3
 # The chance of a sign that can hardly be anything else, and of one that was read by itself.
@@ -98,7 +99,7 @@ def vouched(signs: list[Sign], theirs: list[Word], lexicon: Lexicon) -> set[Sign
     """The signs that are part of a word, that Tesseract read too, or that can hardly be anything else."""
     ours, other = "".join(sign.text for sign in signs), " ".join(word.text for word in theirs)
     places = {at for word in re.finditer(r"[^\W\d]{2,}", ours) for at in range(*word.span())}
-    for block in Levenshtein.opcodes(vote.fold_each(ours), vote.fold_each(other)).as_matching_blocks():
+    for block in Levenshtein.opcodes(fold_each(ours), fold_each(other)).as_matching_blocks():
         places.update(range(block.a, block.a + block.size))
-    places.update(at for at, sign in enumerate(signs) if sign.chance > _SURE_SIGN and vote.is_real(sign.text, lexicon))
+    places.update(at for at, sign in enumerate(signs) if sign.chance > _SURE_SIGN and is_real(sign.text, lexicon))
     return {signs[at] for at in places}

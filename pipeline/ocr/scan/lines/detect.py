@@ -18,7 +18,7 @@ _GROWTH = 1.6
 # A core that is less long than this, for its height, does not show its slant.
 _SLANT_SHOWS = 2.2
 # The network takes 350 MB for a million pixels, so a large picture is looked at in bands that overlap.
-_MOST_PIXELS, _OVERLAP = 460_000, 32
+_MOST_PIXELS, _OVERLAP = 340_000, 32
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,18 @@ from itertools import pairwise
 
 from pipeline.language.lexicon import Lexicon
 from pipeline.model.reading import Word
-from pipeline.ocr.scan.lines import pictograms, vote
+from pipeline.ocr.scan.geometry import Array
+from pipeline.ocr.scan.lines import pictograms
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.phrase import Cutout
 from pipeline.ocr.scan.lines.spans import Span
 from pipeline.ocr.scan.lines.strip import SPACE, Mark
+from pipeline.ocr.scan.lines.weigh import is_real
 
 # One reading is enough for real words that Tesseract is this sure of, on a ground this even.
 _SURE, _BARE = 88, 0.08
-_SURE_OF_AN_ELISION = 65
+_SURE_OF_A_LONG_WORD, _LONG_WORD = 75, 6
+_SURE_OF_AN_ELISION = 45
 _FEWEST_PLAIN_WORDS = 3
 _PLAIN_WORD = re.compile(r"\(?[^\W\d_]+(?:['-][^\W\d_]+)*[.,:;)-]*|[:;!?]")
 
@@ -33,6 +36,8 @@ class Line:
     skipped: list[Sign] = field(default_factory=list)
     icons: list[Mark] = field(default_factory=list)
     cutouts: list[Cutout] = field(default_factory=list)
+    # Those that its icons bear, each with a picture for Tesseract to confirm.
+    values: list[tuple[Word, Array]] = field(default_factory=list)
 
 
 def narrow(line: Line, lexicon: Lexicon) -> bool:
@@ -55,12 +60,13 @@ def narrow(line: Line, lexicon: Lexicon) -> bool:
         # A word that a line's end has broken is half a word.
         is_whole = not (index == 0 and word.text[0].islower()) and not word.text.endswith("-")
         # Tesseract is never sure of an elision. After one, it may take an I for an i.
-        least = _SURE_OF_AN_ELISION if re.search(r"\w'[^iIl]", word.text) else _SURE
+        least = _SURE_OF_A_LONG_WORD if is_whole and len(word.text) >= _LONG_WORD else _SURE
+        least = _SURE_OF_AN_ELISION if re.search(r"\w'[^iIl]", word.text) else least
         is_plain = _PLAIN_WORD.fullmatch(word.text) and (word.confidence or 0) >= least
         # More marks than characters means that something was passed over.
         is_all_read = sum(left <= x < right for x in xs) <= len(word.text) < 2 * sum(left <= x < right for x in xs) + 2
-        is_tinted = any(left < blot.x < right and len(word.text) < 4 for blot in line.span.blots)
-        if not (is_plain and is_all_read and not is_tinted and (not is_whole or vote.is_real(word.text, lexicon))):
+        is_tinted = any(left < blot.x < right and 0 < len(word.text.strip(":;")) < 4 for blot in line.span.blots)
+        if not (is_plain and is_all_read and not is_tinted and (not is_whole or is_real(word.text, lexicon))):
             doubtful.append(index)
     if not doubtful:
         line.before = words

@@ -14,7 +14,7 @@ _OPENING = Lock()
 _ERRORS_ONLY = 3
 
 
-def network(kind: str, threads: int) -> Any:
+def network(kind: str, threads: int = 1) -> Any:
     """`kind` is "det" or "rec". Threads may share it."""
     with _OPENING:
         return _opened(kind, threads)

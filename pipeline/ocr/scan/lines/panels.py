@@ -23,7 +23,7 @@ _EDGE = (45, 110)
 # A detection is trusted as a line from this many times as long as high, and this many marks.
 _LONG, _FEWEST_MARKS = 2.0, 4
 # In heights of the capitals around: how tall stray ink is, how far from the text, and how far apart in one row.
-_SHORTEST, _TALLEST, _FURTHEST, _SPACE = 0.5, 4.8, 3.5, 1.3
+_SHORTEST, _TALLEST, _FURTHEST, _SPACE = 0.5, 5.5, 3.5, 1.3
 _FAINTEST = 0.45
 
 
@@ -57,7 +57,7 @@ class Panels:
         for row in rows:
             # Of two cuts of the same short line, the wider has more of it.
             same = [span for span in spans if not _is_long(span) and overlap(row, bounds(span.strip.quad))]
-            if all(quad_size(span.strip.quad)[0] < 1.3 * (row[2] - row[0]) for span in same):
+            if all(quad_size(each.strip.quad)[0] < 1.3 * (row[2] - row[0]) for each in same if each.strip.is_clear):
                 spans = [
                     *(span for span in spans if not any(span is each for each in same)),
                     Span.of(self._image, corners(row)),

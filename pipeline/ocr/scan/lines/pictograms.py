@@ -129,7 +129,11 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
         strokes = [m.thickness for m in strip.marks if blot.box[0] <= m.x <= blot.box[2]]
         is_stroke = max(strokes, default=0) < _SOLID * strip.size and blot.height < 1.45 * strip.size
         is_stroke &= blot.thickness < (1.15 if letters_in(blot) else _SOLID) * strip.size
-        found = read_at(blot)
+        # A reader may place a digit on the icon that follows it.
+        bare = [
+            m for m in strip.marks if m.height > _SHORTEST * strip.size and not read_at(m) and not is_under(m, [blot])
+        ]
+        found = [sign for sign in read_at(blot) if not any(abs(m.x - sign.x) < _SHORTEST * strip.size for m in bare)]
         return (
             letters_in(blot) > 1
             or any(sign.text == "•" for sign in found)

@@ -16,7 +16,7 @@ _HEAVIEST = 0.2
 # Tesseract scales a line to a fixed height, and its time goes with the width that is left. In heights of a capital:
 # a line this long reads as well with more room above and below it, and narrowed.
 _LONG, _CLOSE, _ROOMY, _NARROWED = 22, 1.75, 1.95, 0.9
-_PITCH, _STRETCH = 19, (0.9, 1.6)
+_PITCH, _STRETCH = 17, (0.75, 1.6)
 _PADDING, _ACCENT = 8, 11
 
 
@@ -130,6 +130,14 @@ def of_figure(mask: Array) -> Array:
     return _cropped(
         cv2.GaussianBlur(kept.astype(np.float32), (3, 3), 0.6), kept, cv2.boundingRect(kept)[3], _CAPITALS
     ).pixels
+
+
+def of_small_figure(pixels: Array, mask: Array) -> Array:
+    """With its greys, and so with the hairlines that its mask has lost."""
+    tones, near = grey(pixels).astype(np.float32), morph(mask.view(np.uint8), cv2.MORPH_DILATE, 7, 7)
+    ink, ground = np.median(tones[mask]), np.median(tones[near > mask])
+    darkness = np.clip((tones - ground) / (ink - ground or 1), 0, 1) * near
+    return _cropped(darkness, near, cv2.boundingRect(mask.view(np.uint8))[3], _CAPITALS).pixels
 
 
 def thrice(picture: Array) -> Array:

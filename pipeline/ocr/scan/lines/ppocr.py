@@ -25,15 +25,12 @@ _LAST_OF_LATIN = "\u024f"
 @dataclass(frozen=True)
 class PaddleReader:
     language: Language
-    threads: int = 1
 
     def read(self, line: Array) -> Transcript:
         height, width = line.shape[:2]
         steps = int(np.clip(round(width * _HEIGHT / height / _STEP), 2, _WIDEST // _STEP))
         shrinking = cv2.INTER_AREA if height > _HEIGHT else cv2.INTER_CUBIC
-        everything = answer(
-            network("rec", self.threads), cv2.resize(line, (steps * _STEP, _HEIGHT), None, 0, 0, shrinking)
-        )
+        everything = answer(network("rec"), cv2.resize(line, (steps * _STEP, _HEIGHT), None, 0, 0, shrinking))
         alphabet, classes, starts = self._alphabet
         chances = np.add.reduceat(everything[:, classes], starts, axis=1)
         # What is left is a pictogram or another script: no character of ours.
@@ -43,7 +40,7 @@ class PaddleReader:
     @cached_property
     def _alphabet(self) -> tuple[list[str], Array, Array]:
         """Our characters, the network's classes in the order of those, and where each character's classes start."""
-        listed = network("rec", self.threads).get_modelmeta().custom_metadata_map["character"]
+        listed = network("rec").get_modelmeta().custom_metadata_map["character"]
         theirs = ["", *listed.splitlines(), " "]
         accents = self.language.accents + self.language.foreign_accents + _LOANED
         if not self.language.dictionary:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -20,11 +21,12 @@ from pipeline.ocr.scan.lines.phrase import AGREED, ALONE, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import LinePicture
 from pipeline.ocr.scan.lines.spans import Span
 from pipeline.ocr.scan.lines.strip import LETTER, Mark
+from pipeline.ocr.scan.lines.weigh import fold_each, numbers_in
 
 _LEGIBLE = 0.5
 _SURE_VALUE = 0.85
 _LARGER = 34
-# In pixels of a strip: what is left of an erased icon may read as a stop this far before it.
+# In pixels of a strip.
 _FRINGE = 6
 _FIGURE_SCALES, _IN_FIGURES = ((1, 1), (1.5, 1.2)), "0123456789+-/X"
 _MOST_PIXELS = 12_000_000
@@ -36,6 +38,7 @@ class Reader:
     signs: SignReader
     words: WordReader
     lexicon: Lexicon
+    pool: Executor
 
     def read(self, spans: Iterable[Span]) -> list[list[Phrase]]:
         """Each line's phrases. Tesseract is slow to start, so it gets as many lines at once as memory allows."""
@@ -50,22 +53,25 @@ class Reader:
     def _read_batch(self, spans: list[Span]) -> list[list[Phrase]]:
         first = self._by_tesseract([pictures.in_black(span.strip) for span in spans])
         lines = [Line(span, [words]) for span, words in zip(spans, first, strict=True)]
-        again: list[tuple[Line, LinePicture]] = []
-        values: list[tuple[Word, Array]] = []
-        for line in lines:
-            if narrow(line, self.lexicon):
-                self._transcribe(line)
-                line.cutouts = [self._cutout(line.span, icon, values) for icon in line.icons]
-                again += [(line, picture) for picture in self._second_looks(line)]
+        looks = self.pool.map(self._read_again, lines)
+        again = [(line, picture) for line, own in zip(lines, looks, strict=True) for picture in own]
         for (line, _), words in zip(again, self._by_tesseract([picture for _, picture in again]), strict=True):
             line.readings.append(words)
-        self.confirm(values)
+        self.confirm([value for line in lines for value in line.values])
         read = [[*line.before, *self._words_of(line), *line.after] for line in lines]
         for line in lines:
             line.span.strip.widen()
         return [
             phrases_of(line.span.strip, own, line.icons, line.cutouts) for line, own in zip(lines, read, strict=True)
         ]
+
+    def _read_again(self, line: Line) -> list[LinePicture]:
+        """By PP-OCRv6, where that is needed. Returns what Tesseract is to look at once more."""
+        if not narrow(line, self.lexicon):
+            return []
+        self._transcribe(line)
+        line.cutouts = [self._cutout(line, icon) for icon in line.icons]
+        return self._second_looks(line)
 
     def read_alone(self, picture: Array) -> Transcript:
         """A sign or two, with room around them: PP-OCRv6 reads them badly in a narrow picture."""
@@ -122,17 +128,16 @@ class Reader:
         transcript = self.signs.read(picture.pixels)
         return replace(transcript, xs=transcript.xs / picture.scale + picture.left)
 
-    def _cutout(self, span: Span, icon: Mark, values: list[tuple[Word, Array]]) -> Cutout:
-        """Adds its value, if it bears one, to those that Tesseract is to confirm."""
-        strip = span.strip
+    def _cutout(self, line: Line, icon: Mark) -> Cutout:
+        strip = line.span.strip
         if (figure := pictograms.inner_figure(strip, icon)) is not None:
-            picture = pictures.of_figure(figure)
-            transcript = self.read_alone(picture)
-            if pictograms.is_a_value(transcript.text) and transcript.confidence > _SURE_VALUE:
-                value = Word(transcript.text, None, ALONE, "")
-                values.append((value, picture))
-                ink = hex_colour(np.median(strip.pixels[icon.area][figure], axis=0))
-                return Cutout(strip.placed(icon.box), pictograms.cut_out(strip, icon, figure), value, ink)
+            for picture in (pictures.of_figure(figure), pictures.of_small_figure(strip.pixels[icon.area], figure)):
+                transcript = self.read_alone(picture)
+                if pictograms.is_a_value(transcript.text) and transcript.confidence > _SURE_VALUE:
+                    value = Word(transcript.text, None, ALONE, "")
+                    line.values.append((value, picture))
+                    ink = hex_colour(np.median(strip.pixels[icon.area][figure], axis=0))
+                    return Cutout(strip.placed(icon.box), pictograms.cut_out(strip, icon, figure), value, ink)
         return Cutout(strip.placed(icon.box), pictograms.cut_out(strip, icon, None))
 
     def _second_looks(self, line: Line) -> list[LinePicture]:
@@ -156,23 +161,20 @@ class Reader:
     def _words_of(self, line: Line) -> list[Word]:
         if not line.transcript:
             return []
-        signs = _with_spaces(
-            vote.with_superscripts([*line.transcript.signs, *line.skipped], line.span.strip), line.icons
-        )
+        strip = line.span.strip
+        signs = vote.with_superscripts([*line.transcript.signs, *line.skipped], strip)
+        signs = _with_spaces([sign for sign in signs if not _is_left_by_an_icon(sign, line)], line.icons)
         text = "".join(sign.text for sign in signs)
 
         def distance(words: list[Word]) -> tuple[bool, int]:
             theirs = " ".join(word.text for word in words)
-            return vote.numbers_in(theirs) != vote.numbers_in(text), Levenshtein.distance(
-                vote.fold_each(theirs), vote.fold_each(text)
-            )
+            return numbers_in(theirs) != numbers_in(text), Levenshtein.distance(fold_each(theirs), fold_each(text))
 
         theirs = min(line.readings, key=distance)
         if not text or line.transcript.confidence < _LEGIBLE:
             # PP-OCRv6 makes nothing of a sign that stands alone.
             is_sign = line.span.strip.is_clear and all(re.fullmatch(r"[-+=.:—]+", word.text) for word in theirs)
             return theirs if is_sign and all((word.confidence or 0) > 100 * _LEGIBLE for word in theirs) else []
-        strip = line.span.strip
         marks = (
             [m for m in strip.marks if m.height > LETTER * strip.size and not pictures.is_under(m, line.icons)]
             if strip.is_clear
@@ -184,13 +186,18 @@ class Reader:
         return words
 
 
+def _is_left_by_an_icon(sign: Sign, line: Line) -> bool:
+    """What remains of an erased icon may read as a stop, which the reader may place well before it."""
+    strip = line.span.strip
+    if sign.text not in ".,'-":
+        return False
+    is_inked = any(abs(m.x - sign.x) < 2 * _FRINGE and m.height < LETTER * strip.size for m in strip.marks)
+    reach = _FRINGE if is_inked else strip.size
+    return any(icon.box[0] - reach < sign.x < icon.box[2] for icon in line.icons)
+
+
 def _with_spaces(signs: list[Sign], icons: list[Mark]) -> list[Sign]:
     """One space where each icon was, and none at the ends."""
-    signs = [
-        sign
-        for sign in signs
-        if not any(icon.box[0] - _FRINGE < sign.x < icon.box[2] and sign.text in ".,'-" for icon in icons)
-    ]
     gaps = [Sign(" ", icon.x, 1) for icon in icons]
     # And one after the stop that follows it.
     following = (next((s for s in signs if s.x > icon.x and s.text != " "), None) for icon in icons)

@@ -18,6 +18,8 @@ _MIDDLE = slice(_MARGIN + 12, _MARGIN + HEIGHT - 12)
 # Scanners and JPEG blur colour more than tone.
 _CHANNEL_WEIGHTS = np.array([[1, 0.5, 0.5]], np.float32)
 _INK_FROM = 0.47
+# A line is scaled this much finer than its strip before it is turned, which would blur it.
+_FINER = 1.5
 _SHORTEST_RULE, _THICKEST_RULE = 3 * HEIGHT, 7
 # In heights of a capital: how far accents and tails reach from the baseline.
 _ABOVE, _BELOW = 1.45, 0.5
@@ -169,11 +171,19 @@ class Strip:
         self.quad = self.quad + np.array([right, down])
 
     def _cut_from(self, image: Array) -> Array:
-        """Large type is cut out large and then averaged, or a printer's screen would show."""
-        size, times = np.array([self.right + _REACH, CORE.stop + _MARGIN]), max(1, round(1 / self.scale))
-        step, flags = (self.to_picture @ np.diag([1 / times, 1 / times, 1]))[:2], cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-        pixels = cv2.warpAffine(image, step, (size * times).tolist(), None, flags, cv2.BORDER_REPLICATE)
-        return cv2.resize(pixels, size.tolist(), interpolation=cv2.INTER_AREA)
+        """Brought to scale first, and then turned. A cubic warp would do both, in five times as long."""
+        size = (self.right + _REACH, CORE.stop + _MARGIN)
+        around = np.add(bounds(mapped(corners((0, 0, *size)), self.to_picture)), [-2, -2, 3, 3])
+        left, top = np.clip(around[:2], 0, np.array(image.shape[1::-1]) - 1)
+        part = image[top : max(top + 1, around[3]), left : max(left + 1, around[2])]
+        # Large type is averaged, or a printer's screen would show.
+        how = cv2.INTER_AREA if self.scale * _FINER < 1 else cv2.INTER_CUBIC
+        wanted = np.maximum(1, np.multiply(part.shape[1::-1], self.scale * _FINER)).astype(int)
+        scaled = cv2.resize(part, wanted.tolist(), interpolation=how)
+        factors = wanted / part.shape[1::-1]
+        step = self.to_picture[:2] * factors[:, None]
+        step[:, 2] += (0.5 - np.array([left, top])) * factors - 0.5
+        return cv2.warpAffine(scaled, step, size, None, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE)
 
     def _grounds(self) -> Array:
         """A colour for each column, from the line's upper and lower rims, where there is little ink."""

@@ -27,7 +27,7 @@ class RuledCell:
     has_ink: bool = False
 
 
-def find_rules(image: Array) -> tuple[Array, Array]:
+def find_rulings(image: Array) -> tuple[Array, Array]:
     """Masks of the level and the upright rules. The edge of a shaded band counts as one."""
     tones = grey(image)
     length, thickness = round(_SHORTEST_RULE * max(tones.shape)), round(_THICKEST_RULE * max(tones.shape))
@@ -100,7 +100,7 @@ def is_mostly_tables(image: Array, lines: Array) -> bool:
         <= len(lines) / 2
     ):
         return False
-    rows = [c.box for table in find_tables(*find_rules(image)) for c in table if c.box[3] - c.box[1] < reach]
+    rows = [c.box for table in find_tables(*find_rulings(image)) for c in table if c.box[3] - c.box[1] < reach]
     return sum(any(holds(row, middle) for row in rows) for middle in middles) > len(lines) / 2
 
 
