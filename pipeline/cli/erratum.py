@@ -38,16 +38,16 @@ def erratum() -> None:
 @options.out
 def add(doc: str, date: datetime.date, note: str | None, proposed: bool, out: Path | None, **what: Any) -> None:
     """Write an erratum into DOC's corrections, after checking that it applies."""
+    from pipeline.errata.drafting import Proposal
     from pipeline.jobs.changes import changes_by
     from pipeline.jobs.documents import open_document
     from pipeline.jobs.editing import Editor
 
     job = open_document(Workspace.find(out=out), doc)
-    editor = Editor(job)
-    entries = _entries(**what)
-    comparison, notices = changes_by(job, [(kind, {"date": date} | fields) for kind, fields in entries])
-    for kind, fields in entries:
-        editor.add(kind, date=date, **fields, note=note, proposed=proposed or None)
+    editor, proposals = Editor(job), [Proposal(*each) for each in _entries(**what)]
+    comparison, notices = changes_by(Editor(job) if proposed else editor, proposals, date, note)
+    for kind, fields in proposals if proposed else []:
+        editor.add(kind, date=date, **fields, note=note, proposed=True)
     editor.save()
     show(comparison)
     for notice in notices:

@@ -55,6 +55,7 @@ def _command(name: str, summary: str, step: Callable[["Job", Path, int | None], 
 
     def run(targets: tuple[Path, ...], out: Path | None, jobs: int | None, strict: bool, **flags: Any) -> None:
         from pipeline.cli import terminal
+        from pipeline.jobs.attachment import loose_ends
         from pipeline.jobs.build import Job
 
         workspace = Workspace.find(out=out)
@@ -79,6 +80,9 @@ def _command(name: str, summary: str, step: Callable[["Job", Path, int | None], 
             except Exception as error:
                 # One document's failure must not stop the others.
                 exit_code = max(exit_code, report_failure(error, path))
+        if takes_sources:
+            for notice in loose_ends(workspace):
+                click.echo(f"note: {notice}", err=True)
         sys.exit(exit_code)
 
     metavar = "[SOURCE]..." if takes_sources else "[DOC]..."

@@ -1,6 +1,7 @@
 """Finds what people decided: a document's corrections, game files, and the printer's settings."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec.structs import asdict, replace
@@ -20,20 +21,19 @@ _TERMS_TO_PICK_A_GAME = 3
 _SOURCE_SUFFIX = re.compile(r"\.(?:pdf|txt|csv|tsv|xlsx|md|json|png|jpe?g|tiff?|toml)$")
 
 
-def find_corrections(workspace: Workspace, name: str, fingerprint: str) -> Path | None:
-    """The workspace's file of this name, or else any file that carries the source's fingerprint."""
-    files = workspace.lookup("corrections/*.toml")
-    own = (
-        path
-        for stem, path in files.items()
-        if name.casefold() in (stem.casefold(), _SOURCE_SUFFIX.sub("", stem.casefold()))
-        and path.is_relative_to(workspace.root)
-    )
-    # Searched as text, so that another document's broken file does not stop this one.
-    marked = (
-        path for path in files.values() if re.search(rf"(?m)^\s*fingerprint\s*=\s*.{fingerprint}", _text_of(path))
-    )
-    return next(own, None) or next(marked, None)
+def corrections_called(workspace: Workspace, name: str) -> Path | None:
+    """The workspace's own file of this name."""
+    for stem, path in workspace.lookup("corrections/*.toml").items():
+        names = (stem.casefold(), _SOURCE_SUFFIX.sub("", stem.casefold()))
+        if name.casefold() in names and path.is_relative_to(workspace.root):
+            return path
+    return None
+
+
+def corrections_marked(files: Iterable[Path], fingerprint: str) -> Path | None:
+    """Searched as text, so that another document's broken file does not stop this one."""
+    mark = re.compile(rf"(?m)^\s*fingerprint\s*=\s*.{fingerprint}")
+    return next((path for path in files if fingerprint and mark.search(_text_of(path))), None)
 
 
 def _text_of(path: Path) -> str:

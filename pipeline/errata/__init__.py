@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from pipeline.errata import cards
 from pipeline.errata.anchors import Anchors
-from pipeline.errata.cells import edit_cell
+from pipeline.errata.cells import Joins, edit_cell
 from pipeline.errata.naming import Names
 from pipeline.errata.pins import pin_ids
 from pipeline.errata.renaming import other_forms
@@ -21,7 +21,7 @@ from pipeline.model.document import Card, Deck, Document, Revision, texts_of
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.game import Game
 from pipeline.model.reading import Reading
-from pipeline.text.normalise import folded_words
+from pipeline.text.normalise import slug, words_and_signs
 
 
 @dataclass
@@ -35,6 +35,7 @@ class Replay:
     # Each doubt that shows a proposed erratum, with its entry.
     proposals: list[tuple[Doubt, Entry]] = field(default_factory=list)
     _renamings: list[Fix] = field(default_factory=list)
+    _joins: Joins = field(default_factory=dict)
 
     def run(self, corrections: Corrections, as_of: datetime.date, game: Game) -> None:
         document, anchors, names = self.document, Anchors(self.document), Names(self.document, self.notices)
@@ -53,7 +54,9 @@ class Replay:
         for entry in edits:
             if not entry.date and not entry.proposed:
                 self._apply(entry, [])
-        unused = [accept for accept in accepts if not self._accept(accept)]
+        added_later = tuple(slug(entry.title) for entry in corrections.add if entry.date)
+        early = [accept for accept in accepts if not any(name.startswith(added_later) for name in accept.cards)]
+        unused = [accept for accept in early if not self._accept(accept)]
         errata = [entry for entry in edits if entry.date and not entry.proposed]
         for index, entry in enumerate(errata):
             self._apply_erratum(entry, errata[index + 1 :], as_of)
@@ -64,7 +67,10 @@ class Replay:
                     self.notices.append(f"{accept.where}: this doubt no longer arises; check its words, or remove it.")
         for entry in edits:
             if entry.proposed and as_of >= min(entry.date or as_of, datetime.date.today()):
-                self._propose(entry)
+                try:
+                    self._propose(entry)
+                except RetirageError as error:
+                    self.notices.append(f"{entry.where}: this proposed erratum no longer fits, as {error.cause}.")
         anchors.update()
 
     def _apply_erratum(self, entry: Entry, later: list[Entry], as_of: datetime.date) -> None:
@@ -94,7 +100,7 @@ class Replay:
                 self.notices.append(f"{entry.where}: other forms are left as they were: {listed}.")
             return [target.card for target in targets]
         if isinstance(entry, EditCell):
-            return [None] * edit_cell(deck, entry, self.typeset)
+            return [None] * edit_cell(deck, entry, self.typeset, self._joins)
         if not isinstance(deck, Deck):
             raise RetirageError("this entry is for a deck of cards", "Remove it, or use --kind deck.", entry.where)
         if isinstance(entry, AddCard):
@@ -122,7 +128,7 @@ class Replay:
 
     def _accept(self, entry: Accept) -> int:
         def is_meant(doubt: Doubt) -> bool:
-            same_text = not entry.text or folded_words(entry.text) == folded_words(doubt.text)
+            same_text = not entry.text or words_and_signs(entry.text) == words_and_signs(doubt.text)
             return same_text and entry.reason in (None, doubt.reason) and entry.repeat in (None, doubt.repeat)
 
         if not entry.text and not entry.reason:

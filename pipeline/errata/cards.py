@@ -61,9 +61,11 @@ def move_paragraph(deck: Deck, entry: Move) -> list[Card]:
         remedy = f'The nearest match is "{nearest(entry.find, [section.text for section in origin.sections])}".'
         raise RetirageError(f'"{entry.find}" is in {len(found)} paragraphs of "{entry.card}"', remedy, entry.where)
     section, paragraph = found[0]
-    _put(origin, replace(section, text="\n\n".join(p for p in section.text.split("\n\n") if p != paragraph)), deck)
-    there = [s.text for s in target.sections if s.role == section.role][-1:]
-    _put(target, replace(section, text="\n\n".join([*there, paragraph])), deck)
+    rest = "\n\n".join(p for p in section.text.split("\n\n") if p != paragraph)
+    _put(origin, section, replace(section, text=rest), deck)
+    there = next((s for s in reversed(target.sections) if s.role == section.role), None)
+    whole = f"{there.text}\n\n{paragraph}".strip() if there else paragraph
+    _put(target, there, replace(there or section, text=whole), deck)
     moved = [doubt for doubt in origin.doubts if occurrences(doubt.text, paragraph)]
     target.doubts += moved
     origin.doubts = [
@@ -74,11 +76,13 @@ def move_paragraph(deck: Deck, entry: Move) -> list[Card]:
     return [origin, target]
 
 
-def _put(card: Card, section: Section, deck: Deck) -> None:
-    """In place of the card's section of that role, or where other cards have it. An empty one goes."""
+def _put(card: Card, old: Section | None, section: Section, deck: Deck) -> None:
+    """In place of `old`, or else after its namesakes or where other cards have it. An empty one goes."""
     roles = [each.role for each in card.sections]
-    if section.role in roles:
-        card.sections[roles.index(section.role)] = section
+    if old:
+        card.sections = [section if each is old else each for each in card.sections]
+    elif section.role in roles:
+        card.sections.insert(len(roles) - roles[::-1].index(section.role), section)
     else:
         orders = ([each.role for each in other.sections] for other in deck.cards)
         after = {role for order in orders if section.role in order for role in order[order.index(section.role) + 1 :]}
@@ -122,12 +126,16 @@ def _set_section(card: Card, entry: SetFields, text: str, deck: Deck) -> None:
     first = next((section.role for section in card.sections if not section.place), "text")
     new = _section(deck, entry.role or first, text, entry, entry.label, entry.place)
     own = [section for section in card.sections if section.role == new.role or not (entry.role or section.place)]
+    if entry.repeat is not None:
+        own = [section for section in own if section.text][entry.repeat : entry.repeat + 1]
     if len(own) > 1:
-        remedy = f"Give the role of just one of {', '.join(s.role for s in card.sections)}, or use a [[fix]]."
+        roles = ", ".join(section.role for section in card.sections)
+        remedy = f"Give the role of just one of {roles}; repeat = 0 takes the first of a role. Or use a [[fix]]."
         raise RetirageError(f'card "{card.id}" has {len(own)} such sections', remedy, entry.where)
     card.doubts = [
         doubt
         for doubt in card.doubts
         if doubt.text != new.role and not any(occurrences(doubt.text, s.text) for s in own)
     ]
-    _put(card, replace(new, label=entry.label or own[0].label, place=entry.place or own[0].place) if own else new, deck)
+    old = own[0] if own else None
+    _put(card, old, replace(new, label=entry.label or old.label, place=entry.place or old.place) if old else new, deck)

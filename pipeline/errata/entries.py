@@ -1,54 +1,101 @@
 """Edits the text of a corrections file. What is there, comments and order included, stays as it was typed."""
 
-import re
+from collections.abc import Mapping
+from typing import Any
 
 import tomlkit
 
 from pipeline.model.corrections import Entry
+from pipeline.storage.statements import Statement, statements_of
 
-_HEADER = re.compile(r"(?m)^[ \t]*\[\[?[\w.\"' -]+\]\]?[ \t]*(?:#.*)?$")
-
-
-def _lines(fields: dict[str, object]) -> str:
-    def value_of(value: object) -> str:
-        if isinstance(value, list):
-            return f"[{', '.join(map(value_of, value))}]"
-        if isinstance(value, dict):
-            return f"{{ {_lines(value).strip().replace(chr(10), ', ')} }}"
-        return str(tomlkit.item(value).as_string())
-
-    return "".join(f"{tomlkit.key(key).as_string()} = {value_of(v)}\n" for key, v in fields.items() if v is not None)
+Fields = Mapping[str, object]
 
 
-def with_entry(text: str, kind: str, fields: dict[str, object]) -> str:
-    return f"{text.rstrip()}\n\n[[{kind}]]\n{_lines(fields)}".lstrip("\n")
+def with_entry(text: str, kind: str, fields: Fields) -> str:
+    return f"{text.rstrip()}\n\n[[{kind}]]\n{_as_toml(fields)}".lstrip("\n")
 
 
-def with_setting(text: str, key: str, value: object) -> str:
-    """A value of None removes the setting."""
-    head = _HEADER.search(text)
-    top, rest = (text[: head.start()], text[head.start() :]) if head else (text, "")
-    top += "\n" * (bool(top) and not top.endswith("\n"))
-    if own := re.search(rf"(?m)^[ \t]*{key}\s*=.*?((?:[ \t]+#[^\"\n]*)?)\n", top):
-        line = _lines({key: value}).rstrip("\n") + own[1]
-        return top[: own.start()] + f"{line.strip()}\n" * bool(line) + top[own.end() :] + rest
-    # After the last setting, since the comments under it are about the first entry.
-    last = max((match.end() for match in re.finditer(r"(?m)^[ \t]*[^#\s].*\n", top)), default=0 if head else len(top))
-    return top[:last] + _lines({key: value}) + "\n" * (bool(head) and not last) + top[last:] + rest
+def without_entry(text: str, entry: Entry) -> str:
+    """Its comments stay."""
+    before, own, after = _around(text, entry.line)
+    return before + "".join(each.typed for each in own if not each.name).lstrip("\n") + after
 
 
-def with_pin(text: str, name: str, fields: dict[str, object]) -> str:
-    line = _lines({name: fields})
-    if head := re.search(r"(?m)^[ \t]*\[pins\].*\n", text):
-        pins = re.compile(r"(?:[ \t]*[^\s#\[].*\n)*").match(text, head.end())
-        assert pins
-        return text[: pins.end()] + line + text[pins.end() :]
-    return f"{text.rstrip()}\n\n[pins]\n{line}"
+def with_setting(text: str, key: str, value: object, line: int = 0) -> str:
+    """At the top of the file, or in the table that opens on `line`. A value of None removes the setting."""
+    before, own, after = _around(text, line)
+    parts = [each.typed for each in own]
+    found = next((at for at, each in enumerate(own) if each.name == key and not each.is_header), None)
+    if found is not None:
+        parts[found] = _changed(own[found], value)
+    elif value is not None:
+        # After the last setting, since the comments under it are about the next entry.
+        end = max((at + 1 for at, each in enumerate(own) if each.name), default=0 if after else len(own))
+        parts.insert(end, _as_toml({key: value}) + ("\n" if after and not end else ""))
+    return before + "".join(parts) + after
+
+
+def with_pin(text: str, name: str, fields: Fields) -> str:
+    headers = (each for each in statements_of(text) if each.is_header and each.toml.split("#")[0].split() == ["[pins]"])
+    if header := next(headers, None):
+        return with_setting(text, name, fields, header.line)
+    return f"{text.rstrip()}\n\n[pins]\n{_as_toml({name: fields})}"
 
 
 def with_accepted(text: str, entry: Entry, date: object) -> str:
-    """A proposed erratum becomes a real one. With a `date`, from that day on."""
-    start = sum(len(line) + 1 for line in text.split("\n")[: entry.line])
-    end = head.start() if (head := _HEADER.search(text, start)) else len(text)
-    body = with_setting(text[start:end], "proposed", None)
-    return text[:start] + (with_setting(body, "date", date) if date else body) + text[end:]
+    """A proposed erratum becomes a real one, from that day on."""
+    text = text if date == entry.date else with_setting(text, "date", date, entry.line)
+    return with_setting(text, "proposed", None, entry.line)
+
+
+def layered(under: str, over: str) -> str:
+    """One file of two. The settings and pins of `over` win, and its entries come after the others."""
+    statements = statements_of(over)
+    document = tomlkit.parse("".join(each.toml for each in statements)).unwrap()
+    tables = {each.name for each in statements if each.is_header}
+    for name, pin in document.pop("pins", {}).items():
+        under = with_pin(under, name, pin)
+    for key in (key for key in document if key not in tables):
+        under = with_setting(under, key, document[key])
+    kept, is_an_entry = [], False
+    for each in statements:
+        is_an_entry = each.name != "pins" if each.is_header else is_an_entry
+        kept += [each.typed] if is_an_entry or not each.name else []
+    return f"{under.rstrip()}\n\n{''.join(kept).lstrip()}"
+
+
+def _around(text: str, line: int) -> tuple[str, list[Statement], str]:
+    """The statements of the table that opens on that line, between the text before and the text after."""
+    statements = statements_of(text)
+    start = next((at for at, each in enumerate(statements) if each.line >= line), 0)
+    end = next((at for at, each in enumerate(statements) if each.is_header and each.line > line), len(statements))
+    before, after = ("".join(each.typed for each in part) for part in (statements[:start], statements[end:]))
+    return before, statements[start:end], after
+
+
+def _changed(statement: Statement, value: object) -> str:
+    document = tomlkit.parse(statement.toml)
+    if value is None:
+        comment = document.body[0][1].trivia.comment
+        return f"{comment}\n" if comment else ""
+    document[statement.name] = _item(value)
+    return tomlkit.dumps(document)
+
+
+def _as_toml(fields: Fields) -> str:
+    document = tomlkit.document()
+    document.update({key: _item(value) for key, value in fields.items() if value is not None})
+    return tomlkit.dumps(document)
+
+
+def _item(value: Any) -> Any:
+    """On one line, where tomlkit would open a table."""
+    if isinstance(value, Mapping):
+        table = tomlkit.inline_table()
+        table.update({key: _item(each) for key, each in value.items() if each is not None})
+        return table
+    if isinstance(value, list):
+        array = tomlkit.array()
+        array.extend(map(_item, value))
+        return array
+    return tomlkit.item(value)

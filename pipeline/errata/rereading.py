@@ -14,12 +14,7 @@ _SAME_TITLE = 85
 
 def restore_ids(deck: Deck, corrections: Corrections, is_same_source: bool) -> list[str]:
     """An id holds a title and a colour as they were read then. It goes back to the one card that it fits."""
-    used = {
-        name: entry
-        for entry in (*corrections.edits, *corrections.accept)
-        for key in ("card", "through", "to")
-        for name in _names(getattr(entry, key, None))
-    }
+    used = {name: entry for entry in (*corrections.edits, *corrections.accept) for name in entry.cards}
     notices = []
     added = [slug(entry.title) for entry in corrections.add]
     for name, entry in used.items():
@@ -35,10 +30,6 @@ def restore_ids(deck: Deck, corrections: Corrections, is_same_source: bool) -> l
             notices.append(f'{entry.where}: "{name}" is taken for the card that is now read as "{fitting[0].id}".')
             fitting[0].id = name
     return notices
-
-
-def _names(value: str | list[str] | None) -> list[str]:
-    return [value] if isinstance(value, str) else value or []
 
 
 def _fit(name: str, card: Card) -> tuple[float, int]:

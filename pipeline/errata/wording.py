@@ -34,6 +34,9 @@ class Rewriter:
             matches = self._locate(entry, scope, later)
             for match in reversed(matches):
                 self._rewrite(match, entry)
+            for target, field, _ in matches:
+                if target.card and not field.text:
+                    target.card.sections = [section for section in target.card.sections if section is not field.owner]
             changed += [target for target, _, _ in matches]
             for target in [] if matches or entry.date else scope:
                 if any(occurrences(entry.replace, field.text) for field in target.fields):

@@ -6,15 +6,15 @@ Stages are imported where they are needed, so that a build with nothing to do is
 import datetime
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import msgspec
 from msgspec.structs import replace
 
 from pipeline.config import lookup
 from pipeline.errors import RetirageError
+from pipeline.jobs.attachment import Attached, Recipe, attached_to, parsed
 from pipeline.jobs.folder import locked, save_files
 from pipeline.model.corrections import Corrections, Entry, Settings
 from pipeline.model.document import Deck, Document
@@ -23,8 +23,7 @@ from pipeline.model.printing import PrintOptions
 from pipeline.model.reading import Reading
 from pipeline.report import listings
 from pipeline.storage.cache import Cache, digest_of, digests_under
-from pipeline.storage.textfile import read_json, read_text
-from pipeline.storage.tomlfile import parse_toml
+from pipeline.storage.textfile import read_json
 from pipeline.storage.workspace import SHIPPED, Workspace, readable
 
 if TYPE_CHECKING:
@@ -33,14 +32,6 @@ if TYPE_CHECKING:
 # Told what is under way, and how much of the document is done, from 0 to 1.
 Progress = Callable[[str, float], None]
 _Outcome = tuple[Document, list[str], int | None, str]
-
-
-class Recipe(msgspec.Struct):
-    """recipe.json: how a document was last built, so that print and diff can do the same."""
-
-    source: str
-    flags: Settings
-    use_fixes: bool
 
 
 @dataclass
@@ -68,6 +59,7 @@ class Job:
     reading: Reading | None = None
     document: Document | None = None
     corrections_file: Path | None = None
+    attached: Attached | None = None
 
     @property
     def folder(self) -> Path:
@@ -95,7 +87,15 @@ class Job:
         """Runs every stage and saves, unless no input and no output has changed."""
         roots = (self.workspace.root, SHIPPED)
         decided = digests_under(*(root / folder for root in roots for folder in ("corrections", "templates")))
-        request = (self.name, self.flags, self.use_fixes, self.as_of, self.paper, datetime.date.today())
+        request = (
+            self.name,
+            list(self.workspace.named_sources()),
+            self.flags,
+            self.use_fixes,
+            self.as_of,
+            self.paper,
+            datetime.date.today(),
+        )
         said_once: list[str] = []
 
         def run() -> _Outcome:
@@ -148,14 +148,14 @@ class Job:
         read = partial(
             source.read, settings, gathers, jobs, self.cache, lambda done: self.progress("reading", 0.75 * done)
         )
-        inputs = (_identity(path), settings, [replace(entry, where="") for entry in gathers])
+        inputs = (_identity(path), settings, [replace(entry, where="", line=0) for entry in gathers])
         reading, pictures = self.cache.get(
             inputs, tuple[Reading, dict[str, str]], read, lambda result: result[1].values()
         )
         self.notices += reading.notices
         root, whole = self.workspace.root.resolve(), path.resolve()
         place = whole.relative_to(root) if whole.is_relative_to(root) else whole
-        recipe = Recipe(readable(place.as_posix()), self.flags, self.use_fixes)
+        recipe = Recipe(readable(place.as_posix()), self.flags, self.use_fixes, self.paper)
         self.pictures = {name: self.cache.folder / kept for name, kept in pictures.items()}
         self.files |= {"recipe.json": listings.as_json(recipe), "ocr.json": listings.as_json(reading)}
         self.files["ocr.txt"] = listings.reading_listing(reading).encode()
@@ -195,7 +195,6 @@ class Job:
 
     def replay(self, reading: Reading) -> Document:
         """The document, after its fixes and errata."""
-        from pipeline.correct import typeset_text
         from pipeline.errata import Replay
         from pipeline.structure import structure
         from pipeline.structure.variants import describe_variants
@@ -203,8 +202,7 @@ class Job:
         corrections, settings = self.decisions(reading.fingerprint)
         game = lookup.load_game(self.workspace, reading.game)
         document = structure(reading, game, self.name)
-        typeset = str if settings.typography is False else partial(typeset_text, lang=reading.lang)
-        replay = Replay(document, reading, typeset)
+        replay = Replay(document, reading, self.typesetter(reading))
         replay.run(corrections, self.as_of or datetime.date.today(), game)
         document.theme = settings.theme or document.theme
         if isinstance(document, Deck):
@@ -247,20 +245,22 @@ class Job:
 
     def decisions(self, fingerprint: str) -> tuple[Corrections, Settings]:
         """The document's corrections, and its settings with the flags on top."""
-        text = ""
-        if self.use_fixes:
-            self.corrections_file = lookup.find_corrections(self.workspace, self.name, fingerprint)
-            text = self.draft or ""
-            text = read_text(self.corrections_file) if self.corrections_file and self.draft is None else text
-        corrections = _parsed(text, self.corrections_file or self.own_corrections_file)
+        if self.use_fixes and not self.attached:
+            self.attached = attached_to(self.workspace, self.name, fingerprint)
+            self.corrections_file = self.attached.file
+            self.notices += self.attached.notices
+        corrections = self.attached.corrections if self.attached and self.use_fixes else Corrections()
+        if self.draft is not None and self.use_fixes:
+            corrections = parsed(self.draft, self.own_corrections_file)
         chosen = {key: getattr(self.flags, key) for key in Settings.__struct_fields__}
         return corrections, Settings(**{k: getattr(corrections, k) if v is None else v for k, v in chosen.items()})
 
+    def typesetter(self, reading: Reading) -> Callable[[str], str]:
+        """For the words that a person types."""
+        from pipeline.correct import typeset_text
 
-@lru_cache(maxsize=4)
-def _parsed(text: str, path: Path) -> Corrections:
-    """Each stage asks for them, and TOML is slow to parse."""
-    return parse_toml(text, path, Corrections)
+        is_wanted = self.decisions(reading.fingerprint)[1].typography is not False
+        return partial(typeset_text, lang=reading.lang) if is_wanted else str
 
 
 def _identity(source: Path) -> object:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pipeline.compare.differences import differences
 from pipeline.config.sizes import paper_size
+from pipeline.errata.drafting import Proposal
 from pipeline.errors import RetirageError
 from pipeline.jobs.build import Job
 from pipeline.jobs.editing import Editor
@@ -35,18 +36,19 @@ def changes_between(old: Document, new: Document, ids_hold: bool = False) -> Com
     return Comparison(plain(new.title), phrases["between"], [], differences(old, new, phrases, ids_hold))
 
 
-def changes_by(job: Job, entries: list[tuple[str, dict[str, object]]]) -> tuple[Comparison, list[str]]:
-    """What new entries would change, and what to know of them. Those that fail or change nothing are refused."""
-    editor = Editor(job)
+def changes_by(
+    editor: Editor, proposals: list[Proposal], date: datetime.date, note: str | None
+) -> tuple[Comparison, list[str]]:
+    """Enters an erratum. Gives what it changes, and what to know of it. One that changes nothing is refused."""
     before, known = editor.tried(), editor.notices
-    for kind, fields in entries:
-        editor.add(kind, **fields)
     try:
+        editor.enter(proposals, date, note)
         after = editor.tried()
     except RetirageError as error:
-        raise RetirageError(f"nothing was added, as {error.cause}", error.remedy, job.name) from error
+        raise RetirageError(f"nothing was added, as {error.cause}", error.remedy, editor.path.stem) from error
     if after == before:
-        raise RetirageError("nothing was added, as the document says that already", "Check the words.", job.name)
+        cause = "nothing was added, as the document says that already"
+        raise RetirageError(cause, "Check the words.", editor.path.stem)
     # Line numbers move as pins are added.
     said = {notice.partition(": ")[2] for notice in known}
     notices = [text for notice in editor.notices if (text := notice.partition(": ")[2]) not in said]

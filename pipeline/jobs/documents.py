@@ -1,11 +1,11 @@
 """Finds the document that a command names: by its name, its data.json, or a saved edition."""
 
 import datetime
-from dataclasses import replace
 from pathlib import Path
 
 from pipeline.errors import RetirageError, did_you_mean
-from pipeline.jobs.build import Job, Recipe
+from pipeline.jobs.attachment import Recipe, abandoned, built_fingerprint, fingerprint_of, recipe_of
+from pipeline.jobs.build import Job
 from pipeline.model.document import Document
 from pipeline.model.reading import Reading
 from pipeline.report.listings import as_json
@@ -17,7 +17,7 @@ from pipeline.text.normalise import fold, slug
 def known_names(workspace: Workspace) -> dict[str, Path | None]:
     """Each document, with its source if that is in raw/."""
     built: dict[str, Path | None] = {path.parent.name: None for path in sorted(workspace.out.glob("*/data.json"))}
-    return built | {workspace.name_of(source, []): source for source in workspace.sources()}
+    return built | workspace.named_sources()
 
 
 def open_document(workspace: Workspace, doc: str, as_of: datetime.date | None = None, as_built: bool = False) -> Job:
@@ -40,12 +40,19 @@ def open_document(workspace: Workspace, doc: str, as_of: datetime.date | None = 
 
 
 def open_named(workspace: Workspace, name: str, as_of: datetime.date | None = None, as_built: bool = False) -> Job:
+    """With the flags of its last build, but always with its corrections."""
     job = Job(workspace, name, as_of=as_of)
     source = known_names(workspace).get(name)
-    if (job.folder / "recipe.json").is_file():
-        recipe = job.load("recipe.json", Recipe, "build")
-        job = replace(job, flags=recipe.flags, use_fixes=recipe.use_fixes)
-        source = workspace.root / recipe.source if (workspace.root / recipe.source).exists() else source
+    if recipe := recipe_of(workspace, name):
+        job.flags, job.paper = recipe.flags, recipe.paper
+        as_built = as_built and recipe.use_fixes
+        if name in abandoned(workspace):
+            job.name, source = _successor(workspace, name, recipe)
+            as_built = as_built and job.name == name
+            gone = f"its source, {recipe.source}, is gone: this is the text as it was last read."
+            job.notices.append(f"{name} is {source.name} now." if source else gone)
+        elif (workspace.root / recipe.source).exists():
+            source = workspace.root / recipe.source
     if (job.folder / "corrected.json").is_file() and (as_built or not source):
         job.replay(job.load("corrected.json", Reading, "build"))
     elif source:
@@ -55,6 +62,14 @@ def open_named(workspace: Workspace, name: str, as_of: datetime.date | None = No
     else:
         raise _no_history(name)
     return job
+
+
+def _successor(workspace: Workspace, name: str, recipe: Recipe) -> tuple[str, Path | None]:
+    """The same file or the same content, under today's name."""
+    old, fingerprint = (workspace.root / recipe.source).resolve(), built_fingerprint(workspace, name)
+    sources = sorted(workspace.named_sources().items(), key=lambda pair: pair[1].resolve() != old)
+    same = ((new, path) for new, path in sources if path.resolve() == old or fingerprint_of(path) == fingerprint)
+    return next(same, (name, None))
 
 
 def _no_history(doc: str) -> RetirageError:

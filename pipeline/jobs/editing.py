@@ -2,17 +2,22 @@
 
 import datetime
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from pipeline.errata import entries
+from pipeline.errata.drafting import Proposal
+from pipeline.errata.parts import Parts
 from pipeline.errata.pins import pin_for, pin_ids
 from pipeline.errata.rereading import restore_ids
 from pipeline.errors import RetirageError, did_you_mean
+from pipeline.jobs.attachment import attached_to, parsed
 from pipeline.jobs.build import Job
 from pipeline.jobs.folder import locked
-from pipeline.model.corrections import Corrections, Entry
+from pipeline.jobs.history import History, Reshape
+from pipeline.model.corrections import Entry
 from pipeline.model.document import Deck, Document
 from pipeline.storage.cache import digest_of
 from pipeline.storage.textfile import read_text
@@ -27,19 +32,36 @@ class ConflictError(RetirageError):
 class Editor:
     def __init__(self, job: Job) -> None:
         """`job` has been replayed."""
-        if not job.reading or not job.use_fixes:
-            raise RetirageError(
-                "its corrections are not in use", "Build it from its source, with no --no-fixes.", job.name
-            )
+        if not job.reading:
+            raise RetirageError("a data.json alone has no corrections", "Name the document instead.", job.name)
         self._job, self._reading = job, job.reading
         self.path = job.own_corrections_file
         self._version = digest_of(self.path)
         self.notices: list[str] = []
-        self.text = read_text(job.corrections_file) if job.corrections_file else "format = 1\n"
+        # The dates of the errata that an edit has left with nothing to change.
+        self.voided: list[datetime.date] = []
+        self.text = attached_to(job.workspace, job.name, job.reading.fingerprint).text or "format = 1\n"
+
+    def retype(self, texts: Parts, date: datetime.date | None = None, note: str | None = None) -> None:
+        """These parts are to read so today: as a fix, or from `date` on."""
+        self._pin([part.owner for part in texts])
+        self._keep(history := self._history(date, note), history.typed(texts))
+
+    def reshape(self, how: Reshape, ids: list[str], date: datetime.date | None = None, note: str | None = None) -> None:
+        self._pin(ids)
+        self._keep(history := self._history(date, note), history.reshaped(how))
+
+    def enter(self, proposals: list[Proposal], date: datetime.date | None = None, note: str | None = None) -> None:
+        """Entries as the user gave them."""
+        self._pin([name for each in proposals for name in _ids(each.fields)])
+        history = self._history(date, note)
+        for kind, fields in proposals:
+            self.add(kind, date=date, **fields, note=note)
+        self._keep(history, history.entered(self.text))
 
     def add(self, kind: str, **fields: object) -> None:
-        named = [fields.get("card"), fields.get("to")]
-        self._pin([str(name) for each in named for name in (each if isinstance(each, list) else [each]) if name])
+        """An entry that changes no wording by itself."""
+        self._pin(_ids(fields))
         self.text = entries.with_entry(self.text, kind, fields)
 
     def set(self, key: str, value: object) -> None:
@@ -65,9 +87,9 @@ class Editor:
         self.tried()
 
     def accept(self, proposal: Entry, date: datetime.date | None) -> None:
-        self.text = entries.with_accepted(
-            self.text, proposal, date or (None if proposal.date else datetime.date.today())
-        )
+        date = date or proposal.date or datetime.date.today()
+        history = self._history(date, None)
+        self._keep(history, history.entered(entries.with_accepted(self.text, proposal, date)))
 
     def tried(self) -> Document:
         """The document as it would be, errata that are not yet due included."""
@@ -81,11 +103,22 @@ class Editor:
             write_like(self.path, self.text)
             self._version = digest_of(self.path)
 
-    def _corrections(self) -> Corrections:
-        return replace(self._job, draft=self.text).decisions(self._reading.fingerprint)[0]
+    def _history(self, date: datetime.date | None, note: str | None) -> History:
+        def replay(text: str, as_of: datetime.date) -> Document:
+            return replace(self._job, draft=text, as_of=as_of, notices=[]).replay(self._reading)
+
+        typeset = self._job.typesetter(self._reading)
+        return History(self.text, date, note, partial(parsed, path=self.path), replay, typeset)
+
+    def _keep(self, history: History, text: str) -> None:
+        self.text = text
+        self.voided += history.voided
 
     def _pin(self, ids: list[str]) -> None:
-        corrections = self._corrections()
+        """The fingerprint keeps the file with its source if that is renamed."""
+        corrections = parsed(self.text, self.path)
+        if not corrections.fingerprint and not corrections.gather:
+            self.set("fingerprint", self._reading.fingerprint)
         deck: Document = replace(self._job, use_fixes=False, notices=[]).replay(self._reading)
         if not isinstance(deck, Deck):
             return
@@ -98,7 +131,11 @@ class Editor:
             pin = msgspec.structs.asdict(pin_for(card, deck, positions_hold))
             if any(pin.values()):
                 self.text = entries.with_pin(self.text, card.id, pin)
-                self.set("fingerprint", corrections.fingerprint or self._reading.fingerprint)
+
+
+def _ids(fields: dict[str, object]) -> list[str]:
+    named = [fields.get("card"), fields.get("to")]
+    return [str(name) for each in named for name in (each if isinstance(each, list) else [each]) if name]
 
 
 def save_settings(path: Path, settings: dict[str, object]) -> None:

@@ -1,6 +1,7 @@
 """corrections/<name>.toml: all that a person decided about one document."""
 
 import datetime
+import math
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -19,12 +20,17 @@ class Entry(Struct, kw_only=True, forbid_unknown_fields=True):
     # With a date, any entry that changes the document is an erratum.
     date: datetime.date | None = None
     proposed: bool = False
-    # "file:line", filled in when the file is read.
+    # This entry and the undated ones below it apply in the order of the file, after those above.
+    then: bool = False
+    # Filled in when the file is read: "file:line" for messages, and the line in the text that is replayed.
     where: str = ""
+    line: int = 0
 
     @property
-    def line(self) -> int:
-        return int(self.where.rpartition(":")[2] or 0)
+    def cards(self) -> list[str]:
+        """The ids that it names."""
+        named = [getattr(self, key, None) or [] for key in ("card", "through", "to")]
+        return [name for each in named for name in ([each] if isinstance(each, str) else each)]
 
 
 class CardEntry(Entry, kw_only=True):
@@ -53,6 +59,8 @@ class SetFields(CardEntry, kw_only=True):
     picture: str | None = None
     # The whole of one section: the one with this role, or the card's only one.
     role: str | None = None
+    # Among several of that role, how many come before it.
+    repeat: Annotated[int, Meta(ge=0)] | None = None
     label: str | None = None
     place: Spot | None = None
     text: str | None = None
@@ -87,6 +95,8 @@ class EditCell(Entry, kw_only=True):
     header: bool | None = None
     colspan: Span | None = None
     rowspan: Span | None = None
+    # The merge takes in the texts of the cells that it covers, and a later split gives them back.
+    join: bool = False
     unsure: bool = False
 
 
@@ -127,11 +137,16 @@ class Settings(Struct, kw_only=True, forbid_unknown_fields=True):
     backs: list[Position] | None = None
     force_ocr: bool | None = None
     typography: bool | None = None
+    encoding: str | None = None
 
 
 class Corrections(Settings, kw_only=True):
     format: Literal[1] = 1
     fingerprint: str | None = None
+    # Whether it adds to the corrections that are shipped for its source, if there are any.
+    shipped: bool = True
+    # Whether it is kept for a source that may not be there.
+    standby: bool = False
     title: str | None = None
     credit: str | None = None
     edition: str | None = None
@@ -153,4 +168,7 @@ class Corrections(Settings, kw_only=True):
     def edits(self) -> list[Entry]:
         """The entries that change the document: fixes, then errata by date."""
         entries = [*self.add, *self.move, *self.set, *self.withdraw, *self.cell, *self.fix, *self.erratum]
-        return sorted(entries, key=lambda entry: (entry.date, entry.line) if entry.date else (datetime.date.min, 0))
+        in_order_from = min((entry.line for entry in entries if entry.then and not entry.date), default=math.inf)
+        return sorted(
+            entries, key=lambda e: (e.date or datetime.date.min, e.line if e.date or e.line >= in_order_from else 0)
+        )

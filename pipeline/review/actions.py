@@ -12,10 +12,10 @@ from pipeline.jobs.editing import Editor
 from pipeline.jobs.events import print_event
 from pipeline.jobs.printing import Selection, print_document
 from pipeline.model.corrections import Settings
-from pipeline.model.document import Deck
+from pipeline.model.document import Copies, Deck
 from pipeline.model.event import Event
 from pipeline.model.printing import PrintOptions
-from pipeline.report.proofs import Field, proofs_of
+from pipeline.report.proofs import proofs_of
 from pipeline.review.choices import Chooser
 from pipeline.review.terms import with_term
 from pipeline.text.dates import parse_date
@@ -33,6 +33,8 @@ def decide(job: Job, editor: Editor, others: dict[Path, str], form: Form) -> boo
         chosen = msgspec.convert({key: form.get(key) or None for key in _SETTINGS}, Settings, strict=False)
         for key in (key for key in _SETTINGS if getattr(chosen, key) != getattr(now, key)):
             editor.set(key, getattr(chosen, key))
+            # What is chosen here now wins over the flag of an earlier build.
+            job.flags = msgspec.structs.replace(job.flags, **{key: None})
         return True
     proof = {each.key: each for each in proofs_of(job.result, job.reading)}[form["item"]]
     date = parse_date(form["date"]) if form.get("kind") == "erratum" else None
@@ -45,10 +47,10 @@ def decide(job: Job, editor: Editor, others: dict[Path, str], form: Form) -> boo
     elif action == "revert":
         key, _, index = argument.partition(":")
         field, word = fields[key], fields[key].words[int(index)]
-        chooser.edit(field, field.text[: word.start] + word.before + field.text[word.end :])
+        chooser.edit({key: field.text[: word.start] + word.before + field.text[word.end :]})
     elif action == "move":
         key, _, index = form["paragraph"].partition(":")
-        chooser.move(fields[key].text.split("\n\n")[int(index)], form["to"])
+        chooser.move(fields[key], fields[key].text.split("\n\n")[int(index)], form["to"])
     elif action in ("right", "down", "split"):
         chooser.respan(fields[argument], action)
     else:
@@ -69,14 +71,11 @@ def decide(job: Job, editor: Editor, others: dict[Path, str], form: Form) -> boo
 
 
 def _edit(chooser: Chooser, form: Form) -> None:
-    card = chooser.proof.card
-    fields = chooser.proof.fields + [Field("0", "", "")] * bool(card and not card.sections)
-    for field in fields:
-        chooser.edit(field, form.get(f"field-{field.key}", field.text))
-    for name in ("number", "variant", "copies") if card else ():
-        now = getattr(card, name)
-        if name in form and (value := form[name].strip()) != ("" if now is None else str(now)):
-            chooser.set_field(name, int(value) if name == "copies" else value)
+    texts = {key.removeprefix("field-"): text for key, text in form.items() if key.startswith("field-")}
+    texts |= {key: form[key] for key in ("number", "variant", "copies") if key in form and chooser.proof.card}
+    if "copies" in texts:
+        texts["copies"] = str(msgspec.convert(int(texts["copies"]), Copies))
+    chooser.edit(texts)
 
 
 def print_options(form: Form) -> PrintOptions:

@@ -1,26 +1,21 @@
-"""Turns what a person chose on the page into the smallest entry that does it."""
+"""Turns what a person chose on the page into the result that they want."""
 
 import datetime
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import cast, get_args
 
-from pipeline.correct import typeset_text
-from pipeline.errata.targets import targets_of
+from pipeline.errata.drafting import Proposal, move_entry, span_entry
+from pipeline.errata.parts import Kind, Part, parts_of, section_part
 from pipeline.errors import RetirageError
 from pipeline.jobs.build import Job
 from pipeline.jobs.editing import Editor
-from pipeline.model.corrections import CardEntry
-from pipeline.model.document import Document, open_doubts
+from pipeline.model.document import open_doubts
 from pipeline.model.doubt import Reason
 from pipeline.report.proofs import Field, Proof, Question
-from pipeline.text.markup import plain
 from pipeline.text.normalise import slug
-from pipeline.text.search import occurrences
-
-_WORD = re.compile(r"\[\[[\w:+*/?-]+\]\]|[+−-]?\d+(?:[.,]\d+)?\w*\+?|\w+|\s+|.")
-_MOST_CONTEXT = 5
-_LONGEST_FIND = 120
 
 
 @dataclass
@@ -52,135 +47,65 @@ class Chooser:
         """The doubted words are really `text`."""
         doubt, (start, end) = question.doubt, question.span
         if doubt.reason in (Reason.CARD_NUMBER, Reason.LOST_TITLE):
-            self.set_field("number" if doubt.reason == Reason.CARD_NUMBER else "title", text)
+            self.edit({"number" if doubt.reason == Reason.CARD_NUMBER else "title": text})
         elif doubt.reason == Reason.ICON_UNSURE and text != doubt.text:
             self.editor.name_icon(_icon_name(doubt.text), slug(_icon_name(text)))
             return
         elif doubt.reason == Reason.FIELD_UNSURE and not question.field and text != doubt.text:
             # The field that this card lacks.
-            self._add("set", **self._target, role=doubt.text, text=text)
+            self.editor.retype({Part(self.proof.key, "section", (0,), doubt.text): text}, self.date, self.note)
         elif text == doubt.text or not question.field:
             self.keep(question, everywhere)
             return
         elif everywhere:
-            self._add("erratum" if self.date else "fix", find=doubt.text, replace=text, everywhere=True)
+            renaming = Proposal(
+                "erratum" if self.date else "fix", {"find": doubt.text, "replace": text, "everywhere": True}
+            )
+            self.editor.enter([renaming], self.date, self.note)
         else:
-            self.edit(question.field, question.field.text[:start] + text + question.field.text[end:])
-        if (self.proof.key, doubt) in open_doubts(self.editor.tried()) and doubt.reason == Reason.STAND_IN:
+            self.edit({question.field.key: question.field.text[:start] + text + question.field.text[end:]})
+        is_answered = doubt.reason in (Reason.STAND_IN, Reason.CARD_NUMBER, Reason.LOST_TITLE)
+        if is_answered and (self.proof.key, doubt) in open_doubts(self.editor.tried()):
             self.keep(question, everywhere)
 
-    def edit(self, field: Field, text: str) -> None:
-        """A few words where they can be told from all others, or else the whole field."""
-        text = re.sub(r" {2,}", " ", text.replace("\r\n", "\n")).strip()
-        if text == field.text:
-            return
-        revisions = self.job.result.revisions
-        revised = self.proof.card.revised if self.proof.card else revisions[-1].date if revisions else None
-        # Fixes come before errata, so words that an erratum wrote are mended under its date.
-        for chooser in (self, *[replace(self, date=revised)] * bool(revised and not self.date)):
-            if chooser._reword(field, text):
-                return
-        replace(self, date=self.date or revised)._set_whole(field, text)
+    def edit(self, texts: Mapping[str, str]) -> None:
+        """By the key of a field, or by "number", "variant" or "copies"."""
+        now = parts_of(self.job.result)
+        typed = {
+            self._part(key): re.sub(r" {2,}", " ", text.replace("\r\n", "\n")).strip() for key, text in texts.items()
+        }
+        if changed := {part: text for part, text in typed.items() if text != now.get(part, "")}:
+            self.editor.retype(changed, self.date, self.note)
 
-    def _reword(self, field: Field, text: str) -> bool:
-        before, start = self.editor.tried(), self.editor.text
-        wanted = typeset_text(text, before.lang)
-        fallback = None
-        for find, words in _rewordings(field.text, text):
-            if field.cell and find == field.text:
-                break
-            if sum(len(occurrences(find, other)) for other in self._texts(before)) != 1:
-                continue
-            self._add("erratum" if self.date else "fix", **self._target, find=find, replace=words)
-            after = self._tried()
-            if after and any(each in self._texts(after) for each in (wanted, text)):
-                # Words that only give the context must keep their own doubts.
-                settled = (doubt for each, doubt in open_doubts(before) if (each, doubt) not in open_doubts(after))
-                if not any(occurrences(doubt.text, words) for doubt in settled):
-                    return True
-                fallback = fallback or self.editor.text
-            self.editor.text = start
-            if not after:
-                break
-        self.editor.text = fallback or start
-        return bool(fallback)
-
-    def set_field(self, name: str, value: object) -> None:
-        self._add("set", **self._target, **{name: value})
-
-    def move(self, paragraph: str, to: str) -> None:
-        words = plain(paragraph).removeprefix("- ").split()
-        others = [p for each in self.proof.fields[1:] for p in each.text.split("\n\n") if p != paragraph]
-        openings = (" ".join(words[:count]) for count in range(min(3, len(words)), len(words) + 1))
-        find = next((opening for opening in openings if not any(occurrences(opening, p) for p in others)), paragraph)
-        self._add("move", **self._target, find=find, to=to)
+    def move(self, field: Field, paragraph: str, to: str) -> None:
+        how = partial(move_entry, self._part(field.key), paragraph, to)
+        self.editor.reshape(how, [self.proof.key, to], self.date, self.note)
 
     def respan(self, field: Field, how: str) -> None:
         """Merges a cell with the one to its "right" or "down", and keeps both texts; or "split"s it."""
         assert field.cell
-        row, column = map(int, field.key.split("-"))
+        part = self._part(field.key)
+        (row, column), rows, columns = part.at, field.cell.rowspan, field.cell.colspan
+        key = f"{row}-{column + columns}" if how == "right" else f"{row + rows}-{column}"
+        other = next((each.cell for each in self.proof.fields if each.key == key), None)
         if how == "split":
-            self._add_cell(field, colspan=1, rowspan=1)
-            return
-        key = f"{row}-{column + field.cell.colspan}" if how == "right" else f"{row + field.cell.rowspan}-{column}"
-        other = next((each for each in self.proof.fields if each.key == key), None)
-        along, across = ("colspan", "rowspan") if how == "right" else ("rowspan", "colspan")
-        if not other or not other.cell or getattr(other.cell, across) != getattr(field.cell, across):
-            raise RetirageError("these cells do not make a rectangle", "Split the merged one first.")
-        is_merged = other.cell.colspan * other.cell.rowspan > 1
-        if other.text or is_merged:
-            self._add_cell(other, text="", colspan=1 if is_merged else None, rowspan=1 if is_merged else None)
-        text = f"{field.text}\n{other.text}".strip() if other.text else None
-        self._add_cell(field, text=text, **{along: getattr(field.cell, along) + getattr(other.cell, along)})
-
-    def _set_whole(self, field: Field, text: str) -> None:
-        if field.cell:
-            self._add_cell(field, text=text)
-        elif field.key == "title" and self.proof.card:
-            self.set_field("title", text)
-        elif field.key == "title":
-            self.editor.set("title", text)
-        elif self.proof.card:
-            roles = [section.role for section in self.proof.card.sections] or ["text"]
-            self._add("set", **self._target, role=roles[int(field.key)], text=text)
+            rows = columns = 1
+        elif other and how == "right" and other.rowspan == rows:
+            columns += other.colspan
+        elif other and how == "down" and other.colspan == columns:
+            rows += other.rowspan
         else:
-            self._add("erratum" if self.date else "fix", **self._target, find=field.text, replace=text)
+            raise RetirageError("these cells do not make a rectangle", "Split the merged one first.")
+        self.editor.reshape(lambda now: span_entry(part, f"{rows}x{columns}"), [], self.date, self.note)
 
-    def _add_cell(self, field: Field, **values: object) -> None:
-        row, column = map(int, field.key.split("-"))
-        self._add("cell", **self._target, row=row, column=column, **values)
-
-    def _add(self, kind: str, **fields: object) -> None:
-        self.editor.add(kind, date=self.date, **fields, note=self.note)
-
-    def _tried(self) -> Document | None:
-        try:
-            return self.editor.tried()
-        except RetirageError:
-            return None
-
-    def _texts(self, document: Document) -> list[str]:
-        entry = CardEntry(card=self._target.get("card", []))
-        return [
-            field.text for target in targets_of(document, entry, self._target.get("table")) for field in target.fields
-        ]
+    def _part(self, key: str) -> Part:
+        owner = self.proof.key if self._target else ""
+        if key in get_args(Kind):
+            return Part(owner, cast(Kind, key))
+        if self.proof.card:
+            return section_part(self.proof.card, int(key))
+        return Part(owner, "cell" if self.proof.table else "paragraph", tuple(map(int, key.split("-"))))
 
 
 def _icon_name(text: str) -> str:
     return text.strip("[] ").partition(":")[0]
-
-
-def _rewordings(old: str, new: str) -> Iterator[tuple[str, str]]:
-    """What to find and what to put there: the words that differ, with ever more of those around them."""
-    before, after = _WORD.findall(old), _WORD.findall(new)
-    shortest = min(len(before), len(after))
-    head = next((i for i in range(shortest) if before[i] != after[i]), shortest)
-    tail = next((i for i in range(shortest - head) if before[-1 - i] != after[-1 - i]), shortest - head)
-    for context in range(2 * _MOST_CONTEXT + 1):
-        for left in range(context, -1, -1):
-            start, kept = max(0, head - 2 * left), max(0, tail - 2 * (context - left))
-            find, put = ("".join(words[start : len(words) - kept]).strip() for words in (before, after))
-            # A bare "a" or "2" would match again in another edition, in the wrong place.
-            is_telling = len(find) > 3 and (put or not new)
-            if is_telling and len(find) <= _LONGEST_FIND and find != put:
-                yield find, put

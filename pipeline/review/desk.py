@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from pipeline.errors import RetirageError
+from pipeline.jobs.attachment import recipe_of
 from pipeline.jobs.build import Job
-from pipeline.jobs.documents import known_names, open_named
+from pipeline.jobs.documents import open_named
 from pipeline.jobs.editing import ConflictError, Editor, write_like
+from pipeline.model.corrections import Settings
 from pipeline.storage.cache import digests_under
 from pipeline.storage.workspace import Workspace, write_atomic
 
@@ -35,7 +37,7 @@ class Desk:
         self._rebuilds: dict[str, threading.Timer] = {}
 
     def sources(self) -> dict[str, Path]:
-        return {name: source for name, source in known_names(self.workspace).items() if source}
+        return self.workspace.named_sources()
 
     def source(self, name: str) -> Path:
         if name not in (sources := self.sources()):
@@ -45,10 +47,12 @@ class Desk:
     def run(self, work: Callable[[], Result]) -> Result:
         return self._worker.submit(work).result()
 
-    def read(self, name: str) -> None:
-        """Builds as `retirage build` does. A PDF that fails is left to the preview, so that its text can be mended."""
+    def read(self, name: str, flags: Settings | None = None) -> None:
+        """Builds with the last build's flags. A PDF that fails is left to the preview, where its text is mended."""
         self._cancel_rebuild(name)
         job = Job(self.workspace, name, progress=self._tell)
+        if recipe := recipe_of(self.workspace, name):
+            job.flags, job.paper = flags or recipe.flags, recipe.paper
         try:
             self.run(partial(job.build, self.source(name)))
         except RetirageError:
@@ -59,10 +63,10 @@ class Desk:
         finally:
             self.progress = "", 0
 
-    def read_or_undo(self, name: str, has_step: bool) -> None:
+    def read_or_undo(self, name: str, flags: Settings, has_step: bool) -> None:
         """A setting under which the document no longer builds is taken back."""
         try:
-            self.read(name)
+            self.read(name, flags)
         except RetirageError as error:
             if not has_step:
                 raise

@@ -15,6 +15,7 @@ from werkzeug.serving import BaseWSGIServer, make_server
 
 from pipeline.config.sizes import formats
 from pipeline.errors import RetirageError, as_users_error
+from pipeline.jobs.attachment import recipe_of
 from pipeline.jobs.editing import ConflictError
 from pipeline.report.proofs import proofs_of
 from pipeline.report.wording import LANGUAGES, PAGES, render_page, words_of
@@ -114,7 +115,8 @@ def read(name: str) -> Reply:
 def document(name: str) -> Reply:
     desk = _desk()
     desk.source(name)
-    if not (desk.workspace.out / name / "corrected.json").is_file():
+    recipe = recipe_of(desk.workspace, name)
+    if not (desk.workspace.out / name / "corrected.json").is_file() or (recipe and not recipe.use_fixes):
         return flask.redirect(flask.url_for(".home", open=name))
     job = desk.open(name)
     assert job.reading
@@ -155,10 +157,12 @@ def decide(name: str) -> Reply:
     with desk.deciding(name, request.form["version"]) as (job, editor, others):
         must_reread = actions.decide(job, editor, others, request.form)
     if must_reread:
-        desk.read_or_undo(name, has_step=len(desk.steps[name]) > steps)
+        desk.read_or_undo(name, job.flags, has_step=len(desk.steps[name]) > steps)
     else:
         desk.refresh(name)
-    return {"said": words_of(_lang()).page["saved"].format(file=editor.path.name if not others else min(others).name)}
+    words = words_of(_lang()).page
+    said = [words["saved"].format(file=editor.path.name if not others else min(others).name)]
+    return {"said": " ".join(said + [words["voided"].format(date=f"{date:%d/%m/%Y}") for date in editor.voided])}
 
 
 @pages.post("/doc/<name>/undo")

@@ -9,15 +9,11 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from pipeline.errors import RetirageError, did_you_mean
-from pipeline.model.corrections import Corrections
-from pipeline.storage.textfile import read_text, without_fences
-from pipeline.text.dates import parse_date
+from pipeline.model.corrections import Corrections, Entry
+from pipeline.storage.statements import Statement, statements_of
+from pipeline.storage.textfile import read_text
 
 Record = TypeVar("Record", bound=msgspec.Struct)
-_DATE = re.compile(r"""(?m)^([ \t]*(?:date|errata_since)[ \t]*=[ \t]*)["']?(\d[^"'#\n]*[^"'#\s])["']?""")
-_CHOICE = re.compile(r'(?m)^(?:layout|marks|flip|kind) = "[A-Z]\w+"(?=[ \t]*(?:#.*)?$)')
-# Word processors curl the quotes around a value, and put no-break spaces around the sign.
-_WORD_PROCESSED = re.compile(r"(?m)^(\w+)[ \u00a0\u202f]*=[ \u00a0\u202f]*(.*)$")
 
 
 def load_toml(path: Path, record_type: type[Record]) -> Record:
@@ -25,15 +21,9 @@ def load_toml(path: Path, record_type: type[Record]) -> Record:
 
 
 def parse_toml(text: str, path: Path, record_type: type[Record]) -> Record:
-    def as_iso(match: re.Match[str]) -> str:
-        line = text.count("\n", 0, match.start()) + 1
-        return f"{match[1]}{parse_date(match[2], f'{path}:{line}')}"
-
-    text = _WORD_PROCESSED.sub(_as_plain_toml, without_fences(text))
-    text = _CHOICE.sub(lambda match: match[0].lower(), text)
-    text = _DATE.sub(as_iso, text)
+    statements = statements_of(text, path)
     try:
-        data = tomlkit.parse(text).unwrap()
+        data = tomlkit.parse("".join(each.toml for each in statements)).unwrap()
     except TOMLKitError as error:
         where = f"{path}:{error.line}" if hasattr(error, "line") else path
         remedy = 'Check that line: text goes between straight quotes, as in find = "un cap".'
@@ -43,28 +33,26 @@ def parse_toml(text: str, path: Path, record_type: type[Record]) -> Record:
     try:
         record = msgspec.convert(data, record_type, strict=False)
     except msgspec.ValidationError as error:
-        raise _explain(str(error), record_type, text, path) from error
+        raise _explain(str(error), record_type, statements, path) from error
     for name, value in msgspec.structs.asdict(record).items():
         if isinstance(value, list) and value and isinstance(record, Corrections) and hasattr(value[0], "where"):
-            lines = _lines_of(text, name)
+            lines = _lines_of(statements, name, of_tables=True)
             for index, entry in enumerate(value):
-                entry.where = f"{path}:{lines[min(index, len(lines) - 1)]}"
+                line = lines[min(index, len(lines) - 1)]
+                entry.where = f"{path}:{line}"
+                if isinstance(entry, Entry):
+                    entry.line = line
     return record
 
 
-def _as_plain_toml(match: re.Match[str]) -> str:
-    quoted = re.fullmatch(r"[“«]\s*([^\"]*?)\s*[”»]\s*", match[2])
-    return f'{match[1]} = "{quoted[1]}"' if quoted else f"{match[1]} = {match[2]}"
-
-
-def _lines_of(text: str, name: str, first: int = 1) -> list[int]:
+def _lines_of(statements: list[Statement], name: str, of_tables: bool, first: int = 1) -> list[int]:
     """The lines that open a table or set a key of this name, or else just the first."""
-    opening = re.compile(rf"\s*\[*\s*{re.escape(name)}\s*[]=.]")
-    lines = enumerate(text.split("\n"), 1)
-    return [number for number, line in lines if number >= first and name and opening.match(line)] or [first]
+    named = [each for each in statements if name and each.name == name and each.line >= first]
+    headers = [each for each in named if each.is_header and of_tables and "." not in each.toml.partition("]")[0]]
+    return [each.line for each in headers or named] or [first]
 
 
-def _explain(message: str, record_type: type, text: str, path: Path) -> RetirageError:
+def _explain(message: str, record_type: type, statements: list[Statement], path: Path) -> RetirageError:
     cause, _, location = message.partition(" - at `$.")
     table, index, key = "", 0, ""
     if place := re.match(r"(\w+)(?:\[(\d+)\])?(?:\.(\w+))?", location):
@@ -79,8 +67,9 @@ def _explain(message: str, record_type: type, text: str, path: Path) -> Retirage
     else:
         cause = f'wrong value for "{key or table}" ({cause.replace("`", "")})'
         remedy = "Correct it: the pages in docs/ show every key."
-    heads = _lines_of(text, table)
-    return RetirageError(cause, remedy, f"{path}:{_lines_of(text, key, heads[min(index, len(heads) - 1)])[0]}")
+    heads = _lines_of(statements, table, of_tables=True)
+    line = _lines_of(statements, key, of_tables=False, first=heads[min(index, len(heads) - 1)])[0]
+    return RetirageError(cause, remedy, f"{path}:{line}")
 
 
 def _keys(record_type: type, table: str) -> list[str]:
@@ -88,4 +77,4 @@ def _keys(record_type: type, table: str) -> list[str]:
     if table:
         kind = next(field.type for field in kind.fields if field.name == table)
         kind = getattr(kind, "item_type", None) or getattr(kind, "value_type", kind)
-    return [field.name for field in getattr(kind, "fields", ()) if field.name != "where"]
+    return [field.name for field in getattr(kind, "fields", ()) if field.name not in ("where", "line")]

@@ -46,6 +46,9 @@ class Workspace:
     def sources(self) -> list[Path]:
         return visible_files(self.root / "raw") if (self.root / "raw").is_dir() else []
 
+    def named_sources(self) -> dict[str, Path]:
+        return {self.name_of(source, []): source for source in self.sources()}
+
     def lookup(self, pattern: str) -> dict[str, Path]:
         """Files by name. The workspace's own come first, and hide shipped ones of the same name."""
         found: dict[str, Path] = {}

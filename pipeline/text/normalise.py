@@ -19,6 +19,11 @@ def folded_words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", fold(text))
 
 
+def words_and_signs(text: str) -> list[str]:
+    """As `folded_words`, but +3 is not -3, nor 3+, and 1,5 is not 1/5."""
+    return re.findall(r"[^\W_]+|\+|-(?= ?\d)|(?<=\d)[-,./](?=\d)", re.sub("[−–‑‐]", "-", fold(text)))
+
+
 def slug(text: str) -> str:
     return "-".join(folded_words(text))[:60].strip("-")
 

@@ -23,7 +23,7 @@ _LINE_ABOVE, _MOST_ABOVE = -0.5, 5
 _RECURRING = 3
 _MOST_LINES = 3
 _OTHER_INK = 70
-# Type this much larger than the rules is display type, whose lines may differ in size and in weight.
+# Type this much larger than the rules is display type, whose lines may differ in size.
 _DISPLAY = 1.5
 # As shares: how far the lines of one title may differ in weight, if they are set like the rules and if not; in size.
 _PLAIN_WEIGHTS, _WEIGHTS, _SIZES = 0.16, 0.35, 0.34
@@ -136,5 +136,7 @@ def _is_set_alike(upper: Phrase, lower: Phrase, size: float) -> bool:
         return is_in_capitals(upper.text) or same_ink
     is_like_the_rules = smaller < 1.2 * size and not is_in_capitals(lower.text)
     same_weight = abs(upper.weight - lower.weight) <= (_PLAIN_WEIGHTS if is_like_the_rules else _WEIGHTS) * upper.weight
-    same_face = upper.words[0].bold == lower.words[0].bold and (same_weight or (is_display and not lower.is_typed))
+    # The strokes of slanted or shaded capitals measure badly.
+    same_weight |= is_display and upper.text.isupper() and lower.text.isupper() and smaller > (1 - _SIZES / 2) * larger
+    same_face = upper.words[0].bold == lower.words[0].bold and same_weight
     return same_face and same_ink and smaller > (1 - _SIZES) * larger

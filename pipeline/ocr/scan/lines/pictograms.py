@@ -250,7 +250,7 @@ def cut_out(strip: Strip, icon: Mark, value: Array | None) -> bytes:
     pixels = np.ascontiguousarray(strip.pixels[icon.area])
     body = filled(icon.mask.view(np.uint8))
     if value is not None:
-        pixels = cv2.inpaint(pixels, morph(value.view(np.uint8), cv2.MORPH_DILATE, 5, 5), 3, cv2.INPAINT_TELEA)
+        pixels = cv2.inpaint(pixels, morph(value.view(np.uint8), cv2.MORPH_DILATE, 7, 7), 3, cv2.INPAINT_TELEA)
     cover = cv2.GaussianBlur(np.pad(body, 2).astype(np.float32), (3, 3), 0.6)[2:-2, 2:-2]
     # The ground shows through an icon that is drawn in the text's own ink.
     ink, ground = strip.ink, strip.ground

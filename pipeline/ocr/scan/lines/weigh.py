@@ -24,6 +24,7 @@ _DEBRIS = 0.6
 _FAINT_ACCENT = 0.2
 _MOST_DIFFERENCES = 4
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
+_OLD_STYLE = str.maketrans("sSoOlI", "550011")
 _NUMBER = re.compile(r"[+-]?\d+\+?")
 _CODE = re.compile(r"\d*[dD]?\d+|[A-Z]{2,3}\d*|[xX]\d+|\d+[xX]")
 # What Tesseract, which has no bullet, makes of one.
@@ -126,6 +127,8 @@ def _by_known_confusion(ours: str, theirs: str, lexicon: Lexicon) -> Choice | No
     tied = re.sub("(?i)(œ)e", r"\1", theirs)
     if "œ" in tied.lower() and is_real(tied, lexicon) and not numbers_in(ours + theirs):
         return Choice(tied, ALONE)
+    if re.search(r"\d[sSoOlI]", ours) and ours.translate(_OLD_STYLE) == theirs and not is_real(ours, lexicon):
+        return Choice(theirs, ALONE, ours)
     if re.sub(r"(?<=\d)°$", "e", ours) == theirs and is_real(theirs, lexicon):
         return Choice(theirs, ALONE)
     return None
