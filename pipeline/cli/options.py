@@ -3,12 +3,13 @@
 import datetime
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
 
 from pipeline.config.sizes import card_size, paper_size
 from pipeline.errors import RetirageError
+from pipeline.model.printing import Overflow
 from pipeline.text.dates import parse_date
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -51,6 +52,11 @@ size = click.option(
     help="Of a card: standard, poker, bridge, tarot, mini, square or 63x88; add -landscape to turn it.",
 )
 paper = click.option("--paper", type=Checked("paper", paper_size, keeps_text=True), help="a4, a3, letter or 210x297.")
+overflow = click.option(
+    "--overflow",
+    type=click.Choice(get_args(Overflow)),
+    help="Long rules go on another card, on the back, or are marked.",
+)
 back = click.option("--back", metavar="BACK", help="theme, variants (one to each), scan, or a picture.")
 only = click.option("--only", multiple=True, metavar="CARDS", help="Ids, variants, titles or numbers: vert or 1-5,9.")
 flip = click.option("--flip", type=click.Choice(["long", "short"]), help="The edge that duplex turns on (long).")

@@ -28,7 +28,9 @@ def _output(default: str) -> Callable[[options.Command], options.Command]:
 @click.option("--marks", type=click.Choice(get_args(Marks)), default="auto", help="Cut marks (ticks and crosses).")
 @click.option("--bleed", type=click.FloatRange(0, 3), metavar="MM", help="Around each card; 0 butts them.")
 @click.option("--margin", type=click.FloatRange(0, 50), metavar="MM", help="What the printer leaves blank (6.35).")
-@options.together(options.back, options.flip, options.offset, options.as_of, options.force, options.out)
+@options.together(
+    options.back, options.overflow, options.flip, options.offset, options.as_of, options.force, options.out
+)
 def print_(
     doc: str,
     output: Path | None,

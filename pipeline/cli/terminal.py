@@ -8,7 +8,7 @@ import click
 
 from pipeline.jobs.build import Job, Progress
 from pipeline.model.document import Deck, Document, open_doubts
-from pipeline.report.listings import describe_doubt
+from pipeline.report.listings import describe_doubt, open_doubts_line
 
 _MOST_DOUBTS_SHOWN = 12
 
@@ -56,7 +56,7 @@ def report_output(job: Job, cards: int, where: str) -> None:
     lines = [click.style(job.name, bold=True) + ": " + (_count(cards, "card") if cards else _contents(job.result))]
     lines += [f"  note: {notice}" for notice in dict.fromkeys(job.notices)]
     if doubts := open_doubts(job.result):
-        lines.append(f"  ? {_count(len(doubts), 'doubt')} still open: `retirage review` shows them.")
+        lines.append(f"  ? {open_doubts_line(len(doubts))}")
     click.echo("\n".join([*lines, f"  {where}"]), err=True)
 
 

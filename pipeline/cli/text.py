@@ -22,6 +22,7 @@ from pipeline.text.markup import plain
 @click.option("--diff", is_flag=True, help="Print the changed lines instead of the text.")
 @click.option("--log", type=click.Path(path_type=Path), metavar="FILE", help="Write changes and doubts as JSON.")
 @click.option("--no-typography", is_flag=True, help="Leave apostrophes, quotes and spaces as they are.")
+@click.option("--encoding", metavar="NAME", help="Of the text, where its accents come out wrong.")
 def fix(
     files: tuple[str, ...],
     lang: str | None,
@@ -29,6 +30,7 @@ def fix(
     diff: bool,
     log: Path | None,
     no_typography: bool,
+    encoding: str | None,
 ) -> None:
     """Correct text, from files or standard input to standard output."""
     from pipeline.report.listings import as_json, describe_doubt
@@ -36,7 +38,8 @@ def fix(
     if log and any(log.resolve() == Path(name).resolve() for name in files):
         raise RetirageError("the log would replace the text", "Give --log another name.", log)
     texts = [
-        decode(sys.stdin.buffer.read(), "stdin") if name == "-" else read_text(Path(name)) for name in files or "-"
+        decode(sys.stdin.buffer.read(), "stdin", encoding) if name == "-" else read_text(Path(name), encoding=encoding)
+        for name in files or "-"
     ]
     source = "".join(text.rstrip("\n") + "\n\n" for text in texts[:-1]) + texts[-1]
     result = fix_text(source, lang=lang, game=game, typography=not no_typography)

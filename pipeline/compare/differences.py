@@ -26,6 +26,8 @@ class _Item:
     copies: int = 1
     picture: str | None = None
     is_card: bool = False
+    has_art: bool = False
+    is_scanned: bool = False
     gists: tuple[str, str] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -69,10 +71,22 @@ def _card_item(card: Card, deck: Deck) -> _Item:
     for index, section in enumerate(card.sections):
         key = (section.role, sum(other.role == section.role for other in card.sections[:index]))
         fields[key] = (section.label or "", section.text)
+    is_scanned = bool(card.source and card.source.box)
+    has_art = bool(card.picture or (card.picture is None and card.source and card.source.illustration))
     style = deck.variants.get(card.variant or "")
     label = (style and style.label) or card.variant or ""
     return _Item(
-        card.id, card.title, fields, card.variant, label, card.number, card.copies, card.picture or None, is_card=True
+        card.id,
+        card.title,
+        fields,
+        card.variant,
+        label,
+        card.number,
+        card.copies,
+        card.picture or None,
+        True,
+        has_art,
+        is_scanned,
     )
 
 
@@ -129,6 +143,11 @@ def _passages(
         texts.append((phrases["variant"], old.variant_label, new.variant_label))
     if old.picture != new.picture:
         texts.append((phrases["picture"], old.picture or "", new.picture or ""))
+    elif old.has_art and not new.has_art and (ids_hold or not new.is_scanned):
+        texts.append((phrases["picture"], phrases["picture"], ""))
+    # Nor is a label that one reading missed.
+    labels = ((old.fields[key][0], new.fields[key][0]) for key in old.fields if key in new.fields and new.is_card)
+    texts += [(phrases["label"], before, after) for before, after in labels if ids_hold or (before and after)]
     by_section = new.is_card and (ids_hold or old.gists[1] != new.gists[1] or old.is_labelled == new.is_labelled)
     if old.fields.keys() == new.fields.keys() or by_section:
         for key, (label, _) in (old.fields | new.fields).items():

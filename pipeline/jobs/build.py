@@ -15,7 +15,8 @@ from msgspec.structs import replace
 from pipeline.config import lookup
 from pipeline.errors import RetirageError
 from pipeline.jobs.attachment import Attached, Recipe, attached_to, parsed
-from pipeline.jobs.folder import locked, save_files
+from pipeline.jobs.borrowing import borrow_art
+from pipeline.jobs.folder import DRAFT, locked, save_files
 from pipeline.model.corrections import Corrections, Entry, Settings
 from pipeline.model.document import Deck, Document
 from pipeline.model.doubt import Doubt
@@ -24,7 +25,7 @@ from pipeline.model.reading import Reading
 from pipeline.report import listings
 from pipeline.storage.cache import Cache, digest_of, digests_under
 from pipeline.storage.textfile import read_json
-from pipeline.storage.workspace import SHIPPED, Workspace, readable
+from pipeline.storage.workspace import SHIPPED, Workspace, readable, write_atomic
 
 if TYPE_CHECKING:
     from pipeline.render.press import Press
@@ -121,22 +122,35 @@ class Job:
         del self.cache
 
     def _run_stages(self, path: Path, jobs: int | None) -> Document:
+        from pipeline.render.faces.fitting import DoesNotFitError
+
         document = self.structure(self.correct(self.ocr(path, jobs)))
         try:
             self.render(document)
-        except RetirageError:
+        except RetirageError as error:
             # The text is needed to write the fix, and with no earlier PDF there is nothing for it to contradict.
-            if not any(self.folder.glob("*.pdf")):
+            if not self.pdf.exists():
                 self.save()
+            if isinstance(error, DoesNotFitError):
+                self._save_draft(error)
             raise
         return document
+
+    def _save_draft(self, error: RetirageError) -> None:
+        from pipeline.render.impose.imposition import print_cards
+
+        press = self.press(PrintOptions(paper=self.paper, overflow="draft"))
+        write_atomic(self.folder / DRAFT, print_cards(press, press.deck.cards))
+        error.remedy += f" See {self.folder / DRAFT}."
 
     def ocr(self, path: Path, jobs: int | None = None) -> Reading:
         from pipeline.ocr import Source
 
         self.progress("reading", 0)
-        source = Source(path)
+        source = Source(path, self.flags.encoding)
         corrections, settings = self.decisions(source.fingerprint)
+        if settings.encoding != self.flags.encoding:
+            source = Source(path, settings.encoding)
         gathers = corrections.gather
         if gathers and corrections.fingerprint != source.fingerprint:
             gathers = []
@@ -144,7 +158,7 @@ class Job:
                 f"{self.corrections_file}: [[gather]] entries are skipped, as they are for another source."
                 f' If they do fit this one, write fingerprint = "{source.fingerprint}".'
             )
-        settings = replace(settings, game=None, theme=None, size=None, typography=None)
+        settings = replace(settings, game=None, theme=None, size=None, typography=None, overflow=None)
         read = partial(
             source.read, settings, gathers, jobs, self.cache, lambda done: self.progress("reading", 0.75 * done)
         )
@@ -152,14 +166,20 @@ class Job:
         reading, pictures = self.cache.get(
             inputs, tuple[Reading, dict[str, str]], read, lambda result: result[1].values()
         )
+        self.pictures = {name: self.cache.folder / kept for name, kept in pictures.items()}
+        if not source.is_scanned:
+            self.pictures |= borrow_art(reading, self.workspace, self._read_another)
         self.notices += reading.notices
         root, whole = self.workspace.root.resolve(), path.resolve()
         place = whole.relative_to(root) if whole.is_relative_to(root) else whole
         recipe = Recipe(readable(place.as_posix()), self.flags, self.use_fixes, self.paper)
-        self.pictures = {name: self.cache.folder / kept for name, kept in pictures.items()}
         self.files |= {"recipe.json": listings.as_json(recipe), "ocr.json": listings.as_json(reading)}
         self.files["ocr.txt"] = listings.reading_listing(reading).encode()
         return reading
+
+    def _read_another(self, name: str, source: Path) -> tuple[Reading, dict[str, Path]]:
+        other = Job(self.workspace, name, progress=self.progress)
+        return other.ocr(source), other.pictures
 
     def correct(self, reading: Reading) -> Reading:
         self.progress("correcting", 0.75)
@@ -207,6 +227,7 @@ class Job:
         document.theme = settings.theme or document.theme
         if isinstance(document, Deck):
             document.size = settings.size or document.size
+            document.overflow = settings.overflow
             describe_variants(document, game)
         self.notices += replay.notices
         self.reading, self.document, self.proposals = reading, document, replay.proposals
@@ -218,7 +239,9 @@ class Job:
 
         self.progress("rendering", 0.88)
         self.document = document
-        press = self.press(PrintOptions(theme=self.flags.theme, size=self.flags.size, paper=self.paper))
+        press = self.press(
+            PrintOptions(theme=self.flags.theme, size=self.flags.size, paper=self.paper, overflow=self.flags.overflow)
+        )
         press.cores = self.render_cores
         self.files[self.pdf.name] = (
             print_cards(press, document.cards) if isinstance(document, Deck) else render_sheet(press)

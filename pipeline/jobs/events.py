@@ -12,11 +12,18 @@ from pipeline.jobs.documents import open_document
 from pipeline.jobs.printing import check_numbers
 from pipeline.jobs.roster import read_players
 from pipeline.language import load_language
+from pipeline.model.document import open_doubts
 from pipeline.model.event import MOST_PLAYERS, Event
 from pipeline.render.faces.sheets import render_sheet
+from pipeline.render.html.fonts import listed_characters
+from pipeline.render.html.theme import Theme
 from pipeline.render.impose.eventjob import Handout, Pile, bind_event
+from pipeline.report.listings import open_doubts_line
 from pipeline.storage.workspace import Workspace
-from pipeline.text.normalise import fold
+from pipeline.text.markup import plain
+from pipeline.text.normalise import fold, visible
+
+_STAND_IN = "□"
 
 
 def print_event(
@@ -31,7 +38,9 @@ def print_event(
     if not jobs:
         raise RetirageError("nobody gets anything", 'Add a line such as each_player = "my-deck".')
     phrases = load_language(jobs[0].result.lang).phrases
-    owners = _owners(event, folder, late, phrases)
+    notices: list[str] = []
+    owners = _owners(event, folder, late, phrases, notices)
+    owners = _printable(owners, jobs[0].press(event).theme, notices)
     piles, handouts = _piles_and_handouts(event, shares, owners, phrases, force)
     handouts += [] if late else _notices(event, jobs, max(1, len(owners["tables"])), phrases)
 
@@ -41,14 +50,34 @@ def print_event(
         logo = press.pictures.load(str((folder / event.logo).resolve()), "the event", also_in=folder)
     counts = {group: len(names) for group, names in owners.items()}
     roster = owners["players"] if late or not isinstance(event.players, int) else []
-    pdf, pages = bind_event(event, press, piles, handouts, counts, roster, logo)
+    doubts = {job.name: len(open_doubts(job.result)) for job in jobs}
+    warnings = [
+        phrases["open_doubts"].format(name=plain(job.result.title), count=doubts[job.name])
+        for job in jobs
+        if doubts[job.name]
+    ]
+    pdf, pages = bind_event(event, press, piles, handouts, counts, roster, logo, warnings)
     said = [f"{', '.join(f'{group}: {count}' for group, count in counts.items())}; {pages} pages"]
     said += [f"players go from {roster[0]} to {roster[-1]}"] if len(roster) > 1 else []
-    return pdf, said + [f"note: {notice}" for job in jobs for notice in dict.fromkeys(job.notices)]
+    said += [f"note: {notice}" for notice in dict.fromkeys([*notices, *(each for job in jobs for each in job.notices)])]
+    return pdf, said + [f"? {name}: {open_doubts_line(count)}" for name, count in doubts.items() if count]
 
 
-def _owners(event: Event, folder: Path, late: str | None, phrases: dict[str, str]) -> dict[str, list[str]]:
-    players = _players(event, folder, phrases["player"])
+def _printable(owners: dict[str, list[str]], theme: Theme, notices: list[str]) -> dict[str, list[str]]:
+    """A name with a character that no font has still prints, with a box in its place."""
+    names = [visible(name) for name in owners["players"]]
+    missing = theme.missing_characters("".join(names))
+    if missing:
+        concerned = ", ".join(name for name in names if missing.intersection(name))
+        notices.append(f"No font has {listed_characters(missing)}, printed as {_STAND_IN} in: {concerned}.")
+    stand_ins = str.maketrans(dict.fromkeys(missing, _STAND_IN))
+    return owners | {"players": [name.translate(stand_ins) for name in names]}
+
+
+def _owners(
+    event: Event, folder: Path, late: str | None, phrases: dict[str, str], notices: list[str]
+) -> dict[str, list[str]]:
+    players = _players(event, folder, phrases["player"], notices)
     if late:
         return {"players": [_late_player(late, players, phrases["player"])], "tables": [], "spares": []}
     tables = (len(players) + 1) // 2 if event.tables is None else event.tables
@@ -93,12 +122,12 @@ def _notices(event: Event, jobs: list[Job], copies: int, phrases: dict[str, str]
     return notices
 
 
-def _players(event: Event, folder: Path, word: str) -> list[str]:
+def _players(event: Event, folder: Path, word: str, notices: list[str]) -> list[str]:
     """Numbered, since two may share a name."""
     players = event.players
     if isinstance(players, int) or (isinstance(players, str) and players.isdecimal() and len(players) < 4):
         return _numbered(word, int(players))
-    names = read_players(folder / players) if isinstance(players, str) else [n for n in players if n.strip()]
+    names = read_players(folder / players, notices) if isinstance(players, str) else [n for n in players if n.strip()]
     if len(names) > MOST_PLAYERS:
         raise RetirageError(f"{len(names)} players are over the limit of {MOST_PLAYERS}", "Split the event.")
     return [f"{number}. {name.strip()}" for number, name in enumerate(names, 1)]

@@ -5,12 +5,17 @@ import hashlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import get_args
 
 from pipeline.errors import RetirageError
 from pipeline.model.document import Deck
+from pipeline.model.printing import Target
 from pipeline.storage.cache import digest_of
 from pipeline.storage.textfile import read_json
 from pipeline.storage.workspace import Workspace, unwritable, write_together
+
+DRAFT = "draft.pdf"
+_MADE_ON_DEMAND = ("print.pdf", "errata.pdf")
 
 
 @contextmanager
@@ -49,14 +54,24 @@ def save_files(workspace: Workspace, name: str, files: Mapping[str, bytes | Path
             copy = sheet.with_name(f"cards-edited-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}.csv")
             changed = {copy: sheet.read_bytes()} | changed
             notices.append(f"{sheet} had been edited: it is kept as {copy.name}. To build from it, move it to raw/.")
-        write_together(
-            ((to, data.read_bytes() if isinstance(data, Path) else data) for to, data in changed.items()), drafts
-        )
-        stale = ["crops/*", "pages/*", "icons/*"] * ("ocr.json" in files)
-        stale += ["cards.pdf", "sheet.pdf"] * any(file.endswith(".pdf") for file in files)
-        for path in [*drafts.glob(".*.part"), *(path for pattern in stale for path in folder.glob(pattern))]:
-            if path.is_file() and path not in [folder / file for file in files]:
-                path.unlink()
+        patterns = ["crops/*", "pages/*", "icons/*"] * ("ocr.json" in files)
+        patterns += ["cards.pdf", "sheet.pdf", DRAFT] * any(file.endswith(".pdf") for file in files)
+        stale = [
+            path
+            for pattern in patterns
+            for path in folder.glob(pattern)
+            if path.relative_to(folder).as_posix() not in files
+        ]
+        if any(folder / each in changed for each in ("data.json", "cards.pdf", "sheet.pdf")):
+            made = [folder / each for each in _MADE_ON_DEMAND if (folder / each).is_file()]
+            notices += [f"{path} was out of date, and is deleted: make it again." for path in made]
+            exports = (folder / each for each in get_args(Target) if (folder / each).is_dir())
+            notices += [f"{path} is out of date: export it again." for path in exports]
+            stale += made
+        contents = ((to, data.read_bytes() if isinstance(data, Path) else data) for to, data in changed.items())
+        write_together(contents, drafts, [path for path in stale if path.is_file()])
+        for path in drafts.glob(".*.part"):
+            path.unlink()
     return notices
 
 
@@ -68,6 +83,8 @@ def _was_edited(sheet: Path) -> bool:
     from pipeline.report.outputs import as_csv
 
     try:
-        return sheet.is_file() and sheet.read_bytes() != as_csv(read_json(sheet.with_name("data.json"), Deck, "build"))
+        deck = read_json(sheet.with_name("data.json"), Deck, "build") if sheet.is_file() else None
+        # The first release wrote it without its last column.
+        return bool(deck and sheet.read_bytes() not in (as_csv(deck), as_csv(deck, with_keepsakes=False)))
     except RetirageError:
         return True

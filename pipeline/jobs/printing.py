@@ -76,8 +76,10 @@ def check_numbers(job: Job, cards: Sequence[Card]) -> None:
     """A number is a rule, so it is not printed while it is in doubt."""
     doubts = [(card.id, doubt) for card in cards for doubt in card.doubts]
     # A deck's numbering that only looks unusual misprints no rule.
-    doubts += [(doubt.table or job.name, doubt) for doubt in job.result.doubts if doubt.reason != Reason.CARD_NUMBER]
-    if found := [f"{where}: {describe_doubt(doubt)}" for where, doubt in doubts if doubt.reason.blocks_printing]:
+    # Nor does a page number, outside every card.
+    harmless = (Reason.CARD_NUMBER, Reason.STRAY_TEXT)
+    doubts += [(doubt.table or job.name, doubt) for doubt in job.result.doubts if doubt.reason not in harmless]
+    if found := [f"{where}: {describe_doubt(doubt)}" for where, doubt in doubts if doubt.holds_a_value]:
         cause = f"a number is still in doubt ({found[0]}{f', and {len(found) - 1} more' * (len(found) > 1)})"
         raise RetirageError(cause, "Settle it with `retirage review`, or print anyway with --force.", job.name)
 

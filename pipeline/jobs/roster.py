@@ -1,13 +1,13 @@
 """Players' names, from a list that an organiser exported or typed."""
 
-import csv
-import io
 import re
 from pathlib import Path
 
 from pipeline.errors import RetirageError
+from pipeline.ocr.data.delimited import Rows, csv_rows
+from pipeline.ocr.data.workbook import read_workbook
 from pipeline.storage.textfile import read_text, without_fences
-from pipeline.text.normalise import slug
+from pipeline.text.normalise import slug, visible
 
 _FIRST_NAMES = {"prenom", "prenoms", "first-name", "firstname"}
 _NAMES = {
@@ -26,34 +26,77 @@ _NAMES = {
     *("players", "player-name", "participant", "participants", "inscrit", "inscrits"),
 }
 _NICKNAMES = {"pseudo", "pseudos", "nickname", "nick"}
+_MOST_ROWS_ABOVE_HEADER = 6
 
 
-def read_players(path: Path) -> list[str]:
-    """From the columns with a name's heading, or else one name to a line."""
-    text = re.sub(r"(?i)\Asep=.\n", "", without_fences(read_text(path)))
-    separator = max(";\t,", key=lambda mark: sum(mark in line for line in text.split("\n")))
-    try:
-        table = [[" ".join(cell.split()) for cell in row] for row in csv.reader(io.StringIO(text), delimiter=separator)]
-    except csv.Error as error:
-        raise RetirageError(f"not valid CSV ({error})", "Save it again from the spreadsheet.", path) from error
-    rows = [row for row in table if any(row)]
-    heads = [index for index, row in enumerate(rows[:6]) if _name_columns(row)]
-    if heads:
-        head, body = rows[heads[-1]], rows[heads[-1] + 1 :]
-        rows = [[row[x] for x in _name_columns(head) if x < len(row)] for row in body if row != head]
-    elif any(sum(bool(cell) and not cell.isdigit() for cell in row) > 2 or "@" in "".join(row) for row in rows):
+def read_players(path: Path, notices: list[str] | None = None) -> list[str]:
+    """From the columns with a name's heading, or else one name to a line. Each row that is left out is a notice."""
+    notices = [] if notices is None else notices
+    rows = [cells for row in _rows_in(path, notices) if any(cells := [" ".join(visible(cell).split()) for cell in row])]
+    header = _header_row(rows)
+    if header is None and any(
+        sum(bool(c) and not c.isdigit() for c in row) > 2 or _holds_an_address(row) for row in rows
+    ):
         raise RetirageError("it is not clear which column holds the names", 'Head it "nom" or "name".', path)
-    names = [" ".join(cell for cell in row if cell and not cell.isdigit()) for row in rows]
-    names = [re.sub(r"^(?:\d+\s*[.)-]|[-•*])\s+", "", name) for name in names]
-    if not (names := [name for name in names if name and slug(name) != "total"]):
+    head = [] if header is None else rows[header]
+    names, left_out = [], rows[: header or 0]
+    for row in (row for row in rows[0 if header is None else header + 1 :] if row != head):
+        if (name := _name_in(row, head)) and slug(name) != "total":
+            names.append(name)
+        else:
+            left_out.append(row)
+    notices += [f'{path}: "{" ".join(filter(None, row))}" is not taken for a player.' for row in left_out]
+    if not names:
         raise RetirageError("no name was found in it", "Write one name to a line.", path)
     return names
 
 
-def _name_columns(row: list[str]) -> list[int]:
-    def headed(names: set[str]) -> list[int]:
-        # A form's columns are its questions: "Votre nom et prénom".
-        keys = (re.sub(r"^(?:quel-est-|what-is-)?(?:votre|vos|ton|your)-", "", slug(cell)) for cell in row)
-        return [x for x, key in enumerate(keys) if key in names][:1]
+def _rows_in(path: Path, notices: list[str]) -> Rows:
+    if path.suffix.lower() != ".xlsx":
+        text = without_fences(read_text(path))
+        return csv_rows(text, path, lambda rows: len(rows[_header_row(rows) or 0]) > 1, keeps_stray_quotes=True)
+    if not path.is_file():
+        raise RetirageError("no such file", "Check its name and folder.", path)
+    tabs = read_workbook(path, notices)
+    notices += [f"{path}: only its first tab is read."] if len(tabs) > 1 else []
+    return tabs[0].rows if tabs else []
 
-    return headed(_FIRST_NAMES) + headed(_NAMES) or headed(_NICKNAMES)
+
+def _header_row(rows: Rows) -> int | None:
+    """Only a title may stand above it, and a title is narrower or is itself a heading: a player may be called Nick."""
+    found = None
+    for index, row in enumerate(rows[:_MOST_ROWS_ABOVE_HEADER]):
+        is_widest = all(_width(row) > _width(above) for above in rows[:index])
+        if _name_columns(row) and (is_widest or (_width(row) == 1 and _headed(row, _NAMES) and index < 2)):
+            found = index
+    return found
+
+
+def _width(row: list[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _holds_an_address(row: list[str]) -> bool:
+    return any(re.fullmatch(r"\S+@\S+\.\w+", cell) for cell in row)
+
+
+def _name_in(row: list[str], head: list[str]) -> str:
+    """A player who gave no name goes by their nickname."""
+    if head:
+        choices = (
+            [row[x] for x in columns if x < len(row)] for columns in (_name_columns(head), _headed(head, _NICKNAMES))
+        )
+        cells = next(filter(any, choices), [])
+    else:
+        cells = [cell for cell in row if cell and not cell.isdigit()] or list(filter(None, row))[-1:]
+    return re.sub(r"^(?:\d+\s*[.)-]|[-•*])\s+", "", " ".join(filter(None, cells)))
+
+
+def _name_columns(row: list[str]) -> list[int]:
+    return _headed(row, _FIRST_NAMES) + _headed(row, _NAMES) or _headed(row, _NICKNAMES)
+
+
+def _headed(row: list[str], names: set[str]) -> list[int]:
+    # A form's columns are its questions: "Votre nom et prénom".
+    keys = (re.sub(r"^(?:quel-est-|what-is-)?(?:votre|vos|ton|your)-", "", slug(cell)) for cell in row)
+    return [x for x, key in enumerate(keys) if key in names][:1]

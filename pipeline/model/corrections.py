@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from pipeline.model.document import Copies, Section, Span
 from pipeline.model.naming import NameField, NameIcon
+from pipeline.model.printing import Overflow
 from pipeline.model.reading import Kind, Spot
 
 Words = Annotated[str, Meta(pattern=r"\S")]
@@ -138,6 +139,7 @@ class Settings(Struct, kw_only=True, forbid_unknown_fields=True):
     force_ocr: bool | None = None
     typography: bool | None = None
     encoding: str | None = None
+    overflow: Overflow | None = None
 
 
 class Corrections(Settings, kw_only=True):

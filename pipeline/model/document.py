@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from pipeline.model.doubt import Doubt
+from pipeline.model.printing import Overflow
 from pipeline.model.reading import Icon, Origin, Spot
 
 Copies = Annotated[int, Meta(ge=0, le=1000)]
@@ -105,6 +106,9 @@ class Deck(_Document, tag="deck", kw_only=True):
     # The back that the scan has, and the one to print: "theme", "variants", "scan" or a picture.
     back: str | None = None
     card_back: str | None = None
+    overflow: Overflow | None = None
+    # The fingerprint of the scan that has the art.
+    scan: str | None = None
     cards: list[Card]
 
 

@@ -1,8 +1,11 @@
 """What the program changed by itself, and what it is unsure of."""
 
+import re
 from enum import Enum
 
 from msgspec import Struct
+
+_ICON_NAME = r"\[\[[\w-]+"
 
 
 class Reason(str, Enum):
@@ -59,6 +62,14 @@ class Doubt(Struct, omit_defaults=True, eq=False):
         """A doubt stays the same when an edit moves its words along."""
         keys = ("text", "reason", "suggestions", "table", "cell", "repeat")
         return isinstance(other, Doubt) and all(getattr(self, key) == getattr(other, key) for key in keys)
+
+    @property
+    def holds_a_value(self) -> bool:
+        """Whether a number may be wrong or missing because of it."""
+        is_misread = self.reason in (Reason.STRAY_TEXT, Reason.UNREADABLE, Reason.LOW_CONFIDENCE, Reason.UNKNOWN_WORD)
+        return self.reason.blocks_printing or (
+            is_misread and any(map(str.isdecimal, re.sub(_ICON_NAME, "", self.text)))
+        )
 
     @property
     def is_about_a_number(self) -> bool:

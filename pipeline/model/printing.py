@@ -7,6 +7,8 @@ from msgspec import Meta, Struct
 Layout = Literal["home", "duplex", "fold", "shop"]
 Flip = Literal["long", "short"]
 Marks = Literal["auto", "ticks", "crosses", "lines", "none"]
+# What becomes of rules that are too long: they continue on another card or on the back, or are cut and marked.
+Overflow = Literal["card", "back", "draft"]
 Target = Literal["png", "mpc", "tgc", "tts"]
 Shift = Annotated[float, Meta(ge=-20, le=20)]
 
@@ -29,3 +31,4 @@ class PrintOptions(Printer, kw_only=True):
     size: str | None = None
     theme: str | None = None
     back: str | None = None
+    overflow: Overflow | None = None

@@ -5,8 +5,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from pipeline.errors import RetirageError
 from pipeline.model.doubt import Change, Doubt
 
+MOST_CARDS = 5000
 Kind = Literal["deck", "sheet", "text"]
 # Left, top, right, bottom, in pixels of the picture that holds it.
 Box = tuple[int, int, int, int]
@@ -154,6 +156,8 @@ class Reading(Struct, omit_defaults=True):
     card_back: str | None = None
     variants: dict[str, tuple[str | None, str | None]] = {}
     back: str | None = None
+    # The fingerprint of the scan that has its art.
+    scan: str | None = None
     icons: dict[str, Icon] = {}
     # By picture: the width and height to which its boxes refer.
     sizes: dict[str, tuple[int, int]] = {}
@@ -163,6 +167,11 @@ class Reading(Struct, omit_defaults=True):
     @property
     def paragraphs(self) -> list[Paragraph]:
         return [paragraph for region in self.regions for paragraph in region.paragraphs]
+
+
+def check_card_count(count: int, where: object) -> None:
+    if count > MOST_CARDS:
+        raise RetirageError(f"its cards are over the limit of {MOST_CARDS}", "Split the deck.", where)
 
 
 def paragraph_of(text: str) -> Paragraph:

@@ -8,7 +8,7 @@ from pipeline.errors import RetirageError
 from pipeline.language import detect_language, load_language
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.corrections import Gather, Settings
-from pipeline.model.reading import Reading
+from pipeline.model.reading import Reading, check_card_count
 from pipeline.ocr.data import datafiles, tabular
 from pipeline.ocr.dump.reader import Dump
 from pipeline.storage.cache import LARGEST_FILE, Cache, digest_of
@@ -18,13 +18,12 @@ from pipeline.storage.workspace import readable, visible_files
 _SCANS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp")
 _TEXTS = (".txt", ".text", ".tsv", ".tab", ".md", ".markdown", ".csv", ".json", "")
 _KINDS = "Retirage reads PDF, PNG, JPEG, TIFF, WebP, HEIC, TXT, TSV, Markdown, CSV, XLSX and data.json files."
-_MOST_CARDS = 5000
 
 
 class Source:
     """A file, or a folder of pages."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
         self.path = path
         self._suffix = path.suffix.lower()
         self._text = ""
@@ -32,7 +31,7 @@ class Source:
         try:
             self._files = self._checked_files()
             if not self.is_scanned and self._suffix != ".xlsx":
-                self._text = without_fences(read_text(path))
+                self._text = without_fences(read_text(path, encoding=encoding))
             self.fingerprint = self._fingerprint()
         except OSError as error:
             raise unreadable(path, error) from error
@@ -92,8 +91,7 @@ class Source:
         if not any(paragraph.as_read.strip() for paragraph in reading.paragraphs):
             remedy = "Check that it is the right file; a scan should be sharp, at 200 dpi or more."
             raise RetirageError("no text was found in it", remedy, self.path)
-        if (count := sum(region.kind == "card" for region in reading.regions)) > _MOST_CARDS:
-            raise RetirageError(f"{count} cards are over the limit of {_MOST_CARDS}", "Split the deck.", self.path)
+        check_card_count(sum(region.kind == "card" for region in reading.regions), self.path)
         reading.source, reading.fingerprint = readable(self.path.name), self.fingerprint
         return reading, pictures
 

@@ -39,10 +39,11 @@ def export(press: Press, cards: Sequence[Card], target: str, base_url: str) -> F
             press.notices.append(f"This shop's nearest card is {size}, so that size is used.")
         press = replace(press, options=msgspec.structs.replace(press.options, size=f"{size.width}x{size.height}"))
     pixels = (round(trim.width + 2 * bleed), round(trim.height + 2 * bleed))
+    cards, fronts = _spread(press, cards)
     backs = press.backs(cards)
     names = _back_names(cards, backs)
     number = 0
-    for card, page in zip(cards, press.fronts(cards), strict=True):
+    for card, page in zip(cards, fronts, strict=True):
         content = _encoded(picture_of(page, pixels, bleed / _PIXELS_PER_MM))
         # A shop prints each picture once.
         for _ in range(card.copies if shop else 1):
@@ -50,6 +51,13 @@ def export(press: Press, cards: Sequence[Card], target: str, base_url: str) -> F
             yield f"{number:03}-{slug(card.id)}.png", content
     for page, name in names.items():
         yield name, _encoded(picture_of(page, pixels, bleed / _PIXELS_PER_MM))
+
+
+def _spread(press: Press, cards: Sequence[Card]) -> tuple[list[Card], list[PageRef]]:
+    """Each page beside its card. Pictures have no drafts, and share one back, so long rules take another card."""
+    press = replace(press, options=msgspec.structs.replace(press.options, overflow="card"))
+    pairs = [(card, page) for card, front in zip(cards, press.fronts(cards), strict=True) for page in front.pages]
+    return [card for card, _ in pairs], [page for _, page in pairs]
 
 
 def picture_of(page: PageRef, pixels: tuple[int, int], bleed: float = 0) -> Image.Image:
@@ -81,7 +89,8 @@ def _tabletop_simulator(press: Press, cards: Sequence[Card], base_url: str) -> F
     scale = _TTS_CARD_HEIGHT / max(press.size)
     cell = (round(press.size.width * scale), round(press.size.height * scale))
     most_columns, most_rows = min(_TTS_COLUMNS, _TTS_SIDE // cell[0]), min(_TTS_ROWS, _TTS_SIDE // cell[1])
-    fronts, backs = press.fronts(cards), press.backs(cards)
+    cards, fronts = _spread(press, cards)
+    backs = press.backs(cards)
     sheets: dict[str, dict[str, object]] = {}
     ids: dict[int, int] = {}
     for back, back_name in _back_names(cards, backs).items():

@@ -1,23 +1,24 @@
 """One document, with the theme, size and pictures that it is printed with."""
 
-import contextlib
-import copy
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from pipeline.config.sizes import card_size
 from pipeline.errors import RetirageError
 from pipeline.model.document import Card, Deck, Document, Variant
-from pipeline.model.printing import PrintOptions
+from pipeline.model.printing import Overflow, PrintOptions
+from pipeline.render.faces.continuation import continued
 from pipeline.render.faces.fitting import DoesNotFitError, Face, fit_faces
 from pipeline.render.faces.frame import Frame, Look
 from pipeline.render.helpers import shared_out
 from pipeline.render.html.pictures import Picture, Pictures
-from pipeline.render.html.theme import Cutout, Theme
+from pipeline.render.html.theme import FONT_REMEDY, Cutout, Theme, lacking
 from pipeline.storage.cache import Cache
 from pipeline.storage.workspace import Workspace
 
@@ -26,6 +27,30 @@ _BATCH = 6
 _BACKS = ("theme", "variants", "scan")
 # A PDF and the index of a page in it.
 PageRef = tuple[bytes, int]
+# To one card.
+_MOST_FACES = 8
+
+
+class Front(NamedTuple):
+    pages: list[PageRef]
+    is_a_draft: bool
+
+
+class _Outcome(NamedTuple):
+    """Of one card in its batch."""
+
+    pages: list[int]
+    # Whether its picture had no room.
+    is_crowded: bool
+    failure: str
+    # The characters that no font has.
+    missing: str
+
+
+def _faces_of(face: Face, count: int) -> list[Face]:
+    """New ones, since fitting changes them."""
+    cards = continued(face.card, count) if count > 1 else [face.card]
+    return [Face(card, face.look, None if index else face.picture) for index, card in enumerate(cards)]
 
 
 @dataclass
@@ -71,8 +96,12 @@ class Press:
         """What templates know of the deck: nothing that an erratum on another card would change."""
         return replace(self.deck, cards=[], doubts=[], revisions=[])
 
-    def fronts(self, cards: Sequence[Card]) -> list[PageRef]:
-        """A page for each card, with bleed."""
+    @property
+    def overflow(self) -> Overflow:
+        return self.options.overflow or self.deck.overflow or "card"
+
+    def fronts(self, cards: Sequence[Card]) -> list[Front]:
+        """For each card, its page with bleed, and those on which its rules continue."""
         faces = [
             Face(replace(card, doubts=[], source=None, copies=1), self.look(card.variant), self._picture(card))
             for card in cards
@@ -81,39 +110,61 @@ class Press:
         missing = [batch for batch in batches if self.cores > 1 and not self.theme.has_cached(self._inputs(batch))]
         with shared_out([partial(self._batch, batch) for batch in missing], self.cores) as own:
             for task in own:
-                with contextlib.suppress(DoesNotFitError):
-                    task()
-        pages: list[PageRef] = []
-        too_long: list[str] = []
-        for batch in batches:
-            try:
-                pdf, crowded = self._batch(batch)
-            except DoesNotFitError as error:
-                too_long.append(error.cause)
-                continue
-            self.notices += [f'The text of card "{name}" leaves no room for its picture.' for name in crowded]
-            pages += [(pdf, index) for index in range(len(batch))]
-        if too_long:
-            raise DoesNotFitError(too_long)
-        return pages
+                task()
+        outcomes = [(pdf, outcome) for pdf, own in map(self._batch, batches) for outcome in own]
+        self._tell({card.id: outcome for card, (_, outcome) in zip(cards, outcomes, strict=True)})
+        return [
+            Front([(pdf, page) for page in each.pages], bool(each.failure or each.missing)) for pdf, each in outcomes
+        ]
+
+    def _tell(self, outcomes: dict[str, _Outcome]) -> None:
+        """All that went wrong, in one list. It is an error, unless a draft was asked for."""
+        causes = [f'{each.failure} on card "{name}"' for name, each in outcomes.items() if each.failure]
+        remedies = ["Shorten it with a fix, or choose a larger --size."] if causes else []
+        if missing := {f'card "{name}"': set(each.missing) for name, each in outcomes.items() if each.missing}:
+            causes.append(lacking(missing))
+            remedies.append(FONT_REMEDY)
+        if causes and self.overflow != "draft":
+            raise DoesNotFitError(
+                "; ".join(causes), " ".join([*remedies, "--overflow draft prints it as it is, marked."])
+            )
+        self.notices += [f"Marked as a draft: {cause}." for cause in causes]
+        for name, each in outcomes.items():
+            if each.is_crowded:
+                self.notices.append(f'The text of card "{name}" leaves no room for its picture.')
+            if len(each.pages) > 1:
+                self.notices.append(f'Card "{name}" is too long, and continues: it takes {len(each.pages)} faces.')
 
     def __reduce__(self) -> tuple[type["Press"], tuple[object, ...]]:
         """Another process makes its own theme."""
         return Press, (self._heading, self.workspace, self.cache, self.options, self.folder, {}, self.terms)
 
     def _inputs(self, faces: list[Face]) -> object:
-        return faces, self._heading, self.frame
+        return faces, self._heading, self.frame, self.overflow == "draft"
 
-    def _batch(self, faces: list[Face]) -> tuple[bytes, list[str]]:
-        """The PDF, and the cards whose picture had no room."""
-        return self.theme.cached(self._inputs(faces), tuple[bytes, list[str]], partial(self._render_fronts, faces))
+    def _batch(self, faces: list[Face]) -> tuple[bytes, list[_Outcome]]:
+        return self.theme.cached(self._inputs(faces), tuple[bytes, list[_Outcome]], partial(self._render_fronts, faces))
 
-    def _render_fronts(self, faces: list[Face]) -> tuple[bytes, list[str]]:
-        # Fitting changes the faces, which are also the cache's key.
-        faces = [copy.copy(face) for face in faces]
-        layout = fit_faces(faces, self._heading, self.frame, self.theme)
-        pdf = self.theme.pdf(layout, lambda page: f'card "{faces[page].card.id}"')
-        return pdf, [face.card.id for face in faces if face.picture and not face.room]
+    def _render_fronts(self, faces: list[Face]) -> tuple[bytes, list[_Outcome]]:
+        counts = [1] * len(faces)
+        while True:
+            groups = [_faces_of(face, count) for face, count in zip(faces, counts, strict=True)]
+            layout = fit_faces([face for group in groups for face in group], self._heading, self.frame, self.theme)
+            needed = [
+                max(count + (excess > 0), math.ceil(count * excess))
+                for count, excess in zip(counts, (max(f.excess for f in group) for group in groups), strict=True)
+            ]
+            needed = [min(count, _MOST_FACES) for count in needed]
+            if needed == counts or self.overflow == "draft":
+                break
+            counts = needed
+        missing, outcomes, start = self.theme.missing_on(layout), [], 0
+        for group in groups:
+            pages = list(range(start, start := start + len(group)))
+            lacked = "".join(sorted(set().union(*(missing.get(page, ()) for page in pages))))
+            failure = max(face.failure for face in group)
+            outcomes.append(_Outcome(pages, bool(group[0].picture and not group[0].room), failure, lacked))
+        return self.theme.pdf(layout, None), outcomes
 
     def backs(self, cards: Sequence[Card]) -> list[PageRef]:
         """All alike unless asked otherwise, since a back must not give its card away."""

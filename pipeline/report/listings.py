@@ -36,6 +36,10 @@ def describe_change(change: Change) -> str:
     return f'{change.reason}: "{before}" → "{after}"'
 
 
+def open_doubts_line(count: int) -> str:
+    return f"{count} {'doubt' if count == 1 else 'doubts'} still open: `retirage review` shows them."
+
+
 def describe_doubt(doubt: Doubt) -> str:
     text = doubt.text if len(doubt.text) <= 45 else doubt.text[:44] + "…"
     words = f'"{text}": ' if text else ""

@@ -6,6 +6,7 @@ import re
 
 import msgspec
 
+from pipeline.model import keepsake
 from pipeline.model.document import Card, Deck, Document, Prose, Table
 from pipeline.report.listings import as_json
 from pipeline.text.markup import plain
@@ -49,7 +50,7 @@ def _table_markdown(table: Table) -> str:
     return f"## {table.caption}\n\n{lines}" if table.caption else lines
 
 
-def as_csv(deck: Deck) -> bytes:
+def as_csv(deck: Deck, with_keepsakes: bool = True) -> bytes:
     """One column to a role, in the form that French Excel opens by a double click."""
     columns: list[tuple[str, int]] = []
     cells = [_section_cells(card) for card in deck.cards]
@@ -63,6 +64,9 @@ def as_csv(deck: Deck) -> bytes:
     if any(card.picture for card in deck.cards):
         columns.append(("picture", 0))
         cells = [own | {("picture", 0): card.picture or ""} for card, own in zip(deck.cards, cells, strict=True)]
+    if with_keepsakes:
+        columns.append((keepsake.COLUMN, 0))
+        cells = [own | {columns[-1]: _keepsake_of(card, deck)} for card, own in zip(deck.cards, cells, strict=True)]
     out = io.StringIO()
     writer = csv.writer(out, delimiter=";")
     writer.writerow(["id", "title", "variant", "number", "copies", *(_as_text(role) for role, _ in columns)])
@@ -70,6 +74,24 @@ def as_csv(deck: Deck) -> bytes:
         fields = [card.id, card.title, card.variant or "", card.number or "", str(card.copies)]
         writer.writerow(map(_as_text, fields + [own.get(key, "") for key in columns]))
     return out.getvalue().encode("utf-8-sig")
+
+
+def _keepsake_of(card: Card, deck: Deck) -> str:
+    words = " ".join([card.title, *(section.text for section in card.sections)])
+    origin = card.source
+    kept = keepsake.Keepsake(
+        {key: value for key in keepsake.OF_THE_DECK if (value := getattr(deck, key))},
+        [(section.role, section.label, section.place) for section in card.sections if section.text],
+        (card.variant, deck.variants[card.variant]) if card.variant and card.variant in deck.variants else None,
+        (origin.crop, origin.illustration)
+        if origin and origin.crop and origin.illustration and card.picture is None
+        else None,
+        {name: icon for name, icon in deck.icons.items() if f"[[{name}]" in words or f"[[{name}:" in words},
+        card.revised,
+        card.small_print,
+        [doubt for doubt in card.doubts if doubt.holds_a_value],
+    )
+    return msgspec.json.encode(kept).decode()
 
 
 def _section_cells(card: Card) -> dict[tuple[str, int], str]:

@@ -1,11 +1,13 @@
 """Where things are, and writes that never leave half a file."""
 
+import contextlib
 import os
 import re
+import shutil
 import unicodedata
 import uuid
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -110,24 +112,45 @@ def write_atomic(path: Path, content: bytes | str) -> None:
     write_together([(path, content)], path.parent)
 
 
-def write_together(files: Iterable[tuple[Path, bytes | str]], drafts_folder: Path) -> list[Path]:
-    """No file is replaced until all are written, so that a full disk leaves the earlier set whole."""
+def write_together(
+    files: Iterable[tuple[Path, bytes | str]], drafts_folder: Path, deleted: Sequence[Path] = ()
+) -> list[Path]:
+    """All or nothing, so that a full disk, or a file that another program holds, leaves the earlier set whole."""
     drafts: dict[Path, Path] = {}
+    earlier: dict[Path, Path] = {}
+    done: list[Path] = []
     path = drafts_folder
     try:
         drafts_folder.mkdir(parents=True, exist_ok=True)
         for path, content in files:
-            drafts[path] = drafts_folder / f".{uuid.uuid4().hex}.part"
+            drafts[path] = _scratch_in(drafts_folder)
             drafts[path].write_bytes(content.encode() if isinstance(content, str) else content)
-        for path, draft in drafts.items():
+        for path in [*deleted, *drafts]:
+            if path.is_file() and len(deleted) + len(drafts) > 1:
+                earlier[path] = _scratch_in(drafts_folder)
+                shutil.copy2(path, earlier[path])
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft.replace(path)
+            if path in drafts:
+                drafts[path].replace(path)
+            else:
+                path.unlink()
+            done.append(path)
     except OSError as error:
+        for each in done:
+            with contextlib.suppress(OSError):
+                if each in earlier:
+                    earlier[each].replace(each)
+                else:
+                    each.unlink()
         raise unwritable(path, error) from error
     finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+        for scratch in (*drafts.values(), *earlier.values()):
+            scratch.unlink(missing_ok=True)
     return list(drafts)
+
+
+def _scratch_in(folder: Path) -> Path:
+    return folder / f".{uuid.uuid4().hex}.part"
 
 
 def unwritable(path: Path, error: OSError) -> RetirageError:

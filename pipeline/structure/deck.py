@@ -38,7 +38,9 @@ def build_deck(reading: Reading, game: Game, language: Language) -> Deck:
         card.id = unique(card.id or stem, taken)
         taken.add(card.id)
     variants |= {name: Variant(*style) for name, style in reading.variants.items()}
-    return Deck(title=reading.title, cards=cards, variants=variants, back=reading.back)
+    has_crops = any(region.origin.crop for region in reading.regions)
+    scan = reading.scan or (reading.fingerprint if has_crops else None)
+    return Deck(title=reading.title, cards=cards, variants=variants, back=reading.back, scan=scan)
 
 
 def _cards_in(region: Region, roles: Roles, may_hold_several: bool) -> list[Card]:

@@ -6,6 +6,9 @@ from collections.abc import Container
 from functools import lru_cache
 
 _LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "’": "'", "ß": "ss"})
+_INVISIBLE = re.compile(
+    "[\x7f-\x9f\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2061-\u206f\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
+)
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -13,6 +16,11 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 def fold(text: str) -> str:
     """Lower case, with no accent or ligature."""
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.lower())).translate(_LIGATURES)
+
+
+def visible(text: str) -> str:
+    """Without the marks that steer direction, joining or an emoji's style, which come along with pasted text."""
+    return _INVISIBLE.sub("", text)
 
 
 def folded_words(text: str) -> list[str]:

@@ -1,29 +1,41 @@
-"""An XLSX file's cells, as the spreadsheet shows them."""
+"""An XLSX file's tabs, less their hidden rows and columns."""
 
-import datetime
 import math
 import re
-import unicodedata
 import warnings
 import zipfile
+from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from pipeline.errors import RetirageError
-from pipeline.ocr.data.delimited import MOST_CELLS
+from pipeline.ocr.data.delimited import MOST_CELLS, Rows
+from pipeline.ocr.data.tabular import Spans
 
 _LARGEST_UNPACKED = 20_000_000
+_MOST_NAMED = 8
 
 
-def read_workbook(path: Path) -> list[tuple[list[list[str]], list[Any]]]:
-    """Each visible tab's rows and merged ranges."""
+@dataclass
+class Tab:
+    rows: Rows
+    spans: Spans = field(default_factory=dict)
+    # Each row's number in the spreadsheet, where some are hidden.
+    numbers: list[int] = field(default_factory=list)
+
+    def number(self, index: int) -> int:
+        return self.numbers[index] if self.numbers else index + 1
+
+
+def read_workbook(path: Path, notices: list[str]) -> list[Tab]:
     import openpyxl
 
     try:
         with warnings.catch_warnings(), path.open("rb") as file:
             warnings.simplefilter("ignore")
             _check_size(path)
-            workbook = openpyxl.load_workbook(file, data_only=True)
+            workbook = openpyxl.load_workbook(file, data_only=True, rich_text=True)
             formulas = openpyxl.load_workbook(file)
     except RetirageError:
         raise
@@ -31,18 +43,61 @@ def read_workbook(path: Path) -> list[tuple[list[list[str]], list[Any]]]:
         remedy = "Save it again as .xlsx, with no password."
         raise RetirageError("this workbook is damaged or encrypted", remedy, path) from error
     tabs = []
-    for tab in (tab for tab in workbook.worksheets if tab.sheet_state == "visible"):
-        if tab.max_row * tab.max_column > MOST_CELLS:
-            raise RetirageError(f'tab "{tab.title}" has over {MOST_CELLS:,} cells', "Delete what is unused.", path)
+    for sheet in workbook.worksheets:
+        if sheet.sheet_state == "visible":
+            tabs.append(_tab_of(sheet, formulas[sheet.title], path, notices))
+        elif _filled(sheet):
+            notices.append(f'{path}: the hidden tab "{sheet.title}" was left out.')
+    return [tab for tab in tabs if any(map(any, tab.rows))]
+
+
+def _filled(sheet: Any) -> list[Any]:
+    # The public ways to go through cells make one for every place up to the last that has a colour or a border.
+    return [cell for cell in sheet._cells.values() if cell.value is not None]
+
+
+def _tab_of(sheet: Any, formulas: Any, path: Path, notices: list[str]) -> Tab:
+    from pipeline.ocr.data.shown import is_struck, shown
+
+    cells = _filled(formulas)
+    merges = sheet.merged_cells.ranges
+    height = max([0, *(cell.row for cell in cells), *(merge.max_row for merge in merges)])
+    width = max([0, *(cell.column for cell in cells), *(merge.max_col for merge in merges)])
+    if height * width > MOST_CELLS:
+        raise RetirageError(f'tab "{sheet.title}" has over {MOST_CELLS:,} cells', "Delete what is unused.", path)
+    hidden_rows = {number for number, row in sheet.row_dimensions.items() if row.hidden}
+    hidden_columns = {
+        x for each in sheet.column_dimensions.values() if each.hidden for x in range(each.min, each.max + 1)
+    }
+    ys = {y: index for index, y in enumerate(y for y in range(1, height + 1) if y not in hidden_rows)}
+    xs = {x: index for index, x in enumerate(x for x in range(1, width + 1) if x not in hidden_columns)}
+    tab = Tab([[""] * len(xs) for _ in ys], numbers=list(ys))
+    # A merged cell shows in the first of its places that is not hidden.
+    places = {(y, x): (ys[y], xs[x]) for y, x in product(ys, xs)}
+    for merge in merges:
+        down = [ys[y] for y in range(merge.min_row, merge.max_row + 1) if y in ys]
+        across = [xs[x] for x in range(merge.min_col, merge.max_col + 1) if x in xs]
+        if down and across:
+            places[merge.min_row, merge.min_col] = down[0], across[0]
+            tab.spans[down[0], across[0]] = len(down), len(across)
+    left_out: dict[str, list[object]] = {"hidden row": [], "hidden column": [], "struck-out text in cell": []}
+    for source in cells:
+        cell = sheet.cell(source.row, source.column)
+        if (place := places.get((cell.row, cell.column))) is None:
+            is_row = cell.row in hidden_rows
+            left_out["hidden row" if is_row else "hidden column"].append(cell.row if is_row else cell.column_letter)
+            continue
         # A program that is no spreadsheet saves formulas without their results.
-        for cell in (cell for row in tab.iter_rows() for cell in row if cell.value is None and cell.data_type == "n"):
-            if formulas[tab.title][cell.coordinate].data_type == "f":
-                cause = f'the formula in {cell.coordinate} of "{tab.title}" has no result'
-                raise RetirageError(cause, "Open the workbook in a spreadsheet, and save it again.", path)
-        rows = [[_shown(cell.value, cell.number_format) for cell in row] for row in tab.iter_rows()]
-        if any(map(any, rows)):
-            tabs.append((rows, list(tab.merged_cells.ranges)))
-    return tabs
+        if cell.value is None and cell.data_type == "n":
+            cause = f'the formula in {cell.coordinate} of "{sheet.title}" has no result'
+            raise RetirageError(cause, "Open the workbook in a spreadsheet, and save it again.", path)
+        tab.rows[place[0]][place[1]] = shown(cell)
+        left_out["struck-out text in cell"] += [cell.coordinate] if is_struck(cell) else []
+    for what, found in left_out.items():
+        if names := list(map(str, dict.fromkeys(found))):
+            more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+            notices.append(f'{path}: left out of "{sheet.title}": {what} {", ".join(names[:_MOST_NAMED])}{more}.')
+    return tab
 
 
 def _check_size(path: Path) -> None:
@@ -55,14 +110,3 @@ def _check_size(path: Path) -> None:
         merges = (ref for part in parts for ref in re.findall(rb'mergeCell ref="([A-Z\d:]+)"', archive.read(part)))
         if is_too_large or sum(math.prod(CellRange(ref.decode()).size.values()) for ref in merges) > MOST_CELLS:
             raise RetirageError(f"this workbook has over {MOST_CELLS:,} cells", "Delete what is unused.", path)
-
-
-def _shown(value: object, number_format: str) -> str:
-    if isinstance(value, datetime.date):
-        return f"{value:%d/%m/%Y}"
-    if isinstance(value, int | float):
-        if "%" in number_format:
-            return f"{value * 100:.12g} %"
-        return f"{value:+.12g}" if re.match(r'["\\]?\+', number_format) and value else f"{value:.12g}"
-    text = "" if value is None else str(value).replace("_x000D_", "").replace("\r", "")
-    return unicodedata.normalize("NFC", text)

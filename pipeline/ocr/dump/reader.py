@@ -8,7 +8,7 @@ from itertools import pairwise
 from pipeline.language.lexicon import Lexicon
 from pipeline.model.corrections import Gather
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.model.reading import Kind, Line, Origin, Paragraph, Region
+from pipeline.model.reading import Kind, Line, Origin, Paragraph, Region, check_card_count
 from pipeline.ocr import bullets
 from pipeline.ocr.dump import gather, twins, unweave
 from pipeline.ocr.dump.titles import Titles, title_paragraphs
@@ -66,6 +66,7 @@ class Dump:
 
     def cards(self, entries: list[Gather]) -> tuple[list[Region], list[Doubt]]:
         """The cards, and doubts for any text that stands before the first."""
+        check_card_count(len(self._titles), None)
         page_of = {line.number: page.number for page in self._pages for line in page.lines if line}
         gathered, rest = gather.take(entries, self._lines)
         cards: list[Region] = []

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from pipeline.language import DEFAULT, Language, detect_language, load_language
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.corrections import Settings
-from pipeline.model.reading import Reading
+from pipeline.model.reading import Reading, check_card_count
 from pipeline.ocr.scan.assemble import assembled
 from pipeline.ocr.scan.lines import models
 from pipeline.ocr.scan.lines.detect import PaddleDetector
@@ -47,6 +47,8 @@ def read_scans(
         with closing(_read_pages(files, count, settings, language, jobs, cache)) as scans:
             for page in scans:
                 pages.append(page)
+                # Every other page may turn out to hold backs.
+                check_card_count(sum(len(each.cards) for each in pages) // 2, files[0])
                 progress(len(pages) / count)
                 if is_settled:
                     continue

@@ -28,8 +28,7 @@ _BRIEF, _ENLARGED = 0.1, 1.25
 
 
 class DoesNotFitError(RetirageError):
-    def __init__(self, causes: list[str]) -> None:
-        super().__init__("; ".join(causes), "Shorten it with a fix, or choose a larger --size.")
+    """The cards can still be had as a draft."""
 
 
 @dataclass
@@ -42,6 +41,9 @@ class Face:
     # Type sizes in points, and the height of the picture area in millimetres.
     sizes: dict[str, float] = field(default_factory=dict)
     room: float = 0
+    # What still does not fit at its smallest size; and, if that is the rules, how many faces they would fill.
+    failure: str = ""
+    excess: float = 0
 
     @property
     def fields(self) -> Fields:
@@ -49,7 +51,7 @@ class Face:
 
 
 def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Layout":
-    """A page to each face."""
+    """A page to each face, even one that is left with a `failure`."""
     ranges = {
         name: (max(smallest, largest * frame.scale**0.7), smallest)
         for name, (largest, smallest) in {
@@ -77,7 +79,6 @@ def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Lay
         _share_the_body(face, fits["text"].height, ranges["text"], frame)
         _shrink(face, {name: fit for name, fit in fits.items() if name != "text"}, ranges, frame)
     pages: dict[int, tuple[Layout, int]] = {}
-    failures: list[str] = []
     unfitted = faces
     while unfitted:
         tried, unfitted = unfitted, []
@@ -85,13 +86,10 @@ def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Lay
         for index, (face, fits) in enumerate(zip(tried, all_fits, strict=True)):
             pages[id(face)] = layout, index
             if stuck := _shrink(face, fits, ranges, frame):
-                failures.append(
-                    f'the {_PARTS.get(stuck, stuck)} does not fit at {ranges[stuck][1]:g} pt on card "{face.card.id}"'
-                )
+                face.failure = f"the {_PARTS.get(stuck, stuck)} does not fit at {ranges[stuck][1]:g} pt"
+                face.excess = fits[stuck].height_share if stuck == "text" and fits[stuck].width_share <= 1 else 0
             elif any(fit.overflows for fit in fits.values()):
                 unfitted.append(face)
-    if failures:
-        raise DoesNotFitError(failures)
     return layout.with_pages([pages[id(face)] for face in faces])
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,12 +11,16 @@ from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 import weasyprint
+from PIL import ImageFile
+from weasyprint.css import get_all_computed_styles
 from weasyprint.formatting_structure import boxes
 from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcher
 
 from pipeline.errors import RetirageError
 
+# WeasyPrint turns this on for the whole process, and half a JPEG would print with a grey foot.
+ImageFile.LOAD_TRUNCATED_IMAGES = False
 _TOLERANCE_PX = 0.3
 _MM_PER_PX = 25.4 / 96
 
@@ -65,7 +70,8 @@ class Engine:
     def lay_out(self, html: str) -> "Layout":
         with self._failures_raised():
             source = weasyprint.HTML(string=html, base_url=self._base, url_fetcher=self._fetcher)
-            return Layout(source.render(font_config=self._fonts, stylesheets=[self._css]))
+            styles = cache(partial(get_all_computed_styles, source, [self._css], font_config=self._fonts))
+            return Layout(source.render(font_config=self._fonts, stylesheets=[self._css]), styles)
 
     def pdf(self, layout: "Layout") -> bytes:
         with self._failures_raised():
@@ -89,20 +95,21 @@ class Engine:
 
 
 class Layout:
-    def __init__(self, document: Any) -> None:
-        self.document = document
+    def __init__(self, document: Any, styles: Callable[[], Any]) -> None:
+        """`styles` works out every element's style again, which is seldom needed."""
+        self.document, self._styles = document, styles
         self.page_count = len(document.pages)
 
     def with_pages(self, pages: list[tuple["Layout", int]]) -> "Layout":
         """One document made of pages from several, which share their fonts."""
-        return Layout(self.document.copy([layout.document.pages[index] for layout, index in pages]))
+        return Layout(self.document.copy([layout.document.pages[index] for layout, index in pages]), self._styles)
 
     def fits(self) -> Iterator[dict[str, Fit]]:
         """Page by page, and by the name in data-fit."""
         for page in self.document.pages:
             blocks = (b for b in _walk(page._page_box) if isinstance(b, boxes.BlockBox) and b.element is not None)
             marked = [box for box in blocks if box.element.get("data-fit")]
-            yield {box.element.get("data-fit"): _fit(box) for box in reversed(marked)}
+            yield {box.element.get("data-fit"): _fit(box, self._styles) for box in reversed(marked)}
 
     def runs_off_the_page(self) -> bool:
         return any(_width_share(page._page_box) > 1 for page in self.document.pages)
@@ -123,14 +130,27 @@ def _walk(box: Any) -> Iterator[Any]:
         yield from _walk(child)
 
 
-def _fit(box: Any) -> Fit:
+def _fit(box: Any, styles: Callable[[], Any]) -> Fit:
     inside = list(_walk(box))
     top = box.content_box_y()
     height = max((line.position_y + line.height for line in inside if isinstance(line, boxes.LineBox)), default=top)
     height = max(0, height - top - _TOLERANCE_PX)
     laid_out = "".join(text.text for text in inside if isinstance(text, boxes.TextBox))
-    is_cut_short = sum(map(str.isalnum, laid_out)) < sum(map(str.isalnum, "".join(box.element.itertext())))
+    is_cut_short = _letters(laid_out) < _letters("".join(box.element.itertext()))
+    is_cut_short = is_cut_short and _letters(laid_out) < _letters(_displayed(box.element, styles()))
     return Fit(height * _MM_PER_PX, max(height / max(1, box.height), 1.3 * is_cut_short), _width_share(box))
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalnum, text))
+
+
+def _displayed(element: Any, style_of: Any) -> str:
+    """Its text, less what the theme hides."""
+    style = style_of(element)
+    if not style or style["display"] == ("none",):
+        return ""
+    return (element.text or "") + "".join(_displayed(child, style_of) + (child.tail or "") for child in element)
 
 
 def _width_share(box: Any) -> float:

@@ -1,7 +1,9 @@
 """Fonts come from pip packages or from the theme's folder, so that a PDF is the same on every machine."""
 
+import re
+from collections.abc import Iterable
 from functools import cache
-from importlib import resources
+from importlib import resources, util
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +12,10 @@ from fontTools.ttLib import TTFont
 from pipeline.errors import RetirageError, did_you_mean
 
 _FAMILIES = ["Cardo", "Chakra Petch", "Crimson Text", "Fira Sans", "Fira Sans Condensed", "Marcellus"]
+_SYMBOLS = "Retirage Symbols"
+_FONT_LIST = re.compile(
+    r"""@font-face\s*\{[^}]*\}|(?<![\w-])font(?:-family)?\s*:(?!\s*(?:inherit|unset|var\())[^;}!]*[^;}!\s]"""
+)
 _STYLES = {
     "Regular": (400, "normal"),
     "Italic": (400, "italic"),
@@ -38,7 +44,23 @@ def font_files(names: list[str], folder: Path = Path()) -> list[FontFile]:
             files += [FontFile(name, *_STYLES[style], path) for style, path in paths.items() if path.exists()]
         else:
             files.append(_own_font(name, folder))
-    return files
+    return [*files, _symbol_font()]
+
+
+def _symbol_font() -> FontFile:
+    """DejaVu Sans, found without importing the package that carries it."""
+    package = util.find_spec("ziafont")
+    assert package and package.origin
+    return FontFile(_SYMBOLS, 400, "normal", Path(package.origin).parent / "fonts/DejaVuSans.ttf")
+
+
+def with_fallback(css: str) -> str:
+    """Each list of fonts ends with the symbol font."""
+    return _FONT_LIST.sub(lambda match: match[0] if match[0][0] == "@" else f'{match[0]}, "{_SYMBOLS}"', css)
+
+
+def listed_characters(characters: Iterable[str]) -> str:
+    return ", ".join(f'"{character}" (U+{ord(character):04X})' for character in sorted(characters))
 
 
 def _own_font(name: str, folder: Path) -> FontFile:

@@ -11,6 +11,7 @@ from PIL import Image, ImageOps
 from pipeline.errors import RetirageError
 from pipeline.model.reading import Box
 from pipeline.storage.cache import Cache
+from pipeline.storage.picturefile import in_srgb
 
 _LONGEST_SIDE = 1400
 
@@ -53,12 +54,12 @@ class Pictures:
 
     def _prepared(self, content: bytes, box: Box | None) -> Picture:
         with Image.open(io.BytesIO(content)) as file:
-            picture = ImageOps.exif_transpose(file).crop(box)
+            picture = in_srgb(ImageOps.exif_transpose(file).crop(box))
         is_clear = picture.has_transparency_data
-        picture = picture.convert(("L" if self._is_grey else "RGB") + "A" * is_clear)
+        picture = picture.convert("LA" if is_clear else "L") if self._is_grey else picture
         picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE), Image.Resampling.LANCZOS)
         kind, saved = "png" if is_clear else "jpeg", io.BytesIO()
-        picture.save(saved, kind, quality=90)
+        picture.save(saved, kind, quality=90, icc_profile=None)
         return Picture(_data_url(kind, saved.getvalue()), picture.width / picture.height, _ground(picture))
 
 

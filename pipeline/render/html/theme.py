@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 Points = Annotated[float, msgspec.Meta(ge=4, le=100)]
+FONT_REMEDY = "Replace it with a fix, or add a font that has it to the theme."
 # The largest size, then the smallest.
 SizeRange = tuple[Points, Points]
 
@@ -102,13 +103,23 @@ class Theme:
             raise RetirageError(cause, "docs/themes.md lists what it is given.", where) from error
         return self._engine.lay_out(html)
 
-    def pdf(self, layout: "Layout", name_of_page: Callable[[int], str]) -> bytes:
-        for page, families, text in layout.letters_by_font():
-            if missing := fonts.missing_glyphs(text, families, self._fonts):
-                listed = ", ".join(f'"{character}" (U+{ord(character):04X})' for character in sorted(missing))
-                cause = f"the theme's fonts lack {listed}, on {name_of_page(page)}"
-                raise RetirageError(cause, "Replace it with a fix, or add a font that has it to the theme.")
+    def pdf(self, layout: "Layout", name_of_page: Callable[[int], str] | None) -> bytes:
+        """With no `name_of_page`, characters that no font has are let through."""
+        if name_of_page and (missing := self.missing_on(layout)):
+            raise RetirageError(lacking({name_of_page(page): each for page, each in missing.items()}), FONT_REMEDY)
         return self._engine.pdf(layout)
+
+    def missing_on(self, layout: "Layout") -> dict[int, set[str]]:
+        """By page, the characters that no font has."""
+        missing: dict[int, set[str]] = {}
+        for page, families, text in layout.letters_by_font():
+            if characters := fonts.missing_glyphs(text, families, self._fonts):
+                missing.setdefault(page, set()).update(characters)
+        return missing
+
+    def missing_characters(self, text: str) -> set[str]:
+        """Of those in plain text, which the symbol font covers whatever the theme."""
+        return fonts.missing_glyphs(text, (self._fonts[-1].family,), self._fonts)
 
     def pages(self, template: str, name: str, **variables: object) -> bytes:
         """A PDF that needs no fitting. `name` says what it is, in errors."""
@@ -127,7 +138,7 @@ class Theme:
         from pipeline.render.html.engine import Engine
 
         css = fonts.font_faces(self.settings.fonts, self._folders[0])
-        css += "".join(self._read(name) or "" for name in ("cards.css", "pages.css", "theme.css"))
+        css += fonts.with_fallback("".join(self._read(name) or "" for name in ("cards.css", "pages.css", "theme.css")))
         packaged = [file.path for file in self._fonts if not file.path.is_relative_to(self._folders[0].resolve())]
         return Engine(css, [*self._folders, self._workspace.root, *packaged], self._cache.track)
 
@@ -163,6 +174,11 @@ class Theme:
             remedy = f"Add templates/base/icons/{name}.svg or .png to the workspace. {did_you_mean(name, known)}"
             raise RetirageError(f"the theme has no icon [[{name}]]", remedy)
         return Markup('{}<img class="icon" alt="" src="{}">').format(value, path.as_uri())
+
+
+def lacking(missing: dict[str, set[str]]) -> str:
+    """One list, from the characters that each card or page lacks."""
+    return f"the theme's fonts lack {fonts.listed_characters(set().union(*missing.values()))}, on {', '.join(missing)}"
 
 
 def _short(value: object) -> object:

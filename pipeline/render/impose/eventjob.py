@@ -11,7 +11,7 @@ from pipeline.model.document import Card
 from pipeline.model.event import Event
 from pipeline.render.html.pictures import Picture
 from pipeline.render.impose.grid import Grid
-from pipeline.render.impose.imposition import Piece, check_count, impose
+from pipeline.render.impose.imposition import Piece, check_count, impose, pieces_by_card
 from pipeline.render.impose.pdf import Binder
 from pipeline.render.press import Press
 
@@ -65,6 +65,7 @@ def bind_event(
     counts: dict[str, int],
     roster: list[str],
     logo: Picture | None,
+    warnings: list[str],
 ) -> tuple[bytes, int]:
     """The PDF and its number of pages."""
     check_count(sum(len(pile.cards) * len(pile.owners) for pile in piles))
@@ -73,8 +74,9 @@ def bind_event(
     sides = 2 if event.layout in ("duplex", "shop") else 1
     parts = []
     for pile in piles:
-        start, stacks = binder.page_count, _add_pile(binder, pile, event.name)
-        cards = len(pile.cards) * len(pile.owners)
+        hand = _hand_of(pile)
+        start, stacks = binder.page_count, _add_pile(binder, pile, hand, event.name)
+        cards = len(hand) * len(pile.owners)
         parts.append(Part(pile.label, start, binder.page_count, (binder.page_count - start) // sides, cards, stacks))
     for handout in handouts:
         start = binder.page_count
@@ -83,6 +85,7 @@ def bind_event(
         parts.append(Part(handout.label, start, binder.page_count, (binder.page_count - start) // (1 + is_duplex)))
     variables: dict[str, object] = {"event": event, "parts": parts, "counts": counts, "roster": roster, "logo": logo}
     variables |= {"paper": paper, "paper_name": paper_name(paper), "flip": press.options.flip or "long", "size": 10}
+    variables["warnings"] = warnings
     # The cover gives page numbers, which depend on its own length.
     own_pages = 1 + is_duplex
     for _ in range(3):
@@ -94,21 +97,21 @@ def bind_event(
     return binder.save(), binder.page_count
 
 
-def _add_pile(binder: Binder, pile: Pile, event: str) -> list[Stack]:
+def _hand_of(pile: Pile) -> list[Piece]:
+    # The whole deck's faces are in the cache since its build.
+    printed = [card for card in pile.press.deck.cards if card.copies]
+    pieces = dict(zip((card.id for card in printed), pieces_by_card(pile.press, printed), strict=True))
+    return [piece for card in pile.cards for piece in pieces[card.id]]
+
+
+def _add_pile(binder: Binder, pile: Pile, hand: list[Piece], event: str) -> list[Stack]:
     """Stack by stack, with as many owners to a stack as a page has slots. Returns the stacks' pages."""
     press = pile.press
-    # The whole deck's faces are in the cache since its build.
-    printed = [card for card in press.deck.cards if card.copies]
-    fronts = dict(zip((card.id for card in printed), press.fronts(printed), strict=True))
-    backs = press.backs_if_needed(pile.cards)
     stamps = binder.pages_of(_stamps(press, event, pile.owners))
     slots = 1 if press.options.layout == "shop" else Grid.best(press.size, press.options).count
     stacks = []
     for first in range(0, len(stamps), slots):
-        pairs = list(zip(pile.cards, backs, strict=True))
-        pieces = [
-            Piece((fronts[card.id], stamp), back) for stamp in stamps[first : first + slots] for card, back in pairs
-        ]
+        pieces = [Piece((*front, stamp), back) for stamp in stamps[first : first + slots] for front, back in hand]
         start = binder.page_count
         impose(binder, in_cutting_order(pieces, slots), press)
         stacks.append((start, binder.page_count, first + slots <= len(stamps)))

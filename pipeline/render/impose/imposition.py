@@ -28,9 +28,19 @@ def pieces_of(press: Press, cards: Sequence[Card]) -> list[Piece]:
     if not cards:
         raise RetirageError("there is no card to print", "Give at least one card a copy.")
     check_count(sum(card.copies for card in cards))
-    fronts, backs = press.fronts(cards), press.backs_if_needed(cards)
-    pieces = (Piece((front,), back) for front, back in zip(fronts, backs, strict=True))
-    return [piece for piece, card in zip(pieces, cards, strict=True) for _ in range(card.copies)]
+    own = zip(pieces_by_card(press, cards), cards, strict=True)
+    return [piece for pieces, card in own for _ in range(card.copies) for piece in pieces]
+
+
+def pieces_by_card(press: Press, cards: Sequence[Card]) -> list[list[Piece]]:
+    """One each, but for a card whose rules continue on another."""
+    found = []
+    for (pages, is_a_draft), back in zip(press.fronts(cards), press.backs_if_needed(cards), strict=True):
+        marks = [(press.theme.pages("draft.html.j2", "a draft's mark", frame=press.frame), 0)] if is_a_draft else []
+        sides = 2 if back and press.overflow == "back" else 1
+        leaves = (pages[start : start + sides] for start in range(0, len(pages), sides))
+        found.append([Piece((front, *marks), verso[0] if verso else back) for front, *verso in leaves])
+    return found
 
 
 def check_count(cards: int) -> None:

@@ -74,7 +74,9 @@ def _merits(face: Face, size: float) -> list[tuple[float, Phrase]]:
         text = phrase.text
         above = sum(other.size > 0.75 * size and pitch(other, phrase) > size for other in phrases)
         below = [other for other in phrases if pitch(phrase, other) > size]
-        is_sentence = text.endswith((".", ",")) or (opens_with_label(text) and not is_in_capitals(text))
+        is_sentence = text.endswith(".") or (
+            (text.endswith(",") or opens_with_label(text)) and not is_in_capitals(text)
+        )
         is_short = phrase.box[2] - phrase.box[0] < 0.9 * widest
         cues = [
             (1.0, phrase.weight > 1.2 * weight or all(word.bold for word in phrase.words)),

@@ -78,6 +78,12 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     is_coloured = any(pictures.is_under(blot, [mark]) for blot in line.span.blots)
     if is_coloured and not any(mark.box[0] - 4 < sign.x < mark.box[2] + 4 and sign.text.isalpha() for sign in signs):
         return False
+    if (
+        not is_coloured
+        and _is_like_a_digit(mark, strip)
+        and any(0 < sign.x - mark.x < strip.size for sign in signs if sign.text == "'")
+    ):
+        return True
     for each in line.readings[0]:
         # At its ends, only if it has a letter that PP-OCRv6 has not.
         margin = strip.size / 3 if each.text in line.transcript.text else 0

@@ -10,7 +10,7 @@ from pipeline.model.reading import Box, Lettering, Point, Word
 from pipeline.ocr.scan.geometry import corners, hex_colour, mapped, union
 from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import is_under
-from pipeline.ocr.scan.lines.strip import Mark, Strip
+from pipeline.ocr.scan.lines.strip import LETTER, Mark, Strip
 from pipeline.text.markup import escape
 
 # In heights of a capital: a gap that parts two phrases, and the least that a capital measures.
@@ -47,6 +47,7 @@ def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list
 
 def _as_inked(text: str, marks: list[Mark], strip: Strip) -> str:
     """Some letters have one shape in both cases, and only their height tells them apart."""
+    marks = [mark for mark in marks if mark.height > LETTER * strip.size]
     if len(marks) < 2 or not re.match(r"[COSUVWXZ][a-zà-ÿ]", text):
         return text
     is_level = (

@@ -20,7 +20,7 @@ from pipeline.ocr.scan.lines.focus import Line, narrow
 from pipeline.ocr.scan.lines.phrase import AGREED, ALONE, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import LinePicture
 from pipeline.ocr.scan.lines.spans import Span
-from pipeline.ocr.scan.lines.strip import LETTER, Mark
+from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark
 from pipeline.ocr.scan.lines.weigh import fold_each, numbers_in
 
 _LEGIBLE = 0.5
@@ -191,7 +191,8 @@ def _is_left_by_an_icon(sign: Sign, line: Line) -> bool:
     strip = line.span.strip
     if sign.text not in ".,'-":
         return False
-    is_inked = any(abs(m.x - sign.x) < 2 * _FRINGE and m.height < LETTER * strip.size for m in strip.marks)
+    dots = (mark for mark in strip.marks if max(mark.width, mark.height) < SPACE * strip.size)
+    is_inked = any(abs(dot.x - sign.x) < 2 * _FRINGE for dot in dots)
     reach = _FRINGE if is_inked else strip.size
     return any(icon.box[0] - reach < sign.x < icon.box[2] for icon in line.icons)
 

@@ -21,10 +21,9 @@ _CLOSE = 1.0
 # A digit that Tesseract is less sure of than this, in place of a real word, is no number.
 _DEBRIS = 0.6
 # Both readers miss faint accents, and neither invents them. From this chance, one is believed.
-_FAINT_ACCENT = 0.2
+_FAINT = 0.2
 _MOST_DIFFERENCES = 4
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
-_OLD_STYLE = str.maketrans("sSoOlI", "550011")
 _NUMBER = re.compile(r"[+-]?\d+\+?")
 _CODE = re.compile(r"\d*[dD]?\d+|[A-Z]{2,3}\d*|[xX]\d+|\d+[xX]")
 # What Tesseract, which has no bullet, makes of one.
@@ -95,18 +94,27 @@ def is_real(text: str, lexicon: Lexicon) -> bool:
 
 def chosen(stretch: Stretch, transcript: Transcript, lexicon: Lexicon) -> Choice:
     choice = _by_known_confusion(stretch.ours, stretch.theirs, lexicon) or _by_evidence(stretch, transcript, lexicon)
-    if choice.text == stretch.ours and choice.rival is None:
-        accented = "".join(_with_faint_accent(sign, transcript) for sign in stretch.signs)
-        if accented != choice.text and is_real(accented, lexicon):
-            return Choice(accented, ALONE, choice.text if is_real(choice.text, lexicon) else None)
+    if choice.text != stretch.ours or choice.rival is not None:
+        return choice
+    seconds = [_second_readings(sign, transcript) for sign in stretch.signs]
+    accented = "".join(map(_accented, stretch.ours, seconds))
+    if accented != choice.text and is_real(accented, lexicon):
+        return Choice(accented, ALONE, choice.text if is_real(choice.text, lexicon) else None)
+    # An old-style digit is nearly a small letter.
+    figures = "".join(next(filter(str.isdecimal, own), old) for old, own in zip(stretch.ours, seconds, strict=True))
+    if figures.isdecimal() and re.fullmatch(r"\d+[sSoOlI]", choice.text):
+        return Choice(figures, ALONE, choice.text)
     return choice
 
 
-def _with_faint_accent(sign: Sign, transcript: Transcript) -> str:
+def _second_readings(sign: Sign, transcript: Transcript) -> list[str]:
     chances = transcript.chances[abs(transcript.xs - sign.x).argmin()]
-    likely = (transcript.alphabet[index] for index in (chances > _FAINT_ACCENT).nonzero()[0])
-    forms = (form for form in likely if not form.isascii() and fold(form) == sign.text.lower())
-    return next((form.upper() if sign.text.isupper() else form.lower() for form in forms), sign.text)
+    return [transcript.alphabet[index] for index in (chances > _FAINT).nonzero()[0]]
+
+
+def _accented(letter: str, readings: list[str]) -> str:
+    forms = (form for form in readings if not form.isascii() and fold(form) == letter.lower())
+    return next((form.upper() if letter.isupper() else form.lower() for form in forms), letter)
 
 
 def _by_known_confusion(ours: str, theirs: str, lexicon: Lexicon) -> Choice | None:
@@ -127,8 +135,6 @@ def _by_known_confusion(ours: str, theirs: str, lexicon: Lexicon) -> Choice | No
     tied = re.sub("(?i)(œ)e", r"\1", theirs)
     if "œ" in tied.lower() and is_real(tied, lexicon) and not numbers_in(ours + theirs):
         return Choice(tied, ALONE)
-    if re.search(r"\d[sSoOlI]", ours) and ours.translate(_OLD_STYLE) == theirs and not is_real(ours, lexicon):
-        return Choice(theirs, ALONE, ours)
     if re.sub(r"(?<=\d)°$", "e", ours) == theirs and is_real(theirs, lexicon):
         return Choice(theirs, ALONE)
     return None

@@ -9,7 +9,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-import pi_heif
 import pypdfium2 as pdfium
 from PIL import Image, ImageOps
 
@@ -17,6 +16,7 @@ from pipeline.errors import RetirageError
 from pipeline.model.reading import Word
 from pipeline.ocr.scan.geometry import Array, shrunk
 from pipeline.ocr.scan.load.textlayer import layer_words
+from pipeline.storage.picturefile import in_srgb
 from pipeline.storage.workspace import readable
 
 # A4 at 300 dpi and at 400. More pixels cost time and memory, and read no better.
@@ -29,7 +29,6 @@ _LEAST_TRUE_DPI = 140
 _BAND = 128
 _ORIENTATION = 0x0112
 
-pi_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = _MOST_PIXELS
 
 
@@ -170,6 +169,6 @@ def _flat(picture: Image.Image, white: float | None) -> Image.Image:
     """Eight bits of RGB, on white. `white` is the brightest value of a deeper picture."""
     if white is not None:
         picture = Image.fromarray((np.asarray(picture) / max(1e-6, white / 255)).astype(np.uint8))
-    if picture.has_transparency_data:
-        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+    if (picture := in_srgb(picture)).mode == "RGBA":
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture)
     return picture if picture.mode == "RGB" else picture.convert("RGB")

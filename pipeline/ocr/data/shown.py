@@ -1,0 +1,56 @@
+"""One cell of a workbook, as the spreadsheet shows it."""
+
+import datetime
+import re
+import unicodedata
+from itertools import groupby
+from typing import Any
+
+from openpyxl.cell.rich_text import CellRichText
+from xlfmt import format_value
+
+# Excel's own short date follows the computer's region, and xlfmt has the months in English only.
+_REGIONAL_DATE = re.compile(r"^mm-dd-yy$|mmm|ddd")
+_BARE_FRACTION = re.compile(r"^\?+/")
+
+
+def is_struck(cell: Any) -> bool:
+    """Whether any of its text is struck out."""
+    return cell.value is not None and any(font.strike for _, font in _runs(cell))
+
+
+def shown(cell: Any) -> str:
+    """In our markup, and without what is struck out."""
+    runs = [(text, font) for text, font in _runs(cell) if not font.strike]
+    if not isinstance(cell.value, CellRichText):
+        text = _formatted(cell.value, cell.number_format) if runs and cell.value is not None else ""
+    else:
+        styles = groupby(runs, key=lambda run: "**" * bool(run[1].b) + "*" * bool(run[1].i))
+        parts = [("".join(text for text, _ in own), stars) for stars, own in styles]
+        # A cell that is bold all through is a heading, not a stress.
+        is_mixed = len({stars for words, stars in parts if words.strip()}) > 1
+        text = "".join(
+            re.sub(r"\S(?:.*\S)?", rf"{stars}\g<0>{stars}", words) if is_mixed else words for words, stars in parts
+        )
+    return unicodedata.normalize("NFC", text.replace("_x000D_", "").replace("\r", ""))
+
+
+def _runs(cell: Any) -> list[tuple[str, Any]]:
+    blocks = cell.value if isinstance(cell.value, CellRichText) else [""]
+    return [(block, cell.font) if isinstance(block, str) else (block.text, block.font) for block in blocks]
+
+
+def _formatted(value: Any, pattern: str) -> str:
+    if isinstance(value, datetime.date) and _REGIONAL_DATE.search(pattern):
+        return f"{value:%d/%m/%Y}"
+    if isinstance(value, str):
+        return str(format_value(value, pattern)) if "@" in pattern else value
+    if pattern == "General" and not isinstance(value, bool):
+        return f"{value:.12g}" if isinstance(value, int | float) else str(value)
+    number = value / datetime.timedelta(days=1) if isinstance(value, datetime.timedelta) else value
+    # xlfmt drops the whole part of a fraction that has no place for one, and the sign under a condition.
+    text = " ".join(format_value(number, _BARE_FRACTION.sub(r"# \g<0>", pattern)).split())
+    if isinstance(number, int | float) and number < 0 and re.search(r"\[[<>=]", pattern) and "-" not in text:
+        text = f"-{text}"
+    # In French, a comma would be a decimal point.
+    return re.sub(r"(?<=\d),(?=\d{3})", "\u00a0", text) if "#,#" in pattern else text

@@ -1,0 +1,25 @@
+"""Pictures as people really save them: HEIC, sixteen bits deep, or in another colour space."""
+
+import contextlib
+import io
+
+import pi_heif
+from PIL import Image, ImageCms
+
+pi_heif.register_heif_opener()
+_DEEP_TO_PLAIN = 1 / 257
+
+
+def in_srgb(picture: Image.Image) -> Image.Image:
+    """Eight bits of RGB or RGBA, in the colours that its profile gives."""
+    mode, profile = "RGBA" if picture.has_transparency_data else "RGB", picture.info.get("icc_profile")
+    if picture.mode.startswith("I"):
+        picture = picture.convert("I").point(lambda value: value * _DEEP_TO_PLAIN).convert("L")
+    if profile and picture.mode in ("CMYK", "RGB", "RGBA") and b"sRGB" not in profile:
+        # A damaged profile, or one for another kind of picture, is passed over, as viewers do.
+        with contextlib.suppress(ImageCms.PyCMSError, OSError):
+            own = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+            picture = (
+                ImageCms.profileToProfile(picture, own, ImageCms.createProfile("sRGB"), outputMode=mode) or picture
+            )
+    return picture if picture.mode == mode else picture.convert(mode)
