@@ -24,7 +24,8 @@ def fix_text(text: str, *, lang: str | None = None, game: str | None = None, typ
     """Corrects running text. The result has `text`, `changes` and `doubts`."""
     from pipeline.config import lookup
     from pipeline.correct import correct_text
-    from pipeline.language import detect_language, load_language
+    from pipeline.language import load_language
+    from pipeline.language.detection import detect_language
 
     code = (load_language(lang) if lang else detect_language(text)).code
     workspace = Workspace.find()

@@ -54,5 +54,5 @@ def test_the_docs_name_every_option_key_and_doubt():
     ]
     options = {opt for command in commands for p in command.params for opt in p.opts if "--" in opt}
     records = [value for module in (corrections, event, game, naming) for value in vars(module).values()]
-    keys = {key for record in records for key in getattr(record, "__struct_fields__", ())} - {"where"}
+    keys = {key for record in records for key in getattr(record, "__struct_fields__", ())} - {"where", "line"}
     assert [name for name in sorted(options | keys | {reason.value for reason in Reason}) if name not in DOCS] == []

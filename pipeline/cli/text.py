@@ -64,7 +64,7 @@ def glossary(doc: Path, out: Path | None) -> None:
     DOC is a built document's name, a data.json or a text file.
     """
     from pipeline.correct.glossary import draft_game
-    from pipeline.language import detect_language
+    from pipeline.language.detection import detect_language
 
     path = doc if doc.is_file() else Workspace.find(out=out).out / doc.name / "data.json"
     if path.suffix.lower() == ".json":

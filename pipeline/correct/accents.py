@@ -34,11 +34,16 @@ class _Question(NamedTuple):
 def restore_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> None:
     edits = []
     for token, accented, odds, threshold in _questions(draft, vocabulary, context):
-        if odds > threshold:
+        if odds > threshold and (vocabulary.may_change(draft, *token[1:]) or _is_a_scanned_capital(draft, token)):
             edits.append(Edit(token.start, token.end, accented, "context"))
             if odds < _CLOSE_CALL:
                 draft.doubt(token.start, token.end, Reason.AMBIGUOUS_ACCENT, [token.text])
     draft.apply(edits)
+
+
+def _is_a_scanned_capital(draft: Draft, token: Token) -> bool:
+    """Both readers are apt to miss the accent of a capital, or to invent one."""
+    return token.text.isupper() and draft.word_at(*token[1:]) is not None
 
 
 def doubt_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> None:
@@ -48,12 +53,13 @@ def doubt_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> Non
             draft.doubt(token.start, token.end, reason, [accented])
 
 
-def remove_false_accents(draft: Draft, vocabulary: Vocabulary, context: Context, is_damaged: bool) -> None:
+def remove_false_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> None:
     """The French model gives a stressed OU the accent of OÙ, and at times an a that of à."""
     draft.apply(
         Edit(token.start, token.end, plain, "context")
         for token, plain, odds in _accented_words(draft, vocabulary, context)
-        if (odds < -_CLOSE_CALL if plain.isupper() else is_damaged and odds < _PLAINLY_FALSE)
+        if (odds < -_CLOSE_CALL if plain.isupper() else odds < _PLAINLY_FALSE)
+        and (vocabulary.may_change(draft, *token[1:]) or _is_a_scanned_capital(draft, token))
     )
 
 

@@ -18,6 +18,7 @@ from pipeline.text.normalise import fold
 _MOST_NEIGHBOURS = 12
 _LONGEST_WORD = 30
 _COMMON = 1e-5
+_KNOWN_NAME = 1e-6
 _MOST_GLUED_WORDS = 4
 _FURTHER_SPACE_REBATE = 2.0
 # How much likelier two words are together when the document has them side by side.
@@ -82,7 +83,8 @@ class Candidates:
     def _listed(self, forms: Iterator[str] | set[str]) -> Iterator[str]:
         for form in set(forms):
             yield from self._lexicon.listed_spellings(form)
-            if form.lower() in self._vocabulary.terms:
+            is_a_name = form.istitle() and not form.isascii() and self._lexicon.frequency(form) > _KNOWN_NAME
+            if form.lower() in self._vocabulary.terms or (is_a_name and self._lexicon.in_dictionary(form)):
                 yield form.lower()
 
     def _is_elided(self, form: str) -> bool:

@@ -21,6 +21,9 @@ _LONGEST_SENTENCE = 30
 _NOT_SUBJECTS = {"de", "d", "du", "au", "aux", "les", "des", "ces", "ses", "vos", "deux", "trois", "quatre"}
 _DEFINITE = {"le", "la", "l", "les", "ce", "cet", "cette", "ces", "votre", "vos", "chaque", "tous", "toutes"}
 _FINITE = {"verb", "est", "sont", "doit", "peut"}
+_SUBJECTS = {"il", "ils", "elle", "elles", "on", "vous", "nous", "se", "s", "est", "sont"}
+_RELATIVE_ODDS, _REACH_OF_A_SUBJECT = 2.5, 5
+_DEGREES = ("plus", "moins", "tres")
 _RARER_VERB = 40
 _ONLY_VERB_ODDS = -1.8
 # Four of something takes a plural.
@@ -53,9 +56,33 @@ class Context:
         if question == "a" and self._is_only_verb(tokens, index):
             # "Un bonus à la défense" has no verb either, but one seldom has a definite thing.
             odds += 0 if self._form(tokens, index + 1) in _DEFINITE else _ONLY_VERB_ODDS
+        if question == "ou":
+            # The language's cues come first, but no cue makes a clause of "le moment ou le lieu".
+            relative = self._as_a_relative(tokens, index)
+            has_no_verb = relative < 0 and self._form(tokens, index + 1) not in _SUBJECTS
+            odds = relative if has_no_verb or not odds else odds
         if question == DIGIT and self._precedes_singular(tokens, index):
             odds += _SINGULAR_ODDS
         return odds
+
+    def _as_a_relative(self, tokens: Sequence[Token], index: int) -> float:
+        """An où follows a place or a time, and opens a clause that has a verb of its own."""
+        before, after = self._form(tokens, index - 1), self._form(tokens, index + 1)
+        places = range(index + 1, min(len(tokens), index + _LONGEST_CLAUSE))
+        end = next((i for i in places if self._form(tokens, i) in {*_SENTENCE_ENDS, ","}), places.stop)
+        has_a_subject = after in _SUBJECTS
+        if not has_a_subject and not any(
+            self._may_be_verb(tokens, i) or self._form(tokens, i) == "a" for i in range(index + 1, end)
+        ):
+            return -_RELATIVE_ODDS if after in self._lexicon.language.determiners else 0
+        if before.removesuffix("s") in self._lexicon.language.places_and_times:
+            is_bound = self._verb_in_clause(tokens, index) == "found" or self._form(tokens, end) == ","
+            is_bound &= after in _DEFINITE and self._form(tokens, index - 2) in _DEFINITE
+            return _RELATIVE_ODDS if has_a_subject or is_bound else 0
+        # "Piochez ou vous perdez", and "vous gagnez une carte ou vous en perdez une".
+        earlier = [self._form(tokens, i) for i in range(max(0, index - _REACH_OF_A_SUBJECT), index)]
+        is_parallel = has_a_subject and after in earlier and not _DEFINITE.intersection(earlier[-2:])
+        return -_RELATIVE_ODDS if is_parallel or (has_a_subject and self._class(tokens, index - 1) == "verb") else 0
 
     def _is_only_verb(self, tokens: Sequence[Token], index: int) -> bool:
         """Whether the sentence has a subject before this word, and no other word that could be its verb."""
@@ -64,16 +91,23 @@ class Context:
         end = next((i for i in places if i > index and self._form(tokens, i) in _SENTENCE_ENDS), index)
         opening = self._form(tokens, start)
         has_subject = opening in self._lexicon.language.determiners and opening not in _NOT_SUBJECTS
+        has_subject |= self._class(tokens, start) == "infinitive"
         if not has_subject or not start + 1 < index < end or self._form(tokens, end) not in (".", "mais", "car"):
             return False
         others = (i for i in range(start + 1, end) if i != index)
         return not any(
-            self._may_be_verb(tokens, i) or (i < index and self._form(tokens, i) in ("a", ",")) for i in others
+            self._may_be_verb(tokens, i)
+            or (i < index and self._form(tokens, i) in ("a", ",") and not self._is_a_preposition(tokens, i))
+            for i in others
         )
+
+    def _is_a_preposition(self, tokens: Sequence[Token], index: int) -> bool:
+        return self._form(tokens, index) == "a" and self._form(tokens, index + 1) in _DEFINITE
 
     def _may_be_verb(self, tokens: Sequence[Token], index: int) -> bool:
         kind, word, frequency = self._class(tokens, index), tokens[index].text.lower(), self._lexicon.frequency
-        if kind != "noun/verb":
+        # In "la plus grande base", it follows an adjective.
+        if kind != "noun/verb" or self._form(tokens, index - 2) in _DEGREES:
             return kind in _FINITE
         # The dictionary makes a verb of "lourde" too, but one that hardly anybody uses.
         verbs = filter(self._is_infinitive, self._lexicon.stems(word))

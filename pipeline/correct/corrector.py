@@ -1,9 +1,11 @@
 """The order of the passes over a document's texts."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from pipeline.correct import accents, digits, hyphens, legibility, marks, phrases, typography
-from pipeline.correct.context import load_context
+from pipeline.correct.borrowings import borrowed
+from pipeline.correct.context import Context, load_context
 from pipeline.correct.draft import Draft
 from pipeline.correct.spelling import Speller
 from pipeline.correct.vocabulary import Vocabulary
@@ -29,26 +31,23 @@ def correct_drafts(
     vocabulary = Vocabulary(drafts, lexicon, game)
     for draft in drafts:
         hyphens.join_broken_words(draft, vocabulary)
-    was_damaged = False
+        draft.leave_alone(partial(borrowed, lexicon=lexicon))
+    misread = [draft for draft in drafts if lexicon.language.dictionary and _may_be_misread(draft, method)]
+    was_scanned = method == "ocr" and len(misread) > len(drafts) / 2
+    was_damaged = is_proven = False
     # The text that each draft had when it was last typeset.
     settled: dict[Draft, str] = {}
     for _ in range(_MOST_ROUNDS):
         before = [draft.text for draft in drafts]
         vocabulary = Vocabulary(drafts, lexicon, game)
-        speller = Speller(vocabulary, context, was_scanned=method == "ocr")
+        speller = Speller(vocabulary, context, was_scanned)
         was_damaged |= speller.is_damaged
+        is_proven = vocabulary.is_proven_damaged = is_proven or speller.finds_damage
+        for draft in misread:
+            draft.spares_typed = method == "ocr"
+            _mend(draft, vocabulary, speller, terms, context, was_scanned=method == "ocr")
+            draft.spares_typed = False
         for draft in drafts:
-            if method != "typed" and lexicon.language.dictionary:
-                digits.mend_digits(draft, vocabulary, speller.is_damaged)
-                marks.mend_marks(draft, vocabulary, speller.is_damaged)
-                if method == "ocr":
-                    marks.mend_scanned_marks(draft, vocabulary)
-                terms.respell(draft, vocabulary)
-                speller.correct(draft)
-                if draft.is_title:
-                    terms.mend_title(draft, vocabulary)
-                accents.restore_accents(draft, vocabulary, context)
-                accents.remove_false_accents(draft, vocabulary, context, speller.is_damaged)
             accents.doubt_accents(draft, vocabulary, context)
             if typeset and settled.get(draft) != (text := draft.text):
                 typography.typeset(draft, lexicon)
@@ -60,6 +59,28 @@ def correct_drafts(
         digits.doubt_digits(draft, vocabulary)
         speller.raise_doubts(draft)
         accents.doubt_false_accents(draft, vocabulary, context)
+        phrases.doubt_doubled_words(draft, vocabulary)
         legibility.doubt_hard_readings(draft, vocabulary)
     if speller.is_damaged:
         phrases.doubt_odd_phrases(drafts, vocabulary)
+
+
+def _may_be_misread(draft: Draft, method: str) -> bool:
+    """A PDF may have one word in a picture, and all the others in its text layer."""
+    return method == "dump" or (method == "ocr" and bool(draft.read_words()))
+
+
+def _mend(
+    draft: Draft, vocabulary: Vocabulary, speller: Speller, terms: phrases.Terms, context: Context, was_scanned: bool
+) -> None:
+    is_damaged = speller.is_damaged or was_scanned
+    digits.mend_digits(draft, vocabulary, is_damaged)
+    marks.mend_marks(draft, vocabulary, is_damaged)
+    if was_scanned:
+        marks.mend_scanned_marks(draft, vocabulary)
+    terms.respell(draft, vocabulary)
+    speller.correct(draft)
+    if draft.is_title:
+        terms.mend_title(draft, vocabulary)
+    accents.restore_accents(draft, vocabulary, context)
+    accents.remove_false_accents(draft, vocabulary, context)

@@ -11,7 +11,7 @@ from pipeline.correct.tokens import Token, tokenize
 from pipeline.model.doubt import Change, Doubt, Reason
 from pipeline.model.reading import Word
 from pipeline.text.markup import ICON, READ_WORD
-from pipeline.text.search import occurrences
+from pipeline.text.search import Span, occurrences
 
 # Addresses, markup and code are not language. Nor is a very long run, which would also make patterns slow.
 _PROTECTED = re.compile(
@@ -55,6 +55,10 @@ class Draft:
         self.text = text
         self.is_title = is_title
         self.changes: list[Change] = []
+        # Finds what is in another language, which is left alone.
+        self._borrowed: Callable[[str], Iterable[Span]] = lambda text: ()
+        # Whether only the words that were read from a page may change: the others are from a text layer.
+        self.spares_typed = False
         self._link_labels = link_labels
         self._doubts: list[_Span] = []
         self._words: list[_Span] = []
@@ -71,12 +75,17 @@ class Draft:
                 position = start + len(word.text)
                 self._words.append(_Span(start, position, word))
 
+    def leave_alone(self, borrowed: Callable[[str], Iterable[Span]]) -> None:
+        self._borrowed, self._masked, self._tokens = borrowed, None, None
+
     def masked(self) -> str:
         """The text with what must not be touched blotted out, offsets unchanged."""
         if self._masked is None:
             text = _PROTECTED.sub(_blot, self.text)
             if labels := self._link_labels:
                 text = re.sub(r"\[([^\[\]]+)\]", lambda m: _blot(m) if m[1].lower() in labels else m[0], text)
+            for start, end in list(self._borrowed(text)):
+                text = text[:start] + "\ufffc" * (end - start) + text[end:]
             self._masked = text
         return self._masked
 
@@ -93,6 +102,8 @@ class Draft:
         """Edits must be in order and must not overlap. They are made in one pass, however long the text."""
         old = self.text
         made = [edit for edit in edits if edit.text != old[edit.start : edit.end] and "\ufffc" not in edit.text]
+        if self.spares_typed:
+            made = [edit for edit in made if self.word_at(edit.start - 1, edit.end + 1)]
         if not made:
             return
         shifts = [0, *accumulate(len(edit.text) - (edit.end - edit.start) for edit in made)]

@@ -40,6 +40,14 @@ def mend_marks(draft: Draft, vocabulary: Vocabulary, is_damaged: bool) -> None:
 
     draft.substitute(r"(?<![\w.])([a-zà-ÿ]{3,})\.(?=([a-zà-ÿ]{3,})(?![\w.]))", without_speck, "debris")
     draft.substitute(r"(?<=[.!?]) +[-~_=|]$", "", "debris")
+    if language.units:
+        draft.substitute(rf"(?<=\d)(?=(?:{'|'.join(sorted(language.units))})\b)", " ", "split-word")
+
+    # Tall round signs among small letters, which make no word as letters.
+    def with_zeros(match: re.Match[str]) -> str:
+        return match[0] if vocabulary.lexicon.spellings(match[0].lower()) else match[0].replace("O", "0")
+
+    draft.substitute(r"\b[a-z]+O{2,}[a-z]+\b", with_zeros, "digit")
     if vocabulary.accent_blind and "à" in language.accents:
         # An ampersand stands between names; before a small letter it is a misread à.
         draft.substitute(r"(?<=\s)(?:&|a&|&a|a4|4a)(?=\s+[a-zé'’|]|\s+I['’])", "a", "confusion")
@@ -87,6 +95,12 @@ def _mend_elisions(draft: Draft, vocabulary: Vocabulary, is_damaged: bool) -> No
     draft.substitute(rf"(?<![\w'’])(?:[I|1\[]|[Il|]{{2}})({_APOSTROPHE})(?={vowel}{_LETTER})", article, "confusion")
     if not is_damaged:
         return
+
+    # The apostrophe between an article and a capital is small, and easily lost.
+    def with_apostrophe(match: re.Match[str]) -> str:
+        return f"{match[1]}'" if vocabulary.lexicon.spellings(match[2]) else match[0]
+
+    draft.substitute(rf"\b([LDld])(?=({vowel}(?<![a-zà-ÿ])[a-zà-ÿ]{{3,}})\b)", with_apostrophe, "apostrophe")
     # An apostrophe that opens a word and is never closed lost its l.
     unclosed = rf"(?!.{{0,200}}?{_LETTER}[.!?]?['’](?![\w’']))"
     draft.substitute(rf"(?s)(?<=[\w&,]\s)(['’])(?={vowel}{_LETTER}){unclosed}", r"l\1", "apostrophe")

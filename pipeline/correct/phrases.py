@@ -1,5 +1,6 @@
 """Several words at a time: the game's terms and titles, and phrases that the document repeats."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -87,3 +88,10 @@ def doubt_odd_phrases(drafts: Sequence[Draft], vocabulary: Vocabulary) -> None:
                 is_usual = count >= 2 and vocabulary.seen[other] >= 8 * vocabulary.seen[word]
                 if is_usual and len(other) == len(word) and Levenshtein.distance(fold(other), fold(word)) == 1:
                     draft.doubt(token.start, token.end, Reason.UNUSUAL_PHRASE, [cased_like(token.text, other)])
+
+
+def doubt_doubled_words(draft: Draft, vocabulary: Vocabulary) -> None:
+    """As in "de de". A few words are rightly said twice, and so is a name."""
+    for match in re.finditer(r"(?i)(?<![\w'’-])([^\W\d_]+)[ \n](\1)(?![\w'’-])", draft.masked()):
+        if match[2].islower() and match[2] not in vocabulary.language.said_twice and vocabulary.language.dictionary:
+            draft.doubt(*match.span(), Reason.UNUSUAL_PHRASE, [match[1]])

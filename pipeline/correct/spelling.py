@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pipeline.correct.candidates import PAIR_BONUS, Candidate, Candidates
@@ -9,7 +10,8 @@ from pipeline.correct.confusions import ANY_EDIT
 from pipeline.correct.context import FINAL_ACCENT, Context
 from pipeline.correct.draft import Draft, Edit
 from pipeline.correct.tokens import WORD, Token, in_capitals, starts_sentence, tokenize
-from pipeline.correct.vocabulary import TERM_WEIGHT, Vocabulary
+from pipeline.correct.vocabulary import SURE_FROM, TERM_WEIGHT, Vocabulary
+from pipeline.language.lexicon import load_lexicon
 from pipeline.model.doubt import Reason
 from pipeline.text.normalise import fold
 
@@ -21,9 +23,10 @@ _JARGON, _NAME, _GARBLE = -8.6, -7.4, -11.0
 _DEAREST_ACCENT, _DEAREST_CONFUSION = 2.55, 3.4
 _USUAL_LOSS, _PLAIN_LOSS = 0.8, 2.0
 _COMMON_WORD = 3e-5
-_UNSURE_BELOW, _SURE_FROM = 70, 88
+_UNSURE_BELOW = 70
 # A text is damaged when this share of its words is plainly misread.
 _DAMAGED_FROM = 0.004
+_FEWEST_SIGNS_OF_DAMAGE = 2
 
 
 class Speller:
@@ -32,15 +35,24 @@ class Speller:
         self._lexicon = vocabulary.lexicon
         self._context = context
         self._candidates = Candidates(vocabulary)
-        self.is_damaged = was_scanned or vocabulary.accent_blind or self._damage() >= _DAMAGED_FROM
+        misread = self._misread()
+        is_frequent = misread.total() >= _DAMAGED_FROM * max(1, vocabulary.as_written.total())
+        self.is_damaged = was_scanned or vocabulary.accent_blind or is_frequent
+        # One odd word may be a name or its author's slip.
+        self.finds_damage = (vocabulary.accent_blind or is_frequent) and len(misread) >= _FEWEST_SIGNS_OF_DAMAGE
 
-    def _damage(self) -> float:
-        misread = 0
+    def _misread(self) -> Counter[str]:
+        misread: Counter[str] = Counter()
         for word, count in self._vocabulary.as_written.items():
-            if len(word) > 1 and not word.isupper() and not self._vocabulary.knows(word):
-                best = self._candidates.for_unknown(word, False)[:1]
-                misread += count * any(c.cost < 2.5 and c.score > self._as_is(word) + 1.5 for c in best)
-        return misread / max(1, self._vocabulary.as_written.total())
+            if len(word) > 1 and not self._vocabulary.knows(word) and not self._is_a_borrowed_name(word):
+                best = self._candidates.for_unknown(word, False)[:1] if len(word) > 4 or not word.isupper() else []
+                if any(c.cost < 2.5 and c.score > self._as_is(word) + 1.5 for c in best):
+                    misread[word] = count
+        return misread
+
+    def _is_a_borrowed_name(self, word: str) -> bool:
+        code = self._lexicon.language.borrows_from
+        return bool(code) and word.istitle() and load_lexicon(code).in_dictionary(word.lower())
 
     def correct(self, draft: Draft) -> None:
         self._rejoin(draft)
@@ -49,7 +61,9 @@ class Speller:
         edits = []
         for index, is_known in self._suspects(text, tokens):
             token = tokens[index]
-            if is_known and not self.is_damaged:
+            if (is_known or self._is_a_borrowed_name(token.text)) and not self._vocabulary.may_change(
+                draft, *token[1:]
+            ):
                 continue
             ranked = self._ranked(draft, text, tokens, index, is_known)
             if ranked and self._is_safe(draft, text, tokens, index, is_known, ranked):
@@ -70,7 +84,7 @@ class Speller:
                 ranked = [c for c in ranked if c.cost < 2.5 and c.text in self._vocabulary.terms.values()]
                 is_doubtful = bool(ranked)
             elif word := draft.word_at(token.start, token.end):
-                is_sure = (word.confidence or 0) >= _SURE_FROM and word.other is None
+                is_sure = (word.confidence or 0) >= SURE_FROM and word.other is None
                 recurs = self._vocabulary.seen[token.text.lower()] > 1
                 # A printed typo is read with full confidence.
                 is_slip = token.text.islower() and any(candidate.cost <= ANY_EDIT for candidate in ranked)
@@ -232,7 +246,7 @@ class Speller:
         as_is = self._vocabulary.likelihood(word, less=self._vocabulary.seen[word])
         if not self._lexicon.in_dictionary(word):
             as_is = min(as_is, -6.0)
-        caution = 1.0 if read and (read.confidence or 0) >= _SURE_FROM and read.other is None else 0
+        caution = 1.0 if read and (read.confidence or 0) >= SURE_FROM and read.other is None else 0
         caution += 0 if self._vocabulary.accent_blind else 0.7
         return best.score - as_is - self._fit(tokens, index, token.text) >= _LEAD_OVER_READING + caution
 

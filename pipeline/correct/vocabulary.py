@@ -13,6 +13,8 @@ from pipeline.text.normalise import fold
 
 # A game's term counts as much as this many sightings in the document.
 TERM_WEIGHT = 5
+# The confidence of a word that both readers gave, or that one was sure of.
+SURE_FROM = 88
 _DOCUMENT_SHARE = 0.3
 # So that a short text's words do not all seem common.
 _SHORTEST_DOCUMENT = 2000
@@ -39,6 +41,13 @@ class Vocabulary:
             if self.knows(word):
                 self.trusted[word.lower()] += count
         self._measure_accents()
+        # Whether several of the text's words are, or were, plainly misread.
+        self.is_proven_damaged = False
+
+    def may_change(self, draft: Draft, start: int, end: int) -> bool:
+        """A real word does only in a text that is proven damaged, or where its two readers differed."""
+        word = draft.word_at(start, end)
+        return self.is_proven_damaged or bool(word and ((word.confidence or 0) < SURE_FROM or word.other is not None))
 
     def knows(self, word: str) -> bool:
         if len(word) == 1:

@@ -9,7 +9,6 @@ from typing import Any
 import msgspec
 
 from pipeline.errors import RetirageError
-from pipeline.text.normalise import fold, folded_words
 
 FOLDER = Path(__file__).parent
 DEFAULT = "fr"
@@ -33,6 +32,11 @@ class Language(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     never_reformed: frozenset[str] = frozenset()
     clause_openers: frozenset[str] = frozenset()
     false_accents: frozenset[str] = frozenset()
+    borrows_from: str = ""
+    borrowed_words: frozenset[str] = frozenset()
+    said_twice: frozenset[str] = frozenset()
+    places_and_times: frozenset[str] = frozenset()
+    units: frozenset[str] = frozenset()
     vowels: str = ""
     accents: str = ""
     foreign_accents: str = ""
@@ -89,15 +93,3 @@ def load_language(code: str) -> Language:
         colours=english.colours,
         phrases=english.phrases,
     )
-
-
-def detect_language(text: str) -> Language:
-    words = folded_words(text[:50_000])
-
-    def evidence(language: Language) -> float:
-        common = {fold(word) for word in language.function_words if len(word) > 1}
-        accented = sum(text.count(letter) for letter in language.accents + language.foreign_accents)
-        head_start = 1.5 if language.code == DEFAULT else 0
-        return sum(word in common for word in words) + min(accented, len(words) / 10) + head_start
-
-    return max(map(load_language, known_codes()), key=evidence)

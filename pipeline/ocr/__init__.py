@@ -5,7 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pipeline.errors import RetirageError
-from pipeline.language import detect_language, load_language
+from pipeline.language import load_language
+from pipeline.language.detection import detect_language
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.corrections import Gather, Settings
 from pipeline.model.reading import Reading, check_card_count

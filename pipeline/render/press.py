@@ -47,6 +47,13 @@ class _Outcome(NamedTuple):
     missing: str
 
 
+def _faces_needed(tried: list[Face], count: int) -> int:
+    """No more than were tried, if they hold the rules or if no number of faces will."""
+    excess = max(face.excess for face in tried)
+    needed = max(count + 1, math.ceil(count * excess))
+    return needed if excess and needed <= _MOST_FACES else count
+
+
 def _faces_of(face: Face, count: int) -> list[Face]:
     """New ones, since fitting changes them."""
     cards = continued(face.card, count) if count > 1 else [face.card]
@@ -150,11 +157,7 @@ class Press:
         while True:
             groups = [_faces_of(face, count) for face, count in zip(faces, counts, strict=True)]
             layout = fit_faces([face for group in groups for face in group], self._heading, self.frame, self.theme)
-            needed = [
-                max(count + (excess > 0), math.ceil(count * excess))
-                for count, excess in zip(counts, (max(f.excess for f in group) for group in groups), strict=True)
-            ]
-            needed = [min(count, _MOST_FACES) for count in needed]
+            needed = list(map(_faces_needed, groups, counts))
             if needed == counts or self.overflow == "draft":
                 break
             counts = needed

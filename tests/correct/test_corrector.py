@@ -198,3 +198,47 @@ def test_a_printed_typo_is_doubted_however_clearly_it_was_read():
     paragraph = Paragraph([Line(" ".join(word.text for word in words), words)])
     correct_reading(Reading("", "deck", "fr", "ocr", [Region("card", [paragraph], Origin())]), Game())
     assert [(doubt.text, "chandelle" in doubt.suggestions) for doubt in paragraph.doubts] == [("chandele", True)]
+
+
+@pytest.mark.parametrize(
+    ("read", "right"),
+    [
+        ("Payez LApothicaire. II gagne 2 points.", "Payez L'Apothicaire. Il gagne 2 points."),
+        ("Avancez de 15cm.", "Avancez de 15 cm."),
+        ("DEFENSE A LA BASE", "DÉFENSE À LA BASE"),
+        ("Visez la zone ou se déroule le combat.", "Visez la zone où se déroule le combat."),
+        ("Il choisit la case ou le pion arrive.", "Il choisit la case où le pion arrive."),
+        ("Choisissez le moment ou le lieu.", None),
+        ("Vous gagnez une carte ou vous en perdez une.", None),
+        ("Jouez The Secret Temple en free-for-all, avec Heroes of the Desert.", None),
+    ],
+)
+def test_damaged_text_is_mended_around_its_english_names(read, right):
+    assert fixed(DAMAGED + read).text.partition("\n\n")[2] == (right or read)
+
+
+@pytest.mark.parametrize(
+    "text", ["Die Armee des Feindes verliert eine Region.", "Roba una carta de tu mazo y descarta la de tu rival."]
+)
+def test_another_language_is_left_alone(text):
+    assert (fixed(text).text, fixed(text).doubts) == (text, [])
+
+
+def test_a_doubled_word_is_doubted():
+    doubts = fixed("Vous vous éloignez de de la côte.").doubts
+    assert [(doubt.text, doubt.suggestions) for doubt in doubts] == [("de de", ["de"])]
+
+
+def test_one_scanned_word_opens_no_text_layer_to_correction():
+    typed = [Word(text) for text in ["Le", "heros", "qui", "perd", "a", "la", "priorité"]]
+    lines = [typed, [*typed, Word("aprés", None, 80)]]
+    paragraphs = [Paragraph([Line(" ".join(word.text for word in words), words)]) for words in lines]
+    correct_reading(Reading("", "deck", "fr", "ocr", [Region("card", paragraphs, Origin())]), Game())
+    assert [p.text for p in paragraphs] == ["Le heros qui perd a la priorité", "Le heros qui perd a la priorité après"]
+
+
+def test_a_lone_digit_stays_in_prose(data_of, write):
+    data = data_of(
+        write("d.txt", "Le total de vos points est alors de\n\n0\n\nFin de la partie.\n\n1 2\n"), kind="text"
+    )
+    assert re.findall(r"\d", " ".join(block["text"] for block in data["blocks"])) == ["0", "1", "2"]

@@ -37,6 +37,13 @@ def voted(ours, theirs, **how):
         ("une carte", "une carle", {}, [("une", None), ("carte", None)]),
         ("la mort", "la mont", {"rivals": {5: "n"}, "sureness": 0.9}, [("la", None), ("mont", None)]),
         ("gagnez 3 points", "gagnez 8 points", {}, [("gagnez", None), ("3", "8"), ("points", None)]),
+        (
+            "un bonus accorde",
+            "un bonus accorde",
+            {"rivals": {15: "é"}},
+            [("un", None), ("bonus", None), ("accordé", "accorde")],
+        ),
+        ("payez 1s louis", "payez 1s louis", {"rivals": {7: "5"}}, [("payez", None), ("15", "1s"), ("louis", None)]),
         ("un +1", "un -1", {}, [("un", None), ("+1", "-1")]),
         ("tirez 1 carte", "tirez1 carte", {}, [("tirez", None), ("1", None), ("carte", None)]),
     ],

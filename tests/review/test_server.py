@@ -170,3 +170,12 @@ def test_a_doubt_is_answered_in_its_own_place_and_a_digit_with_its_number(decide
 def test_a_setting_that_loses_a_corrected_card_is_taken_back(decide):
     decide(DECK, action="keep", item="la-brume", question="0")
     assert decide(action="settings", kind="text", status=400)[0]["kind"] == "deck"
+
+
+def test_the_page_keeps_the_flags_of_the_build(decide, write, data_of, client, tmp_path):
+    write("corrections/d.toml", COMMENT)
+    data_of(write("raw/d.txt", DECK), kind="text", typography=False)
+    client.post(f"{client.root}doc/d/read")
+    assert json.loads((tmp_path / "build/d/data.json").read_text("utf-8"))["kind"] == "text"
+    data, _ = decide(action="settings", kind="deck")
+    assert (data["kind"], "l'aube" in text_of(data)) == ("deck", True)

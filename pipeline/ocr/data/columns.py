@@ -50,8 +50,9 @@ def header_row(rows: list[list[str]]) -> int | None:
     return None
 
 
-def is_plainly_a_deck(rows: list[list[str]], header: int) -> bool:
+def is_plainly_a_deck(tab: Tab, header: int) -> bool:
     """A reference table may well have a Name column. A deck's names are more telling, and it is one table."""
+    rows = _unmerged(tab, header)
     names = {slug(cell) for cell in rows[header]}
     is_telling = bool(names & _TELLING) or {"title", "text"} <= set(map(_field_of, names))
     captions = [row for row in rows[header:] if sum(bool(cell.strip()) for cell in row) == 1]

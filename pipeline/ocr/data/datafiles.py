@@ -6,7 +6,8 @@ from pathlib import Path
 import msgspec
 
 from pipeline.errors import RetirageError
-from pipeline.language import detect_language, load_language
+from pipeline.language import load_language
+from pipeline.language.detection import detect_language
 from pipeline.model.corrections import Settings
 from pipeline.model.document import Deck, Document, Prose, Text
 from pipeline.model.reading import Origin, Paragraph, Place, Reading, Region, check_card_count, paragraph_of
@@ -42,7 +43,7 @@ def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
         (tab, header)
         for tab in tabs
         if (header := columns.header_row(tab.rows)) is not None
-        and (is_deck or (not settings.kind and columns.is_plainly_a_deck(tab.rows, header)))
+        and (is_deck or (not settings.kind and columns.is_plainly_a_deck(tab, header)))
     ]
     reading = Reading("", "deck" if decks else "sheet", "", "typed", [], notices=notices)
     if decks:

@@ -59,7 +59,7 @@ class Dump:
 
     def prose(self) -> list[Region]:
         return [
-            Region("paragraph", [paragraph], Origin(page.number, line=paragraph.lines[0].number))
+            Region("paragraph", [_kept(paragraph)], Origin(page.number, line=paragraph.lines[0].number))
             for page in self._pages
             for paragraph in self._paragraphs(page.lines)
         ]
@@ -154,6 +154,13 @@ class Dump:
             return True
         is_labelled_value = opens_with_label(text) and opens_sentence and not text.endswith(":")
         return (is_short and is_labelled_value) or (is_stat_line(following) and (is_short or ends_sentence(text)))
+
+
+def _kept(paragraph: Paragraph) -> Paragraph:
+    """In prose, a digit by itself is no card number and no icon's debris."""
+    if paragraph.use == "debris" and re.search(r"\d", paragraph.as_read):
+        paragraph.use = "body"
+    return paragraph
 
 
 def _pages_of(text: str) -> list[_Page]:

@@ -12,7 +12,9 @@ import cv2
 import numpy as np
 from msgspec.structs import replace
 
-from pipeline.language import DEFAULT, Language, detect_language, load_language
+from pipeline.config.dependencies import tesseract_languages
+from pipeline.language import DEFAULT, Language, load_language
+from pipeline.language.detection import detect_language
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.corrections import Settings
 from pipeline.model.reading import Reading, check_card_count
@@ -54,8 +56,8 @@ def read_scans(
                     continue
                 text = " ".join(phrase.text for each in pages for phrase in each.all_phrases)
                 is_settled = len(text.split()) >= _WORDS_TO_TELL_THE_LANGUAGE or len(pages) == count
-                if is_settled and (found := detect_language(text)) is not language:
-                    language, pages = found, []
+                if is_settled and (found := detect_language(text)).code != language.code:
+                    language, pages = _readable(found), []
                     break
     models.release()
     with (
@@ -63,6 +65,12 @@ def read_scans(
         closing(Tesseract(language.tesseract, jobs)) as tesseract,
     ):
         return assembled(pages, settings, _reader(language, tesseract, pool), cache)
+
+
+def _readable(language: Language) -> Language:
+    """A language that was only detected is read with the English model, if Tesseract lacks its own."""
+    is_installed = language.dictionary or language.tesseract in tesseract_languages()
+    return language if is_installed else replace(language, tesseract=load_language("en").tesseract)
 
 
 def _reader(language: Language, tesseract: Tesseract, pool: Executor, threads: int = 1) -> Reader:

@@ -48,6 +48,8 @@ _SMALL_PICTURE = 1600
 # A line is found well from this height in the detector's look.
 _WELL_SEEN = 12
 _LONG_LINE = 3
+# As a share of a page.
+_HUGE = 0.08
 _SMALLEST_PAGE = 32
 _FEWEST_WORDS_OF_A_DIGITAL_PAGE = 20
 _NARROWEST_SHEET = 180
@@ -92,7 +94,7 @@ class _PageCutter:
             self._lines: list[Array] = []
             return self._cards(View.of(image), [])
         self._look = _CARD_LOOK if max(image.shape) <= _SMALL_PICTURE else _PAGE_LOOK
-        self._lines = self.reader.detector.find(image, self._look)
+        self._lines = [line for line in self.reader.detector.find(image, self._look) if not self._is_a_picture(line)]
         turns = straighten.quarter_turns(image, self._lines, self.reader.signs)
         view = View.of(image).turned(turns if settings.rotate is None else settings.rotate // 90)
         may_hold_cards = settings.kind not in ("sheet", "text")
@@ -103,6 +105,12 @@ class _PageCutter:
             view = straighten.deskewed(straighten.without_background(view))
         quads = self._find_cards(view) if may_hold_cards else []
         return self._cards(view, quads) if quads else self._sheet(view)
+
+    def _is_a_picture(self, line: Array) -> bool:
+        """On a page, a row of like pictures may be detected as a line of huge letters."""
+        image = self.page.image
+        is_huge = self._look == _PAGE_LOOK and min(quad_size(line)) > _HUGE * max(image.shape)
+        return is_huge and not self.reader.looks_like_text(Span.of(image, line), 3)
 
     def _survey(self, view: View) -> tuple[Array, Array, float]:
         """A small picture, a close box for each level line on it, and its scale."""

@@ -16,8 +16,6 @@ from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
 _SIDE, _SLIP, _BLUR = 32, 2, 1.5
 # Two icons may differ by a detail only, so they are judged where they differ most, as a share of their contrast.
 _WORST_PART, _SAME = 0.96, 0.31
-# A value that was painted out leaves traces.
-_SAME_UNDER_A_VALUE = 0.45
 _MOST_COMPARED = 8
 _GROUND = 235
 
@@ -51,8 +49,7 @@ class _Sample:
             axis=2
         )
         contrast = max(np.ptp(each.pixels[..., :3], axis=(0, 1)).max() for each in (self, other))
-        limit = _SAME_UNDER_A_VALUE if self.cutout.value and other.cutout.value else _SAME
-        return float(np.quantile(differences, _WORST_PART) / max(1, contrast) / limit)
+        return float(np.quantile(differences, _WORST_PART) / max(1, contrast) / _SAME)
 
 
 @dataclass

@@ -38,7 +38,7 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
     distinct = {slug(face.scan.text): face for face in faces}.values()
     counts = Counter(text for face in distinct for text in {slug(phrase.text) for phrase in face.scan.phrases})
     recurring = {text for text, count in counts.items() if count >= _RECURRING}
-    merits = {face: _merits(face, sizes[face]) for face in faces}
+    merits = {face: _merits(face, sizes[face], recurring) for face in faces}
     options = {
         face: [(merit + _COMMON if slug(p.text) in recurring else merit, p) for merit, p in own if merit >= _STANDS_OUT]
         for face, own in merits.items()
@@ -65,14 +65,15 @@ def _is_one_with(first: Phrase, other: Phrase) -> bool:
     return first.panel == other.panel and same_ink and abs(first.weight - other.weight) < 0.1 * first.weight
 
 
-def _merits(face: Face, size: float) -> list[tuple[float, Phrase]]:
+def _merits(face: Face, size: float, recurring: set[str]) -> list[tuple[float, Phrase]]:
     phrases = [p for p in face.rest if p.is_legible and sum(map(str.isalpha, p.text)) > 1]
     weight = statistics.median([p.weight for p in phrases[1:] or phrases] or [1])
     widest = max((p.box[2] - p.box[0] for p in phrases), default=0)
+    own = [phrase for phrase in phrases if slug(phrase.text) not in recurring]
     merits = []
     for phrase in phrases:
         text = phrase.text
-        above = sum(other.size > 0.75 * size and pitch(other, phrase) > size for other in phrases)
+        above = sum(other.size > 0.75 * size and pitch(other, phrase) > size for other in own)
         below = [other for other in phrases if pitch(phrase, other) > size]
         is_sentence = text.endswith(".") or (
             (text.endswith(",") or opens_with_label(text)) and not is_in_capitals(text)

@@ -238,6 +238,10 @@ def inner_figure(strip: Strip, icon: Mark) -> Array | None:
         is_digit &= np.bincount(labels[rim], minlength=len(stats)) < 0.08 * stats[:, 4]
         is_digit[0] = False
         if is_digit.any():
+            # Its foot may have come off, at a hairline.
+            left, _, width, _ = cv2.boundingRect(is_digit.view(np.uint8).take(labels))
+            is_in_line = abs(stats[:, 0] + stats[:, 2] / 2 - left - width / 2) < width / 3
+            is_digit[1:] |= (is_in_line & (np.bincount(labels[rim], minlength=len(stats)) == 0))[1:]
             return np.asarray(is_digit[labels])
     return None
 
@@ -250,7 +254,7 @@ def cut_out(strip: Strip, icon: Mark, value: Array | None) -> bytes:
     pixels = np.ascontiguousarray(strip.pixels[icon.area])
     body = filled(icon.mask.view(np.uint8))
     if value is not None:
-        pixels = cv2.inpaint(pixels, morph(value.view(np.uint8), cv2.MORPH_DILATE, 7, 7), 3, cv2.INPAINT_TELEA)
+        pixels = cv2.inpaint(pixels, morph(value.view(np.uint8), cv2.MORPH_DILATE, 5, 5), 3, cv2.INPAINT_TELEA)
     cover = cv2.GaussianBlur(np.pad(body, 2).astype(np.float32), (3, 3), 0.6)[2:-2, 2:-2]
     # The ground shows through an icon that is drawn in the text's own ink.
     ink, ground = strip.ink, strip.ground

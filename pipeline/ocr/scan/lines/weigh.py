@@ -84,7 +84,7 @@ def is_real(text: str, lexicon: Lexicon) -> bool:
             return part.lower() in language.one_letter_words or part == "X"
         is_ordinal = part[0].isdigit() and part.lstrip("0123456789") in language.ordinal_suffixes
         # Small capitals are read in either case.
-        return is_ordinal or bool(_CODE.fullmatch(part)) or lexicon.is_word(part)
+        return is_ordinal or bool(_CODE.fullmatch(part)) or (not part[0].isdigit() and lexicon.is_word(part))
 
     without_elisions = re.sub(r"(\w+)'(?=\w)", lambda m: "" if m[1].lower() in language.elisions else m[0], text)
     return all(
@@ -102,7 +102,7 @@ def chosen(stretch: Stretch, transcript: Transcript, lexicon: Lexicon) -> Choice
         return Choice(accented, ALONE, choice.text if is_real(choice.text, lexicon) else None)
     # An old-style digit is nearly a small letter.
     figures = "".join(next(filter(str.isdecimal, own), old) for old, own in zip(stretch.ours, seconds, strict=True))
-    if figures.isdecimal() and re.fullmatch(r"\d+[sSoOlI]", choice.text):
+    if figures.isdecimal() and numbers_in(choice.text) and not is_real(choice.text, lexicon):
         return Choice(figures, ALONE, choice.text)
     return choice
 
@@ -144,7 +144,7 @@ def _by_evidence(stretch: Stretch, transcript: Transcript, lexicon: Lexicon) -> 
     ours, theirs = stretch.ours, stretch.theirs
     options = _options(stretch, transcript, lexicon)
     best = max(options, key=options.__getitem__)
-    is_debris = (stretch.sureness < _DEBRIS or not theirs.isalnum()) and not numbers_in(ours)
+    is_debris = (stretch.sureness < _DEBRIS or not theirs.replace(" ", "").isalnum()) and not numbers_in(ours)
     is_debris = is_debris and best == ours and len(best) > 1 and is_real(best, lexicon)
     if numbers_in(ours) != numbers_in(theirs) and not is_debris:
         return Choice(best, ALONE, theirs if numbers_in(best) != numbers_in(theirs) else ours)
