@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import Literal, NamedTuple
 
+from rapidfuzz import fuzz
+
 from pipeline.model.document import Card, Deck, Document, Prose, Table
 from pipeline.text.merge import carried
 
@@ -77,6 +79,16 @@ def tidied(parts: Parts) -> Parts:
 
 def changed_parts(old: Parts, new: Parts) -> list[Part]:
     return sorted(part for part in old | new if old.get(part) != new.get(part))
+
+
+def dropped_section(old: Parts, new: Parts) -> Part | None:
+    """One that has to go. Among several of one role, it is the least like any that is left."""
+    last = next((part for part in reversed(old) if part.kind == "section" and part not in new), None)
+    if not last:
+        return None
+    namesakes = [last._replace(at=(at,)) for at in range(last.at[0] + 1)]
+    left = [new[part] for part in namesakes if part in new]
+    return min(reversed(namesakes), key=lambda part: max((fuzz.ratio(old[part], text) for text in left), default=0))
 
 
 def carried_over(old: Parts, new: Parts, other: Parts, overrule: bool) -> tuple[Parts, list[Part]]:

@@ -8,7 +8,16 @@ from itertools import pairwise
 
 from pipeline.errata import entries
 from pipeline.errata.drafting import Proposal, entries_for, span_entry
-from pipeline.errata.parts import PLAIN_SPAN, Part, Parts, carried_over, changed_parts, parts_of, tidied
+from pipeline.errata.parts import (
+    PLAIN_SPAN,
+    Part,
+    Parts,
+    carried_over,
+    changed_parts,
+    dropped_section,
+    parts_of,
+    tidied,
+)
 from pipeline.errors import RetirageError
 from pipeline.model.corrections import Corrections, Entry
 from pipeline.model.document import Document, open_doubts
@@ -123,11 +132,11 @@ class History:
                 (draft for draft in self._drafts(text, proposal, date) if self._gives(draft, date, wanted)), text
             )
         text = self._respanned(text, date, wanted, origins)
-        now = self._parts(text, date)
-        # Sections are counted among those of their role, so the last ones go first.
-        order = sorted(changed_parts(now, wanted), key=lambda part: () if part in wanted else (1, -sum(part.at)))
-        for part in (part for part in order if not self._is_same(part, now.get(part, ""), wanted.get(part, ""))):
-            text = self._with_part(text, date, part, wanted.get(part, ""), origins.get(part))
+        while dropped := dropped_section(now := self._parts(text, date), wanted):
+            text = self._with_part(text, date, dropped, "", origins.get(dropped))
+        for part in changed_parts(now, wanted):
+            if not self._is_same(part, now.get(part, ""), wanted.get(part, "")):
+                text = self._with_part(text, date, part, wanted.get(part, ""), origins.get(part))
         if not self._gives(text, date, wanted):
             raise _impossible(date)
         return text

@@ -111,8 +111,8 @@ def test_a_move_and_an_edit_spare_other_sections_of_their_role(page):
     source = "titre;texte;bonus;texte\nTir;Visez.;Rien.;Fuyez.\nÉcu;Parez.;Tout.;Tenez.\n"
     page.start('[[move]]\ncard = "tir"\nfind = "Fuyez"\nto = "ecu"\n', source)
     assert (page.texts(), page.texts("ecu")) == (["Visez.", "Rien."], ["Parez.", "Tout.", "Tenez.\n\nFuyez."])
-    page.decide("ecu", field_0="", field_2="Restez.")
-    assert page.texts("ecu") == ["Tout.", "Restez."]
+    page.decide("ecu", field_0="", field_2="Tenez bon.\n\nFuyez.")
+    assert page.texts("ecu") == ["Tout.", "Tenez bon.\n\nFuyez."]
 
 
 def test_cells_with_errata_merge_and_split_with_their_texts(page):

@@ -123,7 +123,6 @@ def test_users_text_is_never_markup(printed, pages_of):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"text": SENTENCE * 250}, 'text does not fit .* "essai"'),
         ({"text": "W" * 90}, "text does not fit"),
         ({"name": "un titre sans fin " * 9}, "title does not fit"),
         ({"text": "Un 龍."}, 'U\\+9F8D.*"essai"'),

@@ -11,7 +11,7 @@ from pipeline.ocr.scan.geometry import centre, colour_distance
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import pitch
 from pipeline.ocr.scan.layout.zones import coverage, share_at
-from pipeline.ocr.scan.lines.phrase import UNREADABLE, Phrase, is_sure
+from pipeline.ocr.scan.lines.phrase import UNREADABLE, UNSURE, Phrase, is_sure
 from pipeline.text.normalise import slug
 
 # Merits: the least of a title; of standing where the other cards have theirs; and of being printed on many cards.
@@ -31,6 +31,7 @@ _PLAIN_WEIGHTS, _WEIGHTS, _SIZES = 0.16, 0.35, 0.34
 _TITLE_PITCH, _SENTENCE_PITCH = (-0.3, 2.1), 2.3
 # Lettering in the art seldom reads as more letters than this.
 _FEW_LETTERS = 3
+_MOSTLY = 0.6
 
 
 def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
@@ -55,9 +56,18 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
             and (recurring.isdisjoint([slug(p.text), slug(max(p.text.split(), key=len))]) or _is_one_with(first, p))
         ]
         face.title = _whole_title(first, others, sizes[face])
-        for line in face.title:
-            if len(line.text) <= _FEW_LETTERS and not line.is_on_calm_ground and not is_sure(line.words[0]):
-                line.words[0].other = line.words[0].other or ""
+    _doubt_odd_words([face.title for face in faces if face.title])
+
+
+def _doubt_odd_words(titles: list[list[Phrase]]) -> None:
+    """What only one reader gives: a few letters in the art, or any word if both have read most titles alike."""
+    agreed = sum(all(is_sure(word) for line in title for word in line.words) for title in titles)
+    is_telling = agreed >= max(_RECURRING, _MOSTLY * len(titles))
+    for line in (line for title in titles for line in title):
+        may_be_art = len(line.text) <= _FEW_LETTERS and not line.is_on_calm_ground
+        for word in line.words:
+            if not is_sure(word) and (may_be_art or (is_telling and len(word.text) > _FEW_LETTERS)):
+                word.confidence = UNSURE
 
 
 def _is_one_with(first: Phrase, other: Phrase) -> bool:

@@ -14,8 +14,8 @@ UNREADABLE = "\ufffd"
 FIGURE = re.compile(r"[+-]?(?:\d{1,3}|X)(?:/[+-]?(?:\d{1,3}|[X*]))?\+?")
 # What a digit is read as, where nothing else can stand.
 AS_DIGITS = str.maketrans("Il|]OoD", "1111000")
-# Confidences: of a word that both readers give, and the most for one that only one of them gives.
-AGREED, ALONE = 99, 87
+# Confidences: of a word that both readers give; the most for one that only one gives; and of one to be doubted.
+AGREED, ALONE, UNSURE = 99, 87, 10
 _LEGIBLE, _A_WORD = 60, 4
 
 

@@ -48,7 +48,8 @@ def voted(
         text, confidence, rival = chosen(stretch, transcript, lexicon)
         as_read = stretch.ours
         # The same numbers, which one reader has only spaced otherwise.
-        if rival is not None and numbers_in(rival) != numbers_in(text) and numbers_in(one) == numbers_in(other):
+        differs = rival is not None and numbers_in(stretch.theirs) != numbers_in(as_read)
+        if differs and numbers_in(one) == numbers_in(other):
             text, rival = as_read, None
         if text == as_read and not is_real(text, lexicon) and (parted := _parted(ours, transcript, lexicon)):
             text, confidence, rival = parted, ALONE, rival if numbers_in(text) else None

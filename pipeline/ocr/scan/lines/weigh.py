@@ -144,7 +144,7 @@ def _by_evidence(stretch: Stretch, transcript: Transcript, lexicon: Lexicon) -> 
     ours, theirs = stretch.ours, stretch.theirs
     options = _options(stretch, transcript, lexicon)
     best = max(options, key=options.__getitem__)
-    is_debris = (stretch.sureness < _DEBRIS or not theirs.replace(" ", "").isalnum()) and not numbers_in(ours)
+    is_debris = (stretch.sureness < _DEBRIS or not re.fullmatch(r"[\w +-]+", theirs)) and not numbers_in(ours)
     is_debris = is_debris and best == ours and len(best) > 1 and is_real(best, lexicon)
     if numbers_in(ours) != numbers_in(theirs) and not is_debris:
         return Choice(best, ALONE, theirs if numbers_in(best) != numbers_in(theirs) else ours)
