@@ -22,7 +22,7 @@ def detect_language(text: str) -> Language:
     ours = _likeliest_of_ours(text)
     lexicon = load_lexicon(ours.code)
     words = re.findall(r"\b[^\W\d_]{3,}\b", text)[:_SAMPLED_WORDS]
-    unknown = sum(not lexicon.is_word(word) and not lexicon.is_word(word.lower()) for word in words)
+    unknown = sum(not lexicon.is_word(word) and not lexicon.listed_spellings(word) for word in words)
     if len(words) < _FEWEST_WORDS or unknown < _UNKNOWN * len(words):
         return ours
     code, chance = _identifier().classify(text.lower())

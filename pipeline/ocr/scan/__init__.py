@@ -54,7 +54,7 @@ def read_scans(
                 progress(len(pages) / count)
                 if is_settled:
                     continue
-                text = " ".join(phrase.text for each in pages for phrase in each.all_phrases)
+                text = " ".join(phrase.text for each in pages for phrase in each.all_phrases if phrase.is_legible)
                 is_settled = len(text.split()) >= _WORDS_TO_TELL_THE_LANGUAGE or len(pages) == count
                 if is_settled and (found := detect_language(text)).code != language.code:
                     language, pages = _readable(found), []

@@ -11,8 +11,8 @@ from pipeline.ocr.scan.lines.engines import SignReader
 
 _GREATEST_SKEW = 12.0
 # Which way is up is told from the first few heights of the longest lines.
-_LINES_TO_TELL_UP, _SAMPLE = 4, 6
-_PLAINLY_UPRIGHT, _LEGIBLE, _FEWEST_SIGNS = 0.97, 0.6, 3
+_LINES_TO_TELL_UP, _SAMPLE = 4, 5
+_PLAINLY_UPRIGHT, _LEGIBLE, _FEWEST_SIGNS = 0.93, 0.6, 3
 
 
 def without_background(view: View) -> View:
