@@ -117,14 +117,14 @@ def _of_a_former_name(workspace: Workspace, fingerprint: str, notices: list[str]
 
 def recipe_of(workspace: Workspace, name: str) -> Recipe | None:
     with contextlib.suppress(RetirageError):
-        recipe: Recipe = read_json(workspace.out / name / "recipe.json", Recipe, "build")
+        recipe: Recipe = read_json(workspace.out / name / "recipe.json", Recipe, "build", "utf-8")
         return recipe
     return None
 
 
 def built_fingerprint(workspace: Workspace, name: str) -> str:
     with contextlib.suppress(RetirageError):
-        return str(read_json(workspace.out / name / "ocr.json", _Marked, "build").fingerprint)
+        return str(read_json(workspace.out / name / "ocr.json", _Marked, "build", "utf-8").fingerprint)
     return ""
 
 

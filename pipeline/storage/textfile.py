@@ -24,12 +24,12 @@ def read_text(path: Path, largest: int = LARGEST_TEXT, encoding: str | None = No
         raise unreadable(path, error) from error
 
 
-def read_json(path: Path, record_type: Any, made_by: str) -> Any:
+def read_json(path: Path, record_type: Any, made_by: str, encoding: str | None = None) -> Any:
     """A file that the command `made_by` wrote."""
     if not path.is_file():
         raise RetirageError("not found", f"Run `retirage {made_by}` first.", path)
     try:
-        return msgspec.json.decode(read_text(path, 25 * LARGEST_TEXT), type=record_type)
+        return msgspec.json.decode(read_text(path, 25 * LARGEST_TEXT, encoding), type=record_type)
     except msgspec.DecodeError as error:
         raise RetirageError(f"not valid ({error})", f"Mend it, or run `retirage {made_by}` again.", path) from error
 
@@ -52,11 +52,8 @@ def check_line_lengths(text: str, where: object = None) -> None:
 
 def decode(data: bytes, where: object, encoding: str | None = None) -> str:
     """NFC text with plain line ends. With no `encoding`, it is the likeliest of ours."""
-    # It is slow to import, and --help does without it.
-    import chardet
-
+    guess = encoding or _likeliest_encoding(data)
     try:
-        guess = encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
         text = data.decode(guess) if guess else "\0"
     except (UnicodeError, LookupError) as error:
         remedy = f"Save it again as UTF-8, or set its encoding to one of: {', '.join(ENCODINGS)}."
@@ -65,3 +62,10 @@ def decode(data: bytes, where: object, encoding: str | None = None) -> str:
         raise RetirageError("this is not a text file, or it is damaged", "Save it again as UTF-8.", where)
     text = re.sub(r"\r*\n|[\r\v\x85\u2028\u2029]", "\n", text)
     return unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\x1a", ""))
+
+
+def _likeliest_encoding(data: bytes) -> str | None:
+    # It is slow to import, and an idle build does without it.
+    import chardet
+
+    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]

@@ -98,7 +98,7 @@ def _read_pages(
         ThreadPoolExecutor(workers) as for_pages,
         closing(Tesseract(language.tesseract, threads)) as tesseract,
     ):
-        reader = _reader(language, tesseract, for_lines, threads)
+        reader = _reader(language, tesseract, for_lines, jobs)
         for group in _groups(load_pages(files, use_layer=not settings.force_ocr), count, workers):
             for page in group:
                 page.layer = page.layer if is_sound(page.layer, settings.lang and language.code) else []

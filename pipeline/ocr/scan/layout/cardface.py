@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from pipeline.language import Language
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Box, Paragraph, Region
@@ -11,6 +13,10 @@ from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.flow import Row, paragraphs_of, rows_of
 from pipeline.ocr.scan.layout.illustration import find_illustration
 from pipeline.ocr.scan.lines.phrase import UNREADABLE, Phrase
+
+# As a share of a card.
+_SAME_WINDOW = 0.03
+_FEWEST_WINDOWS = 3
 
 
 def without_emblems(phrase: Phrase) -> None:
@@ -45,9 +51,25 @@ def card_region(face: Face, language: Language) -> Region:
     region.small_print = " ".join(" ".join(row.text for row in rows_of(face.credits)).replace(UNREADABLE, "").split())
     picture = face.picture()
     region.colour = card_colour(picture, face.title, face.rules)
-    texts = [phrase.box for phrase in (*face.title, *face.rules, *face.credits)]
-    face.origin.illustration = find_illustration(picture, [*texts, *map(_with_badge, face.fields)])
+    face.origin.illustration = find_illustration(picture, _text_boxes(face))
     return region
+
+
+def settle_art(faces: list[Face]) -> None:
+    """Where most cards have their art in one window, so has a card on which less of it was found, or none."""
+    found = [face.shares(box) for face in faces if (box := face.origin.illustration)]
+    usual = np.median(found, axis=0) if found else np.zeros(4)
+    if sum(abs(box - usual).max() < _SAME_WINDOW for box in found) < max(_FEWEST_WINDOWS, len(faces) / 2):
+        return
+    for face in (face for face in faces if not face.scan.is_plain):
+        window, own = face.pixels(usual), face.origin.illustration
+        is_less = not own or ((face.shares(own) - usual) * [1, 1, -1, -1]).min() > -_SAME_WINDOW
+        if is_less and not any(holds(window, centre(box)) for box in _text_boxes(face)):
+            face.origin.illustration = window
+
+
+def _text_boxes(face: Face) -> list[Box]:
+    return [*(phrase.box for phrase in (*face.title, *face.rules, *face.credits)), *map(_with_badge, face.fields)]
 
 
 def _field(field: Field) -> Paragraph:

@@ -3,7 +3,7 @@
 from pipeline.model.reading import Region
 from pipeline.ocr.scan.layout import fields, roles
 from pipeline.ocr.scan.layout.badges import find_badges
-from pipeline.ocr.scan.layout.cardface import card_region, without_emblems
+from pipeline.ocr.scan.layout.cardface import card_region, settle_art, without_emblems
 from pipeline.ocr.scan.layout.cardnumbers import find_numbering
 from pipeline.ocr.scan.layout.copies import compare_copies
 from pipeline.ocr.scan.layout.face import Face
@@ -15,8 +15,9 @@ from pipeline.ocr.scan.lines.reader import Reader
 
 
 def read_deck(faces: list[Face], icons: IconSet, reader: Reader) -> list[Region]:
-    for is_landscape in {face.is_landscape for face in faces}:
-        _give_parts([face for face in faces if face.is_landscape == is_landscape], reader)
+    layouts = [own for way in (False, True) if (own := [face for face in faces if face.is_landscape == way])]
+    for own in layouts:
+        _give_parts(own, reader)
     compare_copies(faces, reader.lexicon)
     printed = []
     for face in faces:
@@ -25,7 +26,10 @@ def read_deck(faces: list[Face], icons: IconSet, reader: Reader) -> list[Region]
             without_emblems(phrase)
         printed += [*face.rules, *named]
     icons.name(printed)
-    return list(reader.pool.map(lambda face: card_region(face, reader.lexicon.language), faces))
+    regions = list(reader.pool.map(lambda face: card_region(face, reader.lexicon.language), faces))
+    for own in layouts:
+        settle_art(own)
+    return regions
 
 
 def _give_parts(faces: list[Face], reader: Reader) -> None:

@@ -138,11 +138,13 @@ def name_fields(faces: list[Face]) -> list[Zone[Field]]:
 
 
 def _restore_slashes(fields: list[Field]) -> None:
-    """Where most cards have a pair such as 3/4, 314 is one too. It stays in doubt."""
+    """Where most cards have a pair such as 3/4, 314 is one too, and 3 is half of one. Both stay in doubt."""
     if sum("/" in field.text for field in fields) > len(fields) / 2:
         for word in (field.phrases[0].words[0] for field in fields):
             if pair := re.fullmatch(r"(\d)[17](\d)", word.text):
                 word.text, word.other = pair.expand(r"\1/\2"), word.text
+            elif word.text.isdecimal():
+                word.other = word.other or ""
 
 
 def _fold_twins(face: Face) -> None:

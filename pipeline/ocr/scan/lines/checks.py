@@ -75,6 +75,9 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
             return True
     if mark.width > 1.1 * strip.size or mark.height > 1.6 * strip.size or mark.thickness > strip.size / 2:
         return False
+    dice = re.finditer(r"\d[dD]\d", "".join(sign.text for sign in signs))
+    if any(signs[die.start()].x < mark.x < signs[die.end() - 1].x for die in dice):
+        return True
     is_coloured = any(pictures.is_under(blot, [mark]) for blot in line.span.blots)
     if is_coloured and not any(mark.box[0] - 4 < sign.x < mark.box[2] + 4 and sign.text.isalpha() for sign in signs):
         return False

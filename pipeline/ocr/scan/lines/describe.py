@@ -10,11 +10,12 @@ from pipeline.model.reading import Box, Lettering, Point, Word
 from pipeline.ocr.scan.geometry import corners, hex_colour, mapped, union
 from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import is_under
-from pipeline.ocr.scan.lines.strip import LETTER, Mark, Strip
+from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark, Strip
 from pipeline.text.markup import escape
 
 # In heights of a capital: a gap that parts two phrases, and the least that a capital measures.
 _APART, _CAPITAL = 2.0, 0.8
+_LEVEL = 1.12
 _Placed = tuple[Box, Word, Cutout | None]
 
 
@@ -29,7 +30,8 @@ def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list
         reach = round(0.35 * strip.size)
         box = (left - reach, round(strip.baseline - strip.size), right + reach, round(strip.baseline))
         box = union(mark.box for mark in own) if own else box
-        placed.append((box, replace(word, text=escape(_as_inked(word.text, own, strip))), None))
+        tall = [mark for mark in own if mark.height > LETTER * strip.size and mark.box[2] > left - SPACE * strip.size]
+        placed.append((box, replace(word, text=escape(_as_inked(word.text, tall, strip))), None))
     placed += [(icon.box, Word(UNREADABLE), cutout) for icon, cutout in zip(icons, cutouts, strict=True)]
     placed += [(mark.box, Word(text, None, AGREED), None) for mark, text in _stops(strip, letters, icons, placed)]
     phrases: list[Phrase] = []
@@ -47,12 +49,11 @@ def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list
 
 def _as_inked(text: str, marks: list[Mark], strip: Strip) -> str:
     """Some letters have one shape in both cases, and only their height tells them apart."""
-    marks = [mark for mark in marks if mark.height > LETTER * strip.size]
     if len(marks) < 2 or not re.match(r"[COSUVWXZ][a-zà-ÿ]", text):
         return text
-    is_level = (
-        text[1] in "acemnorsuvxz" and marks[0].height < 1.12 * marks[1].height and len(marks) >= len(text.strip(".,"))
-    )
+    # A worn capital may be in two pieces.
+    is_level = marks[0].height < _LEVEL * min(mark.height for mark in marks[1:3])
+    is_level &= text[1] in "acemnorsuvxz" and len(marks) >= len(text.strip(".,"))
     return text[0].lower() + text[1:] if is_level or marks[0].height < _CAPITAL * strip.size else text
 
 

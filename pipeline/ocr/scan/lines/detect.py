@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from threading import Lock
 
 import cv2
 import numpy as np
@@ -20,6 +21,9 @@ _SLANT_SHOWS = 2.2
 # The network takes 350 MB for a million pixels, so a large picture is looked at in bands that overlap.
 _MOST_PIXELS, _OVERLAP = 340_000, 32
 
+# The memory that it takes is not given back, so two looks at once would cost it twice for the whole build.
+_ONE_AT_A_TIME = Lock()
+
 
 @dataclass(frozen=True)
 class PaddleDetector:
@@ -29,7 +33,8 @@ class PaddleDetector:
         sides = np.array(image.shape[1::-1])
         size = np.maximum(1, (sides * longest / sides.max() / _STRIDE).round()).astype(int) * _STRIDE
         small = cv2.resize(shrunk(image, longest)[0], size.tolist(), interpolation=cv2.INTER_CUBIC)
-        chances = self._chances(small)
+        with _ONE_AT_A_TIME:
+            chances = self._chances(small)
         labels, stats = components((chances > _CORE_FROM).view(np.uint8), connectivity=4)
         quads = []
         for label, (x, y, width, height, _) in enumerate(stats[1:].tolist(), 1):

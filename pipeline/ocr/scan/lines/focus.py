@@ -11,12 +11,16 @@ from pipeline.ocr.scan.lines import pictograms
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.phrase import Cutout
 from pipeline.ocr.scan.lines.spans import Span
-from pipeline.ocr.scan.lines.strip import SPACE, Mark
+from pipeline.ocr.scan.lines.strip import SPACE, Mark, Strip
 from pipeline.ocr.scan.lines.weigh import is_real
 
 # One reading is enough for real words that Tesseract is this sure of, on a ground this even.
 _SURE, _BARE = 88, 0.08
-_SURE_OF_A_LONG_WORD, _LONG_WORD = 75, 6
+# In heights of a capital: a comma hangs this far below the line.
+_TAIL = 0.1
+_PLAIN_SPACE = 1.3 * SPACE
+# What an icon is read as has no more letters than this.
+_ICON_LETTERS = 3
 _SURE_OF_AN_ELISION = 45
 _FEWEST_PLAIN_WORDS = 3
 _PLAIN_WORD = re.compile(r"\(?[^\W\d_]+(?:['-][^\W\d_]+)*[.,:;)-]*|[:;!?]")
@@ -45,29 +49,13 @@ def narrow(line: Line, lexicon: Lexicon) -> bool:
     strip, words = line.span.strip, line.readings[0]
     if len(words) < _FEWEST_PLAIN_WORDS or strip.noise > _BARE or pictograms.odd_marks(strip):
         return True
-    blanks = strip.blanks()
-    cuts = [
-        strip.left,
-        *(_widest_blank(blanks, one, other, strip.size) for one, other in pairwise(words)),
-        strip.right,
-    ]
-    # A space that parts no two words means that Tesseract has lost one, or misplaced them.
-    if any(end - start > SPACE * 1.3 * strip.size and (start + end) // 2 not in cuts for start, end in blanks):
+    if not (cuts := _cuts(strip, words)):
         return True
-    xs = [mark.x for mark in strip.marks]
-    doubtful = []
-    for index, (word, (left, right)) in enumerate(zip(words, pairwise(cuts), strict=True)):
-        # A word that a line's end has broken is half a word.
-        is_whole = not (index == 0 and word.text[0].islower()) and not word.text.endswith("-")
-        # Tesseract is never sure of an elision. After one, it may take an I for an i.
-        least = _SURE_OF_A_LONG_WORD if is_whole and len(word.text) >= _LONG_WORD else _SURE
-        least = _SURE_OF_AN_ELISION if re.search(r"\w'[^iIl]", word.text) else least
-        is_plain = _PLAIN_WORD.fullmatch(word.text) and (word.confidence or 0) >= least
-        # More marks than characters means that something was passed over.
-        is_all_read = sum(left <= x < right for x in xs) <= len(word.text) < 2 * sum(left <= x < right for x in xs) + 2
-        is_tinted = any(left < blot.x < right and 0 < len(word.text.strip(":;")) < 4 for blot in line.span.blots)
-        if not (is_plain and is_all_read and not is_tinted and (not is_whole or is_real(word.text, lexicon))):
-            doubtful.append(index)
+    doubtful = [
+        index
+        for index, (word, (left, right)) in enumerate(zip(words, pairwise(cuts), strict=True))
+        if not _is_beyond_doubt(word, not index, line.span, (left, right), lexicon)
+    ]
     if not doubtful:
         line.before = words
         return False
@@ -77,6 +65,38 @@ def narrow(line: Line, lexicon: Lexicon) -> bool:
         line.before, line.readings, line.after = words[:first], [words[first:last]], words[last:]
         strip.left, strip.right = cuts[first], cuts[last]
     return True
+
+
+def _cuts(strip: Strip, words: list[Word]) -> list[int]:
+    """Where each word starts and ends. Empty if a space parts no two of them: Tesseract has lost or misplaced one."""
+    blanks = strip.blanks()
+    spaces = [(start + end) // 2 for start, end in blanks if end - start > _PLAIN_SPACE * strip.size]
+    if len(spaces) == len(words) - 1:
+        return [strip.left, *spaces, strip.right]
+    between = [_widest_blank(blanks, one, other, strip.size) for one, other in pairwise(words)]
+    return [strip.left, *between, strip.right] if set(spaces) <= set(between) else []
+
+
+def _is_beyond_doubt(word: Word, is_first: bool, span: Span, ends: tuple[int, int], lexicon: Lexicon) -> bool:
+    strip, text = span.strip, word.text
+    # Tesseract is never sure of an elision. After one, it may take an I for an i.
+    least = _SURE_OF_AN_ELISION if re.search(r"\w'[^iIl]", text) else _SURE
+    marks = [mark for mark in strip.marks if ends[0] <= mark.x < ends[1]]
+    # More marks than characters means that something was passed over.
+    if (
+        not _PLAIN_WORD.fullmatch(text)
+        or (word.confidence or 0) < least
+        or not len(marks) <= len(text) < 2 * len(marks) + 2
+    ):
+        return False
+    if marks and text[-1] in ".," and (marks[-1].box[3] > strip.baseline + _TAIL * strip.size) != (text[-1] == ","):
+        return False
+    may_be_an_icon = 0 < len(text.strip(":;")) <= _ICON_LETTERS and any(
+        ends[0] < blot.x < ends[1] for blot in span.blots
+    )
+    # A word that a line's end has broken is half a word.
+    is_half = (is_first and text[0].islower()) or text.endswith("-")
+    return not may_be_an_icon and (is_half or is_real(text, lexicon))
 
 
 def _widest_blank(blanks: list[tuple[int, int]], one: Word, other: Word, size: float) -> int:

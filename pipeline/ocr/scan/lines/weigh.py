@@ -134,7 +134,7 @@ def _by_known_confusion(ours: str, theirs: str, lexicon: Lexicon) -> Choice | No
     # PP-OCRv6 hardly knows the ligature, and Tesseract does not invent it.
     tied = re.sub("(?i)(œ)e", r"\1", theirs)
     if "œ" in tied.lower() and is_real(tied, lexicon) and not numbers_in(ours + theirs):
-        return Choice(tied, ALONE)
+        return Choice(tied, AGREED)
     if re.sub(r"(?<=\d)°$", "e", ours) == theirs and is_real(theirs, lexicon):
         return Choice(theirs, ALONE)
     return None
