@@ -71,23 +71,12 @@ def _card_item(card: Card, deck: Deck) -> _Item:
     for index, section in enumerate(card.sections):
         key = (section.role, sum(other.role == section.role for other in card.sections[:index]))
         fields[key] = (section.label or "", section.text)
-    is_scanned = bool(card.source and card.source.box)
-    has_art = bool(card.picture or (card.picture is None and card.source and card.source.illustration))
     style = deck.variants.get(card.variant or "")
     label = (style and style.label) or card.variant or ""
-    return _Item(
-        card.id,
-        card.title,
-        fields,
-        card.variant,
-        label,
-        card.number,
-        card.copies,
-        card.picture or None,
-        True,
-        has_art,
-        is_scanned,
-    )
+    item = _Item(card.id, card.title, fields, card.variant, label, card.number, card.copies, card.picture or None)
+    item.is_card, item.is_scanned = True, bool(card.source and card.source.box)
+    item.has_art = bool(card.source and card.source.illustration) if card.picture is None else bool(card.picture)
+    return item
 
 
 def _table_item(table: Table) -> _Item:

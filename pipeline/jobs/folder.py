@@ -56,12 +56,7 @@ def save_files(workspace: Workspace, name: str, files: Mapping[str, bytes | Path
             notices.append(f"{sheet} had been edited: it is kept as {copy.name}. To build from it, move it to raw/.")
         patterns = ["crops/*", "pages/*", "icons/*"] * ("ocr.json" in files)
         patterns += ["cards.pdf", "sheet.pdf", DRAFT] * any(file.endswith(".pdf") for file in files)
-        stale = [
-            path
-            for pattern in patterns
-            for path in folder.glob(pattern)
-            if path.relative_to(folder).as_posix() not in files
-        ]
+        stale = sorted({path for pattern in patterns for path in folder.glob(pattern)} - {folder / n for n in files})
         if any(folder / each in changed for each in ("data.json", "cards.pdf", "sheet.pdf")):
             made = [folder / each for each in _MADE_ON_DEMAND if (folder / each).is_file()]
             notices += [f"{path} was out of date, and is deleted: make it again." for path in made]

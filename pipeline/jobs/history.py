@@ -2,7 +2,7 @@
 
 import contextlib
 import datetime
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 
@@ -53,13 +53,12 @@ class History:
         texts = {part: self._typeset(text) if part.is_worded else text for part, text in texts.items()}
         today = self._dates.index(self._today)
         wanted = {self._today: self._old[self._today] | texts}
+        is_an_erratum = self._start != ALWAYS
         for later, date in pairwise(self._dates[today::-1]):
-            overrule = self._start != ALWAYS
-            wanted[date], clashes = carried_over(self._old[later], wanted[later], self._old[date], overrule)
+            newer, older = self._old[later], self._old[date]
+            wanted[date], clashes = carried_over(newer, wanted[later], older, overrule=is_an_erratum)
             # Words that were not on the card yet cannot change.
-            if overrule and any(
-                _paragraphs(self._old[date], at) != _paragraphs(self._old[later], at) for at in clashes
-            ):
+            if is_an_erratum and any(_paragraphs(older, part) != _paragraphs(newer, part) for part in clashes):
                 raise _impossible(later)
         return self._written(self._text, self._with_future(wanted))
 
@@ -128,9 +127,7 @@ class History:
         self, text: str, date: datetime.date, wanted: Parts, origins: dict[Part, Entry], reshape: Reshape
     ) -> str:
         if not origins and (proposal := reshape(self._parts(text, date))):
-            text = next(
-                (draft for draft in self._drafts(text, proposal, date) if self._gives(draft, date, wanted)), text
-            )
+            text = self._draft(text, proposal, date, wanted) or text
         text = self._respanned(text, date, wanted, origins)
         while dropped := dropped_section(now := self._parts(text, date), wanted):
             text = self._with_part(text, date, dropped, "", origins.get(dropped))
@@ -154,41 +151,41 @@ class History:
     def _with_part(self, text: str, date: datetime.date, part: Part, words: str, origin: Entry | None) -> str:
         now = self._parts(text, date)
         wanted, doubts = tidied(now | {part: words}), open_doubts(self._replay(text, date))
-        drafts: list[str] = []
+        fallback = None
         for proposal in entries_for(part, words, now):
-            if drafts and proposal.kind != "fix":
+            if fallback and proposal.kind != "fix":
                 break
-            for draft in (
-                each for each in self._drafts(text, proposal, date, origin) if self._gives(each, date, wanted)
-            ):
+            if draft := self._draft(text, proposal, date, wanted, origin):
                 # Words that only give the context must keep their own doubts.
                 left, put = open_doubts(self._replay(draft, date)), str(proposal.fields.get("replace", ""))
                 if not any(occurrences(doubt.text, put) for name, doubt in doubts if (name, doubt) not in left):
                     return draft
-                drafts.append(draft)
-                break
-        if (part.owner, part.kind, date) == ("", "title", ALWAYS):
-            drafts.append(entries.with_setting(text, "title", words))
-        if not drafts:
+                fallback = fallback or draft
+        if not fallback and (part.owner, part.kind, date) == ("", "title", ALWAYS):
+            return entries.with_setting(text, "title", words)
+        if not fallback:
             raise _impossible(date)
-        return drafts[0]
+        return fallback
 
-    def _drafts(self, text: str, proposal: Proposal, date: datetime.date, origin: Entry | None = None) -> Iterator[str]:
-        """Undated entries apply kind by kind, so one may have to say that it comes after those above it."""
-        yield self._added(text, proposal, date, False, origin)
-        if date == ALWAYS:
-            yield self._added(text, proposal, date, True, origin)
+    def _draft(
+        self, text: str, proposal: Proposal, date: datetime.date, wanted: Parts, origin: Entry | None = None
+    ) -> str | None:
+        """With that entry, if it gives what is wanted. Undated ones apply kind by kind, so it may need `then`."""
+        drafts = (self._added(text, proposal, date, then, origin) for then in (False, True))
+        return next((draft for draft in drafts if self._gives(draft, date, wanted)), None)
 
     def _added(
         self, text: str, proposal: Proposal, date: datetime.date, then: bool, origin: Entry | None = None
     ) -> str:
+        """`origin` is the erratum that it stands in for."""
         kind, fields = proposal
         if kind == "set" and "role" in fields:
             fields = fields | {key: getattr(origin, key, None) for key in ("label", "place")}
-        note = origin.note or None if origin else self._note if date == self._start else None
+        own_note = self._note if date == self._start else None
+        fields = fields | {"note": (origin.note or None) if origin else own_note}
         if date == ALWAYS:
-            return entries.with_entry(text, kind, {"then": then or None, **fields, "note": note})
-        return entries.with_entry(text, "erratum" if kind == "fix" else kind, {"date": date, **fields, "note": note})
+            return entries.with_entry(text, kind, {"then": then or None, **fields})
+        return entries.with_entry(text, "erratum" if kind == "fix" else kind, {"date": date, **fields})
 
     def _gives(self, text: str, date: datetime.date, wanted: Parts) -> bool:
         try:

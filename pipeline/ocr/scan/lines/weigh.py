@@ -20,7 +20,7 @@ _WORST = 5.0
 _CLOSE = 1.0
 # A digit that Tesseract is less sure of than this, in place of a real word, is no number.
 _DEBRIS = 0.6
-# Both readers miss faint accents, and neither invents them. From this chance, one is believed.
+# Both readers miss faint accents and old-style digits, and seldom invent them. From this chance, one is believed.
 _FAINT = 0.2
 _MOST_DIFFERENCES = 4
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
