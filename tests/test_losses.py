@@ -12,6 +12,8 @@ import numpy as np
 import openpyxl
 import pypdfium2 as pdfium
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 from PIL import Image
 
@@ -52,6 +54,9 @@ def test_numbers_read_as_the_spreadsheet_shows_them(data_of):
         (-3, '[>=2]0" pts";0" pt"', "-3 pt"),
         (12345, "#,##0", "12 345"),
         (3, "+0;-0", "+3"),
+        (0.25, "[$-40C]0%", "25%"),
+        (datetime.date(2026, 3, 1), "[$-40C]mmmm yyyy", "mars 2026"),
+        (CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "3")), "General", "10³"),
         (datetime.date(2026, 4, 2), "mm-dd-yy", "02/04/2026"),
         (datetime.timedelta(hours=26), "[h]:mm", "26:00"),
     ],
@@ -166,6 +171,11 @@ def test_a_row_that_is_no_player_is_named(write):
     assert read_players(path, notices) == ["Roy", "Kiki"]
     assert [re.findall('"(.*)"', notice) for notice in notices] == [["Inscrits"], ["C"], ["Total"]]
     assert read_players(write("k.txt", "Zoé\nNick\n42\n@moi\n")) == ["Zoé", "Nick", "42", "@moi"]
+
+
+@pytest.mark.parametrize("head", ["Nom;Club;Nom;Club", "Joueur 1;Club;Joueur 2;Club", "Nom du participant;;Nom"])
+def test_a_row_may_hold_a_team(write, head):
+    assert read_players(write("j.csv", f"{head}\nAlice;A;Bob;B\n")) == ["Alice", "Bob"]
 
 
 def test_an_event_prints_any_name_and_tells_of_what_is_amiss(write, tmp_path, pages_of):

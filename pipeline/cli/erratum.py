@@ -13,7 +13,9 @@ from pipeline.storage.workspace import Workspace
 from pipeline.text.normalise import slug
 
 _FIELDS = ("title", "number", "variant", "copies", "picture")
-_IN_FRENCH = dict(zip(("titre", "numero", "variante", "exemplaires", "image"), _FIELDS, strict=True))
+_IN_FRENCH = dict(zip(("titre", "numero", "variante", "exemplaires", "image"), _FIELDS, strict=True)) | {
+    "texte": "text"
+}
 
 
 @click.group()
@@ -69,9 +71,9 @@ def _entries(
     ids = options.listed(card)
     cards = ids[0] if len(ids) == 1 else ids or None
     given = {_IN_FRENCH.get(slug(key), slug(key)): value for key, _, value in (each.partition("=") for each in values)}
-    fields: dict[str, object] = {
-        k: int(v) if k == "copies" and v.isdecimal() else v for k, v in given.items() if k in _FIELDS
-    }
+    if not given.get("copies", "1").isdecimal():
+        raise click.UsageError("copies takes a whole number, as in --set copies=2")
+    fields: dict[str, object] = {k: int(v) if k == "copies" else v for k, v in given.items() if k in _FIELDS}
     sections: list[dict[str, object]] = [
         {"role": role, "text": text} for role, text in given.items() if role not in _FIELDS
     ]

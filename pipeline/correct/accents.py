@@ -50,7 +50,13 @@ def doubt_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> Non
     for token, accented, odds, threshold in _questions(draft, vocabulary, context):
         if odds > (-_CLOSE_CALL if threshold == _CLEAR_WHEN_BLIND else 0.3):
             reason = Reason.NUMBER_UNSURE if token.text.isdigit() else Reason.AMBIGUOUS_ACCENT
-            draft.doubt(token.start, token.end, reason, [accented])
+            twice = f"{token.text} {token.text}"
+            if draft.text.endswith(twice, 0, token.end) and not draft.text[: token.end - len(twice)][-1:].isalpha():
+                draft.doubt(
+                    token.end - len(twice), token.end, Reason.UNUSUAL_PHRASE, [token.text, f"{token.text} {accented}"]
+                )
+            else:
+                draft.doubt(token.start, token.end, reason, [accented])
 
 
 def remove_false_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> None:

@@ -7,6 +7,7 @@ from pipeline.correct.vocabulary import Vocabulary
 from pipeline.model.doubt import Reason
 
 AS_DIGITS = str.maketrans("lI|rOoSsz", "111100552")
+_LONGEST = 12
 # Nobody writes these, however clean the rest of the text: ld6, 2D1O, 1O, + l.
 _GARBLED_NUMBER = re.compile(
     r"""(?<![\w|])[lI|](?=[dD]\d[\dO]*\b)
@@ -33,7 +34,13 @@ def doubt_digits(draft: Draft, vocabulary: Vocabulary) -> None:
     slips = [(*m.span(), right) for pattern, right in vocabulary.language.slips for m in re.finditer(pattern, text)]
     for start, end, right in [*slips, *(edit[:3] for edit in _garbled_numbers(draft))]:
         is_number = any(map(str.isdigit, right + text[start:end]))
-        draft.doubt(start, end, Reason.NUMBER_UNSURE if is_number else Reason.UNUSUAL_PHRASE, [right])
+        # The whole word, which is what a person can find and answer.
+        before, after = (
+            re.findall(r"\w*\Z", text[max(0, start - _LONGEST) : start])[0],
+            re.findall(r"^\w*", text[end : end + _LONGEST])[0],
+        )
+        reason = Reason.NUMBER_UNSURE if is_number else Reason.UNUSUAL_PHRASE
+        draft.doubt(start - len(before), end + len(after), reason, [before + right + after])
 
 
 def _garbled_numbers(draft: Draft) -> list[Edit]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from pipeline.errata import cards
 from pipeline.errata.anchors import Anchors
-from pipeline.errata.cells import Joins, edit_cell
+from pipeline.errata.cells import Joins, edit_cell, set_caption
 from pipeline.errata.naming import Names
 from pipeline.errata.pins import pin_ids
 from pipeline.errata.renaming import other_forms
@@ -16,7 +16,18 @@ from pipeline.errata.rereading import restore_ids
 from pipeline.errata.targets import targets_of
 from pipeline.errata.wording import Rewriter
 from pipeline.errors import RetirageError
-from pipeline.model.corrections import Accept, AddCard, Corrections, EditCell, Entry, Fix, Move, SetFields, Withdraw
+from pipeline.model.corrections import (
+    Accept,
+    AddCard,
+    Corrections,
+    EditCell,
+    Entry,
+    Fix,
+    Move,
+    SetCaption,
+    SetFields,
+    Withdraw,
+)
 from pipeline.model.document import Card, Deck, Document, Revision, texts_of
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.game import Game
@@ -67,10 +78,12 @@ class Replay:
                     self.notices.append(f"{accept.where}: this doubt no longer arises; check its words, or remove it.")
         for entry in edits:
             if entry.proposed and as_of >= min(entry.date or as_of, datetime.date.today()):
+                misfits: list[RetirageError] = []
                 try:
-                    self._propose(entry)
+                    self._propose(entry, misfits)
                 except RetirageError as error:
-                    self.notices.append(f"{entry.where}: this proposed erratum no longer fits, as {error.cause}.")
+                    misfits.append(error)
+                self.notices += [f"{entry.where}: this proposed erratum no longer fits, as {e.cause}." for e in misfits]
         anchors.update()
 
     def _apply_erratum(self, entry: Entry, later: list[Entry], as_of: datetime.date) -> None:
@@ -101,6 +114,8 @@ class Replay:
             return [target.card for target in targets]
         if isinstance(entry, EditCell):
             return [None] * edit_cell(deck, entry, self.typeset, self._joins)
+        if isinstance(entry, SetCaption):
+            return [None] if set_caption(deck, entry, self.typeset) else []
         if not isinstance(deck, Deck):
             raise RetirageError("this entry is for a deck of cards", "Remove it, or use --kind deck.", entry.where)
         if isinstance(entry, AddCard):
@@ -112,9 +127,9 @@ class Replay:
         assert isinstance(entry, Withdraw)
         return [*cards.withdraw_cards(deck, entry)]
 
-    def _propose(self, entry: Entry) -> None:
+    def _propose(self, entry: Entry, misfits: list[RetirageError]) -> None:
         if isinstance(entry, Fix):
-            doubts = Rewriter(self.document, self.reading, self.typeset).propose(entry)
+            doubts = Rewriter(self.document, self.reading, self.typeset).propose(entry, misfits)
         else:
             own = {card.id: card for card in self.document.cards} if isinstance(self.document, Deck) else {}
             doubts = []
@@ -124,7 +139,7 @@ class Replay:
                 doubts.append(Doubt(text, Reason.PROPOSED_ERRATUM, [entry.note] * bool(entry.note), table))
                 own.get(changed.id if changed else "", self.document).doubts.append(doubts[-1])
         self.proposals += [(doubt, entry) for doubt in doubts]
-        self.notices += [] if doubts else [f"{entry.where}: the source already includes this erratum."]
+        self.notices += [] if doubts or misfits else [f"{entry.where}: the source already includes this erratum."]
 
     def _accept(self, entry: Accept) -> int:
         def is_meant(doubt: Doubt) -> bool:

@@ -1,4 +1,4 @@
-"""[[cell]] entries: edit, merge or split a table's cells."""
+"""[[cell]] and [[caption]] entries: edit, merge or split a table's cells, or set its caption."""
 
 from collections.abc import Callable
 from itertools import accumulate
@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 
 from pipeline.errata.targets import find_table
 from pipeline.errors import RetirageError
-from pipeline.model.corrections import EditCell
+from pipeline.model.corrections import EditCell, SetCaption
 from pipeline.model.document import Cell, Document, Table
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.text.markup import plain
@@ -50,6 +50,13 @@ def edit_cell(document: Document, entry: EditCell, typeset: Callable[[str], str]
     return cell != before
 
 
+def set_caption(document: Document, entry: SetCaption, typeset: Callable[[str], str]) -> bool:
+    """Whether it changed."""
+    table = find_table(document, entry.table, entry)
+    before, table.caption = table.caption, typeset(entry.text) or None
+    return table.caption != before
+
+
 def _respan(table: Table, cells: dict[At, Cell], entry: EditCell, joins: Joins) -> None:
     at = (entry.row, entry.column)
     cell = cells[at]
@@ -84,7 +91,9 @@ def _pieces(cell: Cell, at: At, joined: dict[At, Cell]) -> dict[At, Cell]:
         return joined | {at: Cell(cell.text)}
     lines = cell.text.split("\n")
     owners = [place for place, _ in old]
-    if len(lines) != len(old):
+    if len(lines) == 1 and lines[0] not in (text for _, text in old):
+        owners = [at]
+    elif len(lines) != len(old):
         nearest = (process.extract(line, [text for _, text in old], scorer=fuzz.ratio)[0][2] for line in lines)
         owners = [owners[index] for index in accumulate(nearest, max)]
     texts = {

@@ -37,6 +37,8 @@ def entries_for(part: Part, text: str, now: Parts) -> Iterator[Proposal]:
             yield Proposal("fix", target | {"find": find, "replace": words})
     if part.kind == "cell":
         yield Proposal("cell", target | {"row": part.at[0], "column": part.at[1], "text": text})
+    elif part.kind == "caption":
+        yield Proposal("caption", target | {"text": text})
     elif part.kind == "section":
         has_namesakes = part.at[0] or part._replace(at=(1,)) in now
         repeat = part.at[0] if has_namesakes else None

@@ -43,10 +43,16 @@ class Rewriter:
                     target.settle(lambda doubt: bool(occurrences(doubt.text, entry.replace)))
         return changed
 
-    def propose(self, entry: Fix) -> list[Doubt]:
+    def propose(self, entry: Fix, misfits: list[RetirageError]) -> list[Doubt]:
+        """A card that it no longer fits goes into `misfits`, and the others keep their doubt."""
         doubts = []
         for scope in self._scopes(entry):
-            for target, field, (start, end) in self._locate(entry, scope, []):
+            try:
+                matches = self._locate(entry, scope, [])
+            except RetirageError as error:
+                misfits.append(error)
+                continue
+            for target, field, (start, end) in matches:
                 suggestions = [self._typeset(entry.replace)]
                 doubts.append(Doubt(field.text[start:end], Reason.PROPOSED_ERRATUM, suggestions, target.table))
                 target.doubts.append(doubts[-1])

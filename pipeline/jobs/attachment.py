@@ -23,6 +23,8 @@ class Recipe(msgspec.Struct):
     flags: Settings
     use_fixes: bool
     paper: str | None = None
+    # The name of the corrections file, which a renamed source keeps even once it is edited.
+    corrections: str | None = None
 
 
 class _Marked(msgspec.Struct):
@@ -46,11 +48,15 @@ def attached_to(workspace: Workspace, name: str, fingerprint: str) -> Attached:
         lookup.corrections_called(workspace, name)
         or lookup.corrections_marked(own, fingerprint)
         or _of_a_namesake(workspace, name, notices)
-        or _of_a_former_name(workspace, fingerprint, notices)
+        or _of_a_former_name(workspace, name, fingerprint)
         or lookup.corrections_marked(files, fingerprint)
     )
+    orphans = [path for former in abandoned(workspace) if (path := lookup.corrections_called(workspace, former))]
+    if file in orphans and name in workspace.named_sources() and not _is_a_sources_stem(workspace, file):
+        notices.append(f"{file} is used, as its source seems to be renamed. Rename it {name}.toml.")
     if not file:
-        return Attached(notices=notices)
+        lost = (path for path in orphans if not _is_a_sources_stem(workspace, path))
+        return Attached(notices=notices + [f"If {path} was for this source, rename it {name}.toml." for path in lost])
     attached = Attached(file, read_text(file), parsed(read_text(file), file), notices)
     shipped = lookup.corrections_marked(SHIPPED.glob("corrections/*.toml"), fingerprint)
     if shipped and not shipped.samefile(file) and attached.corrections.shipped:
@@ -107,12 +113,17 @@ def _of_a_namesake(workspace: Workspace, name: str, notices: list[str]) -> Path 
     return file
 
 
-def _of_a_former_name(workspace: Workspace, fingerprint: str, notices: list[str]) -> Path | None:
-    for name in abandoned(workspace):
-        if (file := lookup.corrections_called(workspace, name)) and built_fingerprint(workspace, name) == fingerprint:
-            notices.append(f"{file} is used, as its source seems to be renamed. Give it the source's new name too.")
-            return file
-    return None
+def _of_a_former_name(workspace: Workspace, name: str, fingerprint: str) -> Path | None:
+    """That of a document with the same content whose source is gone, or the one that the last build used."""
+    formers = [former for former in abandoned(workspace) if built_fingerprint(workspace, former) == fingerprint]
+    recipe = recipe_of(workspace, name)
+    formers += [Path(recipe.corrections).stem] if recipe and recipe.corrections else []
+    files = (lookup.corrections_called(workspace, former) for former in formers)
+    return next((file for file in files if file and not _is_a_sources_stem(workspace, file)), None)
+
+
+def _is_a_sources_stem(workspace: Workspace, file: Path) -> bool:
+    return any(lookup.corrections_called(workspace, source.stem) == file for source in workspace.sources())
 
 
 def recipe_of(workspace: Workspace, name: str) -> Recipe | None:

@@ -173,6 +173,7 @@ class Job:
         root, whole = self.workspace.root.resolve(), path.resolve()
         place = whole.relative_to(root) if whole.is_relative_to(root) else whole
         recipe = Recipe(readable(place.as_posix()), self.flags, self.use_fixes, self.paper)
+        recipe.corrections = self.corrections_file.name if self.corrections_file else None
         self.files |= {"recipe.json": listings.as_json(recipe), "ocr.json": listings.as_json(reading)}
         self.files["ocr.txt"] = listings.reading_listing(reading).encode()
         return reading

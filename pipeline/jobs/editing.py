@@ -17,8 +17,8 @@ from pipeline.jobs.attachment import attached_to, parsed
 from pipeline.jobs.build import Job
 from pipeline.jobs.folder import locked
 from pipeline.jobs.history import History, Reshape
-from pipeline.model.corrections import Entry
-from pipeline.model.document import Deck, Document
+from pipeline.model.corrections import Entry, Fix
+from pipeline.model.document import Deck, Document, open_doubts
 from pipeline.storage.cache import digest_of
 from pipeline.storage.textfile import read_text
 from pipeline.storage.workspace import write_atomic
@@ -89,7 +89,12 @@ class Editor:
     def accept(self, proposal: Entry, date: datetime.date | None) -> None:
         date = date or proposal.date or datetime.date.today()
         history = self._history(date, None)
-        self._keep(history, history.entered(entries.with_accepted(self.text, proposal, date)))
+        text, doubts = self.text, [doubt for doubt, entry in self._job.proposals if entry is proposal]
+        fitting = [name for name, doubt in open_doubts(self._job.result) if any(doubt is each for each in doubts)]
+        if isinstance(proposal, Fix) and not proposal.through and set(fitting) < set(proposal.cards):
+            # The others have been reworded since it was proposed.
+            text = entries.with_setting(text, "card", fitting, proposal.line)
+        self._keep(history, history.entered(entries.with_accepted(text, proposal, date)))
 
     def tried(self) -> Document:
         """The document as it would be, errata that are not yet due included."""

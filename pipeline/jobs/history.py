@@ -21,6 +21,7 @@ from pipeline.errata.parts import (
 from pipeline.errors import RetirageError
 from pipeline.model.corrections import Corrections, Entry
 from pipeline.model.document import Document, open_doubts
+from pipeline.text.merge import steps_between
 from pipeline.text.search import occurrences
 
 # Fixes hold from before any erratum.
@@ -110,13 +111,13 @@ class History:
         changes = [set(changed_parts(*pair)) for pair in pairwise(states)]
         # Those that add or withdraw a card stay.
         rewritable = [at for at, (old, new) in enumerate(pairwise(states)) if _owners(old) == _owners(new)]
-        taken: set[int] = set()
-        while more := {at for at in rewritable if changes[at] & touched or not changes[at]} - taken:
-            taken |= more
-            touched = touched.union(*(changes[at] for at in more))
+        # So does one that renames a term, if it can: written card by card, it would miss a later edition's cards.
+        narrow = [at for at in rewritable if not getattr(errata[at], "everywhere", False)]
+        # And one that changed nothing, which may be there for another edition.
+        idle = [at for at in rewritable if not changes[at]]
+        tangled = _tangled(rewritable, changes, touched)
         current = self._errata(text, date)
-        # One that changed nothing may be there for another edition of the source. It stays, if it can.
-        for chosen in ([at for at in sorted(taken) if changes[at]], sorted(taken)):
+        for chosen in (_tangled(narrow, changes, touched), tangled, sorted([*tangled, *idle])):
             shorter = _without(text, [current[at] for at in chosen])
             with contextlib.suppress(RetirageError):
                 self._parts(shorter, date)
@@ -133,7 +134,8 @@ class History:
             text = self._with_part(text, date, dropped, "", origins.get(dropped))
         for part in changed_parts(now, wanted):
             if not self._is_same(part, now.get(part, ""), wanted.get(part, "")):
-                text = self._with_part(text, date, part, wanted.get(part, ""), origins.get(part))
+                for words in steps_between(now.get(part, ""), wanted.get(part, "")):
+                    text = self._with_part(text, date, part, words, origins.get(part))
         if not self._gives(text, date, wanted):
             raise _impossible(date)
         return text
@@ -164,7 +166,7 @@ class History:
         if not fallback and (part.owner, part.kind, date) == ("", "title", ALWAYS):
             return entries.with_setting(text, "title", words)
         if not fallback:
-            raise _impossible(date)
+            raise _impossible(ALWAYS if date == self._start else date)
         return fallback
 
     def _draft(
@@ -208,6 +210,15 @@ def _without(text: str, errata: list[Entry]) -> str:
     for entry in reversed(errata):
         text = entries.without_entry(text, entry)
     return text
+
+
+def _tangled(among: list[int], changes: list[set[Part]], touched: set[Part]) -> list[int]:
+    """The entries that change those parts, and those that change any other part that these do."""
+    taken: set[int] = set()
+    while more := {at for at in among if changes[at] & touched} - taken:
+        taken |= more
+        touched = touched.union(*(changes[at] for at in more))
+    return sorted(taken)
 
 
 def _paragraphs(parts: Parts, part: Part) -> int:

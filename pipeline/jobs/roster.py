@@ -1,6 +1,7 @@
 """Players' names, from a list that an organiser exported or typed."""
 
 import re
+from itertools import zip_longest
 from pathlib import Path
 
 from pipeline.errors import RetirageError
@@ -12,20 +13,14 @@ from pipeline.text.normalise import slug, visible
 _FIRST_NAMES = {"prenom", "prenoms", "first-name", "firstname"}
 _NAMES = {
     *("nom", "noms", "name", "names", "nom-de-famille", "last-name", "lastname", "surname", "nom-complet", "full-name"),
-    *(
-        "nom-prenom",
-        "prenom-nom",
-        "nom-et-prenom",
-        "prenom-et-nom",
-        "joueur",
-        "joueurs",
-        "joueuse",
-        "nom-du-joueur",
-        "player",
-    ),
+    *("nom-prenom", "prenom-nom", "nom-et-prenom", "prenom-et-nom", "joueur", "joueurs", "joueuse", "player"),
     *("players", "player-name", "participant", "participants", "inscrit", "inscrits"),
 }
 _NICKNAMES = {"pseudo", "pseudos", "nickname", "nick"}
+# A form's columns are its questions: "Votre nom et prénom".
+_AROUND_A_HEADING = re.compile(
+    r"^(?:quel-est-|what-is-)?(?:votre|vos|ton|your)-|-d(?:u|e-la)-(?:joueur|joueuse|participante?)|-\d$"
+)
 _MOST_ROWS_ABOVE_HEADER = 6
 
 
@@ -41,10 +36,9 @@ def read_players(path: Path, notices: list[str] | None = None) -> list[str]:
     head = [] if header is None else rows[header]
     names, left_out = [], rows[: header or 0]
     for row in (row for row in rows[0 if header is None else header + 1 :] if row != head):
-        if (name := _name_in(row, head)) and slug(name) != "total":
-            names.append(name)
-        else:
-            left_out.append(row)
+        own = [name for name in _names_in(row, head) if name and slug(name) != "total"]
+        names += own
+        left_out += [] if own else [row]
     notices += [f'{path}: "{" ".join(filter(None, row))}" is not taken for a player.' for row in left_out]
     if not names:
         raise RetirageError("no name was found in it", "Write one name to a line.", path)
@@ -66,8 +60,11 @@ def _header_row(rows: Rows) -> int | None:
     """Only a title may stand above it, and a title is narrower or is itself a heading: a player may be called Nick."""
     found = None
     for index, row in enumerate(rows[:_MOST_ROWS_ABOVE_HEADER]):
+        # "Joueur 1", by itself, is a player.
+        if _width(row) == 1 and re.search(r"\d", "".join(row)):
+            continue
         is_widest = all(_width(row) > _width(above) for above in rows[:index])
-        if _name_columns(row) and (is_widest or (_width(row) == 1 and _headed(row, _NAMES) and index < 2)):
+        if _names_a_player(row) and (is_widest or (_width(row) == 1 and _headed(row, _NAMES) and index < 2)):
             found = index
     return found
 
@@ -80,23 +77,24 @@ def _holds_an_address(row: list[str]) -> bool:
     return any(re.fullmatch(r"\S+@\S+\.\w+", cell) for cell in row)
 
 
-def _name_in(row: list[str], head: list[str]) -> str:
-    """A player who gave no name goes by their nickname."""
-    if head:
-        choices = (
-            [row[x] for x in columns if x < len(row)] for columns in (_name_columns(head), _headed(head, _NICKNAMES))
-        )
-        cells = next(filter(any, choices), [])
+def _names_in(row: list[str], head: list[str]) -> list[str]:
+    """Several, where the headings come again: a team, or a table's pairing. One who gave no name goes by a nickname."""
+    if not head:
+        groups = [[cell for cell in row if cell and not cell.isdigit()] or list(filter(None, row))[-1:]]
     else:
-        cells = [cell for cell in row if cell and not cell.isdigit()] or list(filter(None, row))[-1:]
-    return re.sub(r"^(?:\d+\s*[.)-]|[-•*])\s+", "", " ".join(filter(None, cells)))
+        cells = dict(enumerate(row))
+        columns = zip_longest(*(_headed(head, names) for names in (_FIRST_NAMES, _NAMES, _NICKNAMES)), fillvalue=-1)
+        groups = [[cells.get(x, "") for x in own] for own in columns]
+        groups = [own[:2] if any(own[:2]) else own[2:] for own in groups]
+    return [re.sub(r"^(?:\d+\s*[.)-]|[-•*])\s+", "", " ".join(filter(None, own))) for own in groups]
 
 
-def _name_columns(row: list[str]) -> list[int]:
-    return _headed(row, _FIRST_NAMES) + _headed(row, _NAMES) or _headed(row, _NICKNAMES)
+def _names_a_player(row: list[str]) -> bool:
+    return bool(_headed(row, _FIRST_NAMES | _NAMES | _NICKNAMES))
 
 
 def _headed(row: list[str], names: set[str]) -> list[int]:
-    # A form's columns are its questions: "Votre nom et prénom".
-    keys = (re.sub(r"^(?:quel-est-|what-is-)?(?:votre|vos|ton|your)-", "", slug(cell)) for cell in row)
-    return [x for x, key in enumerate(keys) if key in names][:1]
+    """The first column with one of those headings, and any that repeat it."""
+    keys = [_AROUND_A_HEADING.sub("", slug(cell)) for cell in row]
+    first = next((key for key in keys if key in names), None)
+    return [x for x, key in enumerate(keys) if key == first]

@@ -101,6 +101,11 @@ class EditCell(Entry, kw_only=True):
     unsure: bool = False
 
 
+class SetCaption(Entry, kw_only=True):
+    table: str
+    text: str
+
+
 class Accept(CardEntry, kw_only=True):
     table: str | None = None
     text: str | None = None
@@ -162,6 +167,7 @@ class Corrections(Settings, kw_only=True):
     move: list[Move] = []
     withdraw: list[Withdraw] = []
     cell: list[EditCell] = []
+    caption: list[SetCaption] = []
     fix: list[Fix] = []
     erratum: list[Erratum] = []
     accept: list[Accept] = []
@@ -169,7 +175,16 @@ class Corrections(Settings, kw_only=True):
     @property
     def edits(self) -> list[Entry]:
         """The entries that change the document: fixes, then errata by date."""
-        entries = [*self.add, *self.move, *self.set, *self.withdraw, *self.cell, *self.fix, *self.erratum]
+        entries = [
+            *self.add,
+            *self.move,
+            *self.set,
+            *self.withdraw,
+            *self.cell,
+            *self.caption,
+            *self.fix,
+            *self.erratum,
+        ]
         in_order_from = min((entry.line for entry in entries if entry.then and not entry.date), default=math.inf)
         return sorted(
             entries, key=lambda e: (e.date or datetime.date.min, e.line if e.date or e.line >= in_order_from else 0)

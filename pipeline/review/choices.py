@@ -54,9 +54,11 @@ class Chooser:
         elif doubt.reason == Reason.FIELD_UNSURE and not question.field and text != doubt.text:
             # The field that this card lacks.
             self.editor.retype({Part(self.proof.key, "section", (0,), doubt.text): text}, self.date, self.note)
-        elif text == doubt.text or not question.field:
+        elif text == doubt.text:
             self.keep(question, everywhere)
             return
+        elif not question.field:
+            raise RetirageError("these words are not in the text", "Edit the card itself, or keep it as it is.")
         elif everywhere:
             renaming = Proposal(
                 "erratum" if self.date else "fix", {"find": doubt.text, "replace": text, "everywhere": True}
@@ -83,7 +85,8 @@ class Chooser:
 
     def respan(self, field: Field, how: str) -> None:
         """Merges a cell with the one to its "right" or "down", and keeps both texts; or "split"s it."""
-        assert field.cell
+        table = self.proof.table
+        assert field.cell and table
         part = self._part(field.key)
         (row, column), rows, columns = part.at, field.cell.rowspan, field.cell.colspan
         key = f"{row}-{column + columns}" if how == "right" else f"{row + rows}-{column}"
@@ -94,6 +97,8 @@ class Chooser:
             columns += other.colspan
         elif other and how == "down" and other.colspan == columns:
             rows += other.rowspan
+        elif (column + columns > table.width) if how == "right" else (row + rows > len(table.rows)):
+            raise RetirageError("there is no cell on that side", "Merge it from its neighbour.")
         else:
             raise RetirageError("these cells do not make a rectangle", "Split the merged one first.")
         self.editor.reshape(lambda now: span_entry(part, f"{rows}x{columns}"), [], self.date, self.note)

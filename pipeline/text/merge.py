@@ -10,6 +10,7 @@ _WORD = re.compile(r"\[\[[\w:+*/?-]+\]\]|[+−-]?\d+(?:[.,]\d+)?\w*\+?|\w+|\s+|.
 _MOST_CONTEXT = 5
 _LONGEST_FIND = 120
 _SHORTEST_FIND = 4
+_MOST_STEPS = 3
 
 
 class _Hunk(NamedTuple):
@@ -69,6 +70,16 @@ def _applied(words: list[str], hunks: list[_Hunk]) -> str:
     for hunk in reversed(hunks):
         words[hunk.start : hunk.end] = [hunk.words]
     return "".join(words)
+
+
+def steps_between(old: str, new: str) -> list[str]:
+    """A few small changes that are far apart, one at a time, so that the words between them still follow the source."""
+    words = _WORD.findall(old)
+    hunks = _hunks(words, new, is_ours=True)
+    are_small = all(len("".join(words[hunk.start : hunk.end])) < _LONGEST_FIND / 2 for hunk in hunks)
+    if not 1 < len(hunks) <= _MOST_STEPS or not are_small or any(rewordings(old, new)):
+        return [new]
+    return [*(_applied(words, hunks[:count]).strip() for count in range(1, len(hunks))), new]
 
 
 def rewordings(old: str, new: str) -> Iterator[tuple[str, str]]:

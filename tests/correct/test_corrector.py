@@ -226,7 +226,8 @@ def test_another_language_is_left_alone(text):
 
 def test_a_doubled_word_is_doubted():
     doubts = fixed("Vous vous éloignez de de la côte.").doubts
-    assert [(doubt.text, doubt.suggestions) for doubt in doubts] == [("de de", ["de"])]
+    doubts += fixed("Avancez de de 2 cases.").doubts
+    assert [(doubt.text, doubt.suggestions[0]) for doubt in doubts] == [("de de", "de")] * 2
 
 
 def test_one_scanned_word_opens_no_text_layer_to_correction():

@@ -133,6 +133,37 @@ def test_accepting_a_bonus_does_not_accept_a_malus(page):
     assert [doubt.text for doubt in page.document().cards[0].doubts] == ["VOL-1"]
 
 
+def test_a_renaming_stays_one_entry_and_the_other_cards_follow_their_source(page):
+    source = "titre;texte\nTir;Le Héros tire.\nÉcu;Le Héros paie 3 pièces.\n"
+    page.start('[[erratum]]\ndate = 01/03/2026\nfind = "Héros"\nreplace = "Champion"\neverywhere = true\n', source)
+    page.decide(field_0="Le Cavalier tire.")
+    page.start(source=source.replace("3", "9") + "Arc;Le Héros vise.\n")
+    texts = [page.texts(item)[0] for item in ("tir", "ecu", "arc")]
+    assert texts == ["Le Cavalier tire.", "Le Champion paie 9 pièces.", "Le Champion vise."]
+
+
+def test_a_proposed_erratum_stays_on_the_cards_that_it_still_fits(page):
+    proposal = '[[erratum]]\ndate = 01/03/2026\nproposed = true\ncard = ["tir", "ecu"]\n'
+    proposal += 'find = "2 cases"\nreplace = "3 cases"\n'
+    page.start(proposal, "titre;texte\nTir;Tirez à 2 cases.\nÉcu;Parez à 2 cases.\n")
+    page.decide(field_0="Tirez à 5 cases.")
+    page.decide("ecu", "accept", question="0")
+    assert page.texts() + page.texts("ecu") == ["Tirez à 5 cases.", "Parez à 3 cases."]
+
+
+def test_a_doubt_inside_a_word_is_answered(page):
+    page.start(source="titre;texte\nTir;Lancez 2D1O.\n")
+    page.decide(action="suggestion:0", question="0")
+    assert (page.texts(), page.document().cards[0].doubts) == (["Lancez 2D10."], [])
+
+
+def test_a_caption_changes_although_a_cell_has_its_word(page):
+    page.start(source="Vent\t\t\nLieu\tJour\tNuit\nMer\tVent fort\tNul\n", name="d.txt")
+    page.decide("vent", field_caption="Brise")
+    table = page.document().tables[0]
+    assert (table.caption, table.rows[1][1].text) == ("Brise", "Vent fort")
+
+
 TRICKY = '''backs = [
   2,  # Le verso.
   4,

@@ -35,11 +35,16 @@ def test_a_namesake_takes_nothing_away(space, write):
     assert ["out of date" in notice for notice in loose_ends(space)] == [True]
 
 
-def test_a_renamed_source_keeps_its_errata(space):
+def test_a_renamed_source_keeps_its_errata(space, write, data_of):
     (space.root / "raw/deck.csv").rename(space.root / "raw/paquet.csv")
     for name in ("paquet", "deck"):
         text, notices = wording(space, name)
         assert (text, "seems to be renamed" in notices) == ("Avancez de 3 cases.", True)
+    write("raw/paquet.csv", DECK + "Écu;Parez.\n")
+    assert "deck.toml was for this source" in wording(space, "paquet")[1]
+    data_of(write("raw/paquet.csv", DECK))
+    write("raw/paquet.csv", DECK + "Écu;Parez.\n")
+    assert wording(space, "paquet")[0] == "Avancez de 3 cases."
 
 
 def test_an_edit_ties_the_file_to_its_source_for_good(retirage, write, tmp_path):

@@ -139,7 +139,7 @@ def _store(card: Region, field: str, name: str, value: str, lines: list[Line], w
         card.id = value
     elif field == "variant":
         card.variant = plain(value)
-    elif field == "picture" and re.search(r"(?i)\.(?:png|jpe?g|svg|webp|gif|tiff?|bmp)$", value):
+    elif field == "picture" and re.search(r"(?i)\.(?:png|jpe?g|svg|webp|gif|tiff?|bmp|hei[cf])$", value):
         card.picture = value
     elif field == "copies":
         count = re.fullmatch(r"(?i)[x×]?\s*(\d+)(?:[.,]0+)?\s*[x×]?", value)

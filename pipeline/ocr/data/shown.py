@@ -9,8 +9,12 @@ from typing import Any
 from openpyxl.cell.rich_text import CellRichText
 from xlfmt import format_value
 
-# Excel's own short date follows the computer's region, and xlfmt has the months in English only.
-_REGIONAL_DATE = re.compile(r"^mm-dd-yy$|mmm|ddd")
+from pipeline.language import DEFAULT, load_language
+
+# Excel's own short date follows the computer's region, and so do the names of days.
+_REGIONAL_DATE = re.compile(r"^mm-dd-yy$|ddd")
+_REGION, _ENGLISH_REGION = re.compile(r"\[\$-[^\]]*\]"), re.compile(r"\[\$-(?:\w*09|en-\w+)\]")
+_RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 _BARE_FRACTION = re.compile(r"^\?+/")
 
 
@@ -37,12 +41,19 @@ def shown(cell: Any) -> str:
 
 def _runs(cell: Any) -> list[tuple[str, Any]]:
     blocks = cell.value if isinstance(cell.value, CellRichText) else [""]
-    return [(block, cell.font) if isinstance(block, str) else (block.text, block.font) for block in blocks]
+    runs = [(block, cell.font) if isinstance(block, str) else (block.text, block.font) for block in blocks]
+    return [(text.translate(_RAISED) if font.vertAlign == "superscript" else text, font) for text, font in runs]
 
 
 def _formatted(value: Any, pattern: str) -> str:
     if isinstance(value, datetime.date) and _REGIONAL_DATE.search(pattern):
         return f"{value:%d/%m/%Y}"
+    is_english, pattern = _ENGLISH_REGION.search(pattern), _REGION.sub("", pattern)
+    if isinstance(value, datetime.date) and "mmm" in pattern and not is_english:
+        short, long = (
+            load_language(DEFAULT).phrases[key].split()[value.month - 1] for key in ("short_months", "months")
+        )
+        pattern = re.sub("m{3,}", lambda letters: f'"{short if len(letters[0]) == 3 else long}"', pattern)
     if isinstance(value, str):
         return str(format_value(value, pattern)) if "@" in pattern else value
     if pattern == "General" and not isinstance(value, bool):
