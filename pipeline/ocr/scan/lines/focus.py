@@ -51,6 +51,10 @@ def narrow(line: Line, lexicon: Lexicon) -> bool:
         return True
     if not (cuts := _cuts(strip, words)):
         return True
+    # Tesseract's own boxes may be out by a word.
+    for word, (left, right) in zip(words, pairwise(cuts), strict=True):
+        if own := [mark for mark in strip.marks if left <= mark.x < right]:
+            word.box = own[0].box[0], 0, own[-1].box[2], 0
     doubtful = [
         index
         for index, (word, (left, right)) in enumerate(zip(words, pairwise(cuts), strict=True))
