@@ -7,6 +7,7 @@ With no scan it uses five generated sheets, and ../shared/scans/classifies-flatb
 
 import contextlib
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -17,7 +18,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pikepdf
-import psutil
 import pypdfium2 as pdfium
 from PIL import Image, ImageDraw
 
@@ -26,6 +26,7 @@ from benchmarks.sheets import generate
 RETIRAGE = str(Path(sys.executable).parent / "retirage")
 SHARED_SCAN = Path(__file__).parents[2] / "shared/scans/classifies-flatbed.pdf"
 RUNS = 3
+RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 class Cost(NamedTuple):
@@ -35,15 +36,13 @@ class Cost(NamedTuple):
 
 
 def cost(folder: Path, *command: str) -> Cost:
-    start, peak = time.perf_counter(), 0
-    with psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while True:
-            with contextlib.suppress(psutil.TimeoutExpired):
-                if process.wait(0.02):
-                    sys.exit(f"failed: {' '.join(command)}")
-                return Cost(time.perf_counter() - start, peak / 1e6)
-            with contextlib.suppress(psutil.Error):
-                peak = max(peak, *(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+    """The system reports the peak. Polling for it would take a fifth of a core from the job."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {' '.join(command)}")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss * RSS_UNIT / 1e6)
 
 
 def typical(costs: list[Cost]) -> Cost:

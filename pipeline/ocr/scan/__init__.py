@@ -1,11 +1,12 @@
 """Scans, photos and PDFs: reads their pages on all cores, and puts them together."""
 
+import ctypes
 import hashlib
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import cv2
@@ -60,6 +61,7 @@ def read_scans(
                     language, pages = _readable(found), []
                     break
     models.release()
+    _give_memory_back()
     with (
         ThreadPoolExecutor(min(jobs, _MOST_PAGES_AT_ONCE)) as pool,
         closing(Tesseract(language.tesseract, jobs)) as tesseract,
@@ -88,6 +90,7 @@ def _read_pages(
         new = [index for index, scan in scans.items() if scan is None]
         for index, scan in zip(new, read_pages([group[i] for i in new], settings, reader, cache), strict=True):
             scans[index] = cache.put(keys[index], scan)
+        _give_memory_back()
         return [replace(scan, name=page.name) for page, scan in zip(group, scans.values(), strict=True) if scan]
 
     workers = min(jobs, count, _MOST_PAGES_AT_ONCE)
@@ -122,6 +125,12 @@ def _groups(pages: Iterator[Page], count: int, workers: int) -> Iterator[list[Pa
         if number <= workers or is_full or len(group) * (workers - 1) >= count - number:
             yield group
             group = []
+
+
+def _give_memory_back() -> None:
+    """glibc keeps what each thread has freed for that thread alone. Other systems have no such call, nor need."""
+    with suppress(AttributeError, OSError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _inputs(page: Page, settings: Settings, language: Language) -> object:
