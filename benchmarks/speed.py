@@ -36,7 +36,7 @@ class Cost(NamedTuple):
 
 
 def cost(folder: Path, *command: str) -> Cost:
-    """The system reports the peak. Polling for it would take a fifth of a core from the job."""
+    """The system reports the peak, which is never under what this process itself holds."""
     start = time.perf_counter()
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)

@@ -93,8 +93,6 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
         is_a_word = (
             len(each.text) > 3 and (each.confidence or 0) > _FAIRLY_SURE and lexicon.is_word(each.text.strip(".,:;"))
         )
-        # PP-OCRv6 passes over a degree sign.
-        is_a_word |= re.search(r"\d°[CF]", each.text) is not None
         if is_a_word and each.box and each.box[0] + margin < mark.x < each.box[2] - margin:
             return True
     theirs = {word.text.strip(".,:;") for word in line.readings[0]}
