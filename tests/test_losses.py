@@ -232,6 +232,7 @@ def middle_of(name, tmp_path):
 
 
 def test_pictures_keep_their_colours(tmp_path):
+    assert abs(middle_of("red.heic", tmp_path) - (200, 40, 40)).max() < 6
     assert abs(middle_of("cmyk-green.jpg", tmp_path) - (0, 167, 84)).max() < 6
     with Image.open(FAULTS / "grey16.png") as deep:
         grey = deep.getpixel((deep.width // 2, deep.height // 2)) / 257
