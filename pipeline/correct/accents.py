@@ -34,16 +34,17 @@ class _Question(NamedTuple):
 def restore_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> None:
     edits = []
     for token, accented, odds, threshold in _questions(draft, vocabulary, context):
-        if odds > threshold and (vocabulary.may_change(draft, *token[1:]) or _is_a_scanned_capital(draft, token)):
+        if odds > threshold and _may_change(draft, token, vocabulary):
             edits.append(Edit(token.start, token.end, accented, "context"))
             if odds < _CLOSE_CALL:
                 draft.doubt(token.start, token.end, Reason.AMBIGUOUS_ACCENT, [token.text])
     draft.apply(edits)
 
 
-def _is_a_scanned_capital(draft: Draft, token: Token) -> bool:
-    """Both readers are apt to miss the accent of a capital, or to invent one."""
-    return token.text.isupper() and draft.word_at(*token[1:]) is not None
+def _may_change(draft: Draft, token: Token, vocabulary: Vocabulary) -> bool:
+    """A scanned capital always may: both readers are apt to miss its accent, or to invent one."""
+    is_a_scanned_capital = token.text.isupper() and draft.word_at(token.start, token.end) is not None
+    return is_a_scanned_capital or vocabulary.may_change(draft, token.start, token.end)
 
 
 def doubt_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> None:
@@ -64,8 +65,7 @@ def remove_false_accents(draft: Draft, vocabulary: Vocabulary, context: Context)
     draft.apply(
         Edit(token.start, token.end, plain, "context")
         for token, plain, odds in _accented_words(draft, vocabulary, context)
-        if (odds < -_CLOSE_CALL if plain.isupper() else odds < _PLAINLY_FALSE)
-        and (vocabulary.may_change(draft, *token[1:]) or _is_a_scanned_capital(draft, token))
+        if (odds < -_CLOSE_CALL if plain.isupper() else odds < _PLAINLY_FALSE) and _may_change(draft, token, vocabulary)
     )
 
 

@@ -10,7 +10,7 @@ from pipeline.correct.confusions import ANY_EDIT
 from pipeline.correct.context import FINAL_ACCENT, Context
 from pipeline.correct.draft import Draft, Edit
 from pipeline.correct.tokens import WORD, Token, in_capitals, starts_sentence, tokenize
-from pipeline.correct.vocabulary import SURE_FROM, TERM_WEIGHT, Vocabulary
+from pipeline.correct.vocabulary import TERM_WEIGHT, Vocabulary, was_read_surely
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.doubt import Reason
 from pipeline.text.normalise import fold
@@ -84,7 +84,7 @@ class Speller:
                 ranked = [c for c in ranked if c.cost < 2.5 and c.text in self._vocabulary.terms.values()]
                 is_doubtful = bool(ranked)
             elif word := draft.word_at(token.start, token.end):
-                is_sure = (word.confidence or 0) >= SURE_FROM and word.other is None
+                is_sure = was_read_surely(word)
                 recurs = self._vocabulary.seen[token.text.lower()] > 1
                 # A printed typo is read with full confidence.
                 is_slip = token.text.islower() and any(candidate.cost <= ANY_EDIT for candidate in ranked)
@@ -246,7 +246,7 @@ class Speller:
         as_is = self._vocabulary.likelihood(word, less=self._vocabulary.seen[word])
         if not self._lexicon.in_dictionary(word):
             as_is = min(as_is, -6.0)
-        caution = 1.0 if read and (read.confidence or 0) >= SURE_FROM and read.other is None else 0
+        caution = 1.0 if read and was_read_surely(read) else 0
         caution += 0 if self._vocabulary.accent_blind else 0.7
         return best.score - as_is - self._fit(tokens, index, token.text) >= _LEAD_OVER_READING + caution
 

@@ -9,15 +9,20 @@ from pipeline.correct.draft import Draft
 from pipeline.correct.tokens import tokenize
 from pipeline.language.lexicon import RAREST, Lexicon
 from pipeline.model.game import Game
+from pipeline.model.reading import Word
 from pipeline.text.normalise import fold
 
 # A game's term counts as much as this many sightings in the document.
 TERM_WEIGHT = 5
-# The confidence of a word that both readers gave, or that one was sure of.
-SURE_FROM = 88
+_SURE_FROM = 88
 _DOCUMENT_SHARE = 0.3
 # So that a short text's words do not all seem common.
 _SHORTEST_DOCUMENT = 2000
+
+
+def was_read_surely(word: Word) -> bool:
+    """Both readers gave it, or one was sure of it."""
+    return (word.confidence or 0) >= _SURE_FROM and word.other is None
 
 
 class Vocabulary:
@@ -47,7 +52,7 @@ class Vocabulary:
     def may_change(self, draft: Draft, start: int, end: int) -> bool:
         """A real word does only in a text that is proven damaged, or where its two readers differed."""
         word = draft.word_at(start, end)
-        return self.is_proven_damaged or bool(word and ((word.confidence or 0) < SURE_FROM or word.other is not None))
+        return self.is_proven_damaged or bool(word and not was_read_surely(word))
 
     def knows(self, word: str) -> bool:
         if len(word) == 1:

@@ -44,20 +44,22 @@ def attached_to(workspace: Workspace, name: str, fingerprint: str) -> Attached:
     notices: list[str] = []
     files = workspace.lookup("corrections/*.toml").values()
     own = [path for path in files if path.is_relative_to(workspace.root)]
+    gone = list(abandoned(workspace))
     file = (
         lookup.corrections_called(workspace, name)
         or lookup.corrections_marked(own, fingerprint)
         or _of_a_namesake(workspace, name, notices)
-        or _of_a_former_name(workspace, name, fingerprint)
+        or _of_a_former_name(workspace, name, fingerprint, gone)
         or lookup.corrections_marked(files, fingerprint)
     )
-    orphans = [path for former in abandoned(workspace) if (path := lookup.corrections_called(workspace, former))]
+    orphans = [path for former in gone if (path := lookup.corrections_called(workspace, former))]
     if file in orphans and name in workspace.named_sources() and not _is_a_sources_stem(workspace, file):
         notices.append(f"{file} is used, as its source seems to be renamed. Rename it {name}.toml.")
     if not file:
         lost = (path for path in orphans if not _is_a_sources_stem(workspace, path))
         return Attached(notices=notices + [f"If {path} was for this source, rename it {name}.toml." for path in lost])
-    attached = Attached(file, read_text(file), parsed(read_text(file), file), notices)
+    text = read_text(file)
+    attached = Attached(file, text, parsed(text, file), notices)
     shipped = lookup.corrections_marked(SHIPPED.glob("corrections/*.toml"), fingerprint)
     if shipped and not shipped.samefile(file) and attached.corrections.shipped:
         _lay_over(attached, shipped)
@@ -75,7 +77,8 @@ def _lay_over(attached: Attached, shipped: Path) -> None:
     from pipeline.errata import entries
 
     assert attached.file
-    own, under = attached.corrections, parsed(read_text(shipped), shipped)
+    shipped_text = read_text(shipped)
+    own, under = attached.corrections, parsed(shipped_text, shipped)
     theirs = [replace(entry, where="", line=0) for entry in (*under.edits, *under.gather, *under.accept)]
     is_a_copy = any(replace(entry, where="", line=0) in theirs for entry in (*own.edits, *own.gather, *own.accept))
     if is_a_copy or (own.fingerprint, own.title) == (under.fingerprint, under.title):
@@ -90,7 +93,7 @@ def _lay_over(attached: Attached, shipped: Path) -> None:
     text = attached.text
     if first := min((entry.line for entry in own.edits if not entry.date), default=0):
         text = entries.with_setting(text, "then", True, first)
-    attached.text = entries.layered(read_text(shipped), text)
+    attached.text = entries.layered(shipped_text, text)
     attached.corrections = parse_toml(attached.text, attached.file, Corrections)
     for kind, merged in asdict(attached.corrections).items():
         if isinstance(merged, list) and merged and isinstance(merged[0], Entry):
@@ -113,9 +116,9 @@ def _of_a_namesake(workspace: Workspace, name: str, notices: list[str]) -> Path 
     return file
 
 
-def _of_a_former_name(workspace: Workspace, name: str, fingerprint: str) -> Path | None:
+def _of_a_former_name(workspace: Workspace, name: str, fingerprint: str, gone: list[str]) -> Path | None:
     """That of a document with the same content whose source is gone, or the one that the last build used."""
-    formers = [former for former in abandoned(workspace) if built_fingerprint(workspace, former) == fingerprint]
+    formers = [former for former in gone if built_fingerprint(workspace, former) == fingerprint]
     recipe = recipe_of(workspace, name)
     formers += [Path(recipe.corrections).stem] if recipe and recipe.corrections else []
     files = (lookup.corrections_called(workspace, former) for former in formers)

@@ -49,7 +49,10 @@ class Workspace:
         return visible_files(self.root / "raw") if (self.root / "raw").is_dir() else []
 
     def named_sources(self) -> dict[str, Path]:
-        return {self.name_of(source, []): source for source in self.sources()}
+        """`name_of` lists raw/ again each time, so it is asked only where a stem is shared."""
+        stems = {source: _stem(source.resolve()) for source in self.sources()}
+        counts = Counter(stem.casefold() for stem in stems.values())
+        return {stem if counts[stem.casefold()] == 1 else self.name_of(path, []): path for path, stem in stems.items()}
 
     def lookup(self, pattern: str) -> dict[str, Path]:
         """Files by name. The workspace's own come first, and hide shipped ones of the same name."""
