@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from pipeline.ocr.scan.geometry import Array, View, jpeg
+from pipeline.model.geometry import Array, View, jpeg
 
 _MAGENTA, _WHITE = (255, 0, 200), (255, 255, 255)
 

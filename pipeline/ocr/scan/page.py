@@ -10,9 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from pipeline.model.corrections import Settings
-from pipeline.model.reading import Word
-from pipeline.ocr.scan.cards import cardfinder
-from pipeline.ocr.scan.geometry import (
+from pipeline.model.geometry import (
     Array,
     View,
     bounds,
@@ -25,6 +23,8 @@ from pipeline.ocr.scan.geometry import (
     png,
     quad_size,
 )
+from pipeline.model.reading import Word
+from pipeline.ocr.scan.cards import cardfinder
 from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.lines.quads import clipped, moved, upright_options

@@ -3,8 +3,8 @@
 import numpy as np
 from msgspec import Struct
 
+from pipeline.model.geometry import Array
 from pipeline.model.reading import Box
-from pipeline.ocr.scan.geometry import Array
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.tables.rules import RuledCell
 

@@ -5,9 +5,9 @@ from itertools import pairwise, product
 import cv2
 import numpy as np
 
+from pipeline.model.geometry import Array, View, bounds, corners, grey, mapped, morph, quad_size, runs
 from pipeline.ocr.scan.cards.lattice import find_lattice, sameness
 from pipeline.ocr.scan.cards.shapes import Shape, edges_of, find_shapes
-from pipeline.ocr.scan.geometry import Array, View, bounds, corners, grey, mapped, morph, quad_size, runs
 
 _SAME_SIZE = 0.14
 # A card's type is large for its size, beside that of a page of prose.

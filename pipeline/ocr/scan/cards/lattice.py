@@ -7,9 +7,9 @@ from itertools import pairwise, product
 import cv2
 import numpy as np
 
+from pipeline.model.geometry import Array, grey, morph, quantile, runs
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.cards.shapes import edges_of
-from pipeline.ocr.scan.geometry import Array, grey, morph, quantile, runs
 
 _MOST_ACROSS = 8
 _WEAKEST_CUT = 0.27

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pipeline.ocr.scan.geometry import Array, morph, quad_size
+from pipeline.model.geometry import Array, morph, quad_size
 
 _FAINTEST_EDGE = 16
 _SMALLEST_SHAPE = 0.008

@@ -3,8 +3,8 @@
 import re
 
 from pipeline.model.doubt import Doubt, Reason
+from pipeline.model.geometry import centre, holds, overlap
 from pipeline.model.reading import Box
-from pipeline.ocr.scan.geometry import centre, holds, overlap
 from pipeline.ocr.scan.layout.face import RIM, Face, Field
 from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, zones_of
 from pipeline.ocr.scan.lines.figures import Figure, figure_in, find_figures

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pipeline.ocr.scan.geometry import Array, channels, hex_colour, shrunk
+from pipeline.model.geometry import Array, channels, hex_colour, shrunk
 from pipeline.ocr.scan.lines.phrase import Phrase
 
 _DISPLAY_TYPE = 0.045

@@ -6,8 +6,8 @@ import numpy as np
 
 from pipeline.language import Language
 from pipeline.model.doubt import Doubt, Reason
+from pipeline.model.geometry import centre, holds, union
 from pipeline.model.reading import Box, Paragraph, Region
-from pipeline.ocr.scan.geometry import centre, holds, union
 from pipeline.ocr.scan.layout.cardcolour import card_colour
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.flow import Row, paragraphs_of, rows_of

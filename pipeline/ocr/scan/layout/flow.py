@@ -10,10 +10,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from pipeline.language import Language
+from pipeline.model.geometry import corners, shared_height, union
 from pipeline.model.reading import Box, Lettering, Line, Paragraph, Word
 from pipeline.ocr.bullets import with_lists
 from pipeline.ocr.lines import ends_sentence, opens_with_label, runs_on
-from pipeline.ocr.scan.geometry import corners, shared_height, union
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.text.markup import styled
 

@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image
 
 from pipeline.model.doubt import Doubt, Reason
+from pipeline.model.geometry import Array
 from pipeline.model.looks import look_of
 from pipeline.model.reading import Icon, Reading
-from pipeline.ocr.scan.geometry import Array
 from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
 
 _SIDE, _SLIP, _BLUR = 32, 2, 1.5

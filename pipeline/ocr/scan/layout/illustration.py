@@ -5,9 +5,9 @@ from itertools import product
 import cv2
 import numpy as np
 
+from pipeline.model.geometry import Array, bounds, components, corners, morph, runs, shrunk, union
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.cards.shapes import edges_of
-from pipeline.ocr.scan.geometry import Array, bounds, components, corners, morph, runs, shrunk, union
 
 # Lengths are in pixels of a card shrunk to this.
 _SIDE = 400

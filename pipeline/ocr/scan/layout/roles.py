@@ -3,8 +3,8 @@
 import re
 import statistics
 
+from pipeline.model.geometry import centre, colour_distance, shared_height, union
 from pipeline.ocr.lines import opens_with_label
-from pipeline.ocr.scan.geometry import centre, colour_distance, shared_height, union
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import pitch
 from pipeline.ocr.scan.layout.zones import coverage, share_at

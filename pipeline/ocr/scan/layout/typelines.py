@@ -5,8 +5,8 @@ import statistics
 
 from pipeline.language import Language
 from pipeline.model.doubt import Doubt, Reason
+from pipeline.model.geometry import colour_distance
 from pipeline.ocr.lines import is_in_capitals, opens_with_label
-from pipeline.ocr.scan.geometry import colour_distance
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.flow import Row, rows_of
 from pipeline.ocr.scan.layout.zones import zones_of

@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 import cv2
 import numpy as np
 
+from pipeline.model.geometry import Array
 from pipeline.model.reading import Box
-from pipeline.ocr.scan.geometry import Array
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.records import GLANCE
 

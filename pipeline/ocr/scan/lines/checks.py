@@ -7,8 +7,8 @@ from itertools import pairwise
 from rapidfuzz.distance import Levenshtein
 
 from pipeline.language.lexicon import Lexicon
+from pipeline.model.geometry import Array
 from pipeline.model.reading import Word
-from pipeline.ocr.scan.geometry import Array
 from pipeline.ocr.scan.lines import pictograms, pictures
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.focus import Line

@@ -7,8 +7,8 @@ from threading import Lock
 import cv2
 import numpy as np
 
+from pipeline.model.geometry import Array, components, corners, shrunk
 from pipeline.ocr.scan.cards.shapes import clockwise
-from pipeline.ocr.scan.geometry import Array, components, corners, shrunk
 from pipeline.ocr.scan.lines.models import answer, network
 
 _STRIDE = 32

@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from pipeline.model.geometry import Array
 from pipeline.model.reading import Word
-from pipeline.ocr.scan.geometry import Array
 
 _NEVER = 1e-12
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pipeline.model.reading import Box, Lettering, Word
-from pipeline.ocr.scan.geometry import (
+from pipeline.model.geometry import (
     Array,
     bounds,
     centre,
@@ -21,6 +20,7 @@ from pipeline.ocr.scan.geometry import (
     morph,
     shrunk,
 )
+from pipeline.model.reading import Box, Lettering, Word
 from pipeline.ocr.scan.lines import pictures
 from pipeline.ocr.scan.lines.engines import Transcript
 from pipeline.ocr.scan.lines.phrase import ALONE, AS_DIGITS, FIGURE, Phrase

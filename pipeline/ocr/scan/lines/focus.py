@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from pipeline.language.lexicon import Lexicon
+from pipeline.model.geometry import Array
 from pipeline.model.reading import Word
-from pipeline.ocr.scan.geometry import Array
 from pipeline.ocr.scan.lines import pictograms
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.phrase import Cutout

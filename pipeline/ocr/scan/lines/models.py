@@ -8,7 +8,7 @@ import numpy as np
 import onnxruntime
 
 from pipeline.config.dependencies import model_file
-from pipeline.ocr.scan.geometry import Array
+from pipeline.model.geometry import Array
 
 _OPENING = Lock()
 _ERRORS_ONLY = 3

@@ -3,8 +3,7 @@
 import cv2
 import numpy as np
 
-from pipeline.model.reading import Box
-from pipeline.ocr.scan.geometry import (
+from pipeline.model.geometry import (
     Array,
     bounds,
     components,
@@ -16,6 +15,7 @@ from pipeline.ocr.scan.geometry import (
     shrunk,
     union,
 )
+from pipeline.model.reading import Box
 from pipeline.ocr.scan.lines.spans import Span, whole_lines
 
 _SIDE = 700

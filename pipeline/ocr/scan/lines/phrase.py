@@ -5,8 +5,8 @@ import re
 
 from msgspec import Struct
 
+from pipeline.model.geometry import union
 from pipeline.model.reading import Box, Lettering, Word
-from pipeline.ocr.scan.geometry import union
 
 # Stands for an icon until the deck has given it a name, and for a character that a PDF cannot spell.
 UNREADABLE = "\ufffd"

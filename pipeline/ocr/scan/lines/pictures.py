@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from pipeline.ocr.scan.geometry import Array, components, grey, morph, quantile
+from pipeline.model.geometry import Array, components, grey, morph, quantile
 from pipeline.ocr.scan.lines.strip import CORE, HEIGHT, Mark, Strip
 
 # The height of capitals that Tesseract is given, in pixels.

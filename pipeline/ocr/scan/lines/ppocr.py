@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from pipeline.language import Language
-from pipeline.ocr.scan.geometry import Array
+from pipeline.model.geometry import Array
 from pipeline.ocr.scan.lines.engines import Transcript
 from pipeline.ocr.scan.lines.models import answer, network
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from pipeline.model.geometry import Array, View, holds, mapped, quad_size
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.cards.shapes import clockwise
-from pipeline.ocr.scan.geometry import Array, View, holds, mapped, quad_size
 from pipeline.ocr.scan.lines.engines import SignReader
 
 # A line that is this much taller than wide is set sideways. A lone 1 is not so tall.

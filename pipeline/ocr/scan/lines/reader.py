@@ -11,8 +11,8 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from pipeline.language.lexicon import Lexicon
+from pipeline.model.geometry import Array, hex_colour
 from pipeline.model.reading import Word
-from pipeline.ocr.scan.geometry import Array, hex_colour
 from pipeline.ocr.scan.lines import checks, pictograms, pictures, vote
 from pipeline.ocr.scan.lines.describe import phrases_of
 from pipeline.ocr.scan.lines.engines import Detector, Sign, SignReader, Transcript, WordReader

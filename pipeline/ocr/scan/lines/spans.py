@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.ocr.scan.geometry import Array, bounds, corners, mapped, quad_size
+from pipeline.model.geometry import Array, bounds, corners, mapped, quad_size
 from pipeline.ocr.scan.lines.pictograms import blots_of, stands_free
 from pipeline.ocr.scan.lines.strip import CORE, HEIGHT, Mark, Strip
 

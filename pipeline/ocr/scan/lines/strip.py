@@ -7,8 +7,8 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
+from pipeline.model.geometry import Array, bounds, components, corners, mapped, morph, quad_size, quantile
 from pipeline.model.reading import Box
-from pipeline.ocr.scan.geometry import Array, bounds, components, corners, mapped, morph, quad_size, quantile
 
 # In pixels of a strip: the line's height, what is kept above and below it, and beyond its ends.
 HEIGHT, _MARGIN, _REACH = 48, 32, 170

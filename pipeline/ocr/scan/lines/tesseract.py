@@ -14,8 +14,8 @@ from PIL import Image
 
 from pipeline.config.dependencies import patience_seconds, require_tesseract
 from pipeline.errors import RetirageError
+from pipeline.model.geometry import Array
 from pipeline.model.reading import Word
-from pipeline.ocr.scan.geometry import Array
 
 # A raw line: the detector has found it already.
 _LINE = "--psm 13"

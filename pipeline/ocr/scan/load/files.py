@@ -13,8 +13,8 @@ import pypdfium2 as pdfium
 from PIL import Image, ImageOps
 
 from pipeline.errors import RetirageError
+from pipeline.model.geometry import Array, shrunk
 from pipeline.model.reading import Word
-from pipeline.ocr.scan.geometry import Array, shrunk
 from pipeline.ocr.scan.load.textlayer import layer_words
 from pipeline.storage.picturefile import in_srgb
 from pipeline.storage.workspace import readable

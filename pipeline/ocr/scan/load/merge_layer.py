@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from msgspec.structs import replace
 
+from pipeline.model.geometry import Array, View, bounds, centre, corners, holds, mapped, shared_height, union
 from pipeline.model.reading import Box, Word
-from pipeline.ocr.scan.geometry import Array, View, bounds, centre, corners, holds, mapped, shared_height, union
 from pipeline.ocr.scan.lines import pictograms
 from pipeline.ocr.scan.lines.describe import lettering_of
 from pipeline.ocr.scan.lines.engines import Sign

@@ -5,8 +5,8 @@ import math
 import cv2
 import numpy as np
 
+from pipeline.model.geometry import Array, View, grey, morph, quad_size, shrunk
 from pipeline.ocr.scan.cards.shapes import edges_of, find_shapes
-from pipeline.ocr.scan.geometry import Array, View, grey, morph, quad_size, shrunk
 from pipeline.ocr.scan.lines.engines import SignReader
 
 _GREATEST_SKEW = 12.0

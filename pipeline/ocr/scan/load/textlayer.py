@@ -10,8 +10,8 @@ import pypdfium2.raw as raw
 
 from pipeline.language import DEFAULT, known_codes
 from pipeline.language.lexicon import load_lexicon
+from pipeline.model.geometry import union
 from pipeline.model.reading import Box, Word
-from pipeline.ocr.scan.geometry import union
 from pipeline.ocr.scan.lines.phrase import UNREADABLE
 
 _INVISIBLE = 3

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from pipeline.model.geometry import Array, centre, corners, grey, holds, morph, quad_size, runs
 from pipeline.model.reading import Box
-from pipeline.ocr.scan.geometry import Array, centre, corners, grey, holds, morph, quad_size, runs
 from pipeline.ocr.scan.lines.quads import clipped
 from pipeline.ocr.scan.lines.spans import Span
 from pipeline.ocr.scan.tables.rules import RuledCell

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from pipeline.model.geometry import Array, centre, components, grey, holds, morph
 from pipeline.model.reading import Box
-from pipeline.ocr.scan.geometry import Array, centre, components, grey, holds, morph
 
 # As shares of the page's longer side.
 _SHORTEST_RULE = 0.016

@@ -8,9 +8,9 @@ import numpy as np
 
 from pipeline.language import Language
 from pipeline.model.doubt import Doubt, Reason
+from pipeline.model.geometry import centre, holds, runs, union
 from pipeline.model.reading import Box, Line, Origin, Paragraph, Place, Region
 from pipeline.ocr.lines import ends_sentence
-from pipeline.ocr.scan.geometry import centre, holds, runs, union
 from pipeline.ocr.scan.layout.flow import Row, lines_of, paragraphs_of, rows_of
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.tables.rules import RuledCell
