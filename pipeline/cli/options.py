@@ -45,7 +45,7 @@ FILE = click.Path(path_type=Path, readable=False)
 
 out = click.option("--out", type=FILE, metavar="DIR", help="Where documents are built (build/).")
 as_of = click.option("--as-of", type=DATE, help="With the errata up to that day only.")
-theme = click.option("--theme", metavar="NAME", help="A theme in templates/.")
+theme = click.option("--theme", metavar="NAME", help='A theme in templates/, or "original" for the scan itself.')
 size = click.option(
     "--size",
     type=Checked("size", card_size, keeps_text=True),

@@ -21,7 +21,9 @@ def _output(default: str) -> Callable[[options.Command], options.Command]:
 @click.command("print")
 @click.argument("doc")
 @options.together(_output("build/DOC/print.pdf"), options.paper, options.size, options.theme, options.only)
-@click.option("--layout", type=click.Choice(get_args(Layout)), default="home", help="Fronts only, or with backs.")
+@click.option(
+    "--layout", type=click.Choice(get_args(Layout)), default="home", help="Fronts, backs too, or changes only."
+)
 @click.option("--copies", type=click.IntRange(1, 1000), default=1, metavar="N", help="Of all that is chosen.")
 @click.option("--since", type=options.DATE, help="Only cards that errata changed, from that day on.")
 @click.option("--changed-from", metavar="OLD", help="Only cards that differ from a data.json or a saved edition.")

@@ -64,7 +64,7 @@ def new(name: str, model: str) -> None:
 @theme.command("list")
 def list_() -> None:
     """Name the themes."""
-    for name in Workspace.find().themes():
+    for name in Workspace.find().theme_names():
         click.echo(name)
 
 

@@ -6,7 +6,9 @@ import datetime
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from pipeline.errata import cards
+from msgspec.structs import replace
+
+from pipeline.errata import cards, repainting
 from pipeline.errata.anchors import Anchors
 from pipeline.errata.cells import Joins, edit_cell, set_caption
 from pipeline.errata.naming import Names
@@ -54,7 +56,9 @@ class Replay:
         names.name_fields([*game.field, *corrections.field])
         edits, accepts = list(map(names.updated, corrections.edits)), list(map(names.updated, corrections.accept))
         self._renamings = [entry for entry in edits if isinstance(entry, Fix) and entry.everywhere]
-        document.title = self.typeset(corrections.title or document.title)
+        with repainting.following(document, Entry(repaint=False)):
+            document.title = self.typeset(corrections.title or document.title)
+        document.areas = [replace(area, part=area.part and names.role(area.part)) for area in corrections.area]
         document.edition = self.typeset(corrections.edition or document.edition)
         document.credit = self.typeset(document.credit if corrections.credit is None else corrections.credit)
         if isinstance(document, Deck):
@@ -74,7 +78,8 @@ class Replay:
         # An erratum may raise a doubt of its own, or withdraw the card that had one.
         for accept in accepts:
             with contextlib.suppress(RetirageError):
-                if not self._accept(accept) and accept in unused:
+                # Doubts about repainting arise only when the cards are printed.
+                if not self._accept(accept) and accept in unused and accept.reason != Reason.REPAINT_UNSURE:
                     self.notices.append(f"{accept.where}: this doubt no longer arises; check its words, or remove it.")
         for entry in edits:
             if entry.proposed and as_of >= min(entry.date or as_of, datetime.date.today()):
@@ -84,6 +89,9 @@ class Replay:
                 except RetirageError as error:
                     misfits.append(error)
                 self.notices += [f"{entry.where}: this proposed erratum no longer fits, as {e.cause}." for e in misfits]
+        if as_of >= max((entry.date for entry in errata if entry.date), default=as_of):
+            repainting.check_areas(document)
+        document.areas = [replace(area, where="") for area in document.areas]
         anchors.update()
 
     def _apply_erratum(self, entry: Entry, later: list[Entry], as_of: datetime.date) -> None:
@@ -99,11 +107,18 @@ class Replay:
 
     def _apply(self, entry: Entry, later: list[Entry]) -> list[Card | None]:
         """What changed: cards, or None for a place on a sheet."""
+        with repainting.following(self.document, entry):
+            changed = self._change(entry, later)
+        if isinstance(entry, Fix) and not changed:
+            repainting.uncorrect(self.document, entry)
+        return changed
+
+    def _change(self, entry: Entry, later: list[Entry]) -> list[Card | None]:
         deck = self.document
         if isinstance(entry, Fix):
             rewordings = [other for other in later if isinstance(other, Fix)]
             targets = Rewriter(deck, self.reading, self.typeset).apply(entry, rewordings)
-            if not targets and not entry.date and self.reading.method == "ocr":
+            if not targets and not entry.date and not entry.repaint and self.reading.method == "ocr":
                 self.notices.append(
                     f"{entry.where}: the scan is now read right without this fix, which can be removed."
                 )

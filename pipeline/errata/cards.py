@@ -1,5 +1,6 @@
 """Entries on whole cards: [[add]], [[move]], [[set]] and [[withdraw]]. Each returns the cards that it changed."""
 
+import copy
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -26,6 +27,10 @@ def add_card(deck: Deck, entry: AddCard, typeset: Typeset) -> list[Card]:
     name = unique(slug(f"{entry.title} {entry.variant or ''}") or "carte", {card.id for card in deck.cards})
     number = None if entry.number is None else str(entry.number)
     card = Card(id=name, title=title, variant=entry.variant, number=number, copies=entry.copies, sections=sections)
+    card.picture, card.like = entry.picture, entry.like
+    if entry.like:
+        (model,) = find_cards(deck, CardEntry(card=entry.like, where=entry.where))
+        card.source = model.source and replace(copy.deepcopy(model.source), slot=None, line=None, box=None, misread=[])
     deck.cards.append(card)
     return [card]
 

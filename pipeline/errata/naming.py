@@ -13,7 +13,8 @@ from pipeline.model.corrections import CardEntry, Entry
 from pipeline.model.document import Deck, Document
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.naming import NameField, NameIcon
-from pipeline.model.reading import Icon
+from pipeline.model.reading import Icon, Origin
+from pipeline.model.wording import scans_of
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
 _WORDED = ("find", "replace", "text", "title")
@@ -53,6 +54,8 @@ class Names:
                 for doubt in about:
                     doubt.text = entry.name or role
                 card.doubts = [doubt for doubt in card.doubts if not (entry.drop and doubt in about)]
+                if card.source and any(section is each for section in [*card.sections, *gone] for each in found):
+                    _rename_part(card.source, role, None if entry.drop else entry.name or role)
             self._roles[entry.role] = entry.name or role
             if entry.where and not found:
                 roles = ", ".join(dict.fromkeys(role for card in cards for role in card.fields)) or "none"
@@ -86,6 +89,13 @@ class Names:
                 text.text = _with_names(text.text, renamed) if "[[" in text.text else text.text
             for doubt in (doubt for doubt in target.doubts if doubt.table == target.table):
                 doubt.suggestions = [_with_names(words, renamed) for words in doubt.suggestions]
+        for _, origin in scans_of(self.document) if renamed else []:
+            origin.shown = {part: _with_names(text, renamed) for part, text in origin.shown.items()}
+            for word in (word for text in origin.texts for line in text.lines for word in line.words):
+                word.text = _with_names(word.text, renamed)
+
+    def role(self, name: str) -> str:
+        return self._roles.get(name, name)
 
     def _icon_of(self, entry: NameIcon) -> str | None:
         icons = self.document.icons
@@ -102,6 +112,12 @@ class Names:
             key: self._roles[role] for key in ("role", "text") if (role := getattr(entry, key, None)) in self._roles
         }
         return replace(entry, **changes) if self._icons or self._roles else entry
+
+
+def _rename_part(origin: Origin, old: str, new: str | None) -> None:
+    """With no new name, it is a part of the card's art from now on."""
+    origin.shown = {new or "" if part == old else part: t for part, t in origin.shown.items() if new or part != old}
+    origin.texts = [replace(t, part=new or "") if t.part == old else t for t in origin.texts if new or t.part != old]
 
 
 def _texts_in(doubts: list[Doubt], table: str | None) -> Iterator[Field]:

@@ -4,7 +4,7 @@ Stages are imported where they are needed, so that a build with nothing to do is
 """
 
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -203,16 +203,18 @@ class Job:
         return result
 
     def structure(self, reading: Reading) -> Document:
+        self.progress("structuring", 0.85)
+        self._describe(document := self.replay(reading), reading)
+        return document
+
+    def _describe(self, document: Document, reading: Reading) -> None:
         from pipeline.report import outputs
         from pipeline.report.report import report_html
 
-        self.progress("structuring", 0.85)
-        document = self.replay(reading)
         if isinstance(document, Deck):
             self.files["cards.csv"] = outputs.as_csv(document)
         self.files |= {"data.json": listings.as_json(document), "text.md": outputs.as_markdown(document).encode()}
         self.files["report.html"] = report_html(document, reading).encode()
-        return document
 
     def replay(self, reading: Reading) -> Document:
         """The document, after its fixes and errata."""
@@ -247,6 +249,11 @@ class Job:
         self.files[self.pdf.name] = (
             print_cards(press, document.cards) if isinstance(document, Deck) else render_sheet(press)
         )
+        if press.doubts and self.reading:
+            from pipeline.errata.repainting import add_doubts
+
+            add_doubts(document, press.doubts, self.decisions(self.reading.fingerprint)[0].accept)
+            self._describe(document, self.reading)
 
     def press(self, options: PrintOptions) -> "Press":
         from pipeline.render.press import Press
@@ -256,9 +263,13 @@ class Job:
         name = (self.result.game or "").lower()
         game = lookup.load_game(self.workspace, name if name in games else None)
         options = lookup.with_printer(self.workspace, options)
-        return Press(
-            self.result, self.workspace, self.cache, options, self.folder, self.pictures, game.terms, self.notices
-        )
+        places = (self.workspace, self.cache, options, self.folder, self.pictures)
+        return Press(self.result, *places, game.terms, self.notices, game_theme=game.theme, read_back=self._read_back)
+
+    def _read_back(self, line: Any) -> Iterator[str]:
+        from pipeline.ocr.scan.lines.readback import readings
+
+        return readings(line, self.result.lang)
 
     def load(self, file_name: str, record_type: Any, made_by: str) -> Any:
         """An earlier stage's file."""

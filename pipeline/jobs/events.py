@@ -30,6 +30,8 @@ def print_event(
     workspace: Workspace, event: Event, folder: Path, late: str | None, force: bool
 ) -> tuple[bytes, list[str]]:
     """The PDF, and what to tell the organiser. `folder` holds the event's file; `late` is one player to print alone."""
+    if event.layout == "stickers":
+        raise RetirageError("an event prints whole cards", "For stickers, use `retirage print --layout stickers`.")
     # The cards must be right on the day.
     as_of = event.date if event.date and event.date > datetime.date.today() else None
     job_of = cache(lambda name: open_document(workspace, name, None if name.endswith(".json") else as_of))

@@ -103,7 +103,25 @@ def print_document(job: Job, options: PrintOptions, selection: Selection, force:
         return render_sheet(job.press(options), selection.copies), 0
     count = selection.copies * sum(card.copies for card in cards)
     check_count(count)
+    if options.layout == "stickers":
+        return _stickers(job, options, cards, selection.copies)
     return print_cards(job.press(options), cards, selection.copies), count
+
+
+def _stickers(job: Job, options: PrintOptions, cards: list[Card], copies: int) -> tuple[bytes, int] | None:
+    from pipeline.render.impose.stickers import print_stickers, stickers_of
+
+    press = job.press(options)
+    if not (press.original and press.original.scans):
+        raise RetirageError(
+            "stickers are cut from a scan, and this deck has none", "Choose another --layout.", job.name
+        )
+    stickers = stickers_of(press, cards)
+    covered = {sticker.card.id: sticker.card.copies for sticker in stickers if not sticker.card.like}
+    if whole := [card.id for card in cards if card.like or (card.revised and card.id not in covered)]:
+        job.notices.append(f"No sticker can show what changed on {', '.join(whole)}: print the whole card.")
+    stickers = [sticker for sticker in stickers if sticker.card.id in covered]
+    return (print_stickers(press, stickers * copies), copies * sum(covered.values())) if stickers else None
 
 
 def export_cards(

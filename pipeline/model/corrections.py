@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from pipeline.model.document import Copies, Section, Span
-from pipeline.model.naming import NameField, NameIcon
+from pipeline.model.naming import Area, NameField, NameIcon
 from pipeline.model.printing import Overflow
 from pipeline.model.reading import Kind, Spot
 
@@ -23,6 +23,8 @@ class Entry(Struct, kw_only=True, forbid_unknown_fields=True):
     proposed: bool = False
     # This entry and the undated ones below it apply in the order of the file, after those above.
     then: bool = False
+    # Whether the original theme paints this change over the scan. By default, only where the scan shows the old words.
+    repaint: bool | None = None
     # Filled in when the file is read: "file:line" for messages, and the line in the text that is replayed.
     where: str = ""
     line: int = 0
@@ -30,7 +32,7 @@ class Entry(Struct, kw_only=True, forbid_unknown_fields=True):
     @property
     def cards(self) -> list[str]:
         """The ids that it names."""
-        named = [getattr(self, key, None) or [] for key in ("card", "through", "to")]
+        named = [getattr(self, key, None) or [] for key in ("card", "through", "to", "like")]
         return [name for each in named for name in ([each] if isinstance(each, str) else each)]
 
 
@@ -74,6 +76,9 @@ class AddCard(Entry, kw_only=True):
     number: str | int | None = None
     copies: Copies = 1
     sections: list[Section] = []
+    # The card that the original theme blanks to print this one.
+    like: str | None = None
+    picture: str | None = None
 
 
 class Withdraw(CardEntry, kw_only=True):
@@ -161,6 +166,7 @@ class Corrections(Settings, kw_only=True):
     pins: dict[str, Pin] = {}
     field: list[NameField] = []
     icon: list[NameIcon] = []
+    area: list[Area] = []
     gather: list[Gather] = []
     set: list[SetFields] = []
     add: list[AddCard] = []

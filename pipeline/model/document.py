@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from pipeline.model.doubt import Doubt
+from pipeline.model.naming import Area
 from pipeline.model.printing import Overflow
 from pipeline.model.reading import Icon, Origin, Spot
 
@@ -36,6 +37,8 @@ class Card(Struct, kw_only=True):
     picture: str | None = None
     revised: datetime.date | None = None
     source: Origin | None = None
+    # For a card that was added: the one whose `source` it borrows.
+    like: str | None = None
 
     @property
     def fields(self) -> dict[str, Section]:
@@ -97,6 +100,7 @@ class _Document(Struct, tag_field="kind", kw_only=True):
     edition: str = ""
     revisions: list[Revision] = []
     icons: dict[str, Icon] = {}
+    areas: list[Area] = []
     doubts: list[Doubt] = []
 
 
@@ -114,6 +118,8 @@ class Deck(_Document, tag="deck", kw_only=True):
 
 class Sheet(_Document, tag="sheet", kw_only=True):
     blocks: list[Table | Prose]
+    # Those of its scan.
+    pages: list[Origin] = []
 
     @property
     def tables(self) -> list[Table]:

@@ -42,6 +42,7 @@ class Reason(str, Enum):
     FIELD_UNSURE = "field-unsure", "a cost or another field may be misread or missing", True
     ICON_UNSURE = "icon-unsure", "an icon was cut from the scan: check it, and name it if you wish"
     NO_CARD = "no-card", "no card was found on this picture or page"
+    REPAINT_UNSURE = "repaint-unsure", "these words were repainted, and do not read back right: look at the card"
 
 
 class Doubt(Struct, omit_defaults=True, eq=False):

@@ -1,6 +1,6 @@
-"""Entries that name a field or an icon once for a whole deck, in its corrections or in its game's file."""
+"""Entries that hold for a whole deck: the name of a field or of an icon, and how a text is repainted."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -8,6 +8,8 @@ from pipeline.model import looks
 from pipeline.model.reading import Spot
 
 Name = Annotated[str, Meta(pattern=r"^[\w-]{1,60}$")]
+Millimetres = Annotated[float, Meta(ge=0, le=1500)]
+Alignment = Literal["left", "centre", "right", "justified"]
 
 
 class NameField(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -32,3 +34,20 @@ class NameIcon(Struct, kw_only=True, forbid_unknown_fields=True):
     picture: str | None = None
     drop: bool = False
     where: str = ""
+
+
+class Area(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """How the original theme sets a text again. With no `card` or no `part`, it holds for all."""
+
+    card: str | list[str] = []
+    part: str | None = None
+    # Left, top, right and bottom, from the card's top left corner.
+    box: tuple[Millimetres, Millimetres, Millimetres, Millimetres] | None = None
+    align: Alignment | None = None
+    # A file in the workspace, or one of our faces.
+    font: str | None = None
+    where: str = ""
+
+    @property
+    def cards(self) -> list[str]:
+        return [self.card] if isinstance(self.card, str) else self.card

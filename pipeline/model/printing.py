@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-Layout = Literal["home", "duplex", "fold", "shop"]
+Layout = Literal["home", "duplex", "fold", "shop", "stickers"]
 Flip = Literal["long", "short"]
 Marks = Literal["auto", "ticks", "crosses", "lines", "none"]
 # What becomes of rules that are too long: they continue on another card or on the back, or are cut and marked.

@@ -9,6 +9,8 @@ from pipeline.errors import RetirageError
 from pipeline.model.doubt import Change, Doubt
 
 MOST_CARDS = 5000
+# The most confidence that a word has when only one of two readers gives it.
+ALONE = 87
 Kind = Literal["deck", "sheet", "text"]
 # Left, top, right, bottom, in pixels of the picture that holds it.
 Box = tuple[int, int, int, int]
@@ -24,6 +26,11 @@ class Word(Struct, omit_defaults=True):
     other: str | None = None
     bold: bool = False
     italic: bool = False
+
+    @property
+    def is_sure(self) -> bool:
+        """Typed, given by both readers, or beyond doubt to one."""
+        return self.other is None and (self.confidence is None or self.confidence > ALONE)
 
 
 class Lettering(Struct):
@@ -60,6 +67,8 @@ class Paragraph(Struct, omit_defaults=True):
     doubts: list[Doubt] = []
     # Where each word of `as_read` has ended up in `text`.
     spans: list[tuple[int, int]] = []
+    # A field that is printed in a second corner too.
+    twin: list[Line] = []
 
     @property
     def as_read(self) -> str:
@@ -78,20 +87,33 @@ class Place(Struct, omit_defaults=True):
     flattened: bool = False
 
 
-class PrintedWord(Struct):
+class PrintedWord(Struct, omit_defaults=True):
     text: str
     box: Box
+    # Typed, or read beyond doubt.
+    sure: bool = False
 
 
 class PrintedLine(Lettering):
     words: list[PrintedWord]
 
 
-class PrintedText(Struct):
-    """A text as the scan shows it. `part` is "title", "number" or the role that a section was read with."""
+class PrintedText(Struct, omit_defaults=True):
+    """A text as the scan shows it. `part` is its key in `wording.wording_of`: "title", "number", a role or a cell."""
 
     part: str
     lines: list[PrintedLine]
+    # The same text again, in another corner.
+    is_twin: bool = False
+    # The cell that holds it.
+    cell: Box | None = None
+
+
+class Drawing(Struct):
+    """A PDF of one page, and the matrix, row by row, from its points to the pixels of a crop."""
+
+    pdf: str
+    to_crop: list[float]
 
 
 class Origin(Struct, omit_defaults=True):
@@ -106,6 +128,12 @@ class Origin(Struct, omit_defaults=True):
     # The card's width and height in millimetres, where the source gives them.
     size: tuple[float, float] | None = None
     texts: list[PrintedText] = []
+    # By part: what the scan is taken to say, once misreadings are mended. What differs from it is repainted.
+    shown: dict[str, str] = {}
+    # The parts in which a fix was taken to mend a misreading.
+    misread: list[str] = []
+    is_photo: bool = False
+    drawing: Drawing | None = None
 
 
 class Icon(Struct, omit_defaults=True):
@@ -161,6 +189,8 @@ class Reading(Struct, omit_defaults=True):
     icons: dict[str, Icon] = {}
     # By picture: the width and height to which its boxes refer.
     sizes: dict[str, tuple[int, int]] = {}
+    # The whole pages of a scanned sheet.
+    pages: list[Origin] = []
     doubts: list[Doubt] = []
     notices: list[str] = []
 

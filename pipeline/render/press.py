@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
 from pipeline.config.sizes import card_size
 from pipeline.errors import RetirageError
 from pipeline.model.document import Card, Deck, Document, Variant
+from pipeline.model.doubt import Doubt
 from pipeline.model.printing import Overflow, PrintOptions
 from pipeline.render.faces.continuation import continued
 from pipeline.render.faces.fitting import DoesNotFitError, Face, fit_faces
@@ -20,20 +21,30 @@ from pipeline.render.helpers import shared_out
 from pipeline.render.html.pictures import Picture, Pictures
 from pipeline.render.html.theme import FONT_REMEDY, Cutout, Theme, lacking
 from pipeline.storage.cache import Cache
-from pipeline.storage.workspace import Workspace
+from pipeline.storage.workspace import DEFAULT_THEME, Workspace
+
+if TYPE_CHECKING:
+    from pipeline.render.facsimile.checking import ReadBack
+    from pipeline.render.facsimile.original import Original
+    from pipeline.render.facsimile.reprint import Outcome
 
 # Faces are rendered and cached this many at a time: an erratum redoes one batch, and each embeds its fonts once.
 _BATCH = 6
 _BACKS = ("theme", "variants", "scan")
 # A PDF and the index of a page in it.
 PageRef = tuple[bytes, int]
+# Left, top, right and bottom, in millimetres from the corner of a face's bleed.
+Area = tuple[float, float, float, float]
 # To one card.
 _MOST_FACES = 8
+_NAME_A_FONT = "Replace it with a fix, or name a font that has it in an [[area]] entry."
 
 
 class Front(NamedTuple):
     pages: list[PageRef]
     is_a_draft: bool
+    # What was repainted on it.
+    areas: Sequence[Area] = ()
 
 
 class _Outcome(NamedTuple):
@@ -73,12 +84,16 @@ class Press:
     notices: list[str] = field(default_factory=list)
     # More than one starts processes, which a script can allow only behind a __main__ guard.
     cores: int = 1
+    # For the original theme: the one that draws what has no scan, what reads repainted lines, and their doubts.
+    game_theme: str | None = None
+    read_back: "ReadBack" = lambda line: ()
+    doubts: list[tuple[str, Doubt]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        name = self.options.theme or self.document.theme
-        self.theme = Theme(name, self.workspace, self.cache, self.document.lang, self.terms)
-        self.size = card_size(self.options.size or (self.document.size if isinstance(self.document, Deck) else None))
-        self.frame = Frame.of(self.size)
+        names = [name for name in (self.options.theme, self.document.theme, self.game_theme) if name]
+        self._theme_name = next((name for name in names if not self.workspace.is_original(name)), DEFAULT_THEME)
+        self.theme = Theme(self._theme_name, self.workspace, self.cache, self.document.lang, self.terms)
+        size = self.options.size or (self.document.size if isinstance(self.document, Deck) else None)
         folders = [self.workspace.root, self.workspace.root / "raw", *filter(None, [self.folder])]
         self.pictures = Pictures(folders, self.unsaved, self.cache, self.theme.settings.grey)
         for name, icon in self.document.icons.items():
@@ -91,6 +106,15 @@ class Press:
             self.theme.cutouts[name] = Cutout(
                 picture.url, 1 if icon.picture.lower().endswith(".svg") else picture.shape, icon.ink
             )
+        self.original: Original | None = None
+        if self.options.layout == "stickers" or any(map(self.workspace.is_original, names[:1])):
+            # It is slow to import, and other themes do without it.
+            from pipeline.render.facsimile import assets, original
+
+            own = assets.Assets(self.document, self.pictures, self.theme, self.cache)
+            self.original = original.Original(own, self.read_back, card_size(size) if size else None)
+        self.size = (self.original and self.original.size) or card_size(size)
+        self.frame = Frame.of(self.size)
 
     @property
     def deck(self) -> Deck:
@@ -109,6 +133,29 @@ class Press:
 
     def fronts(self, cards: Sequence[Card]) -> list[Front]:
         """For each card, its page with bleed, and those on which its rules continue."""
+        if not self.original:
+            return self._drawn_fronts(cards)
+        scanned = list(filter(self.original.has, cards))
+        others = [card for card in cards if not self.original.has(card)]
+        printed = self.original.faces(scanned, self.cores)
+        self.notices += [note for note in self.original.notes(scanned, others) if note not in self.notices]
+        self.tell_of_scans({f'card "{name}"': each for name, (_, each) in printed.items()})
+        self.doubts += [(name, doubt) for name, (_, each) in printed.items() for doubt in each.doubts]
+        fronts = dict(zip((card.id for card in others), self._drawn_fronts(others), strict=True))
+        for name, (pdf, each) in printed.items():
+            fronts[name] = Front([(pdf, each.page)], bool(each.failure or each.missing), each.areas)
+        return [fronts[card.id] for card in cards]
+
+    def tell_of_scans(self, outcomes: "dict[str, Outcome]") -> None:
+        remedy = "Shorten it, or give it a place with an [[area]] entry."
+        self._refuse({name: (each.failure, each.missing) for name, each in outcomes.items()}, remedy, _NAME_A_FONT)
+        self.notices += [
+            f'On {name}, "{doubt.text}" was repainted and does not read back right: look at it.'
+            for name, each in outcomes.items()
+            for doubt in each.doubts
+        ]
+
+    def _drawn_fronts(self, cards: Sequence[Card]) -> list[Front]:
         faces = [
             Face(replace(card, doubts=[], source=None, copies=1), self.look(card.variant), self._picture(card))
             for card in cards
@@ -124,18 +171,24 @@ class Press:
             Front([(pdf, page) for page in each.pages], bool(each.failure or each.missing)) for pdf, each in outcomes
         ]
 
-    def _tell(self, outcomes: dict[str, _Outcome]) -> None:
-        """All that went wrong, in one list. It is an error, unless a draft was asked for."""
-        causes = [f'{each.failure} on card "{name}"' for name, each in outcomes.items() if each.failure]
-        remedies = ["Shorten it with a fix, or choose a larger --size."] if causes else []
-        if missing := {f'card "{name}"': set(each.missing) for name, each in outcomes.items() if each.missing}:
+    def _refuse(self, faults: dict[str, tuple[str, str]], remedy: str, font_remedy: str) -> None:
+        """Each failure and all missing characters, in one list. It is an error, unless a draft was asked for."""
+        causes = [f"{failure} on {name}" for name, (failure, _) in faults.items() if failure]
+        remedies = [remedy] if causes else []
+        if missing := {name: set(letters) for name, (_, letters) in faults.items() if letters}:
             causes.append(lacking(missing))
-            remedies.append(FONT_REMEDY)
+            remedies.append(font_remedy)
+        if causes and not isinstance(self.document, Deck):
+            raise RetirageError("; ".join(causes), " ".join(remedies))
         if causes and self.overflow != "draft":
             raise DoesNotFitError(
                 "; ".join(causes), " ".join([*remedies, "--overflow draft prints it as it is, marked."])
             )
         self.notices += [f"Marked as a draft: {cause}." for cause in causes]
+
+    def _tell(self, outcomes: dict[str, _Outcome]) -> None:
+        faults = {f'card "{name}"': (each.failure, each.missing) for name, each in outcomes.items()}
+        self._refuse(faults, "Shorten it with a fix, or choose a larger --size.", FONT_REMEDY)
         for name, each in outcomes.items():
             if each.is_crowded:
                 self.notices.append(f'The text of card "{name}" leaves no room for its picture.')
@@ -144,7 +197,10 @@ class Press:
 
     def __reduce__(self) -> tuple[type["Press"], tuple[object, ...]]:
         """Another process makes its own theme."""
-        return Press, (self._heading, self.workspace, self.cache, self.options, self.folder, {}, self.terms)
+        options = replace(
+            self.options, theme=self._theme_name, size=f"{self.size.width}x{self.size.height}", layout="home"
+        )
+        return Press, (self._heading, self.workspace, self.cache, options, self.folder, {}, self.terms)
 
     def _inputs(self, faces: list[Face]) -> object:
         return faces, self._heading, self.frame, self.overflow == "draft"
@@ -171,10 +227,12 @@ class Press:
 
     def backs(self, cards: Sequence[Card]) -> list[PageRef]:
         """All alike unless asked otherwise, since a back must not give its card away."""
-        choice = self.options.back or self.deck.card_back or "theme"
+        choice = self.options.back or self.deck.card_back or ("scan" if self.original and self.deck.back else "theme")
         name = self.deck.back if choice == "scan" else None if choice in _BACKS else choice
         if choice == "scan" and not name:
             raise RetirageError("no page of backs was found in the scan", "Name it with `retirage build --backs`.")
+        if choice == "scan" and name and self.original and self.original.size:
+            return [(self.original.back(name), 0)] * len(cards)
         picture = self.pictures.load(name, "the backs") if name else None
         if picture and not 0.88 < picture.shape * self.size.height / self.size.width < 1.14:
             self.notices.append(

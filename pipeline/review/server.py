@@ -144,7 +144,7 @@ def document(name: str) -> Reply:
         can_undo=bool(desk.steps[name]),
         pictures=flask.url_for(".picture", name=name, path="_")[:-1],
         icons=sorted(desk.workspace.icons()),
-        themes=list(desk.workspace.themes()),
+        themes=desk.workspace.theme_names(),
         formats=formats(),
         today=datetime.date.today(),
     )

@@ -18,6 +18,7 @@ _PACKAGE = Path(__file__).parents[1]
 # The wheel carries the shipped files inside the package; a checkout has them beside it.
 SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
+ORIGINAL_THEME = "original"
 DEFAULT_THEME = "historical"
 _SAMPLES = ("raw/exemple-*", "corrections/exemple-*", "corrections/games/exemple.toml")
 
@@ -66,13 +67,21 @@ class Workspace:
     def themes(self) -> dict[str, Path]:
         return {path.name: path for path in self.lookup("templates/*").values() if (path / "theme.toml").is_file()}
 
+    def theme_names(self) -> list[str]:
+        """With the original theme, which has no folder."""
+        return list(dict.fromkeys([*self.themes(), ORIGINAL_THEME]))
+
+    def is_original(self, theme: str | None) -> bool:
+        """A user's own theme of that name comes first."""
+        return (theme or "").lower() == ORIGINAL_THEME and ORIGINAL_THEME not in map(str.lower, self.themes())
+
     def icons(self) -> dict[str, Path]:
         return self.lookup("templates/base/icons/*")
 
     def theme(self, name: str) -> Path:
         themes = {known.lower(): path for known, path in self.themes().items()}
         if name.lower() not in themes:
-            raise RetirageError(f'no theme is called "{name}"', did_you_mean(name, themes))
+            raise RetirageError(f'no theme is called "{name}"', did_you_mean(name, self.theme_names()))
         return themes[name.lower()]
 
     def name_of(self, source: Path, beside: list[Path]) -> str:
@@ -174,6 +183,8 @@ def copy_theme(workspace: Workspace, name: str, model: str) -> Path:
         raise RetirageError(f'"{name}" cannot name a theme', "Use letters, digits and hyphens.")
     if folder.exists():
         raise RetirageError("this theme exists already", "Choose another name.", folder)
+    if workspace.is_original(model):
+        raise RetirageError("the original theme is the scan itself, and has no files to copy", "Start from another.")
     roots = (SHIPPED / "templates/base", workspace.theme(model))
     copies = {folder / path.relative_to(root): path for root in roots for path in root.rglob("*") if path.is_file()}
     write_together(((copy, path.read_bytes()) for copy, path in copies.items()), folder)

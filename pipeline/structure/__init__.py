@@ -4,6 +4,7 @@ from pipeline.language import load_language
 from pipeline.model.document import Deck, Document
 from pipeline.model.game import Game
 from pipeline.model.reading import Reading
+from pipeline.model.wording import take_as_shown
 from pipeline.structure.deck import build_deck
 from pipeline.structure.sheet import build_sheet
 
@@ -18,5 +19,6 @@ def structure(reading: Reading, game: Game, name: str) -> Document:
     document.icons = dict(reading.icons)
     if isinstance(document, Deck):
         document.size, document.card_back = reading.size, reading.card_back or game.back
+    take_as_shown(document)
     document.doubts += [doubt for doubt in reading.doubts if doubt not in document.doubts]
     return document

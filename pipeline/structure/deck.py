@@ -1,6 +1,7 @@
 """Card regions in; cards with ids, titles, numbers, variants and sections out."""
 
 import re
+from copy import deepcopy
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -62,7 +63,10 @@ def _cards_in(region: Region, roles: Roles, may_hold_several: bool) -> list[Card
         texts = [*printed_text("title", used_as("title")), *printed_text("number", used_as("number"))]
         for index, section in enumerate(whole):
             texts += printed_text(section.role, [paragraph for paragraph, place in own if place[0] == index])
-        origin = replace(region.origin, line=body[start].lines[0].number if start else region.origin.line, texts=texts)
+        line = body[start].lines[0].number if start else region.origin.line
+        # A data.json states them, and the reading must stay as it is when entries change these.
+        origin = replace(deepcopy(region.origin), line=line)
+        origin.texts = texts or origin.texts
         card = Card(id="", title="", sections=whole, doubts=doubts, source=origin)
         card.doubts += region.doubts
         if may_hold_several and not region.doubts and _lacks_main(card.sections, roles.main):

@@ -1,30 +1,35 @@
 """Carries each text's place on the scan, and each doubt's span, from a paragraph into its card."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from pipeline.model.document import Section
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.model.reading import Paragraph, PrintedLine, PrintedText, PrintedWord
+from pipeline.model.reading import Line, Paragraph, PrintedLine, PrintedText, PrintedWord
 
 _ABOUT_A_VALUE = (Reason.NUMBER_UNSURE, Reason.NUMBER_CHANGED, Reason.LOW_CONFIDENCE, Reason.UNREADABLE)
 
 
 def printed_text(part: str, paragraphs: list[Paragraph]) -> list[PrintedText]:
     """Empty for text that comes from no page."""
-    lines = [
+    own, twin = _printed(x for p in paragraphs for x in p.lines), _printed(x for p in paragraphs for x in p.twin)
+    return [PrintedText(part, lines, lines is twin) for lines in (own, twin) if lines]
+
+
+def _printed(lines: Iterable[Line]) -> list[PrintedLine]:
+    return [
         PrintedLine(
             each.polygon,
             each.baseline,
             each.size,
             each.ink,
             each.ground,
-            [PrintedWord(w.text, w.box) for w in line.words if w.box],
+            [PrintedWord(w.text, w.box, w.is_sure) for w in line.words if w.box],
         )
-        for paragraph in paragraphs
-        for line in paragraph.lines
+        for line in lines
         if (each := line.lettering)
     ]
-    return [PrintedText(part, lines)] if lines else []
 
 
 def placed_doubts(paragraph: Paragraph, section: int | None, end: int) -> list[Doubt]:

@@ -1,11 +1,14 @@
 """Cell and paragraph regions in; a title, tables and prose out."""
 
+from copy import deepcopy
 from itertools import groupby
 
 from pipeline.language import Language
 from pipeline.model.document import Prose, Sheet, Table, Text
 from pipeline.model.game import Game
-from pipeline.model.reading import Reading, Region
+from pipeline.model.reading import Paragraph, PrintedText, Reading, Region
+from pipeline.model.wording import TITLE, caption_part, cell_part, paragraph_part
+from pipeline.structure.provenance import printed_text
 from pipeline.structure.tables import build_tables
 from pipeline.text.markup import plain
 from pipeline.text.normalise import slug, unique
@@ -14,17 +17,24 @@ _LONGEST_TITLE = 100
 
 
 def build_sheet(reading: Reading, game: Game, language: Language) -> Sheet:
-    sheet = (Sheet if reading.kind == "sheet" else Text)(title=reading.title, blocks=[])
+    sheet = (Sheet if reading.kind == "sheet" else Text)(title=reading.title, blocks=[], pages=deepcopy(reading.pages))
     for table, group in groupby(reading.regions, key=lambda region: region.place and region.place.table):
         if table is None:
             _add_prose(sheet, list(group))
             continue
-        for found, doubts in build_tables(list(group), language):
+        for found, doubts, regions in build_tables(list(group), language):
             last = sheet.blocks[-1] if sheet.blocks else None
-            if isinstance(last, Prose) and last.heading and not found.caption:
+            is_headed = isinstance(last, Prose) and last.heading and not found.caption
+            if isinstance(last, Prose) and is_headed:
                 found.caption = last.text
                 sheet.blocks.pop()
             found.id = unique(_name_of(found), {other.id for other in sheet.tables})
+            for text in (text for page in sheet.pages for text in page.texts if is_headed):
+                if text.part == paragraph_part(len(sheet.blocks)):
+                    text.part = caption_part(found.id)
+            for (row, column), region in regions.items():
+                part = cell_part(found.id, row, column) if row else caption_part(found.id)
+                _add_place(sheet, part, region, region.paragraphs)
             sheet.blocks.append(found)
             for doubt in doubts:
                 doubt.table = found.id
@@ -41,8 +51,19 @@ def _add_prose(sheet: Sheet, regions: list[Region]) -> None:
             is_short = len(paragraph.text) < _LONGEST_TITLE and not paragraph.text.endswith((".", ":"))
             if is_first and (paragraph.use == "title" or (is_short and not isinstance(sheet, Text))):
                 sheet.title = paragraph.text
+                _add_place(sheet, TITLE, region, [paragraph])
             elif paragraph.text:
+                _add_place(sheet, paragraph_part(len(sheet.blocks)), region, [paragraph])
                 sheet.blocks.append(Prose(paragraph.text, heading=paragraph.use == "title"))
+
+
+def _add_place(sheet: Sheet, part: str, region: Region, paragraphs: list[Paragraph]) -> None:
+    """An empty cell has a place too, for an erratum to fill."""
+    cell = region.origin.box if region.place else None
+    lines = [line for text in printed_text(part, paragraphs) for line in text.lines]
+    for page in sheet.pages:
+        if page.page == region.origin.page and (lines or cell):
+            page.texts.append(PrintedText(part, lines, cell=cell))
 
 
 def _name_of(table: Table) -> str:

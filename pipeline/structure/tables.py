@@ -1,6 +1,7 @@
 """Finds a table's caption, headers and merged cells."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -18,13 +19,21 @@ _MOST_WORDS_IN_CAPTION = 8
 class _Slot:
     cell: Cell
     doubts: list[Doubt] = field(default_factory=list)
+    region: Region | None = None
+
+
+class Built(NamedTuple):
+    table: Table
+    doubts: list[Doubt]
+    # What each cell was read from, by row and column. Row 0 is the caption.
+    regions: dict[tuple[int, int], Region]
 
 
 # None is a place that a merged cell covers.
 Grid = list[list[_Slot | None]]
 
 
-def build_tables(regions: list[Region], language: Language) -> list[tuple[Table, list[Doubt]]]:
+def build_tables(regions: list[Region], language: Language) -> list[Built]:
     """One table, or two where a matrix stands inside another table."""
     grid = _grid_of(regions)
     is_flattened = any(region.place and region.place.flattened for region in regions)
@@ -43,8 +52,9 @@ def build_tables(regions: list[Region], language: Language) -> list[tuple[Table,
             _restore_merges(part)
         tables.append(_finished(part))
     if caption:
-        tables[0][0].caption = plain(caption.cell.text)
-        tables[0][1][:0] = caption.doubts
+        tables[0].table.caption = plain(caption.cell.text)
+        tables[0].doubts[:0] = caption.doubts
+        tables[0].regions.update({(0, 0): caption.region} if caption.region else {})
     return tables
 
 
@@ -58,7 +68,7 @@ def _grid_of(regions: list[Region]) -> Grid:
             grid[y][place.column : place.column + place.colspan] = [None] * place.colspan
         text = "\n".join(paragraph.text for paragraph in region.paragraphs)
         doubts = region.doubts + [doubt for paragraph in region.paragraphs for doubt in paragraph.doubts]
-        grid[place.row][place.column] = _Slot(Cell(text, place.header, place.colspan, place.rowspan), doubts)
+        grid[place.row][place.column] = _Slot(Cell(text, place.header, place.colspan, place.rowspan), doubts, region)
     return grid
 
 
@@ -160,9 +170,10 @@ def _restore_merges(grid: Grid) -> None:
                 owner.doubts.append(doubt)
 
 
-def _finished(grid: Grid) -> tuple[Table, list[Doubt]]:
+def _finished(grid: Grid) -> Built:
     doubts = []
     for y, row in enumerate(grid):
         for x, slot in enumerate(row):
             doubts += [replace(d, cell=(y + 1, x + 1)) for d in slot.doubts] if slot else []
-    return Table(rows=[[slot.cell for slot in row if slot] for row in grid]), doubts
+    regions = {(y, x): s.region for y, row in enumerate(grid, 1) for x, s in enumerate(row, 1) if s and s.region}
+    return Built(Table(rows=[[slot.cell for slot in row if slot] for row in grid]), doubts, regions)

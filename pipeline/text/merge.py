@@ -1,7 +1,8 @@
 """Carries a change of words over to another version of the same text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -40,6 +41,14 @@ def carried(old: str, new: str, other: str, overrule: bool) -> tuple[str, bool]:
         is_struck = len(ours) == 1 and not ours[0].words and all(_is_inside(hunk, ours[0]) for hunk in theirs)
         kept += ours if ours and (overrule or is_struck or not theirs) else theirs
     return _applied(words, kept).strip(), clashes
+
+
+def partly(old: str, new: str, is_taken: Callable[[int, int, str], bool]) -> str:
+    """`old`, with some of the changes that make it `new`. Each is known by its span in `old`, and its new words."""
+    words = _WORD.findall(old)
+    offsets = [0, *accumulate(map(len, words))]
+    hunks = _hunks(words, new, is_ours=True)
+    return _applied(words, [each for each in hunks if is_taken(offsets[each.start], offsets[each.end], each.words)])
 
 
 def _hunks(words: list[str], text: str, is_ours: bool) -> list[_Hunk]:

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from pipeline.errors import RetirageError
 from pipeline.language import load_language
@@ -109,8 +110,8 @@ def _read_json(path: Path, text: str, settings: Settings) -> Reading:
                 Paragraph(paragraph_of(s.text).lines, role=s.role, label=s.label, place=s.place) for s in card.sections
             ]
             region = Region("card", paragraphs, Origin(slot=slot), doubts=card.doubts)
-            if card.source and card.source.illustration:
-                region.origin.crop, region.origin.illustration = card.source.crop, card.source.illustration
+            if card.source and card.source.crop:
+                region.origin = replace(card.source, page=1, slot=slot, line=None, box=None)
             region.id, region.variant, region.copies = card.id, card.variant, card.copies
             region.picture, region.revised, region.small_print = card.picture, card.revised, card.small_print
             reading.regions.append(region)

@@ -27,6 +27,7 @@ from pipeline.ocr.scan.lines.reader import Reader
 from pipeline.ocr.scan.lines.tesseract import Tesseract
 from pipeline.ocr.scan.load.files import Page, count_pages, load_pages
 from pipeline.ocr.scan.load.textlayer import is_sound
+from pipeline.ocr.scan.masters import keep_at_their_best
 from pipeline.ocr.scan.page import read_pages
 from pipeline.ocr.scan.records import PageScan
 from pipeline.storage.cache import Cache
@@ -66,7 +67,9 @@ def read_scans(
         ThreadPoolExecutor(min(jobs, _MOST_PAGES_AT_ONCE)) as pool,
         closing(Tesseract(language.tesseract, jobs)) as tesseract,
     ):
-        return assembled(pages, settings, _reader(language, tesseract, pool), cache)
+        reading, pictures = assembled(pages, settings, _reader(language, tesseract, pool), cache)
+    keep_at_their_best(reading, pictures, pages, files, cache)
+    return reading, pictures
 
 
 def _readable(language: Language) -> Language:
@@ -91,7 +94,11 @@ def _read_pages(
         for index, scan in zip(new, read_pages([group[i] for i in new], settings, reader, cache), strict=True):
             scans[index] = cache.put(keys[index], scan)
         _give_memory_back()
-        return [replace(scan, name=page.name) for page, scan in zip(group, scans.values(), strict=True) if scan]
+        return [
+            replace(scan, name=page.name, side=max(page.image.shape))
+            for page, scan in zip(group, scans.values(), strict=True)
+            if scan
+        ]
 
     workers = min(jobs, count, _MOST_PAGES_AT_ONCE)
     threads = -(-jobs // workers)
@@ -135,4 +142,4 @@ def _give_memory_back() -> None:
 
 def _inputs(page: Page, settings: Settings, language: Language) -> object:
     pixels = (page.image.shape, hashlib.sha256(np.ascontiguousarray(page.image).data).digest(), page.pixel)
-    return pixels, page.layer, language.tesseract, settings.kind, settings.grid, settings.rotate
+    return pixels, page.is_photo, page.layer, language.tesseract, settings.kind, settings.grid, settings.rotate

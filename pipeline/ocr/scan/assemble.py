@@ -10,7 +10,7 @@ from pipeline.ocr.scan.layout.icons import IconSet
 from pipeline.ocr.scan.lines.phrase import UNREADABLE
 from pipeline.ocr.scan.lines.reader import Reader
 from pipeline.ocr.scan.lines.vote import settle_by_vocabulary
-from pipeline.ocr.scan.records import PageScan
+from pipeline.ocr.scan.records import CardScan, PageScan
 from pipeline.ocr.scan.tables.sheetpage import sheet_regions
 from pipeline.storage.cache import Cache
 from pipeline.text.markup import plain
@@ -40,14 +40,11 @@ def assembled(
             _add_backs(reading, page, pictures, is_guess=settings.backs is None)
             continue
         for slot, card in enumerate(page.cards, 1):
-            crop = f"crops/{number}-{slot}.png"
-            pictures[crop], reading.sizes[crop] = card.crop, card.size
-            faces.append(
-                Face(card, Origin(number, slot, None, card.box, crop, size=card.millimetres), cache.folder / card.crop)
-            )
+            faces.append(Face(card, _listed(card, number, slot, reading, pictures), cache.folder / card.crop))
         if reading.kind == "deck" or page.cards:
             reading.doubts += _left_out(page, number)
         else:
+            reading.pages += [_listed(page.whole, number, None, reading, pictures)] if page.whole else []
             icons.name([phrase for phrase in page.phrases if phrase.is_legible])
             reading.regions += _on_page(sheet_regions(page.phrases, page.tables, page.level_rules, language), number)
     cards = read_deck(faces, icons, reader)
@@ -68,6 +65,13 @@ def assembled(
             f"Taken for card backs: page {', '.join(map(str, backs))}. If that is wrong, use --backs."
         )
     return reading, pictures
+
+
+def _listed(scan: CardScan, page: int, slot: int | None, reading: Reading, pictures: dict[str, str]) -> Origin:
+    """Lists a crop among the reading's pictures."""
+    crop = f"crops/{page}-{slot}.png" if slot else f"crops/{page}.png"
+    pictures[crop], reading.sizes[crop] = scan.crop, scan.size
+    return Origin(page, slot, None, scan.box, crop, size=scan.millimetres, is_photo=scan.cut.is_photo)
 
 
 def _kind(pages: list[PageScan], sheets: list[list[Region]]) -> Kind:

@@ -1,5 +1,6 @@
 """One page, from pixels to the phrases of each card or of the whole sheet."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
@@ -23,7 +24,7 @@ from pipeline.model.geometry import (
     png,
     quad_size,
 )
-from pipeline.model.reading import Word
+from pipeline.model.reading import Box, Word
 from pipeline.ocr.scan.cards import cardfinder
 from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import Phrase
@@ -34,7 +35,7 @@ from pipeline.ocr.scan.load import straighten
 from pipeline.ocr.scan.load.files import Page
 from pipeline.ocr.scan.load.merge_layer import from_layer, words_in
 from pipeline.ocr.scan.overlay import overlay
-from pipeline.ocr.scan.records import GLANCE, CardScan, PageScan
+from pipeline.ocr.scan.records import GLANCE, CardScan, Cut, PageScan
 from pipeline.ocr.scan.tables.cells import lines_in_cells
 from pipeline.ocr.scan.tables.rules import find_rulings, find_tables, is_mostly_tables
 from pipeline.storage.cache import Cache
@@ -53,7 +54,8 @@ _HUGE = 0.08
 _SMALLEST_PAGE = 32
 _FEWEST_WORDS_OF_A_DIGITAL_PAGE = 20
 _NARROWEST_SHEET = 180
-_CARD_MILLIMETRES = (25, 220)
+_CARD_MILLIMETRES, _SHEET_MILLIMETRES = (25, 220), (50, 1500)
+_WHOLE_PICTURE = 0.9
 _AROUND_A_STRAY_LINE = (-20, -12, 20, 12)
 
 
@@ -165,11 +167,7 @@ class _PageCutter:
             phrases, lines = self._typed(card, lines)
             for phrase in phrases:
                 phrase.panel = panels.around(phrase.box)
-            tiny = cv2.resize(grey(card.image), GLANCE, interpolation=cv2.INTER_AREA).tobytes()
-            crop, is_plain = self.cache.keep(png(card.image)), cardfinder.is_plain(card.image)
-            self.scan.cards.append(
-                CardScan(phrases, crop, card.size, bounds(quad), self._millimetres(card), tiny, is_plain)
-            )
+            self.scan.cards.append(self._crop(card, phrases, bounds(quad), _CARD_MILLIMETRES))
             for span in panels.lines(upright_options(card.image, lines, self.reader.signs)):
                 yield _Unread(span, phrases, panels.around(bounds(span.strip.quad)))
         for line in moved(self._lines, view):
@@ -204,13 +202,17 @@ class _PageCutter:
         phrases, lines = from_layer(words, lines, view.image)
         return phrases, [line for line in lines if self.reader.looks_like_text(Span.of(view.image, line), 3)]
 
-    def _millimetres(self, card: View) -> tuple[float, float] | None:
-        width, height = (round(side * (self.page.pixel or 0), 1) for side in card.size)
-        return (
-            (width, height)
-            if _CARD_MILLIMETRES[0] < min(width, height) <= max(width, height) < _CARD_MILLIMETRES[1]
-            else None
-        )
+    def _crop(self, view: View, phrases: list[Phrase], box: Box, limits: tuple[int, int]) -> CardScan:
+        """Its size in millimetres is believed within `limits`."""
+        on_the_page = mapped(corners((0, 0, *view.size)), np.linalg.inv(view.matrix))
+        width, height = (round(side * (self.page.pixel or 0), 1) for side in quad_size(on_the_page))
+        millimetres = (width, height) if limits[0] < min(width, height) <= max(width, height) < limits[1] else None
+        is_cut_out = math.prod(view.size) < _WHOLE_PICTURE * self.page.image[..., 0].size
+        # A photographed sheet of paper has had its light evened out already.
+        is_photo = view.source is self.page.image and (self.page.is_photo or (is_cut_out and not self.page.pixel))
+        tiny = cv2.resize(grey(view.image), GLANCE, interpolation=cv2.INTER_AREA).tobytes()
+        crop, cut = self.cache.keep(png(view.image)), Cut(view.matrix.ravel().tolist(), is_photo)
+        return CardScan(phrases, crop, view.size, box, millimetres, tiny, cardfinder.is_plain(view.image), cut)
 
     def _sheet(self, view: View) -> Iterator[_Unread]:
         if (scale := _SHEET_SIDE / max(view.size)) > 1.1:
@@ -228,6 +230,7 @@ class _PageCutter:
         rules = [(x, y, x + width, y + height) for x, y, width, height, _ in components(level)[1][1:].tolist()]
         drawn = overlay(view, [corners(cell.box) for cell in cells], are_cards=False)
         self.scan = PageScan(self.cache.keep(drawn), view.size, phrases, [], tables, rules)
+        self.scan.whole = self._crop(view, [], (0, 0, *view.size), _SHEET_MILLIMETRES)
         return (_Unread(span, phrases) for span in spans)
 
 

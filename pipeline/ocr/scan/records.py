@@ -11,6 +11,14 @@ from pipeline.ocr.scan.tables.rules import RuledCell
 GLANCE = (48, 48)
 
 
+class Cut(Struct):
+    """How a crop was taken from its page."""
+
+    # Row by row, from the page as it was loaded.
+    matrix: list[float]
+    is_photo: bool = False
+
+
 class CardScan(Struct):
     phrases: list[Phrase]
     # The name of its PNG in the cache, and that picture's size.
@@ -22,6 +30,7 @@ class CardScan(Struct):
     tiny: bytes
     # Whether most of it is one colour.
     is_plain: bool
+    cut: Cut
 
     @property
     def glance(self) -> Array:
@@ -42,8 +51,12 @@ class PageScan(Struct):
     cards: list[CardScan] = []
     tables: list[list[RuledCell]] = []
     level_rules: list[Box] = []
+    # A page with no card, as one crop.
+    whole: CardScan | None = None
     # The file that it is from.
     name: str = ""
+    # The longer side of the page as it was loaded.
+    side: int = 0
 
     @property
     def all_phrases(self) -> list[Phrase]:
@@ -51,4 +64,4 @@ class PageScan(Struct):
 
     @property
     def kept(self) -> list[str]:
-        return [self.overlay, *(card.crop for card in self.cards)]
+        return [self.overlay, *(card.crop for card in (*self.cards, self.whole) if card)]

@@ -30,6 +30,10 @@ class Band:
 def render_sheet(press: Press, copies: int = 1) -> bytes:
     sheet, paper = press.document, paper_size(press.options.paper)
     assert isinstance(sheet, Sheet)
+    if press.original and press.original.scans:
+        return _as_scanned(press, sheet, paper, copies)
+    if press.original:
+        press.notices.append("With no scan, this sheet is drawn by its own theme.")
     steps = [table.id for table in sheet.tables if _is_steps(table)]
     largest, smallest = press.theme.settings.sheet_text
     sizes = (largest, largest if isinstance(sheet, Text) else smallest)
@@ -37,6 +41,18 @@ def render_sheet(press: Press, copies: int = 1) -> bytes:
     binder = Binder(plain(sheet.title), sheet.lang)
     for _ in range(copies):
         binder.add_pdf(pdf, paper)
+    return binder.save()
+
+
+def _as_scanned(press: Press, sheet: Sheet, paper: Size, copies: int) -> bytes:
+    assert press.original
+    pages = press.original.pages(sheet, paper)
+    press.tell_of_scans({f"page {number}": outcome for number, (_, (_, outcome)) in enumerate(pages, 1)})
+    press.doubts += [("", doubt) for _, (_, outcome) in pages for doubt in outcome.doubts]
+    press.notices += press.original.misreading_notes([part for page in sheet.pages for part in page.misread])
+    binder = Binder(plain(sheet.title), sheet.lang)
+    for size, (pdf, _) in pages * copies:
+        binder.add_pdf(pdf, size)
     return binder.save()
 
 

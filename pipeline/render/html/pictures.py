@@ -30,9 +30,7 @@ class Pictures:
         self._folders, self._unsaved, self._cache, self._is_grey = folders, unsaved, cache, is_grey
 
     def load(self, name: str, owner: str, box: Box | None = None, also_in: Path | None = None) -> Picture:
-        folders = [*self._folders, *filter(None, [also_in])]
-        content = self._unsaved[name].read_bytes() if name in self._unsaved else self._read(name, owner, folders)
-        return self.prepare(content, name, owner, box)
+        return self.prepare(self._read(name, owner, also_in), name, owner, box)
 
     def prepare(self, content: bytes, name: str, owner: str, box: Box | None = None) -> Picture:
         if name.lower().endswith(".svg"):
@@ -43,12 +41,17 @@ class Pictures:
             cause = f'the picture "{name}" of {owner} is damaged or too large'
             raise RetirageError(cause, "Save it again as PNG, JPEG or SVG.") from error
 
-    def _read(self, name: str, owner: str, folders: list[Path]) -> bytes:
-        for folder in folders:
-            path = (folder / name.replace("\\", "/")).resolve()
-            if any(path.is_relative_to(each.resolve()) for each in folders) and path.is_file():
+    def find(self, name: str, also_in: Path | None = None) -> Path | None:
+        folders = [folder.resolve() for folder in (*self._folders, also_in) if folder]
+        paths = ((folder / name.replace("\\", "/")).resolve() for folder in folders)
+        inside = (path for path in paths if any(map(path.is_relative_to, folders)) and path.is_file())
+        return self._unsaved.get(name) or next(inside, None)
+
+    def _read(self, name: str, owner: str, also_in: Path | None) -> bytes:
+        if path := self.find(name, also_in):
+            if name not in self._unsaved:
                 self._cache.track(path)
-                return path.read_bytes()
+            return path.read_bytes()
         remedy = "Put it in the workspace, and give its path from there, as in pictures/tour.png."
         raise RetirageError(f'the picture "{name}" of {owner} is missing', remedy)
 

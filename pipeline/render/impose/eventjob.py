@@ -121,11 +121,14 @@ def _add_pile(binder: Binder, pile: Pile, hand: list[Piece], event: str) -> list
 def _stamps(press: Press, event: str, owners: list[str]) -> bytes:
     """A page for each owner, to lay over a card. The event's name is cut short before the owner's is."""
 
+    edge = press.original.mark_edge if press.original and press.original.scans else None
+    template, largest = ("edge-stamps.html.j2", _STAMP_SIZES[1]) if edge else ("stamps.html.j2", _STAMP_SIZES[0])
+
     def fitted() -> bytes:
-        stamps = [(event, owner, _STAMP_SIZES[0]) for owner in owners]
+        stamps = [(event, owner, largest) for owner in owners]
         while True:
             texts = [(f"{name} · {owner}" if name else owner, size) for name, owner, size in stamps]
-            layout = press.theme.lay_out("stamps.html.j2", stamps=texts, frame=press.frame)
+            layout = press.theme.lay_out(template, stamps=texts, frame=press.frame, edge=edge)
             shares = [fits["stamp"].width_share for fits in layout.fits()]
             if max(shares) <= 1:
                 return press.theme.pdf(layout, lambda page: f'the mark of "{owners[page]}"')
@@ -133,7 +136,7 @@ def _stamps(press: Press, event: str, owners: list[str]) -> bytes:
                 _shortened(*stamp, share) if share > 1 else stamp for stamp, share in zip(stamps, shares, strict=True)
             ]
 
-    return press.theme.cached(("stamps", event, owners, press.frame), bytes, fitted)
+    return press.theme.cached(("stamps", event, owners, press.frame, edge), bytes, fitted)
 
 
 def _shortened(event: str, owner: str, size: float, share: float) -> tuple[str, str, float]:

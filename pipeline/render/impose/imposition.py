@@ -35,7 +35,7 @@ def pieces_of(press: Press, cards: Sequence[Card]) -> list[Piece]:
 def pieces_by_card(press: Press, cards: Sequence[Card]) -> list[list[Piece]]:
     """One each, but for a card whose rules continue on another."""
     found = []
-    for (pages, is_a_draft), back in zip(press.fronts(cards), press.backs_if_needed(cards), strict=True):
+    for (pages, is_a_draft, _), back in zip(press.fronts(cards), press.backs_if_needed(cards), strict=True):
         marks = [(press.theme.pages("draft.html.j2", "a draft's mark", frame=press.frame), 0)] if is_a_draft else []
         sides = 2 if back and press.overflow == "back" else 1
         leaves = (pages[start : start + sides] for start in range(0, len(pages), sides))

@@ -8,7 +8,7 @@ from pipeline.model.reading import Box
 from pipeline.ocr.scan.layout.face import RIM, Face, Field
 from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, zones_of
 from pipeline.ocr.scan.lines.figures import Figure, figure_in, find_figures
-from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE, is_sure
+from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE
 from pipeline.ocr.scan.lines.reader import Reader
 
 # As shares of the deck: from this one a zone is read on every card, and from that one it may be in the art.
@@ -99,7 +99,7 @@ def _with_detected(face: Face, figures: list[Figure]) -> list[Figure]:
         words = [word for word in phrase.words if word.text != UNREADABLE] or [i.value for i in phrase.icons if i.value]
         if len(words) == 1 and FIGURE.fullmatch(words[0].text):
             same = [figure for figure in figures if overlap(figure.phrase.box, phrase.box)]
-            is_agreed = is_sure(words[0])
+            is_agreed = words[0].is_sure
             # The detector takes in an icon beside a number, and may leave out a sign.
             is_bettered = any(f.is_plain and f.is_whole and f.phrase.text != words[0].text for f in same)
             if (is_agreed and not is_bettered) or not same:

@@ -73,11 +73,11 @@ def _text_boxes(face: Face) -> list[Box]:
 
 
 def _field(field: Field) -> Paragraph:
-    lines = [row.unstyled() for row in rows_of(field.phrases)]
+    lines, twin = ([row.unstyled() for row in rows_of(phrases)] for phrases in (field.phrases, field.twin))
     return (
-        Paragraph(lines, "number")
+        Paragraph(lines, "number", twin=twin)
         if field.is_number
-        else Paragraph(lines, "field", field.role, field.label, field.place)
+        else Paragraph(lines, "field", field.role, field.label, field.place, twin=twin)
     )
 
 

@@ -7,7 +7,7 @@ from pipeline.language.lexicon import Lexicon
 from pipeline.model.reading import Word
 from pipeline.ocr.scan.cards.lattice import sameness
 from pipeline.ocr.scan.layout.face import Face
-from pipeline.ocr.scan.lines.phrase import UNREADABLE, is_sure
+from pipeline.ocr.scan.lines.phrase import UNREADABLE
 from pipeline.ocr.scan.lines.weigh import is_real, numbers_in
 
 _SAME_TEXT, _SAME_PICTURE, _SAME_WORD = 85, 0.85, 70
@@ -25,7 +25,7 @@ def compare_copies(faces: list[Face], lexicon: Lexicon) -> None:
         else:
             families.append((text, [face]))
     for _, family in families:
-        best = max(family, key=lambda face: sum(is_sure(word) for word in _words(face)))
+        best = max(family, key=lambda face: sum(word.is_sure for word in _words(face)))
         for face in family:
             _lend(_words(face), _words(best), lexicon)
         for face in family:
@@ -41,7 +41,7 @@ def _lend(lender: list[Word], borrower: list[Word], lexicon: Lexicon) -> None:
     """Twins look alike too. So only a word in doubt changes, and a number never does."""
     for op in Levenshtein.opcodes([word.text for word in lender], [word.text for word in borrower]):
         for sure, unsure in zip(lender[op.src_start : op.src_end], borrower[op.dest_start : op.dest_end], strict=False):
-            if not is_sure(sure) or is_sure(unsure) or numbers_in(sure.text + unsure.text + (unsure.other or "")):
+            if not sure.is_sure or unsure.is_sure or numbers_in(sure.text + unsure.text + (unsure.other or "")):
                 continue
             is_garbled = not is_real(unsure.text, lexicon) and fuzz.ratio(sure.text, unsure.text) >= _SAME_WORD
             if sure.text in (unsure.text, unsure.other) or (is_garbled and is_real(sure.text, lexicon)):

@@ -25,6 +25,8 @@ class Field:
     role: str = ""
     # The card's own number in its deck.
     is_number: bool = False
+    # The same number in another corner.
+    twin: list[Phrase] = field(default_factory=list)
 
     @property
     def box(self) -> Box:

@@ -15,7 +15,7 @@ from pipeline.model.reading import Spot
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.roles import blocks_of
 from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, coverage, share_at, zones_of
-from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE, Phrase, is_sure
+from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE, Phrase
 from pipeline.text.normalise import slug, unique
 
 # A number is missed on a card if this share of the deck has it. Words are seldom missed, so nearly all must.
@@ -80,7 +80,7 @@ def _is_placed(face: Face, field: Field, is_real: bool, size: float) -> bool:
 
 def _is_credible(field: Field, is_usual: bool) -> bool:
     """For what is no word, such as a name or a code."""
-    is_certain = all(is_sure(word) for phrase in field.phrases for word in phrase.words)
+    is_certain = all(word.is_sure for phrase in field.phrases for word in phrase.words)
     if is_usual:
         return is_certain or field.phrases[0].is_on_calm_ground or any(map(str.isdecimal, field.text))
     return is_certain and len(field.text) > 3
@@ -160,8 +160,7 @@ def _fold_twins(face: Face) -> None:
         ):
             face.fields.remove(other)
             one.label = one.label or other.label
-            one.phrases = min(
-                one.phrases,
-                other.phrases,
+            one.phrases, one.twin = sorted(
+                (one.phrases, other.phrases),
                 key=lambda phrases: (-len(phrases[0].text), phrases[0].words[0].other is not None),
             )

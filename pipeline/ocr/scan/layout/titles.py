@@ -11,7 +11,7 @@ from pipeline.ocr.lines import ends_sentence, is_in_capitals, opens_with_label
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import pitch
 from pipeline.ocr.scan.layout.zones import coverage, share_at
-from pipeline.ocr.scan.lines.phrase import UNREADABLE, UNSURE, Phrase, is_sure
+from pipeline.ocr.scan.lines.phrase import UNREADABLE, UNSURE, Phrase
 from pipeline.text.normalise import slug
 
 # Merits: the least of a title; of standing where the other cards have theirs; and of being printed on many cards.
@@ -61,12 +61,12 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
 
 def _doubt_odd_words(titles: list[list[Phrase]]) -> None:
     """What only one reader gives: a few letters in the art, or any word if both have read most titles alike."""
-    agreed = sum(all(is_sure(word) for line in title for word in line.words) for title in titles)
+    agreed = sum(all(word.is_sure for line in title for word in line.words) for title in titles)
     is_telling = agreed >= max(_RECURRING, _MOSTLY * len(titles))
     for line in (line for title in titles for line in title):
         may_be_art = len(line.text) <= _FEW_LETTERS and not line.is_on_calm_ground
         for word in line.words:
-            if not is_sure(word) and (may_be_art or (is_telling and len(word.text) > _FEW_LETTERS)):
+            if not word.is_sure and (may_be_art or (is_telling and len(word.text) > _FEW_LETTERS)):
                 word.confidence = UNSURE
 
 

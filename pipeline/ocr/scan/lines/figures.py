@@ -20,10 +20,10 @@ from pipeline.model.geometry import (
     morph,
     shrunk,
 )
-from pipeline.model.reading import Box, Lettering, Word
+from pipeline.model.reading import ALONE, Box, Lettering, Word
 from pipeline.ocr.scan.lines import pictures
 from pipeline.ocr.scan.lines.engines import Transcript
-from pipeline.ocr.scan.lines.phrase import ALONE, AS_DIGITS, FIGURE, Phrase
+from pipeline.ocr.scan.lines.phrase import AS_DIGITS, FIGURE, Phrase
 from pipeline.ocr.scan.lines.reader import Reader
 from pipeline.ocr.scan.lines.strip import Mark
 

@@ -14,14 +14,9 @@ UNREADABLE = "\ufffd"
 FIGURE = re.compile(r"[+-]?(?:\d{1,3}|X)(?:/[+-]?(?:\d{1,3}|[X*]))?\+?")
 # What a digit is read as, where nothing else can stand.
 AS_DIGITS = str.maketrans("Il|]OoD", "1111000")
-# Confidences: of a word that both readers give; the most for one that only one gives; and of one to be doubted.
-AGREED, ALONE, UNSURE = 99, 87, 10
+# Confidences: of a word that both readers give, and of one to be doubted.
+AGREED, UNSURE = 99, 10
 _LEGIBLE, _A_WORD = 60, 4
-
-
-def is_sure(word: Word) -> bool:
-    """Typed, given by both readers, or beyond doubt to one."""
-    return word.other is None and (word.confidence is None or word.confidence > ALONE)
 
 
 class Cutout(Struct):

@@ -12,12 +12,12 @@ from rapidfuzz.distance import Levenshtein
 
 from pipeline.language.lexicon import Lexicon
 from pipeline.model.geometry import Array, hex_colour
-from pipeline.model.reading import Word
+from pipeline.model.reading import ALONE, Word
 from pipeline.ocr.scan.lines import checks, pictograms, pictures, vote
 from pipeline.ocr.scan.lines.describe import phrases_of
 from pipeline.ocr.scan.lines.engines import Detector, Sign, SignReader, Transcript, WordReader
 from pipeline.ocr.scan.lines.focus import Line, narrow
-from pipeline.ocr.scan.lines.phrase import AGREED, ALONE, Cutout, Phrase
+from pipeline.ocr.scan.lines.phrase import AGREED, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import LinePicture
 from pipeline.ocr.scan.lines.spans import Span
 from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark

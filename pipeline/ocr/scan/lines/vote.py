@@ -10,9 +10,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from pipeline.language.lexicon import Lexicon
-from pipeline.model.reading import Word
+from pipeline.model.reading import ALONE, Word
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
-from pipeline.ocr.scan.lines.phrase import ALONE, is_sure
 from pipeline.ocr.scan.lines.pictograms import stands_free
 from pipeline.ocr.scan.lines.strip import Mark, Strip
 from pipeline.ocr.scan.lines.weigh import Stretch, chosen, fold_each, gist, is_real, numbers_in
@@ -142,7 +141,7 @@ def settle_by_vocabulary(words: list[Word], lexicon: Lexicon) -> None:
     """What the document says elsewhere, beyond doubt, settles a word that the readers could not."""
     sure = Counter(part for word in words if word.other is None for part in gist(word.text) if len(part) > 3)
     for word in words:
-        if is_sure(word) or numbers_in(word.text + (word.other or "")):
+        if word.is_sure or numbers_in(word.text + (word.other or "")):
             continue
         ours, theirs = (min((sure[part] for part in gist(text or "")), default=0) for text in (word.text, word.other))
         if word.other and min(ours, theirs) == 0 < max(ours, theirs):

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from pipeline.language.lexicon import Lexicon
+from pipeline.model.reading import ALONE
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
-from pipeline.ocr.scan.lines.phrase import AGREED, ALONE
+from pipeline.ocr.scan.lines.phrase import AGREED
 from pipeline.text.normalise import fold
 
 # Evidence, all in log10: for being a word; for what Tesseract is wholly sure of; for an accent that only it saw.

@@ -10,7 +10,7 @@ from typing import Any
 import cv2
 import numpy as np
 import pypdfium2 as pdfium
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from pipeline.errors import RetirageError
 from pipeline.model.geometry import Array, shrunk
@@ -27,7 +27,8 @@ _INCH = 25.4
 # Cameras and editors write 72 or 96, whatever the picture shows.
 _LEAST_TRUE_DPI = 140
 _BAND = 128
-_ORIENTATION = 0x0112
+_ORIENTATION, _EXPOSURE = ExifTags.Base.Orientation, ExifTags.Base.ExposureTime
+_FROM_CAMERAS = ("JPEG", "MPO", "HEIF")
 
 Image.MAX_IMAGE_PIXELS = _MOST_PIXELS
 
@@ -39,6 +40,7 @@ class Page:
     name: str = ""
     # In millimetres, where the file states a resolution that is no mere default.
     pixel: float | None = None
+    is_photo: bool = False
 
 
 def count_pages(files: list[Path]) -> int:
@@ -108,14 +110,27 @@ def _opened(path: Path) -> Iterator[Any]:
         raise RetirageError(cause, "Download, export or scan it again.", path) from error
 
 
+def each_page(files: list[Path]) -> Iterator[tuple[Path, int, Any]]:
+    """Each page with its file and its index there: a picture at that frame, or a PDF's page. None is decoded yet."""
+    for path in files:
+        with _opened(path) as file:
+            for index in range(_frame_count(file) if isinstance(file, Image.Image) else len(file)):
+                if isinstance(file, Image.Image):
+                    file.seek(index)
+                    yield path, index, file
+                else:
+                    with closing(file[index]) as page:
+                        yield path, index, page
+
+
+def reading_scale(page: Any) -> float:
+    """Pixels to a PDF's point. A page the size of one card needs far fewer pixels than a sheet of them."""
+    longest = max(page.get_size())
+    return float(min(_PDF_SIDE / longest, 450 / 72) if longest < 1000 else _LONGEST_SIDE / longest)
+
+
 def _pdf_page(page: Any, use_layer: bool, path: Path) -> Page:
-    width, height = page.get_size()
-    # A page the size of one card needs far fewer pixels than a sheet of them.
-    scale = (
-        min(_PDF_SIDE / max(width, height), 450 / 72)
-        if max(width, height) < 1000
-        else _LONGEST_SIDE / max(width, height)
-    )
+    scale = reading_scale(page)
     with closing(page), closing(page.render(scale=scale, rev_byteorder=True)) as bitmap:
         layer = layer_words(page, bitmap) if use_layer else []
         return Page(np.array(bitmap.to_numpy()[..., :3]), layer, readable(path.name), _INCH / 72 / scale)
@@ -123,23 +138,27 @@ def _pdf_page(page: Any, use_layer: bool, path: Path) -> Page:
 
 def _picture_page(picture: Image.Image, path: Path) -> Page:
     longest, dpi = max(picture.size), float(picture.info.get("dpi", [0])[0])
-    image = _rgb(picture, path)
-    pixel = _INCH / dpi * longest / max(image.shape) if dpi >= _LEAST_TRUE_DPI else None
-    return Page(image, [], readable(path.name), pixel)
+    is_photo = picture.format in _FROM_CAMERAS and _EXPOSURE in picture.getexif().get_ifd(ExifTags.IFD.Exif)
+    image = rgb_of(picture, path, _PDF_SIDE, _LONGEST_SIDE)
+    pixel = _INCH / dpi * longest / max(image.shape) if dpi >= _LEAST_TRUE_DPI and not is_photo else None
+    return Page(image, [], readable(path.name), pixel, is_photo)
 
 
-def _rgb(picture: Image.Image, path: Path) -> Array:
-    """A scan at 1200 dpi is half a gigabyte, so it is never copied whole before it is made smaller."""
-    width, height = (side * _PDF_SIDE // max(picture.size) or 1 for side in picture.size)
+def rgb_of(picture: Image.Image, path: Path, enough: int, longest: int) -> Array:
+    """With a longer side of `longest` at most, and made smaller by halves while it keeps `enough`.
+
+    A scan at 1200 dpi is half a gigabyte, so it is never copied whole before it is made smaller.
+    """
+    width, height = (side * enough // max(picture.size) or 1 for side in picture.size)
     picture.draft(None, (width, height))
-    factor = max(1, int(1.1 * max(picture.size) / _LONGEST_SIDE))
+    factor = max(1, int(1.1 * max(picture.size) / longest))
     if (pixels := _decoded_in_place(picture, path) if factor > 1 else None) is not None:
-        return _reduced(pixels, factor)
+        return shrunk(_reduced(pixels, factor), longest)[0]
     ImageOps.exif_transpose(picture, in_place=True)
     is_deep = picture.mode.startswith(("I", "F"))
     white = max(float(np.asarray(band).max()) for band in _bands(picture, factor)) if is_deep else None
     pixels = np.vstack([np.asarray(_flat(band, white).reduce(factor)) for band in _bands(picture, factor)])
-    return shrunk(pixels, _LONGEST_SIDE)[0]
+    return shrunk(pixels, longest)[0]
 
 
 def _decoded_in_place(picture: Image.Image, path: Path) -> Array | None:
@@ -157,7 +176,7 @@ def _decoded_in_place(picture: Image.Image, path: Path) -> Array | None:
 
 def _reduced(pixels: Array, factor: int) -> Array:
     whole = pixels[: len(pixels) // factor * factor, : pixels.shape[1] // factor * factor]
-    return shrunk(cv2.resize(whole, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA), _LONGEST_SIDE)[0]
+    return cv2.resize(whole, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
 
 
 def _bands(picture: Image.Image, factor: int) -> Iterator[Image.Image]:

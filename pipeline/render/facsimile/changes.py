@@ -1,0 +1,177 @@
+"""Ties the words that a text should have to those that are printed, through what the scan is taken to say."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from rapidfuzz.distance import Indel, Levenshtein
+
+from pipeline.text.markup import parse
+from pipeline.text.normalise import fold, visible
+
+# What comes before a word. One that is `tied` never starts a line.
+Gap = Literal["none", "tied", "space", "line", "paragraph"]
+BULLET = "•"
+_ONE_ICON = "\ufffc"
+_ALIKE = str.maketrans({"«": '"', "»": '"', "“": '"', "”": '"', "−": "-", "–": "-", "—": "-", "\\": None})
+
+
+class Token(NamedTuple):
+    """A word with its stops, or an icon."""
+
+    text: str
+    gap: Gap
+    bold: bool = False
+    italic: bool = False
+
+    @property
+    def is_icon(self) -> bool:
+        return self.text.startswith("[[") and self.text.endswith("]]")
+
+
+@dataclass
+class Piece:
+    """One printed word that stays, or one new word. Printed words are known by their rank in the text."""
+
+    token: Token
+    kept: int | None = None
+    # The printed words that a new one takes the place of, or else the one before it; and how they were marked up.
+    near: list[int] = field(default_factory=list)
+    replaced: Token | None = None
+    # For each half of a word that is broken at the end of a line: the whole word, for the first.
+    whole: Token | None = None
+    is_second_half: bool = False
+
+
+def tokens_of(text: str) -> list[Token]:
+    tokens: list[Token] = []
+    gap: Gap = "space"
+    for run in parse(re.sub(r"(?m)^- ", f"{BULLET}\u00a0", visible(text).replace("\u00ad", ""))):
+        for piece in [f"[[{run.text}]]"] if run.icon else re.findall(r"\s+|\S+", run.text):
+            if piece.isspace():
+                breaks = piece.count("\n")
+                gap = "paragraph" if breaks > 1 else "line" if breaks else "space" if " " in piece else "tied"
+            else:
+                tokens.append(Token(piece, gap, run.bold, run.italic))
+                gap = "none"
+    return tokens
+
+
+def differs(shown: str, wanted: str) -> bool:
+    return shown != wanted and _loosely(tokens_of(shown)) != _loosely(tokens_of(wanted))
+
+
+def _loosely(tokens: list[Token]) -> list[Token]:
+    """Typography's choices are no change."""
+    return [
+        token._replace(text=token.text.replace("'", "’"), gap="space" if token.gap == "tied" else token.gap)
+        for token in tokens
+    ]
+
+
+def pieces_of(printed: list[str], shown: str, wanted: str, label: str = "") -> list[Piece]:
+    """What to set, in order. Printed words that the text does not hold, such as its label, stay."""
+    old, new = tokens_of(shown), tokens_of(wanted)
+    if not new:
+        return []
+    first = _label_length(printed, label, shown)
+    groups = _groups(printed, first, old)
+    spelt = ([token._replace(gap="none") for token in _loosely(each)] for each in (old, new))
+    moves = {b.a + i: b.b + i for b in Indel.editops(*spelt).as_matching_blocks() for i in range(b.size)}
+    pieces = [Piece(Token(printed[rank], "space"), rank) for rank in range(first)]
+    done = 0
+    dropped: list[int] = []
+    dropped_tokens: list[Token] = []
+    for ranks, own in [*groups, ([], [])]:
+        places = [moves[index] for index in own if index in moves]
+        stays = not own or (len(places) == len(own) and places[-1] - places[0] == len(own) - 1)
+        if not stays or (not own and ranks and dropped):
+            dropped += ranks
+            dropped_tokens += [old[index] for index in own]
+            continue
+        until = places[0] if own else done if ranks else len(new)
+        before = [piece.kept for piece in pieces if piece.kept is not None][-1:] or ranks[:1]
+        pieces += _new(new[done:until], dropped or before, dropped_tokens)
+        pieces += _kept(ranks, printed, [new[place] for place in places])
+        done, dropped, dropped_tokens = until + len(own), [], []
+    return pieces
+
+
+def _new(tokens: list[Token], near: list[int], replaced: list[Token]) -> list[Piece]:
+    """Word for word where their numbers are alike; else each takes after all the old ones."""
+    shares = [near] * len(tokens)
+    if replaced and len(tokens) == len(near):
+        shares = [[rank] for rank in near]
+    olds = replaced if len(replaced) == len(tokens) else [next(iter(replaced), None)] * len(tokens)
+    return [Piece(token, None, share, old) for token, share, old in zip(tokens, shares, olds, strict=True)]
+
+
+def _kept(ranks: list[int], printed: list[str], tokens: list[Token]) -> list[Piece]:
+    first = tokens[0].gap if tokens else "space"
+    pieces = [Piece(Token(printed[rank], first if rank == ranks[0] else "tied"), rank) for rank in ranks]
+    if len(tokens) == 1 and len(ranks) == 2 and re.search(r"\w-$", printed[ranks[0]]):
+        pieces[0].whole, pieces[1].is_second_half = tokens[0], True
+    return pieces
+
+
+def _key(text: str) -> str:
+    return re.sub(r"\[\[.*?\]\]", _ONE_ICON, fold(text).translate(_ALIKE))
+
+
+def _label_length(printed: list[str], label: str, shown: str) -> int:
+    """In printed words."""
+    name = _key(label).replace(" ", "")
+    if not name or _key(shown).replace(" ", "").startswith(_key("".join(printed))[: len(name) + 2]):
+        return 0
+    distances = [Levenshtein.distance(_key("".join(printed[:count])).strip("•-:."), name) for count in range(8)]
+    count = max(count for count, distance in enumerate(distances) if distance == min(distances))
+    return min(count, len(printed)) if min(distances) <= len(name) / 3 else 0
+
+
+def _groups(printed: list[str], first: int, tokens: list[Token]) -> list[tuple[list[int], list[int]]]:
+    """The least runs of printed words and of tokens that say the same. A printed word may say no token."""
+    sides = []
+    for texts, start in ((printed[first:], first), ([token.text for token in tokens], 0)):
+        keys = [(_key(text) or "?") + " " for text in texts]
+        sides.append(("".join(keys), [index for index, key in enumerate(keys, start) for _ in key]))
+    (ours, ranks), (theirs, indices) = sides
+    links = sorted(
+        {
+            (ranks[a], indices[b])
+            for op in Levenshtein.opcodes(ours, theirs)
+            if op.tag in ("equal", "replace")
+            for a, b in zip(range(op.src_start, op.src_end), range(op.dest_start, op.dest_end), strict=True)
+            if " " not in (ours[a], theirs[b])
+        }
+    )
+    groups: list[tuple[list[int], list[int]]] = []
+    next_rank, next_index = first, 0
+    for rank, index in [*links, (len(printed), len(tokens))]:
+        is_last = rank == len(printed)
+        if groups and (rank < next_rank or index < next_index):
+            groups[-1][0].extend(range(next_rank, rank + 1))
+            groups[-1][1].extend(range(next_index, index + 1))
+        else:
+            # Words that no reader saw are printed all the same, and go with the word before them.
+            lost = list(range(next_index, index))
+            if lost and groups and groups[-1][1]:
+                groups[-1][1].extend(lost)
+                lost = []
+            groups += [([unread], []) for unread in range(next_rank, rank)]
+            groups += [] if is_last else [([rank], [*lost, index])]
+        next_rank, next_index = rank + 1, index + 1
+    return groups
+
+
+def corrected_words(printed: list[str], shown: str, label: str = "") -> list[str]:
+    """What each printed word says, once misreadings are mended. Icons and stray marks say nothing."""
+    tokens, first = tokens_of(shown), _label_length(printed, label, shown)
+    words = printed[:first] + [""] * (len(printed) - first)
+    for ranks, own in _groups(printed, first, tokens):
+        words[ranks[0]] = "".join(" " * (tokens[i].gap != "none") + spoken(tokens[i]) for i in own).strip()
+    return words
+
+
+def spoken(token: Token) -> str:
+    """Of an icon, only its value."""
+    return token.text[2:-2].partition(":")[2] if token.is_icon else token.text

@@ -1,0 +1,100 @@
+"""Takes off a card's picture what is not the card: the table in its corners, and a lamp's uneven light."""
+
+import cv2
+import numpy as np
+
+from pipeline.model.geometry import Array, components, grey, shrunk
+from pipeline.render.facsimile.strokes import grown
+
+# Millimetres: the corners that cards have, the rim that a crop never gets exactly, and the widest sliver of a lid.
+_RADII, _USUAL_RADIUS = np.arange(1.5, 6.1, 0.25), 3.25
+_RIM, _SLIVER = 0.25, 1.6
+# In levels of 255: the step across a rounded corner, and colours that are one.
+_CORNER_STEP, _SAME_COLOUR = 28, 36
+_LIGHT_CELLS = 96
+# Steps of log brightness from cell to cell: steeper ones are the card's own. And the most that a shadow is lifted.
+_GENTLE, _MOST_GAIN = 0.012, 1.7
+_TOO_DARK = 45
+
+
+def without_surroundings(picture: Array, pixels_per_mm: float, is_photo: bool) -> Array:
+    """What lies outside the card takes the colour of its nearest edge."""
+    height, width = picture.shape[:2]
+    rim, reach = max(1, round(_RIM * pixels_per_mm)), round(7 * pixels_per_mm)
+    if 2 * reach >= min(height, width):
+        return picture
+    is_outside = np.ones((height, width), bool)
+    is_outside[rim:-rim, rim:-rim] = False
+    flips = [np.s_[::down, ::across] for down in (1, -1) for across in (1, -1)]
+    radii = [_radius(picture[flip][:reach, :reach], pixels_per_mm) for flip in flips]
+    if is_photo or sum(map(bool, radii)) > 1:
+        usual = float(np.median([radius for radius in radii if radius] or [_USUAL_RADIUS]))
+        for flip, radius in zip(flips, radii, strict=True):
+            pixels = max(radius, usual) * pixels_per_mm
+            y, x = np.minimum(np.mgrid[:reach, :reach] - pixels, 0)
+            is_outside[flip][:reach, :reach] |= np.hypot(x, y) > pixels - 1.5 * rim
+        lid = np.median(
+            [picture[flip][rim, rim] for flip, radius in zip(flips, radii, strict=True) if radius] or 0, axis=0
+        )
+        is_outside |= _slivers(picture, lid, pixels_per_mm) if any(radii) else False
+    return _extended(picture, is_outside, reach)
+
+
+def _radius(corner: Array, pixels_per_mm: float) -> float:
+    """Of the arc along which a corner's colour changes most; 0 if it is square."""
+    angles = np.radians(np.arange(20, 71, 5))
+    steps = []
+    for radius in _RADII * pixels_per_mm:
+        outer, inner = (
+            corner[
+                np.round(radius - (radius + offset) * np.sin(angles)).astype(int).clip(0),
+                np.round(radius - (radius + offset) * np.cos(angles)).astype(int).clip(0),
+            ].astype(int)
+            for offset in (0.2 * pixels_per_mm, -0.2 * pixels_per_mm)
+        )
+        is_like_the_tip = abs(outer - corner[1, 1]).max(axis=1) < 2 * _SAME_COLOUR
+        steps.append(np.quantile(abs(outer - inner).max(axis=1) * is_like_the_tip, 0.3))
+    return float(_RADII[np.argmax(steps)]) if max(steps) > _CORNER_STEP else 0
+
+
+def _slivers(picture: Array, lid: Array, pixels_per_mm: float) -> Array:
+    """Along each side: the lid's colour, where the card's own is another."""
+    depth, found = round(_SLIVER * pixels_per_mm), np.zeros(picture.shape[:2], bool)
+    for turns in range(4):
+        is_lid = abs(np.rot90(picture, turns)[: depth + 1] - lid).max(axis=2) < _SAME_COLOUR
+        if is_lid[-1].mean() < 0.2:
+            labels = components(is_lid.astype(np.uint8))[0]
+            is_sliver = np.isin(labels, labels[: depth // 3][is_lid[: depth // 3]])
+            # With all that lies beyond it, such as the next card's edge.
+            is_sliver = np.logical_or.accumulate(is_sliver[::-1])[::-1]
+            np.rot90(found, turns)[: depth + 1] |= grown(is_sliver, _RIM * pixels_per_mm)
+    return found
+
+
+def _extended(picture: Array, is_outside: Array, reach: int) -> Array:
+    result = picture.copy()
+    for side in (np.s_[:reach], np.s_[-reach:], np.s_[:, :reach], np.s_[:, -reach:]):
+        outside = is_outside[side]
+        marks = np.ascontiguousarray(outside, np.uint8)
+        nearest = cv2.distanceTransformWithLabels(marks, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)[1]
+        result[side][outside] = picture[side][~outside][nearest[outside].astype(int) - 1]
+    return result
+
+
+def evenly_lit(picture: Array) -> Array:
+    """Light is what brightens all the card's flat areas alike, from one side to the other."""
+    small = shrunk(picture, _LIGHT_CELLS)[0]
+    brightness = cv2.GaussianBlur(grey(small).astype(np.float32), (0, 0), 0.8)
+    y, x = np.mgrid[: len(small), : small.shape[1]] / _LIGHT_CELLS - 0.5
+    terms, steps = np.dstack([x, y, x * x, x * y, y * y]), np.gradient(np.log(brightness + 8))
+    is_flat = (np.hypot(*steps) < 3 * _GENTLE) & (brightness > _TOO_DARK)
+    if is_flat.mean() < 0.1:
+        return picture
+    slopes = np.vstack([each[is_flat] for each in np.gradient(terms, axis=(0, 1))])
+    seen, fit = np.concatenate([each[is_flat] for each in steps]), np.zeros(5)
+    for _ in range(8):
+        trust = 1 / np.sqrt(np.maximum(abs(seen - slopes @ fit), _GENTLE / 12))
+        fit = np.linalg.lstsq(slopes * trust[:, None], seen * trust, rcond=None)[0]
+    light = terms @ fit
+    gain = np.exp(np.quantile(light, 0.8) - light).clip(1 / _MOST_GAIN, _MOST_GAIN).astype(np.float32)
+    return np.asarray((picture * cv2.resize(gain, picture.shape[1::-1])[..., None]).clip(0, 255), np.uint8)

@@ -1,0 +1,60 @@
+"""Gives back the ground that strokes hide."""
+
+import cv2
+import numpy as np
+
+from pipeline.model.geometry import Array
+
+# Colours are spread on a picture in which a capital is this high, and the grain is put back afterwards.
+_SIZE = 22
+_INPAINT_RADIUS = 3
+# Grain is finer than this, in heights of a capital. What is stronger than so many times the usual is a drawing.
+_GRAIN, _STRONGEST_GRAIN = 0.12, 3
+_GRAIN_FROM = [(x, y) for y in (-0.6, 0.6, -0.9, 0.9, -1.3, 1.3, 0) for x in (0.3, -0.5, 1.1, -1.4)]
+
+
+def erased(image: Array, mask: Array, size: float) -> Array:
+    """`size` is the height of the capitals that are under `mask`."""
+    result = image.copy()
+    left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
+    if width:
+        margin = round(1.5 * size)
+        window = np.s_[max(0, top - margin) : top + height + margin, max(0, left - margin) : left + width + margin]
+        hole = mask[window]
+        smooth = _spread(image[window], hole, min(1, _SIZE / size))
+        result[window][hole] = np.clip(smooth + _grain(image[window], hole, size) + 0.5, 0, 255)[hole]
+    return result
+
+
+def _spread(image: Array, hole: Array, scale: float) -> Array:
+    """The colours around the holes, carried into them."""
+    known = (~hole).astype(np.float32)
+    weights, sums = (
+        cv2.GaussianBlur(cv2.resize(each, None, None, scale, scale, cv2.INTER_AREA), (0, 0), 0.7)
+        for each in (known, image * known[..., None])
+    )
+    small = np.clip(sums / np.maximum(weights, 1e-3)[..., None] + 0.5, 0, 255).astype(np.uint8)
+    whole = cv2.inpaint(small, (weights < 0.4).astype(np.uint8), _INPAINT_RADIUS, cv2.INPAINT_NS)
+    return cv2.resize(whole.astype(np.float32), image.shape[1::-1], interpolation=cv2.INTER_LINEAR)
+
+
+def _grain(image: Array, hole: Array, size: float) -> Array:
+    """The paper's and the scanner's, copied from the nearest clear ground."""
+    known, sigma = (~hole).astype(np.float32), max(1.2, _GRAIN * size / 2)
+    weights, sums = (cv2.GaussianBlur(each, (0, 0), sigma) for each in (known, image * known[..., None]))
+    fine = image - sums / np.maximum(weights, 1e-3)[..., None]
+    strength = abs(fine).max(axis=2)
+    around = ~hole & (weights < 0.999)
+    limit = _STRONGEST_GRAIN * float(np.median(strength[around])) if around.any() else 0
+    is_clear = ~hole & (cv2.blur(strength * known, (3, 3)) <= limit)
+    grain = np.zeros_like(fine)
+    rows, columns = np.nonzero(hole)
+    for x, y in _GRAIN_FROM:
+        source = (
+            np.clip(rows + round(y * size), 0, len(hole) - 1),
+            np.clip(columns + round(x * size), 0, hole.shape[1] - 1),
+        )
+        is_found = is_clear[source]
+        grain[rows[is_found], columns[is_found]] = fine[source][is_found]
+        rows, columns = rows[~is_found], columns[~is_found]
+    return np.asarray(grain.clip(-limit, limit))

@@ -1,0 +1,90 @@
+"""Where a text may go: the calm ground around it, up to a frame, a picture or another text."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from pipeline.model.geometry import Array, components
+from pipeline.model.reading import Box
+from pipeline.render.facsimile.strokes import grown
+
+# The ground is looked at on a picture in which a capital is this high.
+_SIZE = 12
+# In levels of 255. An edge is a step that is steeper than those under the text, within these bounds.
+_FAINTEST_EDGE, _SUREST_EDGE, _OVER_THE_USUAL = 9, 22, 1.6
+# How far the ground may drift from the nearest that is under the text.
+_MOST_DRIFT = 48
+
+
+@dataclass
+class Room:
+    free: Array
+    scale: float
+
+    def span(self, top: float, bottom: float, x: float) -> tuple[float, float]:
+        """The free stretch of a band that holds `x`, or that is nearest to it. Empty if there is none."""
+        first, last = round(top * self.scale), round(bottom * self.scale)
+        if first < 0 or last > len(self.free):
+            return x, x
+        steps = np.flatnonzero(
+            np.diff(self.free[first : max(last, first + 1)].all(axis=0), prepend=False, append=False)
+        )
+        spans = (steps / self.scale).reshape(-1, 2).tolist()
+        left, right = min(spans, key=lambda span: max(span[0] - x, x - span[1]), default=(x, x))
+        return left, right
+
+    def above_and_below(self, top: float, bottom: float, x: float) -> tuple[float, float]:
+        """How far the room goes on, over and under a text."""
+        column = self.free[:, min(round(x * self.scale), self.free.shape[1] - 1)]
+        sides = column[: max(0, round(top * self.scale))][::-1], column[round(bottom * self.scale) :]
+        above, below = (float(np.append(side, False).argmin()) / self.scale for side in sides)
+        return above, below
+
+
+def boxed(shape: tuple[int, ...], size: float, outline: Array) -> Room:
+    """All that is inside an outline."""
+    scale = min(1, _SIZE / size)
+    return Room(_drawn((round(shape[0] * scale), round(shape[1] * scale)), [outline], scale), scale)
+
+
+class Surroundings(NamedTuple):
+    """Outlines: the one not to pass, those of other things, and those of the same text on other cards."""
+
+    limit: Array
+    taken: list[Array]
+    elsewhere: list[Array]
+
+
+def room_in(ground: Array, size: float, own: list[Box], around: Surroundings, padding: float) -> Room:
+    """`own` is where the text was."""
+    limit, taken, elsewhere = around
+    scale = min(1, _SIZE / size)
+    small = cv2.resize(ground, None, None, scale, scale, cv2.INTER_AREA)
+    small = cv2.GaussianBlur(small.astype(np.float32), (0, 0), 0.8)
+    was = np.zeros(small.shape[:2], bool)
+    for left, top, right, bottom in (np.multiply(box, scale) for box in own):
+        was[max(0, int(top)) : int(bottom) + 1, max(0, int(left)) : int(right) + 1] = True
+    if not was.any():
+        return Room(was, scale)
+    steps = cv2.magnitude(*(cv2.Sobel(small, -1, x, 1 - x, scale=1 / 4) for x in (0, 1))).max(axis=2)
+    is_edge = steps > np.clip(_OVER_THE_USUAL * np.quantile(steps[was], 0.95), _FAINTEST_EDGE, _SUREST_EDGE)
+    is_edge &= (steps > _SUREST_EDGE) | ~_drawn(was.shape, elsewhere, scale)
+    nearest = cv2.distanceTransformWithLabels((~was).astype(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)[
+        1
+    ]
+    has_drifted = abs(small - cv2.blur(small, (5, 5))[was][nearest - 1]).max(axis=2) > _MOST_DRIFT
+    is_blocked = is_edge | has_drifted | _drawn(was.shape, taken, scale) | ~_drawn(was.shape, [limit], scale)
+    # A speck of dust is in nobody's way.
+    labels, stats = components((is_blocked & ~was).astype(np.uint8))
+    is_blocked = (labels > 0) & (stats[:, 2:4].max(axis=1) > size * scale / 2)[labels]
+    labels = components((~grown(is_blocked, padding * scale) | was).astype(np.uint8), 4)[0]
+    return Room(np.isin(labels, np.unique(labels[was])), scale)
+
+
+def _drawn(shape: tuple[int, ...], outlines: list[Array], scale: float) -> Array:
+    picture = np.zeros(shape, np.uint8)
+    for outline in outlines:
+        cv2.fillConvexPoly(picture, np.round(outline * scale).astype(np.int32), (1,))
+    return picture > 0

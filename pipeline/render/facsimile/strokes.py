@@ -1,0 +1,233 @@
+"""Lifts the printed words of a text off their ground. Tolerances are in heights of a capital."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from pipeline.model.geometry import (
+    Array,
+    View,
+    bounds,
+    channels,
+    components,
+    corners,
+    filled,
+    mapped,
+    morph,
+    runs,
+    union,
+)
+from pipeline.model.reading import Box, PrintedLine, PrintedWord
+from pipeline.render.facsimile.changes import BULLET
+from pipeline.text.markup import ICON
+
+# Under this many degrees, words are moved along their slope and never resampled.
+_LEVEL = 1.5
+# Above and below the baseline: what a line's ink may reach, and where the middle of a mark of its own may be.
+_BAND, _MIDDLES = (1.55, 0.55), (1.32, 0.22)
+_THICKEST_STROKE = 0.6
+# Past the ends of a line: where a stop that no reader saw may be, and how wide that is.
+_OVERHANG, _STOP = 0.4, 0.3
+_AFTER_AN_EMBLEM = 0.2
+# Lines whose sizes were measured this close are of one size.
+_SAME_SIZE = 0.3
+# Of the contrast between ink and ground.
+_NEAR_THE_INK, _OFF_THE_INK = 0.4, 0.7
+_LEAST_INK_SHARE = 0.03
+_ICON_CONTRAST = 36
+SOLID, _FAINT = 0.5, 0.22
+# Of the thickest stroke's half width.
+_HAIRLINE = 0.5
+
+
+@dataclass(eq=False)
+class InkedWord:
+    text: str
+    sure: bool
+    # How much of each pixel it covers, from the top left corner `at`.
+    alpha: Array
+    at: tuple[int, int]
+    ink: Array
+    box: Box
+
+    @property
+    def is_icon(self) -> bool:
+        return bool(re.fullmatch(ICON, self.text))
+
+    @property
+    def window(self) -> tuple[slice, slice]:
+        (x, y), (height, width) = self.at, self.alpha.shape
+        return np.s_[y : y + height, x : x + width]
+
+
+@dataclass(eq=False)
+class InkedLine:
+    words: list[InkedWord]
+    size: float
+    # The baseline, at x = 0.
+    level: float
+    slope: float
+
+    def baseline(self, x: float) -> float:
+        return self.level + self.slope * x
+
+    @property
+    def box(self) -> Box:
+        return union(word.box for word in self.words)
+
+
+def upright(picture: Array, lines: list[PrintedLine], reach: float, around: Box | None = None) -> View:
+    """A window on some lines and on `reach` pixels around them, turned so that they run level."""
+    runs = np.array([np.subtract(line.baseline[1], line.baseline[0]) for line in lines] or [(1, 0)]).sum(axis=0)
+    degrees = math.degrees(math.atan2(runs[1], runs[0]))
+    turn = np.vstack([cv2.getRotationMatrix2D((0, 0), degrees if abs(degrees) > _LEVEL else 0, 1), [0, 0, 1]])
+    points = np.array([*(point for line in lines for point in line.polygon), *(corners(around) if around else ())])
+    wanted = np.add(bounds(mapped(points, turn)), np.array([-1, -1, 1, 1]) * round(reach))
+    whole = bounds(mapped(corners((0, 0, *picture.shape[1::-1])), turn))
+    (left, top), (right, bottom) = np.maximum(wanted[:2], whole[:2]), np.minimum(wanted[2:], whole[2:])
+    step = np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]]) @ turn
+    return View.of(picture).warped(step, (max(2, int(right - left)), max(2, int(bottom - top))))
+
+
+def lifted(view: View, lines: list[PrintedLine]) -> list[InkedLine]:
+    usual = float(np.median([line.size for line in lines] or [0]))
+    sizes = [usual if abs(line.size / usual - 1) < _SAME_SIZE and len(lines) > 2 else line.size for line in lines]
+    return [_lifted(view, line, max(4, size)) for line, size in zip(lines, sizes, strict=True) if line.words]
+
+
+def _lifted(view: View, printed: PrintedLine, size: float) -> InkedLine:
+    (x0, y0), (x1, y1) = mapped(np.array(printed.baseline), view.step)
+    slope = (y1 - y0) / (x1 - x0) if x1 - x0 > size else 0
+    line = InkedLine([], size, y0 - slope * x0, slope)
+    boxes = [bounds(mapped(corners(word.box), view.step)) for word in printed.words]
+    cuts = [x0 - _OVERHANG * size, *((a[2] + b[0]) / 2 for a, b in pairwise(boxes)), x1 + _OVERHANG * size]
+    for word, box, territory in zip(printed.words, boxes, pairwise(cuts), strict=True):
+        line.words.append(_word(view.image, word, box, territory, line, channels(printed.ink)))
+    line.words[:1] = _apart_from_its_emblem(line.words[0], size)
+    return line
+
+
+def _apart_from_its_emblem(word: InkedWord, size: float) -> list[InkedWord]:
+    """Readers pass over a bullet or an emblem, and count it in the first word's box."""
+    marks = runs((word.alpha > SOLID).any(axis=0))
+    gaps = [after[0] - before[1] for before, after in pairwise(marks)]
+    if not word.text[:2].isalpha() or len(gaps) < 2 or gaps[0] < max(_AFTER_AN_EMBLEM * size, 1.8 * max(gaps[1:])):
+        return [word]
+    (x, y), (left, top, right, bottom), cut = word.at, word.box, marks[0][1] + gaps[0] // 2
+    emblem = InkedWord(BULLET, False, word.alpha[:, :cut], word.at, word.ink, (left, top, x + marks[0][1], bottom))
+    return [
+        emblem,
+        replace(word, alpha=word.alpha[:, cut:], at=(x + cut, y), box=(x + marks[1][0], top, right, bottom)),
+    ]
+
+
+def _word(
+    image: Array, word: PrintedWord, box: Box, own: tuple[float, float], line: InkedLine, ink: Array
+) -> InkedWord:
+    base, size = line.baseline((box[0] + box[2]) / 2), line.size
+    left, right = min(own[0], box[0]) - size / 2, max(own[1], box[2]) + size / 2
+    top, bottom = min(base - _BAND[0] * size, box[1] - 3), max(base + _BAND[1] * size, box[3] + 3)
+    height, width = image.shape[:2]
+    x, y = int(np.clip(left, 0, width - 2)), int(np.clip(top, 0, height - 2))
+    patch = image[y : max(y + 2, int(bottom)), x : max(x + 2, int(right))].astype(np.float32)
+    inner = (max(0, box[0] - x), max(0, box[1] - y), max(1, box[2] - x), max(1, box[3] - y))
+    ground = _ground(patch, inner, size)
+    if re.fullmatch(ICON, word.text):
+        alpha = _icon(patch, inner, ground)
+    else:
+        ink = _ink(patch[inner[1] : inner[3], inner[0] : inner[2]].reshape(-1, 3), ink, ground)
+        alpha, solid = _coverage(patch, ink, ground, size)
+        alpha = _own(alpha, solid, inner, (own[0] - x, own[1] - x), base - y, size)
+    across, down, wide, high = cv2.boundingRect((alpha > SOLID).astype(np.uint8))
+    found = (x + across, y + down, x + across + wide, y + down + high) if wide else box
+    return InkedWord(word.text, word.sure, alpha, (x, y), ink, found)
+
+
+def _ground(patch: Array, box: Box, size: float) -> Array:
+    """The usual colour just around a word."""
+    near, far = max(1, round(size / 16)), max(3, round(size / 5))
+    ring = np.zeros(patch.shape[:2], bool)
+    for reach, value in ((far, True), (near, False)):
+        ring[max(0, box[1] - reach) : box[3] + reach, max(0, box[0] - reach) : box[2] + reach] = value
+    return np.asarray(np.median(patch[ring] if ring.any() else patch.reshape(-1, 3), axis=0))
+
+
+def _ink(pixels: Array, of_the_line: Array, ground: Array) -> Array:
+    """The colour at the heart of a word's strokes. A label may have another than its line."""
+    if not len(pixels):
+        return of_the_line.astype(np.float32)
+    direction = of_the_line - ground
+    is_near = np.linalg.norm(pixels - of_the_line, axis=1) < _NEAR_THE_INK * np.linalg.norm(direction)
+    is_the_lines = is_near.mean() > _LEAST_INK_SHARE
+    depth = (pixels - ground) @ direction if is_the_lines else np.linalg.norm(pixels - ground, axis=1)
+    return np.asarray(pixels[depth >= np.quantile(depth, 1 - 2 * _LEAST_INK_SHARE)].mean(axis=0))
+
+
+def _coverage(patch: Array, ink: Array, ground: Array, size: float) -> tuple[Array, Array]:
+    """How much ink each pixel has, over a ground that may vary; and which pixels are strokes beyond doubt."""
+    contrast = max(1.0, float(np.linalg.norm(ink - ground)))
+    direction = ((ink - ground) / contrast).astype(np.float32)
+    depth, reach = patch @ direction, round(_THICKEST_STROKE * size)
+    under = morph(cv2.blur(depth, (3, 3)), cv2.MORPH_OPEN, reach, reach)
+    alpha = (depth - under) / np.maximum(ink @ direction - under, contrast / 2)
+    # An opening follows the lows of the ground's grain.
+    grain = float(np.median(alpha[alpha < SOLID] if (alpha < SOLID).any() else 0))
+    alpha = np.clip((alpha - grain) / (1 - grain), 0, 1).astype(np.float32)
+    is_inky = np.square(patch - ink).sum(axis=2) < (_OFF_THE_INK * contrast) ** 2
+    return alpha, ((alpha > 0.8 * SOLID) & is_inky).astype(np.uint8)
+
+
+def _own(alpha: Array, solid: Array, box: Box, territory: tuple[float, float], base: float, size: float) -> Array:
+    """Without the marks of other words, other lines and the frame."""
+    labels, stats = components(solid)
+    left, top, width, height = stats[:, :4].T
+    x, y = left + width / 2, top + height / 2
+    is_level = (y > base - _MIDDLES[0] * size) & (y < base + _MIDDLES[1] * size)
+    is_inside = (x >= box[0]) & (x <= box[2])
+    is_a_stop = (width < _STOP * size) & (height < size) & (y > base - size)
+    is_whole = (left > 0) & (top > 0) & (left + width < solid.shape[1]) & (top + height < solid.shape[0])
+    is_between = (x >= territory[0]) & (x < territory[1])
+    is_lost = is_between & (y > base - size) & (y < base) & (height < 1.3 * size)
+    has_neighbour = np.where(x < box[0], box[0] - territory[0], territory[1] - box[2]) > 1.5 * _OVERHANG * size
+    is_kept = is_whole & is_level & is_between & (is_inside | is_a_stop | (is_lost & has_neighbour))
+    is_kept &= (height < (_BAND[0] + 0.1) * size) & (~is_inside | (width < box[2] - box[0] + _STOP * size))
+    # A letter that touches the frame or the next line is cut off at its word's box.
+    core = labels[max(0, round(base - 0.7 * size)) : max(1, round(base - 0.1 * size)), box[0] : box[2]]
+    is_joined = (np.bincount(core.ravel(), minlength=len(stats)) > size) & ~is_kept & (is_between | (width > size))
+    is_kept[0] = is_joined[0] = False
+    mine = is_kept[labels]
+    cut = np.s_[max(box[1], round(base - 1.25 * size)) : min(box[3], round(base + 0.35 * size)), box[0] : box[2]]
+    if (joined := is_joined[labels[cut]].astype(np.uint8)).any():
+        # A thin rule that runs into a heavy letter is not a part of it.
+        hairline = int(cv2.distanceTransform(np.pad(joined, 1), cv2.DIST_L2, 3).max() * _HAIRLINE)
+        mine[cut] |= morph(joined, cv2.MORPH_OPEN, hairline, hairline) > 0
+    # Accents and dots are often fainter than their letters.
+    above = np.s_[max(0, round(base - _MIDDLES[0] * size)) : max(0, round(base - size / 2)), box[0] : box[2]]
+    mine[above] |= ((alpha > _FAINT) & nearest_to(mine, solid > 0, _STOP * size))[above]
+    return np.asarray(alpha * nearest_to(mine, solid > 0, fringe(size)))
+
+
+def nearest_to(mine: Array, solid: Array, reach: float) -> Array:
+    """The pixels within reach of `mine`, and no nearer to the rest of `solid`."""
+    near, other = (cv2.distanceTransform((~each).astype(np.uint8), cv2.DIST_L2, 3) for each in (mine, solid & ~mine))
+    return np.asarray((near <= reach) & (near <= other))
+
+
+def fringe(size: float) -> float:
+    """How far a stroke's blur reaches, in pixels."""
+    return 1.5 + min(size / 20, 3)
+
+
+def _icon(patch: Array, box: Box, ground: Array) -> Array:
+    differs = np.zeros(patch.shape[:2], np.uint8)
+    inside = np.s_[max(0, box[1] - 1) : box[3] + 1, max(0, box[0] - 1) : box[2] + 1]
+    differs[inside] = abs(patch[inside] - ground).max(axis=2) > _ICON_CONTRAST
+    return np.asarray(cv2.blur(grown(filled(differs), 1).astype(np.float32), (3, 3)))
+
+
+def grown(mask: Array, radius: float) -> Array:
+    return np.asarray(cv2.distanceTransform((mask == 0).astype(np.uint8), cv2.DIST_L2, 3) <= radius)

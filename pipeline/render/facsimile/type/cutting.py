@@ -1,0 +1,224 @@
+"""Cuts printed words into their letters. Tolerances are in heights of a capital."""
+
+import math
+import re
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import cv2
+import numpy as np
+
+from pipeline.model.geometry import Array, components
+from pipeline.render.facsimile.changes import BULLET
+from pipeline.render.facsimile.strokes import SOLID, InkedLine, InkedWord, fringe, nearest_to
+from pipeline.render.facsimile.type.glyph import Glyph, sheared
+from pipeline.render.facsimile.type.typeface import EM, PLAIN, SERIF, faces
+
+_SLANTS = np.arange(0, 0.37, 0.04)
+_LEAST_SLANT = 0.1
+# How much sharper its stems must stand once a word is set upright, for it to be in italics.
+_CLEARLY_SLANTED = 1.12
+_STEMS = re.compile("[bdfhiklmnpqrtuBDEFHIKLMNPRTU1]")
+_SITTING = re.compile("[abcdehiklmnorstuvwxzA-IK-PR-Z0126éèêàâ]")
+_FLAT_TOPPED = re.compile("[A-Z]")
+_SMALL_CAPITAL = 0.88
+_UNLIKE_THEIR_CAPITALS = "abdeghnqrt"
+_SPECK = 0.08
+# Letters to one mark, and marks to one letter; and what each departure from one to one costs.
+_SHARES = ((1, 1), (1, 2), (1, 3), (1, 4), (2, 1), (3, 1))
+_DEPARTURE = 0.02
+_WORST_FIT = 0.12
+_SAME_LETTERS = str.maketrans({"'": "’", "−": "-", "‑": "-", "\\": None})
+
+
+@dataclass(eq=False)
+class Sort:
+    """A letter as it is printed in one place."""
+
+    glyph: Glyph
+    # Where its ink starts in the window, once its word stands upright.
+    left: float
+    # Whether it had to be parted from a neighbour.
+    is_parted: bool
+
+
+@dataclass(eq=False)
+class CutWord:
+    word: InkedWord
+    line: InkedLine
+    slant: float
+    sorts: list[Sort]
+    is_small_capitals: bool = False
+    # Filled in against the whole deck: the logarithm of how much bolder than usual it is.
+    weight: float = 0
+
+
+def letters_of(text: str) -> str:
+    return text.translate(_SAME_LETTERS)
+
+
+def cut(lines: list[InkedLine]) -> list[CutWord]:
+    """Also sets each line's baseline under its letters, more exactly than the readers did."""
+    words = []
+    for line in lines:
+        own = [word for word in line.words if not word.is_icon and word.text != BULLET]
+        slants = _slants(own, line)
+        words += [CutWord(word, line, s, _sorts(word, line, s)) for word, s in zip(own, slants, strict=True)]
+    _level(lines, words)
+    for line in lines:
+        _tell_small_capitals([word for word in words if word.line is line])
+    return words
+
+
+def _slants(words: list[InkedWord], line: InkedLine) -> list[float]:
+    """A word with too few stems to tell leans as the nearest that has enough."""
+    sharpness = np.array([_sharpness(word, line) for word in words]).reshape(-1, len(_SLANTS))
+    leans = sharpness[:, _SLANTS > _LEAST_SLANT].max(axis=1) > _CLEARLY_SLANTED * sharpness[:, :2].max(axis=1)
+    stems = np.array([len(_STEMS.findall(word.text)) - len(re.findall("[vwyAVWY/7]", word.text)) for word in words])
+    telling = np.flatnonzero(stems >= 1)
+    for index in np.flatnonzero(stems < 1):
+        sides = [*telling[telling < index][-1:], *telling[telling > index][:1]]
+        leans[index] = bool(sides) and all(leans[side] for side in sides)
+    slant = float(_SLANTS[sharpness[leans].sum(axis=0).argmax()])
+    return [slant if is_leaning else 0 for is_leaning in leans]
+
+
+def _sharpness(word: InkedWord, line: InkedLine) -> list[float]:
+    """At each slant: how sharply its ink gathers in columns."""
+    rows, columns = np.nonzero(word.alpha > 0.1)
+    ink, found = word.alpha[rows, columns], []
+    step = max(1, line.size / 24)
+    for slant in _SLANTS:
+        places = (columns + slant * rows) / step
+        whole, length = places.astype(int), int((word.alpha.shape[1] + len(word.alpha)) / step) + 2
+        rest = places - whole
+        sums = np.bincount(whole, ink * (1 - rest), length) + np.bincount(whole + 1, ink * rest, length)
+        found.append(float(np.square(np.diff(np.convolve(sums, [1, 2, 1]))).sum()))
+    return found
+
+
+def _sorts(word: InkedWord, line: InkedLine, slant: float) -> list[Sort]:
+    """None if its marks do not tally with its letters."""
+    base, text = line.baseline((word.box[0] + word.box[2]) / 2) - word.at[1], letters_of(word.text)
+    alpha, margin = sheared(word.alpha, -slant, base)
+    labels, stats = components((alpha > SOLID).astype(np.uint8))
+    marks = _marks(stats, line.size)
+    sorts = []
+    for start, end, owned, letters, widths in _shared_out(marks, text, line.size):
+        pad = math.ceil(fringe(line.size)) + 1
+        window = np.s_[:, max(0, start - pad) : end + pad]
+        is_owned = np.zeros(len(stats), bool)
+        is_owned[owned] = True
+        own = alpha[window] * nearest_to(is_owned[labels[window]], labels[window] > 0, fringe(line.size))
+        first = window[1].start
+        cuts = [0, *_partings(own, start - first, end - first, widths, line.size), own.shape[1]]
+        for letter, (left, right) in zip(letters, pairwise(cuts), strict=True):
+            if (own[:, left:right] > SOLID).any():
+                rows = np.flatnonzero(own[:, left:right].any(axis=1))
+                piece = cv2.copyMakeBorder(own[rows[0] : rows[-1] + 1, left:right], 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+                glyph = Glyph(letter, piece, base - rows[0] + 1)
+                sorts.append(Sort(glyph, word.at[0] - margin + first + left - 1 + glyph.across[0], len(letters) > 1))
+    return sorts if len(sorts) == len(text) else []
+
+
+_Mark = tuple[int, int, list[int]]
+
+
+def _marks(stats: Array, size: float) -> list[_Mark]:
+    """From left to right: where each starts and ends, and its labels. A dot or an accent goes with its letter."""
+    marks: list[_Mark] = []
+    for label in sorted(range(1, len(stats)), key=lambda label: stats[label, 0]):
+        left, _, width, _, area = stats[label].tolist()
+        if area < (_SPECK * size) ** 2:
+            continue
+        if marks and min(marks[-1][1], left + width) - left > min(width, marks[-1][1] - marks[-1][0]) / 2:
+            start, end, labels = marks.pop()
+            marks.append((start, max(end, left + width), [*labels, label]))
+        else:
+            marks.append((left, left + width, [label]))
+    return marks
+
+
+def _shared_out(marks: list[_Mark], text: str, size: float) -> list[tuple[int, int, list[int], str, list[float]]]:
+    """Runs of marks with their letters, by the widths that letters usually have."""
+    if not marks or not text:
+        return []
+    font = faces()[PLAIN][0]
+    usual = [glyph.width + EM / 16 if (glyph := font.glyph(letter)) else EM / 2 for letter in text]
+    scale = sum(end - start for start, end, _ in marks) / sum(usual)
+    best: dict[tuple[int, int], tuple[float, tuple[int, int]]] = {(0, 0): (0, (0, 0))}
+    for mark in range(len(marks)):
+        for letter in [at for done, at in best if done == mark]:
+            for taken, given in _SHARES:
+                if mark + taken <= len(marks) and letter + given <= len(text):
+                    width = marks[mark + taken - 1][1] - marks[mark][0]
+                    misfit = ((width - scale * sum(usual[letter : letter + given])) / size) ** 2
+                    cost = best[mark, letter][0] + misfit + _DEPARTURE * (taken + given - 2)
+                    if misfit < _WORST_FIT * given and cost < best.get((mark + taken, letter + given), (math.inf,))[0]:
+                        best[mark + taken, letter + given] = cost, (mark, letter)
+    runs, end = [], (len(marks), len(text))
+    while end in best and end != (0, 0):
+        start = best[end][1]
+        own, letters = marks[start[0] : end[0]], slice(start[1], end[1])
+        labels = [label for mark in own for label in mark[2]]
+        runs.append((own[0][0], max(mark[1] for mark in own), labels, text[letters], usual[letters]))
+        end = start
+    return runs[::-1]
+
+
+def _partings(alpha: Array, start: int, end: int, widths: list[float], size: float) -> list[int]:
+    """Where letters that touch are thinnest, near where they should meet."""
+    ink, columns = alpha.sum(axis=0) / size, np.arange(alpha.shape[1])
+    places = (start + (end - start) * so_far / sum(widths) for so_far in accumulate(widths[:-1]))
+    return [int((ink + 4 * np.square((columns - place) / size)).argmin()) for place in places]
+
+
+def _level(lines: list[InkedLine], words: list[CutWord]) -> None:
+    feet: dict[InkedLine, list[tuple[float, float]]] = {line: [] for line in lines}
+    was = {word: word.line.baseline((word.word.box[0] + word.word.box[2]) / 2) for word in words}
+    for word in words:
+        sitting = (sort for sort in word.sorts if _SITTING.match(sort.glyph.letter))
+        feet[word.line] += [(s.left, was[word] + s.glyph.down[1] - s.glyph.baseline) for s in sitting]
+    slopes = [
+        (y1 - y0) / (x1 - x0)
+        for line, own in feet.items()
+        for (x0, y0), (x1, y1) in zip(own, own[len(own) // 2 :], strict=False)
+        if x1 - x0 > 2 * line.size
+    ]
+    for line, own in feet.items():
+        middle = (line.box[0] + line.box[2]) / 2
+        level, line.slope = line.baseline(middle), float(np.median(slopes)) if len(slopes) > 2 else 0
+        line.level = float(np.median([y - line.slope * x for x, y in own] or [level - line.slope * middle]))
+    for word in words:
+        for sort in word.sorts:
+            sort.glyph.baseline += word.line.baseline(sort.left) - was[word]
+
+
+def _tell_small_capitals(words: list[CutWord]) -> None:
+    """Readers give them as capitals, or as small letters. From here on they are small letters."""
+    glyphs = [sort.glyph for word in words for sort in word.sorts if sort.glyph.letter.isalpha()]
+    tops = [glyph.baseline - glyph.down[0] for glyph in glyphs if _FLAT_TOPPED.match(glyph.letter)]
+    if not all(glyph.letter.isupper() for glyph in glyphs):
+        votes = [_is_more_like(g, g.letter.upper()) for g in glyphs if g.letter in _UNLIKE_THEIR_CAPITALS]
+        for word in words:
+            word.is_small_capitals = len(votes) > 2 and sum(votes) > 0.7 * len(votes)
+    elif len(tops) > 2 and np.median(tops[1:]) < _SMALL_CAPITAL * tops[0]:
+        for word in words:
+            word.is_small_capitals = True
+            for index, glyph in enumerate(sort.glyph for sort in word.sorts):
+                is_tall = glyph.baseline - glyph.down[0] > (tops[0] + np.median(tops[1:])) / 2
+                is_initial = not index or not word.sorts[index - 1].glyph.letter.isalpha()
+                glyph.letter = glyph.letter if is_tall and is_initial else glyph.letter.lower()
+
+
+def _is_more_like(glyph: Glyph, letter: str) -> bool:
+    """Than it is like its own letter, with serifs or without."""
+    own, other = (
+        max(
+            float(glyph.thumbnail @ drawn.thumbnail)
+            for name in (PLAIN, SERIF)
+            if (drawn := faces()[name][0].glyph(each))
+        )
+        for each in (glyph.letter, letter)
+    )
+    return other > own
