@@ -133,6 +133,8 @@ class Origin(Struct, omit_defaults=True):
     # The parts in which a fix was taken to mend a misreading.
     misread: list[str] = []
     is_photo: bool = False
+    # How much taller than wide the crop's pixels are, in a photo that was taken aslant.
+    stretch: float = 1
     drawing: Drawing | None = None
 
 

@@ -95,7 +95,7 @@ def _read_pages(
             scans[index] = cache.put(keys[index], scan)
         _give_memory_back()
         return [
-            replace(scan, name=page.name, side=max(page.image.shape))
+            replace(scan, name=page.name, loaded=(page.image.shape[1], page.image.shape[0]))
             for page, scan in zip(group, scans.values(), strict=True)
             if scan
         ]

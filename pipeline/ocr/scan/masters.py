@@ -23,6 +23,8 @@ _WORTH_CUTTING_AGAIN = 1.1
 # As a share of its page's area.
 _LARGE_PICTURE = 0.03
 _LIGHT_CELLS = (24, 24)
+# That of a phone's usual lens, in lengths of its picture; and the least foreshortening that it can tell.
+_FOCAL_LENGTH, _ASLANT = 0.8, 0.04
 
 
 def keep_at_their_best(
@@ -35,6 +37,8 @@ def keep_at_their_best(
         own = [*(origin.crop for origin in origins), reading.back]
         scans = {scan.crop: scan for scan in (*page.cards, page.whole) if scan}
         crops = {name: scans[pictures[name]] for name in own if name and pictures[name] in scans}
+        for origin in (origin for origin in origins if origin.is_photo and origin.slot):
+            origin.stretch = _foreshortening(page.cards[(origin.slot or 1) - 1], page.loaded)
         if _is_drawn(source, page) and (pdf := _page_alone(path, index)):
             pictures[f"pages/{number}.pdf"] = cache.keep(pdf)
             for origin in (origin for origin in origins if origin.crop):
@@ -42,8 +46,8 @@ def keep_at_their_best(
                 assert scan
                 to_crop = np.reshape(scan.cut.matrix, (3, 3)) @ _to_pixels(source)
                 origin.drawing = Drawing(f"pages/{number}.pdf", to_crop.ravel().tolist())
-        elif crops and (finer := _finer(source, path, page.side)) is not None:
-            scale = max(finer.shape) / page.side
+        elif crops and (finer := _finer(source, path, max(page.loaded))) is not None:
+            scale = max(finer.shape) / max(page.loaded)
             for name, scan in crops.items():
                 pictures[name] = cache.keep(png(_cut_again(scan, finer, scale, cache)))
                 # A sheet's boxes are those of its page too, and the review page draws them there.
@@ -51,6 +55,15 @@ def keep_at_their_best(
                     reading.sizes[each] = _scaled(reading.sizes[each], scale)
             for region in regions:
                 _scale_region(region, scale)
+
+
+def _foreshortening(scan: CardScan, photo: tuple[int, int]) -> float:
+    """A crop has the shape that its card seems to have. The card's own follows from the perspective."""
+    to_photo = np.array([[1, 0, -photo[0] / 2], [0, 1, -photo[1] / 2], [0, 0, 1]]) @ np.linalg.inv(
+        np.reshape(scan.cut.matrix, (3, 3))
+    )
+    across, down, _ = np.linalg.norm(np.diag([1, 1, _FOCAL_LENGTH * max(photo)]) @ to_photo, axis=0)
+    return round(float(down / across), 3) if abs(down / across - 1) > _ASLANT else 1
 
 
 def _is_drawn(source: Any, page: PageScan) -> bool:

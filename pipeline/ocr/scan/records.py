@@ -55,8 +55,8 @@ class PageScan(Struct):
     whole: CardScan | None = None
     # The file that it is from.
     name: str = ""
-    # The longer side of the page as it was loaded.
-    side: int = 0
+    # The width and height of the page as it was loaded.
+    loaded: tuple[int, int] = (0, 0)
 
     @property
     def all_phrases(self) -> list[Phrase]:

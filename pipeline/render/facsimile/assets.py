@@ -51,7 +51,7 @@ class Assets:
     def scan(self, origin: Origin) -> Scan:
         try:
             with Image.open(self.path(origin.crop)) as picture:
-                return Scan(picture.size, origin.size)
+                return Scan(picture.size, origin.size, origin.stretch)
         except OSError as error:
             raise _damaged(origin.crop) from error
 

@@ -13,9 +13,10 @@ from pipeline.render.facsimile.erase import erased
 from pipeline.render.facsimile.halo import Halo, halo_of
 from pipeline.render.facsimile.layout import ASCENT, DESCENT, Row
 from pipeline.render.facsimile.sprite import Sprite
-from pipeline.render.facsimile.strokes import SOLID, InkedLine, InkedWord, fringe, grown, lifted, nearest_to
-from pipeline.render.facsimile.type.cutting import CutWord, cut
+from pipeline.render.facsimile.strokes import SOLID, InkedLine, InkedWord, fringe, grown, nearest_to
+from pipeline.render.facsimile.type.cutting import CutWord
 from pipeline.render.facsimile.type.glyph import span_above
+from pipeline.render.facsimile.type.lifting import lifted_and_cut
 from pipeline.render.facsimile.type.typecase import TypeCase
 
 # In heights of a capital.
@@ -38,12 +39,13 @@ class Block:
 
     def __post_init__(self) -> None:
         self.lines: list[InkedLine] = []
+        self.cuts: dict[InkedWord, CutWord] = {}
         for text in self.texts:
-            lines = lifted(self.view, text.lines)
+            lines, cuts = lifted_and_cut(self.view, text.lines)
+            self.cuts |= {each.word: each for each in cuts}
             self.words.setdefault(text.part, []).extend(word for line in lines for word in line.words)
             self.line_of |= {word: line for line in lines for word in line.words}
             self.lines += lines
-        self.cuts: dict[InkedWord, CutWord] = {each.word: each for each in cut(self.lines)}
         self.case.measure(list(self.cuts.values()))
         self.size = median(line.size for line in self.lines)
 

@@ -9,8 +9,8 @@ from pipeline.text.normalise import words_and_signs
 
 # A line's picture in; what each reader makes of it out, the next only if it is asked for.
 ReadBack = Callable[[Array], Iterable[str]]
-# In most type these differ by less than a reader can tell.
-_ALIKE = str.maketrans("i", "l")
+# In old-style figures and plain type, these differ by less than a reader can tell.
+_ALIKE = {letter: f"[{alike}]" for alike in ("il1", "o0", "s5") for letter in alike}
 _SHORTEST_OLD_WORD = 3
 
 
@@ -28,11 +28,11 @@ def misread_words(check: Check, read: ReadBack) -> str:
 
 def _holds(terms: list[str], word: str) -> bool:
     """Readers are free with spaces, but a number is not a part of a longer one."""
-    letters = "".join(words_and_signs(word)).translate(_ALIKE)
+    letters = "".join(words_and_signs(word))
     pattern = (
-        r"(?<!\d)" * letters[:1].isdigit() + " ?".join(map(re.escape, letters)) + r"(?!\d)" * letters[-1:].isdigit()
+        r"(?<!\d)" * letters[:1].isdigit() + " ?".join(_ALIKE.get(letter, re.escape(letter)) for letter in letters) + r"(?!\d)" * letters[-1:].isdigit()
     )
-    return bool(re.search(pattern, " ".join(terms).translate(_ALIKE)))
+    return bool(re.search(pattern, " ".join(terms)))
 
 
 def _is_left(terms: list[str], word: str) -> bool:

@@ -8,36 +8,47 @@ from pipeline.render.facsimile.strokes import grown
 
 # Millimetres: the corners that cards have, the rim that a crop never gets exactly, and the widest sliver of a lid.
 _RADII, _USUAL_RADIUS = np.arange(1.5, 6.1, 0.25), 3.25
-_RIM, _SLIVER = 0.25, 1.6
+_RIM, _SLIVER, _CORNER = 0.25, 1.6, 7
+_FLIPS = [np.s_[::down, ::across] for down in (1, -1) for across in (1, -1)]
 # In levels of 255: the step across a rounded corner, and colours that are one.
 _CORNER_STEP, _SAME_COLOUR = 28, 36
 _LIGHT_CELLS = 96
 # Steps of log brightness from cell to cell: steeper ones are the card's own. And the most that a shadow is lifted.
 _GENTLE, _MOST_GAIN = 0.012, 1.7
-_TOO_DARK = 45
+_TOO_DARK, _WHITE = 45, 245
 
 
 def without_surroundings(picture: Array, pixels_per_mm: float, is_photo: bool) -> Array:
     """What lies outside the card takes the colour of its nearest edge."""
     height, width = picture.shape[:2]
-    rim, reach = max(1, round(_RIM * pixels_per_mm)), round(7 * pixels_per_mm)
+    rim, reach = max(1, round(_RIM * pixels_per_mm)), round(_CORNER * pixels_per_mm)
     if 2 * reach >= min(height, width):
         return picture
     is_outside = np.ones((height, width), bool)
     is_outside[rim:-rim, rim:-rim] = False
-    flips = [np.s_[::down, ::across] for down in (1, -1) for across in (1, -1)]
-    radii = [_radius(picture[flip][:reach, :reach], pixels_per_mm) for flip in flips]
+    radii = _radii(picture, pixels_per_mm)
     if is_photo or sum(map(bool, radii)) > 1:
         usual = float(np.median([radius for radius in radii if radius] or [_USUAL_RADIUS]))
-        for flip, radius in zip(flips, radii, strict=True):
+        for flip, radius in zip(_FLIPS, radii, strict=True):
             pixels = max(radius, usual) * pixels_per_mm
             y, x = np.minimum(np.mgrid[:reach, :reach] - pixels, 0)
             is_outside[flip][:reach, :reach] |= np.hypot(x, y) > pixels - 1.5 * rim
         lid = np.median(
-            [picture[flip][rim, rim] for flip, radius in zip(flips, radii, strict=True) if radius] or 0, axis=0
+            [picture[flip][rim, rim] for flip, radius in zip(_FLIPS, radii, strict=True) if radius] or 0, axis=0
         )
         is_outside |= _slivers(picture, lid, pixels_per_mm) if any(radii) else False
     return _extended(picture, is_outside, reach)
+
+
+def corner_radius(picture: Array, pixels_per_mm: float) -> float:
+    """In pixels; 0 unless all four corners are round."""
+    radii = _radii(picture, pixels_per_mm)
+    return max(radii) * pixels_per_mm if all(radii) else 0
+
+
+def _radii(picture: Array, pixels_per_mm: float) -> list[float]:
+    is_large_enough = min(picture.shape[:2]) > 2 * _CORNER * pixels_per_mm
+    return [_radius(picture[flip], pixels_per_mm) if is_large_enough else 0 for flip in _FLIPS]
 
 
 def _radius(corner: Array, pixels_per_mm: float) -> float:
@@ -97,4 +108,6 @@ def evenly_lit(picture: Array) -> Array:
         fit = np.linalg.lstsq(slopes * trust[:, None], seen * trust, rcond=None)[0]
     light = terms @ fit
     gain = np.exp(np.quantile(light, 0.8) - light).clip(1 / _MOST_GAIN, _MOST_GAIN).astype(np.float32)
+    # White stays short of burning out.
+    gain /= max(1, np.quantile(brightness * gain, 0.97) / max(_WHITE, np.quantile(brightness, 0.97)))
     return np.asarray((picture * cv2.resize(gain, picture.shape[1::-1])[..., None]).clip(0, 255), np.uint8)

@@ -19,6 +19,8 @@ _POINTS_PER_MM = 72 / 25.4
 _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
 # Pixels: how long a stretch of a drawing's edge gives one colour to the bleed, and the rim that is left out of it.
 _BLEED_STEP, _RIM = 4, 2
+# Millimetres.
+_SOFTENING = 0.8
 # Of an em: the width of each invisible letter, and the height of a capital.
 _LETTER_WIDTH, _CAPITAL = 0.5, 0.7
 _MOST_LETTERS = 255
@@ -72,19 +74,27 @@ class Page:
         height, width = picture.shape[:2]
         left, top, right, bottom = self._whole(picture) if has_bleed else (0, 0, width, height)
         whole = cv2.copyMakeBorder(picture, -top, bottom - height, -left, right - width, cv2.BORDER_REPLICATE)
+        if has_bleed:
+            # Softened, so that the grain of an edge draws no streaks.
+            pen = int(_SOFTENING / np.hypot(*self.to_page[0, :2])) | 1
+            for side in (np.s_[:-top], np.s_[height - top :], np.s_[:, :-left], np.s_[:, width - left :]):
+                whole[side] = cv2.blur(whole[side], (pen, pen))
         content = cv2.imencode(".jpg", cv2.cvtColor(whole, cv2.COLOR_RGB2BGR), _JPEG)[1].tobytes()
         image = self._image(content, whole.shape, Name.DeviceRGB, Filter=Name.DCTDecode)
         self._place(image, self.to_page @ _unit_square((left, top, right, bottom)))
 
-    def drawing(self, drawing: Drawing, content: bytes, picture: Array, has_bleed: bool) -> None:
-        """`picture` is its rendering, for the colours of its edges."""
+    def drawing(self, drawing: Drawing, content: bytes, picture: Array, cleaned: Array | None, radius: float) -> None:
+        """`picture` is its rendering. `cleaned` gives the colours of its bleed, if any, and `radius` its corners."""
         height, width = picture.shape[:2]
-        rim = _RIM * has_bleed
-        if has_bleed:
-            self._draw(self.to_page, _bleed(picture, self._whole(picture)))
+        rim = 0 if cleaned is None else _RIM
+        if cleaned is not None:
+            self._draw(self.to_page, _bleed(cleaned, self._whole(picture), round(radius)))
         to_crop = np.reshape(drawing.to_crop, (3, 3))
         name = self._named(self.pages.drawing(drawing.pdf, content))
-        clip = f"{rim} {rim} {width - 2 * rim} {height - 2 * rim} re W"
+        middles = corners((rim + radius, rim + radius, width - rim - radius, height - rim - radius))
+        arcs = (np.radians(np.linspace(180, 270, 10 if radius else 1) + 90 * turn) for turn in range(4))
+        points = [f"{x + radius * np.cos(a):.2f} {y + radius * np.sin(a):.2f}" for (x, y), arc in zip(middles, arcs, strict=True) for a in arc]
+        clip = f"{points[0]} m {' l '.join(points[1:])} l h W"
         self._draw(self.to_page, f"{clip} 1 g f 0 g {_matrix(to_crop / to_crop[2, 2])} cm {name} Do")
 
     def overlay(self, layers: Array, to_page: Array) -> None:
@@ -133,7 +143,7 @@ class Page:
     def _whole(self, picture: Array) -> tuple[int, int, int, int]:
         """The page, in the picture's pixels."""
         left, top, right, bottom = bounds(mapped(corners((0, 0, *self.paper)), np.linalg.inv(self.to_page)))
-        return min(0, left - 1), min(0, top - 1), max(picture.shape[1], right + 1), max(len(picture), bottom + 1)
+        return min(0, left) - 1, min(0, top) - 1, max(picture.shape[1], right) + 1, max(len(picture), bottom) + 1
 
     def _image(self, content: bytes, shape: tuple[int, ...], space: Name, **more: object) -> pikepdf.Object:
         keys = {"Type": Name.XObject, "Subtype": Name.Image, "ColorSpace": space, "BitsPerComponent": 8}
@@ -163,15 +173,16 @@ def _unit_square(box: tuple[int, ...]) -> Array:
     return np.array([[right - left, 0, left], [0, top - bottom, bottom], [0, 0, 1]])
 
 
-def _bleed(picture: Array, whole: tuple[int, int, int, int]) -> str:
+def _bleed(picture: Array, whole: tuple[int, int, int, int], radius: int) -> str:
     """Bands of flat colour, which carry each edge outwards."""
     bands = []
     for axis, edges in ((1, picture.swapaxes(0, 1)), (0, picture)):
         length, inset = edges.shape[1], _RIM + 1
-        for edge, start, end in ((inset, whole[1 - axis], inset), (-1 - inset, len(edges) - inset, whole[3 - axis])):
+        depth = inset + radius // 2
+        for edge, start, end in ((inset, whole[1 - axis], depth), (-1 - inset, len(edges) - depth, whole[3 - axis])):
             places = range(inset, length - inset, _BLEED_STEP)
-            for colour, own in groupby(places, key=lambda at: edges[edge, at].tobytes()):
-                first = next(own)
+            for colour, own in groupby(((edges[edge, at].tobytes(), at) for at in places), key=lambda each: each[0]):
+                first = next(own)[1]
                 first = whole[axis] if first == inset else first
                 box = (first, start, whole[2 + axis] - first, end - start)
                 x, y, width, height = box if not axis else (box[1], box[0], box[3], box[2])

@@ -162,7 +162,14 @@ class Repainter:
         padding = block.size * (_PADDING if group.kind == BODY and not group.cell else _HEADING_PADDING)
         elsewhere = [corners(box_of(text)) for _, text in self.stock.texts(group.kind) if not text.cell]
         taken, elsewhere = ([mapped(outline, view.step) for outline in each] for each in (taken, elsewhere))
-        return room_in(ground, block.size, block.was, Surroundings(mapped(limit, view.step), taken, elsewhere), padding)
+        was = block.was
+        if group.kind != BODY and len(block.lines) == 1:
+            # A heading may be as long as those of the cards that have it in the same place.
+            _, top, _, bottom = was[0]
+            boxes = (box for box in map(bounds, elsewhere) if box[3] - box[1] < 2 * block.size)
+            alike = [box for box in boxes if np.abs(np.subtract(centre(box), centre(was[0]))).max() < block.size / 2]
+            was += [(box[0], top, box[2], bottom) for box in alike]
+        return room_in(ground, block.size, was, Surroundings(mapped(limit, view.step), taken, elsewhere), padding)
 
     def _setting(self, group: _Group, block: Block, room: Room, area: Area, is_boxed: bool) -> Setting:
         peers = self.stock.texts(group.kind)

@@ -18,7 +18,7 @@ from pipeline.model.wording import wording_of
 from pipeline.render.facsimile.assets import Assets
 from pipeline.render.facsimile.changes import corrected_words, differs
 from pipeline.render.facsimile.checking import ReadBack, misread_words
-from pipeline.render.facsimile.cleaning import evenly_lit, without_surroundings
+from pipeline.render.facsimile.cleaning import corner_radius, evenly_lit, without_surroundings
 from pipeline.render.facsimile.composing import Change
 from pipeline.render.facsimile.icons import Icons
 from pipeline.render.facsimile.margins import Edge, date_mark
@@ -95,7 +95,8 @@ class Reprinter:
             picture = self._with_picture(picture, owner, plan.picture, outlines, outcome)
         page = pages.add(Size(*np.add(plan.trim, 2 * plan.bleed).tolist()), to_page)
         if origin.drawing and self.assets.pictures.find(origin.drawing.pdf):
-            page.drawing(origin.drawing, self.assets.path(origin.drawing.pdf).read_bytes(), scan, bool(plan.bleed))
+            cleaned, radius = (without_surroundings(scan, scale, False), corner_radius(scan, scale)) if plan.bleed else (None, 0)
+            page.drawing(origin.drawing, self.assets.path(origin.drawing.pdf).read_bytes(), scan, cleaned, radius)
             if picture is not scan and (is_changed := (picture != scan).any(axis=2)).any():
                 layers, to_scan = _patch(picture, grown(is_changed, _PATCH_MARGIN))
                 page.overlay(layers, to_page @ to_scan)

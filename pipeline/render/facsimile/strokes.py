@@ -33,13 +33,16 @@ _THICKEST_STROKE = 0.6
 # Past the ends of a line: where a stop that no reader saw may be, and how wide that is.
 _OVERHANG, _STOP = 0.4, 0.3
 _AFTER_AN_EMBLEM = 0.2
+# Of a word's length times its size.
+_MOST_INK = 0.9
 # Lines whose sizes were measured this close are of one size.
 _SAME_SIZE = 0.3
 # Of the contrast between ink and ground.
 _NEAR_THE_INK, _OFF_THE_INK = 0.4, 0.7
 _LEAST_INK_SHARE = 0.03
 _ICON_CONTRAST = 36
-SOLID, _FAINT = 0.5, 0.22
+SOLID, _FAINT, _PALE = 0.5, 0.22, 0.52
+_DOTTED = re.compile(r"[ij'’\"À-ž]")
 # Of the thickest stroke's half width.
 _HAIRLINE = 0.5
 
@@ -93,20 +96,22 @@ def upright(picture: Array, lines: list[PrintedLine], reach: float, around: Box 
     return View.of(picture).warped(step, (max(2, int(right - left)), max(2, int(bottom - top))))
 
 
-def lifted(view: View, lines: list[PrintedLine]) -> list[InkedLine]:
+def lifted(view: View, lines: list[PrintedLine], is_outlined: bool = False) -> list[InkedLine]:
+    """With `is_outlined`, each line's ink and ground are taken as they are given."""
     usual = float(np.median([line.size for line in lines] or [0]))
     sizes = [usual if abs(line.size / usual - 1) < _SAME_SIZE and len(lines) > 2 else line.size for line in lines]
-    return [_lifted(view, line, max(4, size)) for line, size in zip(lines, sizes, strict=True) if line.words]
+    return [_lifted(view, line, max(4, size), is_outlined) for line, size in zip(lines, sizes, strict=True) if line.words]
 
 
-def _lifted(view: View, printed: PrintedLine, size: float) -> InkedLine:
+def _lifted(view: View, printed: PrintedLine, size: float, is_outlined: bool) -> InkedLine:
     (x0, y0), (x1, y1) = mapped(np.array(printed.baseline), view.step)
     slope = (y1 - y0) / (x1 - x0) if x1 - x0 > size else 0
     line = InkedLine([], size, y0 - slope * x0, slope)
     boxes = [bounds(mapped(corners(word.box), view.step)) for word in printed.words]
     cuts = [x0 - _OVERHANG * size, *((a[2] + b[0]) / 2 for a, b in pairwise(boxes)), x1 + _OVERHANG * size]
+    colours = (channels(printed.ink), channels(printed.ground) if is_outlined else None)
     for word, box, territory in zip(printed.words, boxes, pairwise(cuts), strict=True):
-        line.words.append(_word(view.image, word, box, territory, line, channels(printed.ink)))
+        line.words.append(_word(view.image, word, box, territory, line, colours))
     line.words[:1] = _apart_from_its_emblem(line.words[0], size)
     return line
 
@@ -126,7 +131,7 @@ def _apart_from_its_emblem(word: InkedWord, size: float) -> list[InkedWord]:
 
 
 def _word(
-    image: Array, word: PrintedWord, box: Box, own: tuple[float, float], line: InkedLine, ink: Array
+    image: Array, word: PrintedWord, box: Box, own: tuple[float, float], line: InkedLine, colours: tuple[Array, Array | None]
 ) -> InkedWord:
     base, size = line.baseline((box[0] + box[2]) / 2), line.size
     left, right = min(own[0], box[0]) - size / 2, max(own[1], box[2]) + size / 2
@@ -135,13 +140,23 @@ def _word(
     x, y = int(np.clip(left, 0, width - 2)), int(np.clip(top, 0, height - 2))
     patch = image[y : max(y + 2, int(bottom)), x : max(x + 2, int(right))].astype(np.float32)
     inner = (max(0, box[0] - x), max(0, box[1] - y), max(1, box[2] - x), max(1, box[3] - y))
-    ground = _ground(patch, inner, size)
+    (ink, outline), ground = colours, _ground(patch, inner, size)
     if re.fullmatch(ICON, word.text):
         alpha = _icon(patch, inner, ground)
     else:
-        ink = _ink(patch[inner[1] : inner[3], inner[0] : inner[2]].reshape(-1, 3), ink, ground)
-        alpha, solid = _coverage(patch, ink, ground, size)
-        alpha = _own(alpha, solid, inner, (own[0] - x, own[1] - x), base - y, size)
+        if outline is None:
+            ink = _ink(patch[inner[1] : inner[3], inner[0] : inner[2]].reshape(-1, 3), ink, ground)
+            alpha, solid = _coverage(patch, ink, ground, size)
+        else:
+            alpha = np.clip(1.15 - np.linalg.norm(patch - ink, axis=2) / np.linalg.norm(outline - ink) * 1.3, 0, 1)
+            alpha, solid = alpha.astype(np.float32), (alpha > SOLID).astype(np.uint8)
+        mine = _own(alpha, solid, inner, (own[0] - x, own[1] - x), base - y, size)
+        if _DOTTED.search(word.text):
+            # Accents and dots are often fainter than their letters.
+            top, bottom = (max(0, round(base - y - share * size)) for share in (_MIDDLES[0], 0.5))
+            above = np.s_[top:bottom, inner[0] : inner[2]]
+            mine[above] |= ((alpha > _FAINT) & nearest_to(mine, solid > 0, _STOP * size))[above]
+        alpha = alpha * nearest_to(mine, solid > 0, fringe(size))
     across, down, wide, high = cv2.boundingRect((alpha > SOLID).astype(np.uint8))
     found = (x + across, y + down, x + across + wide, y + down + high) if wide else box
     return InkedWord(word.text, word.sure, alpha, (x, y), ink, found)
@@ -182,7 +197,7 @@ def _coverage(patch: Array, ink: Array, ground: Array, size: float) -> tuple[Arr
 
 
 def _own(alpha: Array, solid: Array, box: Box, territory: tuple[float, float], base: float, size: float) -> Array:
-    """Without the marks of other words, other lines and the frame."""
+    """Its strokes, without the marks of other words, other lines and the frame."""
     labels, stats = components(solid)
     left, top, width, height = stats[:, :4].T
     x, y = left + width / 2, top + height / 2
@@ -194,10 +209,15 @@ def _own(alpha: Array, solid: Array, box: Box, territory: tuple[float, float], b
     is_lost = is_between & (y > base - size) & (y < base) & (height < 1.3 * size)
     has_neighbour = np.where(x < box[0], box[0] - territory[0], territory[1] - box[2]) > 1.5 * _OVERHANG * size
     is_kept = is_whole & is_level & is_between & (is_inside | is_a_stop | (is_lost & has_neighbour))
+    # A mark that is pale all over is a part of the ground, but for a small one among the letters.
+    strength = np.bincount(labels.ravel(), alpha.ravel(), len(stats)) / np.maximum(1, stats[:, 4])
+    is_kept &= (strength > _PALE) | ((np.maximum(width, height) < _STOP * size) & is_inside)
     is_kept &= (height < (_BAND[0] + 0.1) * size) & (~is_inside | (width < box[2] - box[0] + _STOP * size))
     # A letter that touches the frame or the next line is cut off at its word's box.
     core = labels[max(0, round(base - 0.7 * size)) : max(1, round(base - 0.1 * size)), box[0] : box[2]]
     is_joined = (np.bincount(core.ravel(), minlength=len(stats)) > size) & ~is_kept & (is_between | (width > size))
+    # A wide area of the ink's colour is no letter.
+    is_joined &= stats[:, 4] < _MOST_INK * (box[2] - box[0]) * size
     is_kept[0] = is_joined[0] = False
     mine = is_kept[labels]
     cut = np.s_[max(box[1], round(base - 1.25 * size)) : min(box[3], round(base + 0.35 * size)), box[0] : box[2]]
@@ -205,10 +225,7 @@ def _own(alpha: Array, solid: Array, box: Box, territory: tuple[float, float], b
         # A thin rule that runs into a heavy letter is not a part of it.
         hairline = int(cv2.distanceTransform(np.pad(joined, 1), cv2.DIST_L2, 3).max() * _HAIRLINE)
         mine[cut] |= morph(joined, cv2.MORPH_OPEN, hairline, hairline) > 0
-    # Accents and dots are often fainter than their letters.
-    above = np.s_[max(0, round(base - _MIDDLES[0] * size)) : max(0, round(base - size / 2)), box[0] : box[2]]
-    mine[above] |= ((alpha > _FAINT) & nearest_to(mine, solid > 0, _STOP * size))[above]
-    return np.asarray(alpha * nearest_to(mine, solid > 0, fringe(size)))
+    return np.asarray(mine)
 
 
 def nearest_to(mine: Array, solid: Array, reach: float) -> Array:

@@ -27,7 +27,7 @@ _SPECK = 0.08
 # Letters to one mark, and marks to one letter; and what each departure from one to one costs.
 _SHARES = ((1, 1), (1, 2), (1, 3), (1, 4), (2, 1), (3, 1))
 _DEPARTURE = 0.02
-_WORST_FIT = 0.12
+_WORST_FIT = 0.22
 _SAME_LETTERS = str.maketrans({"'": "’", "−": "-", "‑": "-", "\\": None})
 
 
@@ -212,13 +212,11 @@ def _tell_small_capitals(words: list[CutWord]) -> None:
 
 
 def _is_more_like(glyph: Glyph, letter: str) -> bool:
-    """Than it is like its own letter, with serifs or without."""
-    own, other = (
-        max(
-            float(glyph.thumbnail @ drawn.thumbnail)
-            for name in (PLAIN, SERIF)
-            if (drawn := faces()[name][0].glyph(each))
-        )
-        for each in (glyph.letter, letter)
-    )
-    return other > own
+    """Than it is like its own letter."""
+    return likeness(glyph, letter) > likeness(glyph, glyph.letter)
+
+
+def likeness(glyph: Glyph, letter: str) -> float:
+    """To that letter in ordinary type, from -1 to 1."""
+    fonts = (*faces()[PLAIN][:2], faces()[SERIF][0])
+    return max((float(glyph.thumbnail @ drawn.thumbnail) for font in fonts if (drawn := font.glyph(letter))), default=0)

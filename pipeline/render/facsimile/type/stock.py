@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from pipeline.model.document import Card, Sheet
 from pipeline.model.geometry import Array
 from pipeline.model.reading import Origin, PrintedText
 from pipeline.model.wording import NUMBER, TITLE
-from pipeline.render.facsimile.strokes import lifted, upright
-from pipeline.render.facsimile.type.cutting import CutWord, cut
+from pipeline.render.facsimile.strokes import upright
+from pipeline.render.facsimile.type.cutting import CutWord
+from pipeline.render.facsimile.type.lifting import lifted_and_cut
 from pipeline.render.facsimile.type.typecase import TypeCase
 from pipeline.render.facsimile.type.typeface import Font
 
@@ -46,12 +47,13 @@ class Stock:
     def case(self, kind: str, named: list[Font] | None = None) -> TypeCase:
         key = (kind, str(named[0].path) if named else "")
         if key not in self._cases:
-            self._cases[key] = TypeCase([self.words_of(*each) for each in self._donors(kind)], named)
+            texts = [self.words_of(*each) for each in self._donors(kind)]
+            self._cases[key] = TypeCase(texts, named, None if kind == BODY or named else partial(self.case, BODY))
         return self._cases[key]
 
     def words_of(self, origin: Origin, text: PrintedText) -> list[CutWord]:
         view = upright(self.picture_of(origin), text.lines, 2 * max(line.size for line in text.lines))
-        words = cut(lifted(view, text.lines))
+        words = lifted_and_cut(view, text.lines)[1]
         # A word that was mended since would lend a letter under another's name.
         shown = origin.shown.get(text.part, "").lower().replace("’", "'")
         return [word for word in words if word.word.text.lower().replace("’", "'").strip(".,:;-") in shown] or words

@@ -3,8 +3,9 @@
 import math
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -28,6 +29,9 @@ _WORTH_THICKENING, _OTHER_WEIGHT = 0.14, 0.5
 # Correlation with the font's letter, under which a cut is taken for a mistake.
 _LIKE_THE_FONT, _LIKE_THE_FONT_IF_PARTED = 0.45, 0.7
 _MOST_ENLARGED = 1.8
+# Between two kinds of text in one type: the correlation of their letters, and the difference of their widths.
+_SAME_TYPE, _SAME_WIDTH = 0.89, 0.09
+_FEW_LETTERS = 4
 _DIGITS_ARE_BOLDER = 1.04
 # As a share of its height in the font: a letter that is shorter has lost its accent, its dot or its tail.
 _WHOLE = 0.84
@@ -96,8 +100,9 @@ def _height_class(key: Key) -> str:
 
 
 class TypeCase:
-    def __init__(self, texts: list[list[CutWord]], named: list[Font] | None = None) -> None:
-        """With `named` fonts, the deck's letters only give their size."""
+    def __init__(self, texts: list[list[CutWord]], named: list[Font] | None = None, rules: "Callable[[], TypeCase] | None" = None) -> None:
+        """With `named` fonts, the deck's letters only give their size. `rules` lend letters, if in the same type."""
+        self._rules = rules
         self.words = [word for text in texts for word in text]
         self._named, self._samples = named, _samples(self.words)
         self._matches: dict[bool, _Match] = {}
@@ -125,7 +130,7 @@ class TypeCase:
             sizes[word.line] += [glyph.height / usual.height for glyph, usual in known[word]]
         usual_size = median([size for own in sizes.values() for size in own] or [1])
         for line, own in sizes.items():
-            size = median(own or [line.size])
+            size = median(own if len(own) > _FEW_LETTERS else [*own, line.size, *[line.size] * (len(own) > 1)])
             line.size = usual_size if abs(size / usual_size - 1) < _SAME_SIZE else size
         for word in text:
             size = word.line.size
@@ -144,11 +149,29 @@ class TypeCase:
         blur = median([sort.glyph.blur for word in (nearby or self.words)[:6] for sort in word.sorts] or [0])
         if printed := self._printed(key, style, own):
             return printed
+        if self._kin:
+            case, scale, weight = self._kin
+            return case.glyph(letter, replace(style, size=style.size * scale, weight=style.weight + weight), [])
         drawn = self._drawn(key, style, blur)
         bare = key._replace(letter=unicodedata.normalize("NFD", letter)[0])
         if drawn and bare != key and letter not in "çÇìíîï" and (under := self._printed(bare, style, own)):
             return _with_accent(under, drawn, self._drawn(bare, style, blur) or drawn)
         return drawn
+
+    @cached_property
+    def _kin(self) -> "tuple[TypeCase, float, float] | None":
+        """The case of the deck's rules if its type is this one, and this one's size and weight in its terms."""
+        if not self._rules:
+            return None
+        case = self._rules()
+        pairs = [(own, case._usual[key]) for key, own in self._usual.items() if key in case._usual and key.letter.isalnum()]
+        if len(pairs) < max(1, len(self._usual) / 2):
+            return None
+        likeness, scale, width, mass = np.median(
+            [(a.shape @ b.shape, a.height / b.height, a.width / b.width, a.mass / b.mass) for a, b in pairs], axis=0
+        )
+        is_alike = likeness > _SAME_TYPE and abs(width / scale - 1) < _SAME_WIDTH
+        return (case, scale, math.log(mass / scale**2)) if is_alike else None
 
     def _printed(self, key: Key, style: Style, own: Samples) -> Glyph | None:
         match = self._match(key.is_italic)

@@ -22,7 +22,7 @@ _NO_SUCH_LETTER = "\U0010fffd"
 # What a letter's proportions count for against its shape, and strokes that have to be thickened.
 _WIDTH_MATTERS, _HEIGHT_MATTERS, _SQUEEZE_MATTERS, _WEIGHT_MATTERS = 0.5, 0.8, 0.08, 0.03
 # Every face is tried on a few letters, and the best few on all.
-_FIRST_LETTERS, _FINALISTS = 9, 8
+_FIRST_LETTERS, _FINALISTS = 7, 7
 
 
 class _Files(msgspec.Struct):
@@ -123,11 +123,11 @@ def likest(letters: list[Glyph], is_italic: bool, among: list[Font] | None = Non
     fonts = [font for font in among or chain(*faces().values()) if is_italic or not font.is_italic]
     if not letters:
         return among[0] if among else faces()[PLAIN][0]
-    finalists = sorted(fonts, key=lambda font: _unlikeness(font, letters[:_FIRST_LETTERS], False))[:_FINALISTS]
-    return min(finalists, key=lambda font: _unlikeness(font, letters, True))
+    finalists = sorted(fonts, key=lambda font: _unlikeness(font, letters[:_FIRST_LETTERS]))[:_FINALISTS]
+    return min(finalists, key=lambda font: _unlikeness(font, letters))
 
 
-def _unlikeness(font: Font, letters: list[Glyph], at_their_weight: bool) -> float:
+def _unlikeness(font: Font, letters: list[Glyph]) -> float:
     """Shape, proportions and weight are measured apart: together they favour any bold face."""
     pairs = [(theirs, ours) for theirs in letters if (ours := font.glyph(theirs.letter))]
     if len(pairs) < len(letters):
@@ -137,10 +137,8 @@ def _unlikeness(font: Font, letters: list[Glyph], at_their_weight: bool) -> floa
     weight = mass - height - width
     shapes = []
     for theirs, ours in pairs:
-        if at_their_weight:
-            scale = theirs.height / ours.height
-            ours = ours.thickened(math.exp(weight))
-            ours = ours.scaled(scale, scale).softened(theirs.blur)
+        scale = theirs.height / ours.height
+        ours = ours.thickened(math.exp(weight)).scaled(scale, scale).softened(theirs.blur)
         shapes.append(1 - float(theirs.thumbnail @ ours.thumbnail))
     return float(
         np.mean(shapes)

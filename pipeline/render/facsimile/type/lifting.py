@@ -1,0 +1,56 @@
+"""Lifts a text and cuts it into letters. An outlined heading is tried in each of its colours."""
+
+import numpy as np
+from msgspec.structs import replace
+from PIL import Image
+
+from pipeline.model.geometry import View, bounds, hex_colour, mapped
+from pipeline.model.reading import PrintedLine
+from pipeline.render.facsimile.strokes import InkedLine, lifted
+from pipeline.render.facsimile.type.cutting import CutWord, cut, letters_of, likeness
+
+# Of its marks to its letters: what needs no other try, and what another must gain.
+_LIKE_LETTERS, _CLEARLY_BETTER = 0.66, 0.04
+_MOST_LINES_OF_A_HEADING, _COLOURS = 3, 5
+# In levels of 255: shades that are nearer are of one ink.
+_OTHER_COLOUR = 70
+
+
+def lifted_and_cut(view: View, printed: list[PrintedLine]) -> tuple[list[InkedLine], list[CutWord]]:
+    printed = [line for line in printed if line.words]
+    lines = lifted(view, printed)
+    words = cut(lines)
+    for index, line in enumerate(printed if len(printed) <= _MOST_LINES_OF_A_HEADING else []):
+        own = [word for word in words if word.line is lines[index]]
+        best = _legibility(own) + _CLEARLY_BETTER
+        for other in _in_other_colours(view, line) if best < _LIKE_LETTERS + _CLEARLY_BETTER else []:
+            if (legibility := _legibility(tried := cut(again := lifted(view, [other], is_outlined=True)))) > best:
+                words = [word for word in words if word.line is not lines[index]] + tried
+                best, lines[index] = legibility, again[0]
+    return lines, words
+
+
+def _legibility(words: list[CutWord]) -> float:
+    count = sum(letter.isalnum() for word in words for letter in letters_of(word.word.text))
+    scores = (
+        likeness(sort.glyph, sort.glyph.letter.upper() if word.is_small_capitals else sort.glyph.letter)
+        for word in words
+        for sort in word.sorts
+        if sort.glyph.letter.isalnum() and sort.glyph.height > word.line.size / 2
+    )
+    return sum(scores) / count if count else 1
+
+
+def _in_other_colours(view: View, line: PrintedLine) -> list[PrintedLine]:
+    """Each of its main colours as its ink, against the one that is most like it."""
+    left, top, right, bottom = bounds(mapped(np.array(line.polygon), view.step).clip(0, view.size))
+    if right <= left or bottom <= top:
+        return []
+    palette = Image.fromarray(view.image[top:bottom, left:right]).quantize(_COLOURS, kmeans=3).getpalette()
+    colours, others = np.reshape(palette or [], (-1, 3)), []
+    for ink in colours:
+        distances = np.linalg.norm(colours - ink, axis=1)
+        if (distances > _OTHER_COLOUR).any():
+            ground = colours[np.where(distances > _OTHER_COLOUR, distances, np.inf).argmin()]
+            others.append(replace(line, ink=hex_colour(ink), ground=hex_colour(ground)))
+    return others
