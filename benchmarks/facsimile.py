@@ -83,7 +83,9 @@ def _specimen(name: str, text: str, font: Font, em: float, ground: str, blur: fl
 
 def _scanned(picture: Array, blur: float, speckles: Array) -> Array:
     soft = Image.fromarray(picture.clip(0, 255).astype(np.uint8)).filter(ImageFilter.GaussianBlur(blur))
-    Image.fromarray((np.asarray(soft) + speckles).clip(0, 255).astype(np.uint8)).save(saved := io.BytesIO(), "jpeg", quality=88)
+    Image.fromarray((np.asarray(soft) + speckles).clip(0, 255).astype(np.uint8)).save(
+        saved := io.BytesIO(), "jpeg", quality=88
+    )
     return np.asarray(Image.open(saved))
 
 

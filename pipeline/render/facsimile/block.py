@@ -20,7 +20,7 @@ from pipeline.render.facsimile.type.lifting import lifted_and_cut
 from pipeline.render.facsimile.type.typecase import TypeCase
 
 # In heights of a capital.
-_USUAL_PITCH, _USUAL_SPACE = 1.7, 0.4
+USUAL_PITCH = 1.7
 # Lines that are further apart than the nearest two, by this much, are of two paragraphs.
 _PARAGRAPH_GAP = 1.15
 _TRACE = 0.12
@@ -63,18 +63,7 @@ class Block:
     def pitch(self) -> float | None:
         advances = [row.advance for row in self.rows.values() if row.advance > row.size]
         near = [advance for advance in advances if advance < _PARAGRAPH_GAP * min(advances)]
-        return median(near) if near and min(near) < 1.35 * _USUAL_PITCH * self.size else None
-
-    @cached_property
-    def space(self) -> float:
-        """Between two words, in heights of a capital. Justified lines stretch theirs, so it is one of the least."""
-        gaps = [
-            (self.span(other)[0] - self.span(one)[1]) / line.size
-            for line in self.lines
-            for one, other in pairwise(line.words)
-            if one.text[-1].isalpha() and other.text[0].isalpha()
-        ]
-        return float(np.clip(np.quantile(gaps, 0.4), _USUAL_SPACE / 2, 2 * _USUAL_SPACE)) if gaps else _USUAL_SPACE
+        return median(near) if near and min(near) < 1.35 * USUAL_PITCH * self.size else None
 
     @property
     def was(self) -> list[Box]:
@@ -144,7 +133,7 @@ def together(texts: list[PrintedText]) -> list[list[PrintedText]]:
     for text in sorted(texts, key=lambda text: box_of(text)[1]):
         (left, top, right, _), size = box_of(text), text.lines[0].size
         above = box_of(groups[-1][-1]) if groups else None
-        is_below = above and top - above[3] < 2 * _USUAL_PITCH * size and left < above[2] and above[0] < right
+        is_below = above and top - above[3] < 2 * USUAL_PITCH * size and left < above[2] and above[0] < right
         if is_below or (groups and any(other.part == text.part for other in groups[-1])):
             groups[-1].append(text)
         else:

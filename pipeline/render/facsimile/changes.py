@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from pipeline.text.markup import parse
+from pipeline.text.markup import parse, tied
 from pipeline.text.normalise import fold, visible
 
 # What comes before a word. One that is `tied` never starts a line.
@@ -46,7 +46,7 @@ class Piece:
 def tokens_of(text: str) -> list[Token]:
     tokens: list[Token] = []
     gap: Gap = "space"
-    for run in parse(re.sub(r"(?m)^- ", f"{BULLET}\u00a0", visible(text).replace("\u00ad", ""))):
+    for run in parse(re.sub(r"(?m)^- ", f"{BULLET}\u00a0", tied(visible(text)).replace("\u00ad", ""))):
         for piece in [f"[[{run.text}]]"] if run.icon else re.findall(r"\s+|\S+", run.text):
             if piece.isspace():
                 breaks = piece.count("\n")
@@ -100,7 +100,7 @@ def pieces_of(printed: list[str], shown: str, wanted: str, label: str = "") -> l
 def _new(tokens: list[Token], near: list[int], replaced: list[Token]) -> list[Piece]:
     """Word for word where their numbers are alike; else each takes after all the old ones."""
     shares = [near] * len(tokens)
-    if replaced and len(tokens) == len(near):
+    if replaced and len(tokens) == len(near) and all(any(map(str.isalnum, token.text)) for token in tokens):
         shares = [[rank] for rank in near]
     olds = replaced if len(replaced) == len(tokens) else [next(iter(replaced), None)] * len(tokens)
     return [Piece(token, None, share, old) for token, share, old in zip(tokens, shares, olds, strict=True)]

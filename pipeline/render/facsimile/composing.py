@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from functools import cached_property
+from itertools import accumulate, groupby
 from statistics import median
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ _BOLD, _SAME_WEIGHT = 0.38, 0.16
 _ITALIC = 0.2
 # More new words in a row than this are a new sentence, which does not take after the words that it replaces.
 _A_TERM = 3
-# In heights of a capital, between a word and a stop or an icon that touches it.
+# In heights of a capital, between a word and an icon that touches it.
 _TOUCHING = 0.09
 _TIGHT_SPACE = 0.75
 _PARAGRAPH_GAP = 1.35
@@ -82,24 +83,39 @@ class Composer:
         if pieces and not printed and change.label and not self.is_heading:
             pieces[:0] = [Piece(token._replace(bold=True)) for token in tokens_of(change.label)]
         corrected = corrected_words(texts, change.shown, change.label)
-        lengths = [len(run) for _, own in groupby(pieces, lambda p: p.kept is None) for run in [list(own)] for _ in run]
+        ranks = [rank for _, own in groupby(pieces, lambda piece: piece.kept is None) for rank in _ranks(list(own))]
         runs: list[tuple[str, list[Item], bool]] = []
         for index, piece in enumerate(pieces):
             before = pieces[index - 1].kept if index else -1
             follows = piece.kept is not None and before == piece.kept - 1
             if piece.kept is None:
-                rank = next((count for count, each in enumerate(pieces[:index][::-1]) if each.kept is not None), index)
-                item = self._new(piece, printed, rank, lengths[index], is_first=not index)
+                item = self._new(piece, printed, *ranks[index], is_first=not index)
             else:
                 item = self._kept(piece, printed, corrected[piece.kept])
+            for whole in item.rejoined or []:
+                whole.space = item.space
             is_forced = follows and index and self._starts_its_line(printed[piece.kept or 0], printed[before or 0])
             if not index or piece.token.gap in ("line", "paragraph") or is_forced:
                 runs.append((piece.token.gap if index else "paragraph", [], False))
-            if index and (space := self._printed_space(pieces[index - 1], piece, printed)) is not None:
-                item.space = space
+            if index:
+                space = self._printed_space(pieces[index - 1], piece, printed)
+                item.space = (
+                    self._space(pieces[index - 1].token, piece.token, item.home.size) if space is None else space
+                )
             runs[-1][1].append(item)
         is_changed = change.shown != change.wanted
         return [(gap, items, is_changed) for gap, items, _ in runs]
+
+    @cached_property
+    def _word_space(self) -> float:
+        return self.block.case.space(list(self.block.cuts.values()))
+
+    def _space(self, before: Token, token: Token, size: float) -> float:
+        one, other = before.text[-1], token.text[0]
+        has_an_icon = before.is_icon or token.is_icon
+        gap = _TOUCHING * size if has_an_icon else self.block.case.gap(one, other, Style(size, ()))
+        share = {"none": 0, "tied": _TIGHT_SPACE}.get(token.gap, _TIGHT_SPACE if has_an_icon else 1)
+        return max(gap, _TOUCHING * size / 2) + share * self._word_space * size
 
     def _printed_space(self, before: Piece, piece: Piece, printed: list[InkedWord]) -> float | None:
         """That between two words that were neighbours, or that each take the place of one."""
@@ -119,7 +135,11 @@ class Composer:
         block, line = self.block, self.block.line_of[before]
         needed = block.span(word)[1] - block.span(word)[0] + 2 * line.size
         has_room = block.rows[line].right - block.rows[line].left + needed < self.measure
-        return block.line_of[word] is not line and has_room and bool(_ENDS_A_LINE.search(before.text))
+        return (
+            block.line_of[word] is not line
+            and (has_room or word.text[0] in "—–")
+            and bool(_ENDS_A_LINE.search(before.text))
+        )
 
     def _kept(self, piece: Piece, printed: list[InkedWord], text: str) -> Item:
         block, rank = self.block, piece.kept or 0
@@ -133,8 +153,7 @@ class Composer:
         return item
 
     def _item(self, sprite: Sprite, line: InkedLine, token: Token, said: Said) -> Item:
-        share = {"none": _TOUCHING, "tied": _TIGHT_SPACE * self.block.space}.get(token.gap, self.block.space)
-        item = Item(sprite, self.block.rows[line], share * line.size, token.gap not in ("none", "tied"))
+        item = Item(sprite, self.block.rows[line], 0, token.gap not in ("none", "tied"))
         self.said[item] = said
         return item
 
@@ -194,11 +213,17 @@ class Composer:
             return text
         if style.is_small_capitals and text.isupper():
             later = [w for w in self.block.case.words if w.word is not w.line.words[0] and len(w.sorts) > _A_TERM]
-            has_initials = 2 * sum(word.sorts[0].glyph.letter.isupper() for word in later) > len(later)
+            has_initials = 3 * sum(word.sorts[0].glyph.letter.isupper() for word in later) > len(later)
             return text.capitalize() if is_first or (has_initials and len(text) > _A_TERM) else text.lower()
         letters = [c for each in self.block.cuts.values() for c in each.word.text if c.isalpha()]
         is_in_capitals = len(letters) > 2 and all(map(str.isupper, letters)) and not style.is_small_capitals
         return text.upper() if is_in_capitals else text
+
+
+def _ranks(run: list[Piece]) -> list[tuple[int, int]]:
+    """Each piece's rank, and their number. Pieces that no line may part are one."""
+    ranks = list(accumulate((piece.token.gap not in ("none", "tied") for piece in run[1:]), initial=0))
+    return [(rank, ranks[-1] + 1) for rank in ranks]
 
 
 def _most_ordinary(words: list[CutWord]) -> CutWord:

@@ -11,13 +11,12 @@ import numpy as np
 from pipeline.model.geometry import union
 from pipeline.model.naming import Alignment
 from pipeline.model.reading import Box, Origin, PrintedText
-from pipeline.render.facsimile.block import box_of
+from pipeline.render.facsimile.block import USUAL_PITCH, box_of
 from pipeline.render.facsimile.layout import Row
 
 # In heights of a capital: edges that are in line, and a difference of widths that can tell.
 _IN_LINE, _TELLING = 0.3, 0.8
 _WAYS: tuple[Alignment, ...] = ("left", "centre", "right")
-_USUAL_PITCH = 1.7
 
 
 @dataclass
@@ -82,7 +81,7 @@ class Habits:
             for _, text in self.peers
             for above, below in pairwise(text.lines)
         ]
-        return median([pitch for pitch in pitches if 1 < pitch < 1.5 * _USUAL_PITCH] or [_USUAL_PITCH])
+        return median([pitch for pitch in pitches if 1 < pitch < 1.5 * USUAL_PITCH] or [USUAL_PITCH])
 
     @property
     def indent(self) -> float:

@@ -12,13 +12,11 @@ from pipeline.render.facsimile.strokes import SOLID, InkedLine, grown
 # It is looked for on a picture in which a capital is this high.
 _SIZE = 28
 _NEAR, _FAR = (0.05, 0.12), (0.4, 0.55)
-_RADII, _SHIFTS, _BLURS = (0, 0.05, 0.1, 0.15, 0.22, 0.3, 0.42), (-0.12, -0.06, 0, 0.06, 0.12), (0.02, 0.07)
-# Anything wider is a banner, or a badge.
-_WIDEST, _WIDEST_ON_A_FIGURE = 0.3, 0.1
+_RADII, _SHIFTS, _BLURS = (0, 0.05, 0.1, 0.15, 0.22, 0.33), (-0.12, -0.06, 0, 0.06, 0.12), (0.02, 0.07)
 # In levels of 255: how far a halo's colour is from the ground's, and from any blend of ground and ink.
 _LEAST_CONTRAST = 42
-# The share of that colour's spread around the letters that a halo must account for.
-_LEAST_FIT = 0.4
+# Up to a radius, how much of that colour's spread a halo must account for. Anything wider is a banner or a badge.
+_IN_WORDS, _ON_A_FIGURE = ((0.15, 0.29), (0.22, 0.62)), ((0.1, 0.5),)
 
 
 @dataclass(frozen=True)
@@ -80,8 +78,8 @@ def halo_of(line: InkedLine, image: Array, all_ink: Array) -> Halo | None:
         for radius, x, y, blur in product(_RADII, _SHIFTS, _SHIFTS, _BLURS)
     ]
     fit, best = max(((_fit(halo.behind(alpha)[is_ground], likeness), halo) for halo in halos), key=lambda e: e[0])
-    widest = _WIDEST if sum(len(word.text) for word in words) > 2 else _WIDEST_ON_A_FIGURE
-    return best.scaled(1 / scale) if fit > _LEAST_FIT and best.radius <= widest * size else None
+    bounds = _IN_WORDS if sum(len(word.text) for word in words) > 2 else _ON_A_FIGURE
+    return best.scaled(1 / scale) if any(best.radius <= most * size and fit > least for most, least in bounds) else None
 
 
 def _off_the_blend(colours: Array, ground: Array, ink: Array) -> Array:

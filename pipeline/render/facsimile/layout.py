@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cached_property
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ _UNNOTICED = 0.25
 _TIGHTEST_SPACE, _TIGHTEST_LEADING, _NARROWEST = 0.7, 0.93, 0.86
 # A line that is left shorter by this share of the measure takes words from the next.
 _GAPING = 0.22
+# Of the longest: a line that is squeezed into less is a stub.
+_NARROWEST_LINE = 0.55
 _SHRINKING = 0.965
 _MOST_LINES_MOVED = 7
 
@@ -99,6 +102,10 @@ class Layout:
             lines.append(line)
         return lines
 
+    @cached_property
+    def _widest(self) -> float:
+        return max(row.right - row.left for passage in self.passages for row in passage.rows)
+
     def _squeezes(self) -> Iterator[tuple[float, float]]:
         for scale in self._scales():
             yield from ((scale * narrowing, scale) for narrowing in (1, (1 + _NARROWEST) / 2, _NARROWEST))
@@ -160,7 +167,9 @@ class Layout:
                 if not is_in_step:
                     rest = [each for item in rest for each in ([item] if item.rejoined is None else item.rejoined)]
                     own = _filled(rest, min(room, measure) / scale)
-                if not own:
+                if not own or (
+                    len(own) < len(rest) and not is_in_step and room < _NARROWEST_LINE * scale * self._widest
+                ):
                     return None
                 rest, count = rest[len(own) :], count + 1
                 width = min(_width(own) * scale, room, max(measure, row.right - row.left) * (1.03 if is_in_step else 1))
@@ -195,6 +204,20 @@ class Layout:
     def _start(self, left: float, right: float, width: float) -> float:
         share = {"centre": 0.5, "right": 1}.get(self.setting.align, 0)
         return left + share * (right - left - width)
+
+
+def between_rules(passages: list[Passage], room: Room) -> list[tuple[list[Passage], Room]]:
+    """Passages that a rule or an ornament parts, each with the room on its own side."""
+    groups, cuts = [[passages[0]]], [0.0]
+    for before, passage in pairwise(passages):
+        above, below = before.rows[-1], passage.rows[0]
+        top, bottom = above.baseline(above.centre), below.baseline(below.centre) - below.size
+        x = (max(above.left, below.left) + min(above.right, below.right)) / 2
+        if top < bottom and (free := room.above_and_below(top, top, x)[1]) < bottom - top - 1 / room.scale:
+            groups.append([])
+            cuts.append(top + free)
+        groups[-1].append(passage)
+    return [(group, room.between(*ends)) for group, ends in zip(groups, pairwise([*cuts, np.inf]), strict=True)]
 
 
 class _Start(NamedTuple):

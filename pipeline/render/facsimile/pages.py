@@ -93,7 +93,11 @@ class Page:
         name = self._named(self.pages.drawing(drawing.pdf, content))
         middles = corners((rim + radius, rim + radius, width - rim - radius, height - rim - radius))
         arcs = (np.radians(np.linspace(180, 270, 10 if radius else 1) + 90 * turn) for turn in range(4))
-        points = [f"{x + radius * np.cos(a):.2f} {y + radius * np.sin(a):.2f}" for (x, y), arc in zip(middles, arcs, strict=True) for a in arc]
+        points = [
+            f"{x + radius * np.cos(a):.2f} {y + radius * np.sin(a):.2f}"
+            for (x, y), arc in zip(middles, arcs, strict=True)
+            for a in arc
+        ]
         clip = f"{points[0]} m {' l '.join(points[1:])} l h W"
         self._draw(self.to_page, f"{clip} 1 g f 0 g {_matrix(to_crop / to_crop[2, 2])} cm {name} Do")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from pipeline.model.geometry import Array, View, bounds, corners, mapped
+from pipeline.model.geometry import Array, View, bounds, corners, mapped, union
 from pipeline.model.reading import Box, PrintedText
 from pipeline.render.facsimile.block import Block
 from pipeline.render.facsimile.composing import Composer
@@ -29,11 +29,11 @@ class PlacedWord(NamedTuple):
 
 
 class Check(NamedTuple):
-    """A picture of a line, the new words that must be read in it, and the old ones that must not."""
+    """A picture of a line, and the new words that must be read in it, or the erased ones that must not."""
 
     picture: Array
-    new: list[str]
-    gone: list[str]
+    words: list[str]
+    is_erased: bool = False
 
 
 @dataclass
@@ -74,11 +74,14 @@ def painted(picture: Array, view: View, block: Block, composer: Composer, lines:
         result.outlines.append(mapped(outline, back))
         result.words += [_placed(said[item].text, item, put, back) for item, put in line if said[item].text]
         if new := [said[item].text for item, _ in line if not said[item].word and not said[item].is_icon]:
-            own = " ".join(said[item].text for item, _ in line).lower()
-            old = [word.text for word in gone if word.text.lower().strip(".,;:") not in own]
-            result.checks.append(Check(View.of(canvas).flattened(outline).image, new, old))
+            result.checks.append(Check(View.of(canvas).flattened(outline).image, new))
         touched += [outline] if any(item not in staying for item, _ in line) else []
-    result.checks += [Check(canvas[word.window].copy(), [], [word.text]) for word in gone if not result.checks]
+    for printed in block.lines:
+        if own := [word for word in printed.words if word in gone]:
+            left, top, right, bottom = union(word.box for word in own)
+            margin = round(_BESIDE * printed.size)
+            blank = block.ground[max(0, top - margin) : bottom + margin, max(0, left - margin) : right + margin]
+            result.checks += [Check(blank.copy(), [word.text for word in own], is_erased=True)] if blank.size else []
     result.touched = bounds(mapped(np.vstack(touched or [corners(block.lines[0].box)]), back))
     _put_back(picture, canvas, is_changed, back)
     return result

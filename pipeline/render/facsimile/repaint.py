@@ -17,7 +17,7 @@ from pipeline.render.facsimile.changes import differs
 from pipeline.render.facsimile.composing import Change, Composer
 from pipeline.render.facsimile.habits import Habits
 from pipeline.render.facsimile.icons import Icons
-from pipeline.render.facsimile.layout import Layout, Line, Passage, Setting
+from pipeline.render.facsimile.layout import Layout, Line, Passage, Setting, between_rules
 from pipeline.render.facsimile.painting import Painted, painted
 from pipeline.render.facsimile.room import Room, Surroundings, boxed, room_in
 from pipeline.render.facsimile.strokes import upright
@@ -30,6 +30,7 @@ _LEAST_CAPITAL, _EDGE = 1.3, 1.5
 _ALWAYS_SHRINKS, _LEAST_HEADING = 0.9, 0.5
 # In heights of a capital: how far around a text room is looked for, and the air between a text and its frame.
 _REACH, _PADDING, _HEADING_PADDING = 22, 0.4, 0.08
+_FIGURE = 0.6
 
 
 class NoRoomError(Exception):
@@ -128,19 +129,23 @@ class Repainter:
         setting = self._setting(group, block, room, area, is_boxed=bool(box))
         composer = Composer(block, is_heading, self.icons, setting.pitch, setting.measure, bool(group.lender))
         passages = composer.passages(group.changes)
-        laid: list[Line] | None = []
-        if passages:
-            rows = list(block.rows.values())
-            top, bottom = (row.baseline(row.centre) for row in (rows[0], rows[0 if group.lender else -1]))
-            if box:
-                inside = bounds(mapped(corners(box), view.step))
-                top, bottom = _into(passages, inside, is_heading or bool(group.cell))
-                setting = setting._replace(anchor=0.5 if is_heading or group.cell else 0, measure=np.inf, indent=0)
-            layout = Layout(passages, setting, room, top, bottom - top)
-            laid = (layout.heading() if is_heading else None) or layout.flowed()
-        if laid is None:
-            names = ", ".join(f'"{each.part}"' for each in group.changes if differs(each.shown, each.wanted))
-            raise NoRoomError(f"{names} is too long for its place, even in small type")
+        if box and passages:
+            is_centred = is_heading or bool(group.cell)
+            _into(passages, bounds(mapped(corners(box), view.step)), is_centred)
+            setting = setting._replace(anchor=0.5 if is_centred else 0, measure=np.inf, indent=0)
+        laid: list[Line] = []
+        sections = [(passages, room)] if box or is_heading or not passages else between_rules(passages, room)
+        for index, (own, own_room) in enumerate(sections if passages else []):
+            # Lines that were struck out whole leave their room to the others.
+            rows, old = [row for passage in own for row in passage.rows], list(block.rows.values())
+            first = rows[0] if box or index or group.lender else old[0]
+            last = rows[-1] if box or index < len(sections) - 1 or group.lender else old[-1]
+            top, bottom = first.baseline(first.centre), last.baseline(last.centre)
+            layout = Layout(own, setting, own_room, top, bottom - top)
+            if not (found := (layout.heading() if is_heading else None) or layout.flowed()):
+                names = ", ".join(f'"{each.part}"' for each in group.changes if differs(each.shown, each.wanted))
+                raise NoRoomError(f"{names} is too long for its place, even in small type")
+            laid += found
         return painted(picture, view, block, composer, laid)
 
     def _room(self, group: _Group, block: Block, view: View, ground: Array, box: Box | None) -> Room:
@@ -162,14 +167,17 @@ class Repainter:
         padding = block.size * (_PADDING if group.kind == BODY and not group.cell else _HEADING_PADDING)
         elsewhere = [corners(box_of(text)) for _, text in self.stock.texts(group.kind) if not text.cell]
         taken, elsewhere = ([mapped(outline, view.step) for outline in each] for each in (taken, elsewhere))
-        was = block.was
+        was, zone = block.was, []
         if group.kind != BODY and len(block.lines) == 1:
             # A heading may be as long as those of the cards that have it in the same place.
-            _, top, _, bottom = was[0]
+            left, top, right, bottom = was[0]
+            # A 1 leaves room for any other figure.
+            spare = max(0, round(_FIGURE * block.size * len(block.lines[0].words[0].text) - right + left) // 2)
+            was[0] = (left - spare, top, right + spare, bottom) if block.lines[0].words[0].text.isdecimal() else was[0]
             boxes = (box for box in map(bounds, elsewhere) if box[3] - box[1] < 2 * block.size)
             alike = [box for box in boxes if np.abs(np.subtract(centre(box), centre(was[0]))).max() < block.size / 2]
-            was += [(box[0], top, box[2], bottom) for box in alike]
-        return room_in(ground, block.size, was, Surroundings(mapped(limit, view.step), taken, elsewhere), padding)
+            zone = [(box[0], top, box[2], bottom) for box in alike]
+        return room_in(ground, block.size, was, Surroundings(mapped(limit, view.step), taken, elsewhere, zone), padding)
 
     def _setting(self, group: _Group, block: Block, room: Room, area: Area, is_boxed: bool) -> Setting:
         peers = self.stock.texts(group.kind)
@@ -194,8 +202,8 @@ def _is_in_column(text: PrintedText, group: _Group) -> bool:
     return abs(text.cell[0] - group.cell[0]) + abs(text.cell[2] - group.cell[2]) < text.lines[0].size
 
 
-def _into(passages: list[Passage], box: Box, is_centred: bool) -> tuple[float, float]:
-    """Moves the passages' rows into a box. Gives their first baseline and their last."""
+def _into(passages: list[Passage], box: Box, is_centred: bool) -> None:
+    """Moves the passages' rows into a box."""
     rows = [row for passage in passages for row in passage.rows]
     height = sum(row.advance for row in rows[1:])
     top = (box[1] + box[3] - height + rows[0].size) / 2 if is_centred else box[1] + 1.1 * rows[0].size
@@ -207,4 +215,3 @@ def _into(passages: list[Passage], box: Box, is_centred: bool) -> tuple[float, f
         passage.rows, passage.is_changed = [moved[row] for row in passage.rows], True
         for item in passage.items:
             item.home = moved.get(item.home, passage.rows[0])
-    return top, top + height

@@ -95,7 +95,9 @@ class Reprinter:
             picture = self._with_picture(picture, owner, plan.picture, outlines, outcome)
         page = pages.add(Size(*np.add(plan.trim, 2 * plan.bleed).tolist()), to_page)
         if origin.drawing and self.assets.pictures.find(origin.drawing.pdf):
-            cleaned, radius = (without_surroundings(scan, scale, False), corner_radius(scan, scale)) if plan.bleed else (None, 0)
+            cleaned, radius = (
+                (without_surroundings(scan, scale, False), corner_radius(scan, scale)) if plan.bleed else (None, 0)
+            )
             page.drawing(origin.drawing, self.assets.path(origin.drawing.pdf).read_bytes(), scan, cleaned, radius)
             if picture is not scan and (is_changed := (picture != scan).any(axis=2)).any():
                 layers, to_scan = _patch(picture, grown(is_changed, _PATCH_MARGIN))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from pipeline.model.geometry import Array, components
+from pipeline.model.geometry import Array, components, corners
 from pipeline.model.reading import Box
 from pipeline.render.facsimile.strokes import grown
 
@@ -35,6 +35,10 @@ class Room:
         left, right = min(spans, key=lambda span: max(span[0] - x, x - span[1]), default=(x, x))
         return left, right
 
+    def between(self, top: float, bottom: float) -> "Room":
+        rows = np.arange(len(self.free))[:, None] / self.scale
+        return Room(self.free & (rows >= top) & (rows <= bottom), self.scale)
+
     def above_and_below(self, top: float, bottom: float, x: float) -> tuple[float, float]:
         """How far the room goes on, over and under a text."""
         column = self.free[:, min(round(x * self.scale), self.free.shape[1] - 1)]
@@ -55,11 +59,13 @@ class Surroundings(NamedTuple):
     limit: Array
     taken: list[Array]
     elsewhere: list[Array]
+    # Boxes that are a part of its own zone, though it leaves them empty.
+    zone: list[Box]
 
 
 def room_in(ground: Array, size: float, own: list[Box], around: Surroundings, padding: float) -> Room:
     """`own` is where the text was."""
-    limit, taken, elsewhere = around
+    limit, taken, elsewhere, zone = around
     scale = min(1, _SIZE / size)
     small = cv2.resize(ground, None, None, scale, scale, cv2.INTER_AREA)
     small = cv2.GaussianBlur(small.astype(np.float32), (0, 0), 0.8)
@@ -69,13 +75,19 @@ def room_in(ground: Array, size: float, own: list[Box], around: Surroundings, pa
     if not was.any():
         return Room(was, scale)
     steps = cv2.magnitude(*(cv2.Sobel(small, -1, x, 1 - x, scale=1 / 4) for x in (0, 1))).max(axis=2)
-    is_edge = steps > np.clip(_OVER_THE_USUAL * np.quantile(steps[was], 0.95), _FAINTEST_EDGE, _SUREST_EDGE)
-    is_edge &= (steps > _SUREST_EDGE) | ~_drawn(was.shape, elsewhere, scale)
+    usual = _OVER_THE_USUAL * float(np.quantile(steps[was], 0.95))
+    is_edge = steps > np.clip(usual, _FAINTEST_EDGE, _SUREST_EDGE)
     nearest = cv2.distanceTransformWithLabels((~was).astype(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)[
         1
     ]
-    has_drifted = abs(small - cv2.blur(small, (5, 5))[was][nearest - 1]).max(axis=2) > _MOST_DRIFT
-    is_blocked = is_edge | has_drifted | _drawn(was.shape, taken, scale) | ~_drawn(was.shape, [limit], scale)
+    calm = cv2.blur(small, (5, 5))
+    drift = abs(calm - calm[was][nearest.astype(int) - 1]).max(axis=2)
+    # Veins and faint art are no obstacle between the text's own lines, nor where other cards print theirs.
+    is_among = _drawn(was.shape, [cv2.convexHull(cv2.findNonZero(was.astype(np.uint8)))], 1)
+    is_among |= _drawn(was.shape, list(map(corners, zone)), scale)
+    is_edge &= ~(_drawn(was.shape, elsewhere, scale) & (drift < _MOST_DRIFT / 3) & (steps < _SUREST_EDGE))
+    is_blocked = np.where(is_among, steps > max(usual, 2 * _SUREST_EDGE), is_edge | (drift > _MOST_DRIFT))
+    is_blocked |= grown(_drawn(was.shape, taken, scale), padding * scale) | ~_drawn(was.shape, [limit], scale)
     # A speck of dust is in nobody's way.
     labels, stats = components((is_blocked & ~was).astype(np.uint8))
     is_blocked = (labels > 0) & (stats[:, 2:4].max(axis=1) > size * scale / 2)[labels]

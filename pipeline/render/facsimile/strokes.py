@@ -100,7 +100,9 @@ def lifted(view: View, lines: list[PrintedLine], is_outlined: bool = False) -> l
     """With `is_outlined`, each line's ink and ground are taken as they are given."""
     usual = float(np.median([line.size for line in lines] or [0]))
     sizes = [usual if abs(line.size / usual - 1) < _SAME_SIZE and len(lines) > 2 else line.size for line in lines]
-    return [_lifted(view, line, max(4, size), is_outlined) for line, size in zip(lines, sizes, strict=True) if line.words]
+    return [
+        _lifted(view, line, max(4, size), is_outlined) for line, size in zip(lines, sizes, strict=True) if line.words
+    ]
 
 
 def _lifted(view: View, printed: PrintedLine, size: float, is_outlined: bool) -> InkedLine:
@@ -131,7 +133,12 @@ def _apart_from_its_emblem(word: InkedWord, size: float) -> list[InkedWord]:
 
 
 def _word(
-    image: Array, word: PrintedWord, box: Box, own: tuple[float, float], line: InkedLine, colours: tuple[Array, Array | None]
+    image: Array,
+    word: PrintedWord,
+    box: Box,
+    own: tuple[float, float],
+    line: InkedLine,
+    colours: tuple[Array, Array | None],
 ) -> InkedWord:
     base, size = line.baseline((box[0] + box[2]) / 2), line.size
     left, right = min(own[0], box[0]) - size / 2, max(own[1], box[2]) + size / 2

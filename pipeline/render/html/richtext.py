@@ -6,13 +6,11 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from pipeline.text.markup import parse
+from pipeline.text.markup import parse, tied
 from pipeline.text.normalise import visible
 
 # ABC-3, ABC +3, 4+, 2D6: never broken across lines.
 _MODIFIER = r"(?:\b[A-Z]{2,4} ?|(?<![\w+-]))[+−–-]\d+(?:[dD]\d+)?\b|\b\d+\+(?!\w)|\b\d*[dD]\d+(?:[+−-]\d+)?\b"
-# A number stays with its unit or its icon, and an equals sign with what it defines.
-_TIED = re.compile(r"(?<=\d) (?=(?:[cmk]?m|po|pts?|[A-Z]{2})\b)|(?<=\w) (?== )|(?<=\d) (?=\[\[)")
 # Few fonts have these; their plain cousins look the same at card size.
 _PLAINER = str.maketrans({"\u202f": "\u00a0", "\u2009": " ", "\u2010": "-", "\u2011": "-"})
 
@@ -30,7 +28,7 @@ class RichText:
 
     def inline(self, text: str) -> Markup:
         html = Markup()
-        for run in parse(_TIED.sub("\u00a0", visible(text).translate(_PLAINER))):
+        for run in parse(tied(visible(text).translate(_PLAINER))):
             piece = self._icon(run.text) if run.icon else self._marked(run.text)
             piece = Markup("<em>{}</em>").format(piece) if run.italic else piece
             html += Markup("<strong>{}</strong>").format(piece) if run.bold else piece

@@ -20,8 +20,7 @@ _LEAST_SLANT = 0.1
 _CLEARLY_SLANTED = 1.12
 _STEMS = re.compile("[bdfhiklmnpqrtuBDEFHIKLMNPRTU1]")
 _SITTING = re.compile("[abcdehiklmnorstuvwxzA-IK-PR-Z0126éèêàâ]")
-_FLAT_TOPPED = re.compile("[A-Z]")
-_SMALL_CAPITAL = 0.88
+_SMALL_CAPITAL, _UNDER_ITS_ACCENT = 0.88, 0.79
 _UNLIKE_THEIR_CAPITALS = "abdeghnqrt"
 _SPECK = 0.08
 # Letters to one mark, and marks to one letter; and what each departure from one to one costs.
@@ -65,8 +64,7 @@ def cut(lines: list[InkedLine]) -> list[CutWord]:
         slants = _slants(own, line)
         words += [CutWord(word, line, s, _sorts(word, line, s)) for word, s in zip(own, slants, strict=True)]
     _level(lines, words)
-    for line in lines:
-        _tell_small_capitals([word for word in words if word.line is line])
+    _tell_small_capitals([[word for word in words if word.line is line] for line in lines])
     return words
 
 
@@ -194,21 +192,42 @@ def _level(lines: list[InkedLine], words: list[CutWord]) -> None:
             sort.glyph.baseline += word.line.baseline(sort.left) - was[word]
 
 
-def _tell_small_capitals(words: list[CutWord]) -> None:
+def _tell_small_capitals(lines: list[list[CutWord]]) -> None:
     """Readers give them as capitals, or as small letters. From here on they are small letters."""
-    glyphs = [sort.glyph for word in words for sort in word.sorts if sort.glyph.letter.isalpha()]
-    tops = [glyph.baseline - glyph.down[0] for glyph in glyphs if _FLAT_TOPPED.match(glyph.letter)]
-    if not all(glyph.letter.isupper() for glyph in glyphs):
-        votes = [_is_more_like(g, g.letter.upper()) for g in glyphs if g.letter in _UNLIKE_THEIR_CAPITALS]
-        for word in words:
-            word.is_small_capitals = len(votes) > 2 and sum(votes) > 0.7 * len(votes)
-    elif len(tops) > 2 and np.median(tops[1:]) < _SMALL_CAPITAL * tops[0]:
-        for word in words:
-            word.is_small_capitals = True
-            for index, glyph in enumerate(sort.glyph for sort in word.sorts):
-                is_tall = glyph.baseline - glyph.down[0] > (tops[0] + np.median(tops[1:])) / 2
-                is_initial = not index or not word.sorts[index - 1].glyph.letter.isalpha()
-                glyph.letter = glyph.letter if is_tall and is_initial else glyph.letter.lower()
+    heights: tuple[float, float] | None = None
+    for words in lines:
+        glyphs = [sort.glyph for word in words for sort in word.sorts if sort.glyph.letter.isalpha()]
+        if not all(glyph.letter.isupper() for glyph in glyphs):
+            votes = [_is_more_like(g, g.letter.upper()) for g in glyphs if g.letter in _UNLIKE_THEIR_CAPITALS]
+            for word in words:
+                word.is_small_capitals = len(votes) > 2 and sum(votes) > 0.7 * len(votes)
+        elif len(tops := list(map(_top, glyphs))) > 1:
+            small = float(np.median(tops[1:]))
+            # A later line may have no tall capital at all.
+            is_like_the_last = heights and abs(small / heights[1] - 1) < 1 - _SMALL_CAPITAL
+            if (
+                heights := (tops[0], small)
+                if small < _SMALL_CAPITAL * tops[0]
+                else heights
+                if is_like_the_last
+                else None
+            ):
+                _in_small_capitals(words, *heights)
+
+
+def _top(glyph: Glyph) -> float:
+    """Over the baseline, less any accent."""
+    return (glyph.baseline - glyph.down[0]) * (
+        1 if glyph.letter.isascii() or glyph.letter in "ÇŒÆ" else _UNDER_ITS_ACCENT
+    )
+
+
+def _in_small_capitals(words: list[CutWord], tall: float, small: float) -> None:
+    for word in words:
+        word.is_small_capitals, word.line.size = True, tall
+        for index, glyph in enumerate(sort.glyph for sort in word.sorts):
+            is_initial = not index or not word.sorts[index - 1].glyph.letter.isalpha()
+            glyph.letter = glyph.letter if is_initial and _top(glyph) > (tall + small) / 2 else glyph.letter.lower()
 
 
 def _is_more_like(glyph: Glyph, letter: str) -> bool:

@@ -1,17 +1,22 @@
 """Lifts a text and cuts it into letters. An outlined heading is tried in each of its colours."""
 
+import dataclasses
+
 import numpy as np
 from msgspec.structs import replace
 from PIL import Image
 
-from pipeline.model.geometry import View, bounds, hex_colour, mapped
+from pipeline.model.geometry import View, bounds, hex_colour, mapped, runs
 from pipeline.model.reading import PrintedLine
-from pipeline.render.facsimile.strokes import InkedLine, lifted
+from pipeline.render.facsimile.strokes import SOLID, InkedLine, InkedWord, lifted
 from pipeline.render.facsimile.type.cutting import CutWord, cut, letters_of, likeness
+from pipeline.render.facsimile.type.glyph import Glyph
 
-# Of its marks to its letters: what needs no other try, and what another must gain.
-_LIKE_LETTERS, _CLEARLY_BETTER = 0.66, 0.04
+# Of its marks to its letters: what needs no other try, and what another must reach and gain.
+_LIKE_LETTERS, _BARELY_LETTERS, _CLEARLY_BETTER = 0.66, 0.42, 0.04
 _MOST_LINES_OF_A_HEADING, _COLOURS = 3, 5
+# In heights of a capital.
+_WIDEST_LETTER = 1.15
 # In levels of 255: shades that are nearer are of one ink.
 _OTHER_COLOUR = 70
 
@@ -19,15 +24,34 @@ _OTHER_COLOUR = 70
 def lifted_and_cut(view: View, printed: list[PrintedLine]) -> tuple[list[InkedLine], list[CutWord]]:
     printed = [line for line in printed if line.words]
     lines = lifted(view, printed)
+    for line in (line for line in lines if len(line.words) == 1):
+        line.words = [_without_symbols(line.words[0], line)]
     words = cut(lines)
     for index, line in enumerate(printed if len(printed) <= _MOST_LINES_OF_A_HEADING else []):
         own = [word for word in words if word.line is lines[index]]
-        best = _legibility(own) + _CLEARLY_BETTER
+        best = max(_legibility(own) + _CLEARLY_BETTER, _BARELY_LETTERS)
         for other in _in_other_colours(view, line) if best < _LIKE_LETTERS + _CLEARLY_BETTER else []:
             if (legibility := _legibility(tried := cut(again := lifted(view, [other], is_outlined=True)))) > best:
                 words = [word for word in words if word.line is not lines[index]] + tried
                 best, lines[index] = legibility, again[0]
     return lines, words
+
+
+def _without_symbols(word: InkedWord, line: InkedLine) -> InkedWord:
+    """A lone figure's box may take in the symbol beside it, which must not be erased with it."""
+    text, (left, top, right, bottom) = letters_of(word.text), word.box
+    marks = runs((word.alpha > SOLID).any(axis=0))
+    if word.is_icon or len(marks) <= len(text) or right - left < _WIDEST_LETTER * len(text) * line.size:
+        return word
+
+    def fit(first: int) -> float:
+        pieces = (word.alpha[:, start:end] for start, end in marks[first:])
+        return sum(likeness(Glyph(letter, piece, 0), letter) for letter, piece in zip(text, pieces, strict=False))
+
+    first = max(range(len(marks) - len(text) + 1), key=fit)
+    start, end = marks[first][0], marks[first + len(text) - 1][1]
+    alpha = word.alpha * (abs(np.arange(word.alpha.shape[1]) - (start + end - 1) / 2) < (end - start) / 2 + 2)
+    return dataclasses.replace(word, alpha=alpha, box=(word.at[0] + start, top, word.at[0] + end, bottom))
 
 
 def _legibility(words: list[CutWord]) -> float:

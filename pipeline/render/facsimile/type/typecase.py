@@ -32,6 +32,7 @@ _MOST_ENLARGED = 1.8
 # Between two kinds of text in one type: the correlation of their letters, and the difference of their widths.
 _SAME_TYPE, _SAME_WIDTH = 0.89, 0.09
 _FEW_LETTERS = 4
+_USUAL_SPACE = 0.36
 _DIGITS_ARE_BOLDER = 1.04
 # As a share of its height in the font: a letter that is shorter has lost its accent, its dot or its tail.
 _WHOLE = 0.84
@@ -100,7 +101,9 @@ def _height_class(key: Key) -> str:
 
 
 class TypeCase:
-    def __init__(self, texts: list[list[CutWord]], named: list[Font] | None = None, rules: "Callable[[], TypeCase] | None" = None) -> None:
+    def __init__(
+        self, texts: list[list[CutWord]], named: list[Font] | None = None, rules: "Callable[[], TypeCase] | None" = None
+    ) -> None:
         """With `named` fonts, the deck's letters only give their size. `rules` lend letters, if in the same type."""
         self._rules = rules
         self.words = [word for text in texts for word in text]
@@ -164,7 +167,9 @@ class TypeCase:
         if not self._rules:
             return None
         case = self._rules()
-        pairs = [(own, case._usual[key]) for key, own in self._usual.items() if key in case._usual and key.letter.isalnum()]
+        pairs = [
+            (own, case._usual[key]) for key, own in self._usual.items() if key in case._usual and key.letter.isalnum()
+        ]
         if len(pairs) < max(1, len(self._usual) / 2):
             return None
         likeness, scale, width, mass = np.median(
@@ -267,6 +272,22 @@ class TypeCase:
         learned = self._bearings[is_italic]
         mending = learned.get(("", 0), 0) + learned.get((one, 1), 0) + learned.get((other, 0), 0)
         return style.size * (self._font_gap(one, other, style) + mending)
+
+    def space(self, words: list[CutWord]) -> float:
+        """What a space adds to the gap between two letters, in heights of a capital: in these words, or in the deck."""
+        for own in (words, self.words):
+            by_line: dict[InkedLine, list[float]] = defaultdict(list)
+            for one, other in pairwise(own):
+                is_next = one.line is other.line and other.word is one.line.words[one.line.words.index(one.word) + 1]
+                if is_next and one.sorts and other.sorts and (one.word.text[-1] + other.word.text[0]).isalpha():
+                    (a, b), size = (one.sorts[-1], other.sorts[0]), one.line.size
+                    gap = b.left - a.left - a.glyph.width - self.gap(a.glyph.letter, b.glyph.letter, Style.of(one))
+                    by_line[one.line].append(gap / size)
+            if by_line:
+                # Justified lines stretch theirs.
+                least = np.quantile([median(gaps) for gaps in by_line.values()], 0.35)
+                return float(np.clip(least, 0.6 * _USUAL_SPACE, 2 * _USUAL_SPACE))
+        return _USUAL_SPACE
 
     def looseness(self, words: list[CutWord]) -> float:
         """How much wider these words are spaced than the deck's others, in heights of a capital."""
