@@ -8,7 +8,6 @@ from typing import NamedTuple
 import msgspec
 
 from pipeline.errors import RetirageError, did_you_mean
-from pipeline.storage.tomlfile import load_toml
 
 _SIZE = re.compile(r"(\d+(?:[.,]\d+)?)\s*[x×*]\s*(\d+(?:[.,]\d+)?)\s*(mm|cm|in)?")
 _MILLIMETRES = {None: 1, "mm": 1, "cm": 10, "in": 25.4}
@@ -39,7 +38,7 @@ class Formats(msgspec.Struct):
 
 @cache
 def formats() -> Formats:
-    return load_toml(Path(__file__).with_suffix(".toml"), Formats)
+    return msgspec.toml.decode(Path(__file__).with_suffix(".toml").read_bytes(), type=Formats)
 
 
 def card_size(name: str | None) -> Size:

@@ -13,7 +13,6 @@ from pipeline.errors import RetirageError, did_you_mean
 from pipeline.model.corrections import Accept, CardEntry, EditCell, Entry, Fix, Move
 from pipeline.model.document import Card, Deck, Document, Sheet
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.model.geometry import union
 from pipeline.model.reading import Origin, PrintedLine, PrintedWord
 from pipeline.model.wording import cell_part, scans_of, wording_of
 from pipeline.text.markup import ICON
@@ -102,6 +101,9 @@ def _is_homeless(part: str, owner: Card | Sheet, index: int) -> bool:
 
 def _join(origin: Origin, part: str, absorbed: list[str]) -> None:
     if texts := [text for text in origin.texts if text.part in (part, *absorbed) and text.cell]:
+        # It brings NumPy, which is slow to import.
+        from pipeline.model.geometry import union
+
         first = texts[0]
         first.part, first.cell = part, union(text.cell for text in texts if text.cell)
         first.lines = [line for text in texts for line in text.lines]

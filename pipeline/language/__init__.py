@@ -61,7 +61,7 @@ def read_table(path: Path) -> dict[str, Any]:
         return tomllib.loads(path.read_text("utf-8"))
     import tomlkit
 
-    return tomlkit.parse(path.read_text("utf-8")).unwrap()
+    return dict(msgspec.toml.decode(path.read_bytes()))
 
 
 def known_codes() -> list[str]:

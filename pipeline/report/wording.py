@@ -11,7 +11,6 @@ import msgspec
 from pipeline.errors import RetirageError
 from pipeline.model.doubt import Reason
 from pipeline.report.proofs import spanning
-from pipeline.storage.tomlfile import load_toml
 from pipeline.text.markup import plain
 
 FOLDER = Path(__file__).parent
@@ -36,7 +35,7 @@ class Words(msgspec.Struct):
 
 @cache
 def words_of(lang: str) -> Words:
-    return load_toml(FOLDER / "words" / f"{lang if lang in LANGUAGES else 'en'}.toml", Words)
+    return msgspec.toml.decode((FOLDER / f"words/{lang if lang in LANGUAGES else 'en'}.toml").read_bytes(), type=Words)
 
 
 @cache

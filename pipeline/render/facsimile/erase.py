@@ -6,8 +6,8 @@ import numpy as np
 from pipeline.model.geometry import Array
 
 # Colours are spread on a picture in which a capital is this high, and the grain is put back afterwards.
-_SIZE = 22
-_INPAINT_RADIUS = 3
+_SIZE = 16
+_INPAINT_RADIUS = 2
 # Grain is finer than this, in heights of a capital. What is stronger than so many times the usual is a drawing.
 _GRAIN, _STRONGEST_GRAIN = 0.12, 3
 _GRAIN_FROM = [(x, y) for y in (-0.6, 0.6, -0.9, 0.9, -1.3, 1.3, 0) for x in (0.3, -0.5, 1.1, -1.4)]

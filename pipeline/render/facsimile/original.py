@@ -78,7 +78,7 @@ class Original:
         notes = []
         if scanned and not self.chosen and self.is_guessed:
             notes.append(f"The scan gives no size, so cards print at {self.size}. If yours differ, give --size.")
-        elif scanned and not self.chosen and self.size not in formats().cards.values():
+        elif scanned and not self.chosen and Size(*sorted(self.size or ())) not in formats().cards.values():
             notes.append(f"Cards print at {self.size}, as the scan gives. If yours differ, give --size.")
         if others:
             notes.append(f"With no scan, these cards are drawn by the deck's theme: {_listed([c.id for c in others])}.")

@@ -13,7 +13,7 @@ from pipeline.model.geometry import Array, View, bounds, centre, corners, holds,
 from pipeline.model.naming import Area
 from pipeline.model.reading import Box, Origin, PrintedText
 from pipeline.render.facsimile.block import Block, box_of, together
-from pipeline.render.facsimile.changes import differs
+from pipeline.render.facsimile.changes import differs, spoken, tokens_of
 from pipeline.render.facsimile.composing import Change, Composer
 from pipeline.render.facsimile.habits import Habits
 from pipeline.render.facsimile.icons import Icons
@@ -21,7 +21,9 @@ from pipeline.render.facsimile.layout import Layout, Line, Passage, Setting, bet
 from pipeline.render.facsimile.painting import Painted, painted
 from pipeline.render.facsimile.room import Room, Surroundings, boxed, room_in
 from pipeline.render.facsimile.strokes import upright
+from pipeline.render.facsimile.type.cutting import letters_of
 from pipeline.render.facsimile.type.stock import BODY, Stock, kind_of
+from pipeline.render.facsimile.type.typecase import TypeCase
 from pipeline.render.facsimile.type.typeface import Font
 
 # Millimetres: the capitals of 5.5 pt type, and what is kept clear along a card's edge.
@@ -120,7 +122,7 @@ class Repainter:
         reach = (3 if group.cell else _REACH) * median(line.size for line in lines)
         view = upright(picture, lines, reach, box or group.cell)
         lent = view if not group.lender else View.of(self.stock.picture_of(group.lender)).warped(view.step, view.size)
-        block = Block(lent, group.texts, self.stock.case(group.kind, self.fonts_of(area)))
+        block = Block(lent, group.texts, self._case(group, self.fonts_of(area)))
         ground = view.image if group.lender else block.ground
         is_heading = group.kind != BODY
         if not box and group.cell and group.lender:
@@ -147,6 +149,13 @@ class Repainter:
                 raise NoRoomError(f"{names} is too long for its place, even in small type")
             laid += found
         return painted(picture, view, block, composer, laid)
+
+    def _case(self, group: _Group, named: list[Font] | None) -> TypeCase:
+        if named:
+            return self.stock.case(group.kind, named)
+        new = {token for each in group.changes for token in set(tokens_of(each.wanted)) - set(tokens_of(each.shown))}
+        letters = set(letters_of("".join(map(spoken, new))))
+        return self.stock.case_for(letters, group.kind, [(group.lender or self.origin, text) for text in group.texts])
 
     def _room(self, group: _Group, block: Block, view: View, ground: Array, box: Box | None) -> Room:
         if box:

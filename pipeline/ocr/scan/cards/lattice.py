@@ -177,7 +177,7 @@ def _cuts_through_cards(xs: Array, ys: Array, layout: Array) -> bool:
         return float(np.median(scores)) if len(scores) else np.nan
 
     def is_parted(count: int, down: int, across: int) -> bool:
-        periods = [period for period in (2, 3) if count % period == 0]
+        periods = [period for period in (2, 3) if count % period == 0 or count > 2 * period]
         # One row of halved cards has no other to compare with, but its cards have one another.
         others = [alike(p * down, p * across) if p < count else alike(across, down) - 0.15 for p in periods]
         return any(alike(down, across) < other - 0.25 for other in others)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import get_args
 
@@ -119,8 +120,8 @@ def name_fields(faces: list[Face]) -> list[Zone[Field]]:
             heads_the_rules = row == 2 and face.rules and all(centre(p.box)[1] > field.box[3] for p in face.rules)
             field.place = get_args(Spot)[3 * (1 if heads_the_rules else row) + column]
     ranks = {field: rank for rank, zone in enumerate(zones) for _, field in zone.members}
+    _fold_twins(faces)
     for face in faces:
-        _fold_twins(face)
         taken: set[str] = set()
         for field in sorted(face.fields, key=ranks.__getitem__):
             field.role = unique(slug(field.label or "") or field.place, taken)
@@ -147,20 +148,27 @@ def _restore_slashes(fields: list[Field]) -> None:
                 word.other = word.other or ""
 
 
-def _fold_twins(face: Face) -> None:
-    """A number in two corners is one field, and each reading of it bears the other out."""
-    numbers = sorted((f for f in face.fields if FIGURE.fullmatch(f.text) and "-" in f.place), key=lambda f: f.box[0])
-    for one, other in pairwise(numbers):
-        (x0, y0), (x1, y1) = (np.divide(centre(field.box), face.scan.size) for field in (one, other))
-        is_mirrored = abs(x0 + x1 - 1) < 0.08 and min(abs(y0 - y1), abs(y0 + y1 - 1)) < 0.04
-        if (
-            is_mirrored
-            and one.text.strip("+-") == other.text.strip("+-")
-            and one.label in (None, other.label or one.label)
-        ):
+def _fold_twins(faces: list[Face]) -> None:
+    """A number in two corners is one field, unless the deck shows that these two are equal only by chance."""
+    pairs = [(face, one, other, _are_equal(one, other)) for face in faces for one, other in _mirrored(face)]
+    for face, one, other, are_equal in pairs:
+        votes = [same for _, first, second, same in pairs if (first.place, second.place) == (one.place, other.place)]
+        if are_equal and 2 * sum(votes) > len(votes):
             face.fields.remove(other)
             one.label = one.label or other.label
             one.phrases, one.twin = sorted(
                 (one.phrases, other.phrases),
                 key=lambda phrases: (-len(phrases[0].text), phrases[0].words[0].other is not None),
             )
+
+
+def _mirrored(face: Face) -> Iterator[tuple[Field, Field]]:
+    numbers = sorted((f for f in face.fields if FIGURE.fullmatch(f.text) and "-" in f.place), key=lambda f: f.box[0])
+    for one, other in pairwise(numbers):
+        (x0, y0), (x1, y1) = (np.divide(centre(field.box), face.scan.size) for field in (one, other))
+        if abs(x0 + x1 - 1) < 0.08 and min(abs(y0 - y1), abs(y0 + y1 - 1)) < 0.04:
+            yield one, other
+
+
+def _are_equal(one: Field, other: Field) -> bool:
+    return one.text.strip("+-") == other.text.strip("+-") and one.label in (None, other.label or one.label)

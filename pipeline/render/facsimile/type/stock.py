@@ -1,23 +1,27 @@
 """Chooses the texts of a deck that its type is learned from."""
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+
+from msgspec.structs import replace
 
 from pipeline.model.document import Card, Sheet
 from pipeline.model.geometry import Array
 from pipeline.model.reading import Origin, PrintedText
 from pipeline.model.wording import NUMBER, TITLE
 from pipeline.render.facsimile.strokes import upright
-from pipeline.render.facsimile.type.cutting import CutWord
+from pipeline.render.facsimile.type.cutting import CutWord, letters_of
 from pipeline.render.facsimile.type.lifting import lifted_and_cut
 from pipeline.render.facsimile.type.typecase import TypeCase
-from pipeline.render.facsimile.type.typeface import Font
+from pipeline.render.facsimile.type.typeface import PLAIN, SERIF, Font, faces
 
 BODY = ""
 _ENOUGH_OF_A_LETTER = 4
 _MOST_TEXTS, _MOST_LETTERS = 20, 1300
+_FEW_LETTERS, _MOST_FOR_A_FEW = 10, 250
 
 
 def kind_of(part: str, owner: Card | Sheet, fields: set[str]) -> str:
@@ -47,9 +51,20 @@ class Stock:
     def case(self, kind: str, named: list[Font] | None = None) -> TypeCase:
         key = (kind, str(named[0].path) if named else "")
         if key not in self._cases:
-            texts = [self.words_of(*each) for each in self._donors(kind)]
-            self._cases[key] = TypeCase(texts, named, None if kind == BODY or named else partial(self.case, BODY))
+            texts = [self.words_of(*each) for each in _donors(self.texts(kind), _MOST_LETTERS)]
+            lender = None if kind == BODY or named else partial(self.case, BODY)
+            self._cases[key] = TypeCase(texts, named, lender, is_named=bool(named))
         return self._cases[key]
+
+    def case_for(self, letters: set[str], kind: str, own: list[tuple[Origin, PrintedText]]) -> TypeCase:
+        """For a change of a few letters, it is much quicker to learn from the few lines that have them."""
+        lines = [(origin, replace(text, lines=[line])) for origin, text in self.texts(kind) for line in text.lines]
+        printed = {letter for _, text in lines for word in text.lines[0].words for letter in letters_of(word.text)}
+        if kind != BODY or len(letters) > _FEW_LETTERS or not letters <= printed:
+            return self.case(kind)
+        longest = max(own, key=lambda each: len(each[1].lines))
+        texts = [self.words_of(*each) for each in (longest, *_donors(lines if letters else [], _MOST_FOR_A_FEW, letters))]
+        return TypeCase(texts, [*faces()[PLAIN], *faces()[SERIF]], partial(self.case, kind))
 
     def words_of(self, origin: Origin, text: PrintedText) -> list[CutWord]:
         view = upright(self.picture_of(origin), text.lines, 2 * max(line.size for line in text.lines))
@@ -58,23 +73,24 @@ class Stock:
         shown = origin.shown.get(text.part, "").lower().replace("’", "'")
         return [word for word in words if word.word.text.lower().replace("’", "'").strip(".,:;-") in shown] or words
 
-    def _donors(self, kind: str) -> list[tuple[Origin, PrintedText]]:
-        """Few, with as many different letters as can be."""
-        texts = self.texts(kind)
-        letters = [Counter("".join(word.text for line in text.lines for word in line.words)) for _, text in texts]
-        chosen: list[int] = []
-        have: Counter[str] = Counter()
 
-        def worth(index: int) -> float:
-            gains = (
-                min(count, _ENOUGH_OF_A_LETTER - have[letter]) / (1 + have[letter]) ** 2
-                for letter, count in letters[index].items()
-            )
-            return 0 if index in chosen else sum(max(0, gain) for gain in gains) / (30 + letters[index].total())
+def _donors(
+    texts: list[tuple[Origin, PrintedText]], most_letters: int, only: set[str] | None = None
+) -> list[tuple[Origin, PrintedText]]:
+    """Few, with as many different letters as can be."""
+    letters = [Counter(letters_of("".join(w.text for line in text.lines for w in line.words))) for _, text in texts]
+    chosen: list[int] = []
+    have: Counter[str] = Counter()
 
-        while texts and len(chosen) < _MOST_TEXTS and have.total() < _MOST_LETTERS:
-            if not worth(best := max(range(len(texts)), key=worth)):
-                break
-            chosen.append(best)
-            have += letters[best]
-        return [texts[index] for index in sorted(chosen)]
+    def worth(index: int) -> float:
+        own = letters[index]
+        lacking = (letter for letter in only or own if have[letter] < _ENOUGH_OF_A_LETTER)
+        gains = (min(own[letter], _ENOUGH_OF_A_LETTER - have[letter]) / (1 + have[letter]) ** 2 for letter in lacking)
+        return 0 if index in chosen else math.fsum(gains) / (30 + own.total())
+
+    while texts and len(chosen) < _MOST_TEXTS and have.total() < most_letters:
+        if not worth(best := max(range(len(texts)), key=worth)):
+            break
+        chosen.append(best)
+        have += letters[best]
+    return [texts[index] for index in sorted(chosen)]

@@ -102,12 +102,16 @@ def _height_class(key: Key) -> str:
 
 class TypeCase:
     def __init__(
-        self, texts: list[list[CutWord]], named: list[Font] | None = None, rules: "Callable[[], TypeCase] | None" = None
+        self,
+        texts: list[list[CutWord]],
+        fonts: list[Font] | None = None,
+        lender: "Callable[[], TypeCase] | None" = None,
+        is_named: bool = False,
     ) -> None:
-        """With `named` fonts, the deck's letters only give their size. `rules` lend letters, if in the same type."""
-        self._rules = rules
+        """`lender` gives the letters that this lacks, if it is in the same type. Named fonts give all the letters."""
+        self._fonts, self._lender, self._named = fonts, lender, is_named
         self.words = [word for text in texts for word in text]
-        self._named, self._samples = named, _samples(self.words)
+        self._samples = _samples(self.words)
         self._matches: dict[bool, _Match] = {}
         self._bearings: dict[bool, dict[tuple[str, int], float]] = {}
         # The size of each line and the size of each letter tell one another.
@@ -163,10 +167,10 @@ class TypeCase:
 
     @cached_property
     def _kin(self) -> "tuple[TypeCase, float, float] | None":
-        """The case of the deck's rules if its type is this one, and this one's size and weight in its terms."""
-        if not self._rules:
+        """The lender if its type is this one, and this one's size and weight in its terms."""
+        if not self._lender:
             return None
-        case = self._rules()
+        case = self._lender()
         pairs = [
             (own, case._usual[key]) for key, own in self._usual.items() if key in case._usual and key.letter.isalnum()
         ]
@@ -235,11 +239,11 @@ class TypeCase:
         if len(keys) < min(_FEWEST_COMPARED, len(others) / 2):
             # The deck has few such letters, so its other ones give the face.
             match = self._match(not is_italic)
-            fonts = self._named or faces()[match.font.name]
+            fonts = self._fonts if self._named and self._fonts else faces()[match.font.name]
             return match._replace(font=next((font for font in fonts if font.is_italic == is_italic), match.font))
         small = [key for key in keys if key.is_small_capital]
         compared = sorted(small or keys, key=lambda key: (_TELLING + key.drawn).index(key.drawn))[:_MOST_COMPARED]
-        font = likest([self._typical(key) for key in compared], is_italic, self._named)
+        font = likest([self._typical(key) for key in compared], is_italic, self._fonts)
         pairs = [(key, self._usual[key], glyph) for key in keys if (glyph := font.glyph(key.drawn))]
         heights = {
             kind: [usual.height / glyph.height for key, usual, glyph in pairs if _height_class(key) == kind]

@@ -12,7 +12,6 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from pipeline.render.facsimile.type.glyph import Glyph, sheared
-from pipeline.storage.tomlfile import load_toml
 
 # Letters are drawn at this many pixels to the em, and scaled from there.
 EM = 128
@@ -102,7 +101,8 @@ class Font:
 def faces() -> dict[str, list[Font]]:
     """By name, the regular first."""
     found = {}
-    for name, files in load_toml(Path(__file__).with_name("typefaces.toml"), _Listing).faces.items():
+    listing = msgspec.toml.decode(Path(__file__).with_name("typefaces.toml").read_bytes(), type=_Listing)
+    for name, files in listing.faces.items():
         bold = files.bold or (files.regular if "wght]" in files.regular else None)
         found[name] = [Font(name, _installed(files.regular))]
         found[name] += [Font(name, _installed(bold), _WEIGHTS[1])] if bold else []
