@@ -46,10 +46,14 @@ def landscape(colour: str, rng: random.Random) -> str:
     svg += '</linearGradient><rect width="124" height="66" fill="url(#sky)"/>'
     svg += f'<circle cx="{rng.choice([16, 106])}" cy="{rng.randint(12, 24)}" r="7" fill="{sun}"/>'
     for x, y in ((rng.randint(0, 124), rng.randint(10, 36)) for _ in range(4)):
-        puffs = (f'<ellipse cx="{x + dx}" cy="{y + dy}" rx="{r}" ry="{r / 3}"/>' for dx, dy, r in ((0, 0, 14), (5, -3, 8)))
+        puffs = (
+            f'<ellipse cx="{x + dx}" cy="{y + dy}" rx="{r}" ry="{r / 3}"/>' for dx, dy, r in ((0, 0, 14), (5, -3, 8))
+        )
         svg += f'<g fill="{cloud}" opacity=".55">{"".join(puffs)}</g>'
     for y, fill in zip((44, 52, 59), hills, strict=True):
-        crests = " ".join(f"Q{x + 15} {y - rng.randint(2, 14)} {x + 31} {y + rng.randint(-2, 3)}" for x in range(0, 124, 31))
+        crests = " ".join(
+            f"Q{x + 15} {y - rng.randint(2, 14)} {x + 31} {y + rng.randint(-2, 3)}" for x in range(0, 124, 31)
+        )
         svg += f'<path d="M0 66V{y} {crests} V66z" fill="{fill}"/>'
     cloth = rng.choice(["#c8402f", "#d9822b", "#2f8f83", "#a23f7c"])
     svg += f'<g transform="translate({rng.randint(38, 86)} {rng.randint(20, 24)}) scale({rng.uniform(0.85, 1.1):.2f})">'

@@ -1,7 +1,6 @@
 """What is known of each language. The knowledge is in the data files beside this one."""
 
 import re
-import sys
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -54,13 +53,7 @@ class Language(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 def read_table(path: Path) -> dict[str, Any]:
-    """One of our own TOML files. The standard library's reader is the quicker, where there is one."""
-    if sys.version_info >= (3, 11):
-        import tomllib
-
-        return tomllib.loads(path.read_text("utf-8"))
-    import tomlkit
-
+    """One of our own TOML files."""
     return dict(msgspec.toml.decode(path.read_bytes()))
 
 

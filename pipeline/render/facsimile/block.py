@@ -46,7 +46,7 @@ class Block:
             self.words.setdefault(text.part, []).extend(word for line in lines for word in line.words)
             self.line_of |= {word: line for line in lines for word in line.words}
             self.lines += lines
-        self.case.measure(list(self.cuts.values()))
+        self.case.norms.measure(list(self.cuts.values()))
         self.size = median(line.size for line in self.lines)
 
     @cached_property
@@ -125,20 +125,6 @@ class Block:
         start, end = self.span(word)
         origin = (start - word.at[0], self.line_of[word].baseline(start) - word.at[1])
         return Sprite(np.dstack([colour, alpha]).astype(np.float32), origin, end - start)
-
-
-def together(texts: list[PrintedText]) -> list[list[PrintedText]]:
-    """Those that follow one another down one panel, so that each may push the next along."""
-    groups: list[list[PrintedText]] = []
-    for text in sorted(texts, key=lambda text: box_of(text)[1]):
-        (left, top, right, _), size = box_of(text), text.lines[0].size
-        above = box_of(groups[-1][-1]) if groups else None
-        is_below = above and top - above[3] < 2 * USUAL_PITCH * size and left < above[2] and above[0] < right
-        if is_below or (groups and any(other.part == text.part for other in groups[-1])):
-            groups[-1].append(text)
-        else:
-            groups.append([text])
-    return groups
 
 
 def box_of(text: PrintedText) -> Box:

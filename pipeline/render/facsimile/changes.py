@@ -29,6 +29,19 @@ class Token(NamedTuple):
         return self.text.startswith("[[") and self.text.endswith("]]")
 
 
+class Change(NamedTuple):
+    """One part of a card or a sheet: what its scan says, and what it should say."""
+
+    part: str
+    shown: str
+    wanted: str
+    label: str
+
+    @property
+    def differs(self) -> bool:
+        return self.shown != self.wanted and _loosely(tokens_of(self.shown)) != _loosely(tokens_of(self.wanted))
+
+
 @dataclass
 class Piece:
     """One printed word that stays, or one new word. Printed words are known by their rank in the text."""
@@ -41,6 +54,7 @@ class Piece:
     # For each half of a word that is broken at the end of a line: the whole word, for the first.
     whole: Token | None = None
     is_second_half: bool = False
+    is_a_label: bool = False
 
 
 def tokens_of(text: str) -> list[Token]:
@@ -57,10 +71,6 @@ def tokens_of(text: str) -> list[Token]:
     return tokens
 
 
-def differs(shown: str, wanted: str) -> bool:
-    return shown != wanted and _loosely(tokens_of(shown)) != _loosely(tokens_of(wanted))
-
-
 def _loosely(tokens: list[Token]) -> list[Token]:
     """Typography's choices are no change."""
     return [
@@ -74,7 +84,7 @@ def pieces_of(printed: list[str], shown: str, wanted: str, label: str = "") -> l
     old, new = tokens_of(shown), tokens_of(wanted)
     if not new:
         return []
-    first = _label_length(printed, label, shown)
+    first = label_length(printed, label, shown)
     groups = _groups(printed, first, old)
     spelt = ([token._replace(gap="none") for token in _loosely(each)] for each in (old, new))
     moves = {b.a + i: b.b + i for b in Indel.editops(*spelt).as_matching_blocks() for i in range(b.size)}
@@ -118,7 +128,7 @@ def _key(text: str) -> str:
     return re.sub(r"\[\[.*?\]\]", _ONE_ICON, fold(text).translate(_ALIKE))
 
 
-def _label_length(printed: list[str], label: str, shown: str) -> int:
+def label_length(printed: list[str], label: str, shown: str) -> int:
     """In printed words."""
     name = _key(label).replace(" ", "")
     if not name or _key(shown).replace(" ", "").startswith(_key("".join(printed))[: len(name) + 2]):
@@ -138,8 +148,8 @@ def _groups(printed: list[str], first: int, tokens: list[Token]) -> list[tuple[l
     links = sorted(
         {
             (ranks[a], indices[b])
-            for op in Levenshtein.opcodes(ours, theirs)
-            if op.tag in ("equal", "replace")
+            for op in Indel.opcodes(ours, theirs)
+            if op.tag == "equal"
             for a, b in zip(range(op.src_start, op.src_end), range(op.dest_start, op.dest_end), strict=True)
             if " " not in (ours[a], theirs[b])
         }
@@ -152,12 +162,15 @@ def _groups(printed: list[str], first: int, tokens: list[Token]) -> list[tuple[l
             groups[-1][0].extend(range(next_rank, rank + 1))
             groups[-1][1].extend(range(next_index, index + 1))
         else:
-            # Words that no reader saw are printed all the same, and go with the word before them.
-            lost = list(range(next_index, index))
-            if lost and groups and groups[-1][1]:
+            stray, lost = list(range(next_rank, rank)), list(range(next_index, index))
+            if stray and lost:
+                groups.append((stray, lost))
+                stray, lost = [], []
+            elif lost and groups and groups[-1][1]:
+                # Words that no reader saw are printed all the same, and go with the word before them.
                 groups[-1][1].extend(lost)
                 lost = []
-            groups += [([unread], []) for unread in range(next_rank, rank)]
+            groups += [([each], []) for each in stray]
             groups += [] if is_last else [([rank], [*lost, index])]
         next_rank, next_index = rank + 1, index + 1
     return groups
@@ -165,7 +178,7 @@ def _groups(printed: list[str], first: int, tokens: list[Token]) -> list[tuple[l
 
 def corrected_words(printed: list[str], shown: str, label: str = "") -> list[str]:
     """What each printed word says, once misreadings are mended. Icons and stray marks say nothing."""
-    tokens, first = tokens_of(shown), _label_length(printed, label, shown)
+    tokens, first = tokens_of(shown), label_length(printed, label, shown)
     words = printed[:first] + [""] * (len(printed) - first)
     for ranks, own in _groups(printed, first, tokens):
         words[ranks[0]] = "".join(" " * (tokens[i].gap != "none") + spoken(tokens[i]) for i in own).strip()

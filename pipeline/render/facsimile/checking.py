@@ -3,21 +3,30 @@
 import re
 from collections.abc import Callable, Iterable
 
+import numpy as np
 from rapidfuzz import fuzz
 
-from pipeline.model.geometry import Array
+from pipeline.model.geometry import Array, grey
+from pipeline.model.reading import Origin
+from pipeline.render.facsimile.changes import Change
 from pipeline.render.facsimile.painting import Check
+from pipeline.text.markup import plain
 from pipeline.text.normalise import words_and_signs
 
 # A line's picture in; what each reader makes of it out, the next only if it is asked for.
 ReadBack = Callable[[Array], Iterable[str]]
 # In old-style figures and plain type, these differ by less than a reader can tell.
 _ALIKE = {letter: f"[{alike}]" for alike in ("il1", "o0", "s5") for letter in alike}
+# In levels of 255.
+_LEAST_CONTRAST = 32
 _SHORTEST_OLD_WORD, _MOST_OF_A_WORD = 3, 65
 
 
 def misread_words(check: Check, read: ReadBack) -> str:
     """Empty if one of the readers is satisfied."""
+    # A reader makes out words that are too faint for a player.
+    if not check.is_erased and np.ptp(np.quantile(grey(check.picture), (0.03, 0.97))) < _LEAST_CONTRAST:
+        return " ".join(check.words)
     faults: list[list[str]] = []
     for terms in map(words_and_signs, read(check.picture)):
         if check.is_erased:
@@ -26,6 +35,14 @@ def misread_words(check: Check, read: ReadBack) -> str:
         if not faults[-1]:
             break
     return min(map(" ".join, faults), key=len, default="")
+
+
+def unseen_words(change: Change, origin: Origin) -> str:
+    """Old words that a fix supplied, and that no reader placed: they may still be on the card."""
+    printed = [word.text for text in origin.texts if text.part == change.part for x in text.lines for word in x.words]
+    seen, wanted = words_and_signs(" ".join(printed)), words_and_signs(change.wanted)
+    gone = (word for word in words_and_signs(plain(change.shown)) if word not in wanted) if printed else ()
+    return " ".join(word for word in gone if len(word) >= _SHORTEST_OLD_WORD and not _is_left(seen, word))
 
 
 def _holds(terms: list[str], word: str) -> bool:

@@ -1,5 +1,7 @@
 """Takes off a card's picture what is not the card: the table in its corners, and a lamp's uneven light."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
@@ -15,7 +17,7 @@ _CORNER_STEP, _SAME_COLOUR = 28, 36
 _LIGHT_CELLS = 96
 # Steps of log brightness from cell to cell: steeper ones are the card's own. And the most that a shadow is lifted.
 _GENTLE, _MOST_GAIN = 0.012, 1.7
-_TOO_DARK, _WHITE = 45, 245
+_TOO_DARK, _PALE, _WHITE = 45, 190, 245
 
 
 def without_surroundings(picture: Array, pixels_per_mm: float, is_photo: bool) -> Array:
@@ -36,7 +38,13 @@ def without_surroundings(picture: Array, pixels_per_mm: float, is_photo: bool) -
         lid = np.median(
             [picture[flip][rim, rim] for flip, radius in zip(_FLIPS, radii, strict=True) if radius] or 0, axis=0
         )
-        is_outside |= _slivers(picture, lid, pixels_per_mm) if any(radii) else False
+        is_outside |= _slivers(picture, lid, pixels_per_mm, range(4)) if any(radii) else False
+    else:
+        # With square corners, a pale strip along one side only is the paper around the card.
+        rims = [np.median(np.rot90(picture, turns)[rim - 1], axis=0) for turns in range(4)]
+        for turns, colour in enumerate(rims):
+            if colour.min() > _PALE and abs(colour - rims[turns - 2]).max() > _SAME_COLOUR / 3:
+                is_outside |= _slivers(picture, colour, pixels_per_mm, [turns], _SAME_COLOUR / 3)
     return _extended(picture, is_outside, reach)
 
 
@@ -68,11 +76,13 @@ def _radius(corner: Array, pixels_per_mm: float) -> float:
     return float(_RADII[np.argmax(steps)]) if max(steps) > _CORNER_STEP else 0
 
 
-def _slivers(picture: Array, lid: Array, pixels_per_mm: float) -> Array:
-    """Along each side: the lid's colour, where the card's own is another."""
+def _slivers(
+    picture: Array, lid: Array, pixels_per_mm: float, sides: Iterable[int], within: float = _SAME_COLOUR
+) -> Array:
+    """Along these sides: the lid's colour, where the card's own is another."""
     depth, found = round(_SLIVER * pixels_per_mm), np.zeros(picture.shape[:2], bool)
-    for turns in range(4):
-        is_lid = abs(np.rot90(picture, turns)[: depth + 1] - lid).max(axis=2) < _SAME_COLOUR
+    for turns in sides:
+        is_lid = abs(np.rot90(picture, turns)[: depth + 1] - lid).max(axis=2) < within
         if is_lid[-1].mean() < 0.2:
             labels = components(is_lid.astype(np.uint8))[0]
             is_sliver = np.isin(labels, labels[: depth // 3][is_lid[: depth // 3]])

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, groupby
@@ -12,14 +13,23 @@ import numpy as np
 
 from pipeline.model.geometry import centre
 from pipeline.render.facsimile.block import Block
-from pipeline.render.facsimile.changes import Piece, Token, corrected_words, pieces_of, spoken, tokens_of
+from pipeline.render.facsimile.changes import (
+    Change,
+    Piece,
+    Token,
+    corrected_words,
+    label_length,
+    pieces_of,
+    spoken,
+    tokens_of,
+)
 from pipeline.render.facsimile.icons import Icons
 from pipeline.render.facsimile.layout import Item, Passage, Row
 from pipeline.render.facsimile.sprite import Sprite
 from pipeline.render.facsimile.strokes import InkedLine, InkedWord
 from pipeline.render.facsimile.type.cutting import CutWord
 from pipeline.render.facsimile.type.setting import set_word
-from pipeline.render.facsimile.type.typecase import Style
+from pipeline.render.facsimile.type.style import Style
 
 # As logarithms of a word's ink: bold, and a difference that is only the scan's.
 _BOLD, _SAME_WEIGHT = 0.38, 0.16
@@ -29,15 +39,8 @@ _A_TERM = 3
 # In heights of a capital, between a word and an icon that touches it.
 _TOUCHING = 0.09
 _TIGHT_SPACE = 0.75
-_PARAGRAPH_GAP = 1.35
+_SET_APART, _PARAGRAPH_GAP = 1.15, 1.35
 _ENDS_A_LINE = re.compile(r"[.!?:»”\")]$")
-
-
-class Change(NamedTuple):
-    part: str
-    shown: str
-    wanted: str
-    label: str
 
 
 class Said(NamedTuple):
@@ -58,18 +61,27 @@ class Composer:
     measure: float
     # Whether the block's words are another card's, or another cell's, and only lend their style.
     is_borrowed: bool = False
+    printed_label: Callable[[Change], str] = lambda change: change.label
+    _labels: list[InkedWord] = field(default_factory=list)
     said: dict[Item, Said] = field(default_factory=dict)
 
     def passages(self, changes: list[Change]) -> list[Passage]:
+        for change in changes:
+            words = self.block.words.get(change.part, [])
+            self._labels += words[: label_length([word.text for word in words], change.label, change.shown)]
         passages: list[Passage] = []
         claimed: set[Row] = set()
         for change in changes:
             for gap, items, is_changed in self._runs(change):
-                rows = [row for row in dict.fromkeys(item.home for item in items) if row not in claimed]
+                homes = dict.fromkeys(item.home for item in items)
+                rows = [
+                    row for row in homes if row not in claimed and (self.is_borrowed or change.part in self.block.words)
+                ]
                 claimed.update(rows)
                 if not rows or (passages and not rows[0].advance):
-                    first = passages[-1].rows[0]
-                    gaps = [each.rows[0].advance for each in passages[1:]] or [_PARAGRAPH_GAP * self.pitch]
+                    first = passages[-1].rows[0] if passages else self.block.rows[self.block.lines[0]]
+                    gaps = [row.advance for row in self.block.rows.values() if row.advance > _SET_APART * self.pitch]
+                    gaps = gaps or [_PARAGRAPH_GAP * self.pitch]
                     own = replace(rows[0] if rows else first, advance=self.pitch if gap == "line" else median(gaps))
                     rows = [own, *rows[1:]]
                 passages.append(Passage(items, rows, is_changed))
@@ -81,7 +93,7 @@ class Composer:
         texts = [word.text for word in printed]
         pieces = pieces_of(texts, change.shown if printed else "", change.wanted, change.label)
         if pieces and not printed and change.label and not self.is_heading:
-            pieces[:0] = [Piece(token._replace(bold=True)) for token in tokens_of(change.label)]
+            pieces[:0] = [Piece(token, is_a_label=True) for token in tokens_of(self.printed_label(change))]
         corrected = corrected_words(texts, change.shown, change.label)
         ranks = [rank for _, own in groupby(pieces, lambda piece: piece.kept is None) for rank in _ranks(list(own))]
         runs: list[tuple[str, list[Item], bool]] = []
@@ -103,17 +115,16 @@ class Composer:
                     self._space(pieces[index - 1].token, piece.token, item.home.size) if space is None else space
                 )
             runs[-1][1].append(item)
-        is_changed = change.shown != change.wanted
-        return [(gap, items, is_changed) for gap, items, _ in runs]
+        return [(gap, items, change.differs) for gap, items, _ in runs]
 
     @cached_property
     def _word_space(self) -> float:
-        return self.block.case.space(list(self.block.cuts.values()))
+        return self.block.case.spacing.space(list(self.block.cuts.values()))
 
     def _space(self, before: Token, token: Token, size: float) -> float:
         one, other = before.text[-1], token.text[0]
         has_an_icon = before.is_icon or token.is_icon
-        gap = _TOUCHING * size if has_an_icon else self.block.case.gap(one, other, Style(size, ()))
+        gap = _TOUCHING * size if has_an_icon else self.block.case.spacing.gap(one, other, Style(size, ()))
         share = {"none": 0, "tied": _TIGHT_SPACE}.get(token.gap, _TIGHT_SPACE if has_an_icon else 1)
         return max(gap, _TOUCHING * size / 2) + share * self._word_space * size
 
@@ -167,12 +178,16 @@ class Composer:
         line = block.line_of[beside]
         if self.is_heading:
             models = [beside, *line.words] if beside.is_icon else [beside]
+        elif piece.is_a_label and self._labels:
+            models = self._labels
         elif piece.replaced and count <= _A_TERM and not all(word.is_icon for word in near):
             models = near
         else:
             at = block.lines.index(line)
             models = [word for each in block.lines[max(0, at - 1) : at + 2] for word in each.words]
             models = [word for word in models if word in printed] or list(block.line_of)
+            models = [word for word in models if word not in self._labels] or models
+            token = token._replace(bold=token.bold or piece.is_a_label)
         style = self._marked(self._style(models, line), token, piece.replaced)
         if token.is_icon:
             is_alike = piece.replaced and beside.text.partition(":")[0] == token.text.partition(":")[0]
@@ -190,7 +205,7 @@ class Composer:
         own = [self.block.cuts[word] for word in models if word in self.block.cuts]
         others = list(self.block.cuts.values())
         if not own:
-            fallback = others or self.block.case.words
+            fallback = others or self.block.case.norms.words
             return (
                 replace(Style.of(_most_ordinary(fallback)), size=line.size) if fallback else Style(line.size, (0,) * 3)
             )
@@ -204,7 +219,7 @@ class Composer:
         if token.bold != bool(old and old.bold):
             style = replace(style, weight=max(style.weight, usual + _BOLD) if token.bold else min(usual, 0))
         if token.italic != bool(old and old.italic):
-            slants = Counter(each.slant for each in self.block.case.words if each.slant).most_common(1)
+            slants = Counter(each.slant for each in self.block.case.norms.words if each.slant).most_common(1)
             style = replace(style, slant=(style.slant or (slants[0][0] if slants else _ITALIC)) if token.italic else 0)
         return style
 
@@ -212,7 +227,7 @@ class Composer:
         if not self.is_heading:
             return text
         if style.is_small_capitals and text.isupper():
-            later = [w for w in self.block.case.words if w.word is not w.line.words[0] and len(w.sorts) > _A_TERM]
+            later = [w for w in self.block.case.norms.words if w.word is not w.line.words[0] and len(w.sorts) > _A_TERM]
             has_initials = 3 * sum(word.sorts[0].glyph.letter.isupper() for word in later) > len(later)
             return text.capitalize() if is_first or (has_initials and len(text) > _A_TERM) else text.lower()
         letters = [c for each in self.block.cuts.values() for c in each.word.text if c.isalpha()]

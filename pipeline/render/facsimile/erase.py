@@ -4,12 +4,16 @@ import cv2
 import numpy as np
 
 from pipeline.model.geometry import Array
+from pipeline.model.reading import Box
+from pipeline.render.facsimile.strokes import fringe, grown
 
 # Colours are spread on a picture in which a capital is this high, and the grain is put back afterwards.
 _SIZE = 16
 _INPAINT_RADIUS = 2
 # Grain is finer than this, in heights of a capital. What is stronger than so many times the usual is a drawing.
 _GRAIN, _STRONGEST_GRAIN = 0.12, 3
+# In levels of 255, and in pixels.
+_STANDS_OUT, _WIDEST_MEDIAN = 28, 201
 _GRAIN_FROM = [(x, y) for y in (-0.6, 0.6, -0.9, 0.9, -1.3, 1.3, 0) for x in (0.3, -0.5, 1.1, -1.4)]
 
 
@@ -24,6 +28,14 @@ def erased(image: Array, mask: Array, size: float) -> Array:
         smooth = _spread(image[window], hole, min(1, _SIZE / size))
         result[window][hole] = np.clip(smooth + _grain(image[window], hole, size) + 0.5, 0, 255)[hole]
     return result
+
+
+def wipe(picture: Array, box: Box, size: float) -> None:
+    """Erases, in place, words that no reader found: all that stands out from the ground in a box."""
+    patch = picture[max(0, box[1]) : box[3], max(0, box[0]) : box[2]]
+    if patch.size:
+        ground = cv2.medianBlur(patch, min(round(2.5 * size), _WIDEST_MEDIAN) | 1)
+        patch[:] = erased(patch, grown(cv2.absdiff(patch, ground).max(axis=2) > _STANDS_OUT, fringe(size)), size)
 
 
 def _spread(image: Array, hole: Array, scale: float) -> Array:

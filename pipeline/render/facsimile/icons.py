@@ -11,7 +11,7 @@ from pipeline.model.document import Document
 from pipeline.model.geometry import Array, channels
 from pipeline.model.wording import scans_of
 from pipeline.render.facsimile.sprite import Put, Sprite
-from pipeline.render.facsimile.type.typecase import Style
+from pipeline.render.facsimile.type.style import Style
 
 # In heights of a capital: an icon that the deck never prints, and its middle over the baseline.
 _HEIGHT, _RISE = 1.25, 0.45

@@ -1,7 +1,7 @@
 """Lays words out where the old ones were, moving as few as can be. Tolerances are in heights of a capital."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.model.naming import Alignment
+from pipeline.model.reading import Box
 from pipeline.render.facsimile.room import Room
 from pipeline.render.facsimile.sprite import Put, Sprite
 
@@ -123,7 +124,10 @@ class Layout:
 
     def flowed(self) -> list[Line] | None:
         """In the old lines, or else with new breaks, in more of the room, and smaller."""
-        for scale in self._scales():
+        length = sum(_width(passage.items) for passage in self.passages)
+        # Even with its first and last lines half out of the room, a text needs so much of it.
+        needed = (length - self._widest) * self.setting.pitch * _TIGHTEST_LEADING * self.room.scale**2
+        for scale in (scale for scale in self._scales() if needed * scale**2 < self.room.free.sum()):
             for leading in (1, _TIGHTEST_LEADING):
                 for measure in (self.setting.measure, np.inf):
                     if lines := self._best(scale, scale * leading, measure):
@@ -206,7 +210,40 @@ class Layout:
         return left + share * (right - left - width)
 
 
-def between_rules(passages: list[Passage], room: Room) -> list[tuple[list[Passage], Room]]:
+def laid_out(
+    passages: list[Passage], old: list[Row] | None, setting: Setting, room: Room, is_heading: bool
+) -> list[Line] | None:
+    """None if they do not fit. `old` are the rows that were there: those struck out whole leave their room."""
+    if not passages:
+        return []
+    lines, sections = [], _between_rules(passages, room) if old and not is_heading else [(passages, room)]
+    for index, (own, own_room) in enumerate(sections):
+        first = old[0] if old and not index else own[0].rows[0]
+        last = old[-1] if old and index == len(sections) - 1 else own[-1].rows[-1]
+        top, bottom = first.baseline(first.centre), last.baseline(last.centre)
+        layout = Layout(own, setting, own_room, top, bottom - top)
+        if not (found := (layout.heading() if is_heading else None) or layout.flowed()):
+            return None
+        lines += found
+    return lines
+
+
+def into_box(passages: list[Passage], box: Box, is_centred: bool) -> None:
+    """Moves the passages' rows into a box."""
+    rows = [row for passage in passages for row in passage.rows]
+    height = sum(row.advance for row in rows[1:])
+    top = (box[1] + box[3] - height + rows[0].size) / 2 if is_centred else box[1] + 1.1 * rows[0].size
+    moved, level = {}, top - rows[0].advance
+    for row in rows:
+        level += row.advance
+        moved[row] = replace(row, left=box[0], right=box[2], level=level, slope=0)
+    for passage in passages:
+        passage.rows, passage.is_changed = [moved[row] for row in passage.rows], True
+        for item in passage.items:
+            item.home = moved.get(item.home, passage.rows[0])
+
+
+def _between_rules(passages: list[Passage], room: Room) -> list[tuple[list[Passage], Room]]:
     """Passages that a rule or an ornament parts, each with the room on its own side."""
     groups, cuts = [[passages[0]]], [0.0]
     for before, passage in pairwise(passages):

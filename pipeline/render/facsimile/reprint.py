@@ -16,15 +16,16 @@ from pipeline.model.naming import Area
 from pipeline.model.reading import Origin, PrintedText
 from pipeline.model.wording import wording_of
 from pipeline.render.facsimile.assets import Assets
-from pipeline.render.facsimile.changes import corrected_words, differs
-from pipeline.render.facsimile.checking import ReadBack, misread_words
+from pipeline.render.facsimile.changes import Change, corrected_words
+from pipeline.render.facsimile.checking import ReadBack, misread_words, unseen_words
 from pipeline.render.facsimile.cleaning import corner_radius, evenly_lit, without_surroundings
-from pipeline.render.facsimile.composing import Change
+from pipeline.render.facsimile.groups import NoRoomError
 from pipeline.render.facsimile.icons import Icons
 from pipeline.render.facsimile.margins import Edge, date_mark
 from pipeline.render.facsimile.pages import Pages
 from pipeline.render.facsimile.painting import Painted, PlacedWord
-from pipeline.render.facsimile.repaint import NoRoomError, Repainter
+from pipeline.render.facsimile.repaint import Repainter
+from pipeline.render.facsimile.room import up_to_its_frame
 from pipeline.render.facsimile.sizing import pixels_per_mm
 from pipeline.render.facsimile.sprite import paint
 from pipeline.render.facsimile.strokes import grown
@@ -61,7 +62,7 @@ class Plan(msgspec.Struct):
 
     @property
     def is_repainted(self) -> bool:
-        return any(differs(change.shown, change.wanted) for change in self.changes)
+        return any(change.differs for change in self.changes)
 
     def area(self, part: str) -> Area:
         """Later entries add to earlier ones."""
@@ -74,7 +75,9 @@ def changes_of(owner: Card | Sheet, origin: Origin, is_first: bool = True) -> li
     wording = wording_of(owner)
     labels = {section.role: section.label or "" for section in owner.sections} if isinstance(owner, Card) else {}
     elsewhere = {part for page in owner.pages for part in page.shown} if isinstance(owner, Sheet) else set()
-    parts = origin.shown | {part: "" for part in wording if is_first and part not in elsewhere}
+    parts = {
+        part: "" for part in wording if part in origin.shown or (is_first and part not in elsewhere)
+    } | origin.shown
     return [Change(part, origin.shown.get(part, ""), wording.get(part, ""), labels.get(part, "")) for part in parts]
 
 
@@ -138,6 +141,8 @@ class Reprinter:
                 outcome.areas.append(_on_the_page(each.touched, plan))
                 misread = filter(None, (misread_words(check, self.read) for check in each.checks))
                 outcome.doubts += [Doubt(words, Reason.REPAINT_UNSURE, []) for words in misread]
+            unseen = filter(None, (unseen_words(change, plan.origin) for change in plan.changes))
+            outcome.doubts += [Doubt(words, Reason.REPAINT_UNSURE, []) for words in unseen]
             return picture, painter.done
         return self.assets.picture(plan.origin), []
 
@@ -146,7 +151,7 @@ class Reprinter:
         if not (box := card.source and card.source.illustration):
             outcome.failure = outcome.failure or f'the scan has no picture for "{name}" to replace'
             return scan
-        left, top, right, bottom = box
+        left, top, right, bottom = up_to_its_frame(scan, box)
         fitted = ImageOps.fit(
             Image.fromarray(self.assets.layers(name, f'card "{card.id}"')), (right - left, bottom - top)
         )

@@ -16,6 +16,8 @@ _SIZE = 12
 _FAINTEST_EDGE, _SUREST_EDGE, _OVER_THE_USUAL = 9, 22, 1.6
 # How far the ground may drift from the nearest that is under the text.
 _MOST_DRIFT = 48
+# Of a card's width.
+_SHORT_OF_ITS_FRAME = 0.06
 
 
 @dataclass
@@ -100,3 +102,20 @@ def _drawn(shape: tuple[int, ...], outlines: list[Array], scale: float) -> Array
     for outline in outlines:
         cv2.fillConvexPoly(picture, np.round(outline * scale).astype(np.int32), (1,))
     return picture > 0
+
+
+def up_to_its_frame(scan: Array, art: Box) -> Box:
+    """A picture's box stops a little short of its frame. Each side moves out to the first straight edge."""
+    sides, reach = list(art), round(_SHORT_OF_ITS_FRAME * min(scan.shape[:2]))
+    for side, step in enumerate((-1, -1, 1, 1)):
+        across = (scan.swapaxes(0, 1)[:, art[1] : art[3]] if side % 2 == 0 else scan[:, art[0] : art[2]]).astype(int)
+        for place in range(art[side], art[side] + step * reach, step):
+            before, after = place - 2, place + 1
+            if before < 0 or after >= len(across):
+                sides[side] = 0 if step < 0 else len(across)
+            elif np.median(abs(across[before] - across[after]).max(axis=1)) > _SUREST_EDGE:
+                sides[side] = place + step
+            else:
+                continue
+            break
+    return sides[0], sides[1], sides[2], sides[3]

@@ -12,7 +12,7 @@ from pipeline.model.reading import Box
 from pipeline.ocr.scan.cards.shapes import edges_of
 
 _MOST_ACROSS = 8
-_WEAKEST_CUT = 0.27
+_WEAKEST_CUT, _AS_STRONG = 0.27, 0.85
 _CARD_SHAPES = (0.48, 2.05)
 _SMALLEST_CARD = 0.09
 
@@ -93,7 +93,7 @@ def _cuts_along(image: Array, blank: Array, lines: Array, count: int | None) -> 
     evidence, outermost = _evidence(image, blank, lines)
     near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, length // 50, 1)[0]
     very_near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, 5, 1)[0]
-    peaks = [start + int(evidence[start:end].argmax()) for start, end in runs(evidence >= _WEAKEST_CUT)]
+    peaks = [start + _middle_of_top(evidence[start:end]) for start, end in runs(evidence >= _WEAKEST_CUT)]
     lefts, rights = (np.sort(lines[:, 0]), np.sort(lines[:, 2])) if len(lines) else ([length / 2], [length / 2])
     spare = len(lines) // 16
     starts = [0, *(peak for peak in peaks if peak <= lefts[spare])][:12]
@@ -126,6 +126,12 @@ def _cuts_along(image: Array, blank: Array, lines: Array, count: int | None) -> 
             options += filter(None, (judged(start, start + cells * pitch, cells) for start in starts))
         found += sorted(options, key=lambda cuts: (-round(cuts.strength, 1), cuts.at[0] - cuts.at[-1]))[:2]
     return found
+
+
+def _middle_of_top(evidence: Array) -> int:
+    """A rule has an edge on each side, and the cut runs between them."""
+    top = np.flatnonzero(evidence >= _AS_STRONG * evidence.max())
+    return int(top[0] + top[-1]) // 2
 
 
 def _repetition(evidence: Array, pitch: int) -> float:

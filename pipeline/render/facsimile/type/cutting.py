@@ -64,6 +64,9 @@ def cut(lines: list[InkedLine]) -> list[CutWord]:
         slants = _slants(own, line)
         words += [CutWord(word, line, s, _sorts(word, line, s)) for word, s in zip(own, slants, strict=True)]
     _level(lines, words)
+    # The readers measure a lone figure by its box, which may be its badge's.
+    if len(words) == 1 and (figures := [sort.glyph for sort in words[0].sorts if sort.glyph.letter.isdecimal()]):
+        words[0].line.size = max(glyph.height for glyph in figures)
     _tell_small_capitals([[word for word in words if word.line is line] for line in lines])
     return words
 

@@ -24,8 +24,8 @@ _OTHER_COLOUR = 70
 def lifted_and_cut(view: View, printed: list[PrintedLine]) -> tuple[list[InkedLine], list[CutWord]]:
     printed = [line for line in printed if line.words]
     lines = lifted(view, printed)
-    for line in (line for line in lines if len(line.words) == 1):
-        line.words = [_without_symbols(line.words[0], line)]
+    for lone in (line for line in lines if len(line.words) == 1):
+        lone.words = [_without_symbols(lone.words[0], lone)]
     words = cut(lines)
     for index, line in enumerate(printed if len(printed) <= _MOST_LINES_OF_A_HEADING else []):
         own = [word for word in words if word.line is lines[index]]

@@ -8,7 +8,8 @@ import numpy as np
 from pipeline.render.facsimile.sprite import Sprite
 from pipeline.render.facsimile.type.cutting import CutWord, letters_of
 from pipeline.render.facsimile.type.glyph import Glyph, sheared, span_above
-from pipeline.render.facsimile.type.typecase import Style, TypeCase
+from pipeline.render.facsimile.type.style import Style
+from pipeline.render.facsimile.type.typecase import TypeCase
 
 # In heights of a capital: the most that a letter tucks under a capital, and the least air between two letters.
 _MOST_KERNING, _LEAST_GAP = 0.16, -0.12
@@ -24,10 +25,10 @@ def set_word(text: str, style: Style, case: TypeCase, nearby: list[CutWord]) -> 
     if missing := {letter for letter, glyph in found if not glyph}:
         raise MissingLettersError(missing)
     glyphs = [(letter, glyph) for letter, glyph in found if glyph]
-    looseness, margin = case.looseness(nearby) * style.size, round(style.size)
+    looseness, margin = case.spacing.looseness(nearby) * style.size, round(style.size)
     lefts = [float(margin)]
     for (one, first), (other, second) in pairwise(glyphs):
-        gap = case.gap(one, other, style) + looseness
+        gap = case.spacing.gap(one, other, style) + looseness
         if one in _OVERHANGING or other in _OVERHANGING:
             gap -= min(_MOST_KERNING * style.size, _spare_air(first, second) / 2)
         lefts.append(lefts[-1] + first.width + max(gap, _LEAST_GAP * style.size))

@@ -63,7 +63,9 @@ class Stock:
         if kind != BODY or len(letters) > _FEW_LETTERS or not letters <= printed:
             return self.case(kind)
         longest = max(own, key=lambda each: len(each[1].lines))
-        texts = [self.words_of(*each) for each in (longest, *_donors(lines if letters else [], _MOST_FOR_A_FEW, letters))]
+        texts = [
+            self.words_of(*each) for each in (longest, *_donors(lines if letters else [], _MOST_FOR_A_FEW, letters))
+        ]
         return TypeCase(texts, [*faces()[PLAIN], *faces()[SERIF]], partial(self.case, kind))
 
     def words_of(self, origin: Origin, text: PrintedText) -> list[CutWord]:
@@ -71,7 +73,12 @@ class Stock:
         words = lifted_and_cut(view, text.lines)[1]
         # A word that was mended since would lend a letter under another's name.
         shown = origin.shown.get(text.part, "").lower().replace("’", "'")
-        return [word for word in words if word.word.text.lower().replace("’", "'").strip(".,:;-") in shown] or words
+        is_trusted = text.part not in origin.misread
+        return [
+            each
+            for each in words
+            if (each.word.sure and is_trusted) or each.word.text.lower().replace("’", "'").strip(".,:;-") in shown
+        ] or words
 
 
 def _donors(
