@@ -27,6 +27,7 @@ bench:
 	$(BIN)/python -m benchmarks.shared
 	$(BIN)/python -m benchmarks.published
 	$(BIN)/python -m benchmarks.published speed
+	$(BIN)/python -m benchmarks.facsimile
 	$(BIN)/python -m benchmarks.corrector
 
 # After a change to the dependencies in pyproject.toml. Needs uv.

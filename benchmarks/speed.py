@@ -54,10 +54,15 @@ def cold(folder: Path, *arguments: str) -> Cost:
     return cost(folder, RETIRAGE, *arguments)
 
 
-def after_an_erratum(folder: Path, index: int) -> Cost:
+def after_an_erratum(folder: Path, index: int, *flags: str) -> Cost:
     card = json.loads((folder / "build/scan/data.json").read_text("utf-8"))["cards"][index]
     cost(folder, RETIRAGE, "erratum", "add", "scan", "--card", card["id"], "--set", "title=ERRATUM")
-    return cost(folder, RETIRAGE, "build")
+    return cost(folder, RETIRAGE, "build", *flags)
+
+
+def pictures_in(path: Path) -> int:
+    with pikepdf.open(path) as pdf:
+        return sum(isinstance(each, pikepdf.Stream) and each.get("/Subtype") == "/Image" for each in pdf.objects)
 
 
 def tenfold(scan: Path, target: Path) -> None:
@@ -100,6 +105,16 @@ def measure(scan: Path, folder: Path) -> None:
     row("Print one deck", deck)
     row("Event, 64 players", typical([cold(folder, "event", "--force") for _ in range(RUNS)]), deck, "one deck")
     print(f"| The event's file | {(folder / 'build/open.pdf').stat().st_size / 1e6:.1f} MB |")
+
+    original = ("--theme", "original")
+    cost(folder, RETIRAGE, "build", *original)
+    repainted = [after_an_erratum(folder, RUNS + index, *original) for index in range(RUNS)]
+    row("Rebuild after one erratum, like the original", typical(repainted))
+    (folder / "event.toml").write_text('name = "Open"\nplayers = 64\neach_player = "scan"\ntheme = "original"\n')
+    cost(folder, RETIRAGE, "event", "--force")
+    cost(folder, RETIRAGE, "print", "scan", "--force")
+    counts = (pictures_in(folder / "build" / name) for name in ("open.pdf", "scan/print.pdf"))
+    print("| Pictures, like the original | {} for 64 players, {} for one deck |".format(*counts))
 
     shutil.rmtree(folder / "corrections")
     tenfold(scan, folder / "raw/scan.pdf")

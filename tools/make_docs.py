@@ -9,16 +9,18 @@ import threading
 from pathlib import Path
 
 import pypdfium2 as pdfium
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import sync_playwright
 
 from pipeline import build_document, print_document
+from pipeline.render.facsimile.type.typeface import faces
 from pipeline.report.outputs import json_schema
 from pipeline.review.server import start_server
 from pipeline.storage.workspace import Workspace, create_workspace
 
 DOCS = Path(__file__).parent.parent / "docs"
 GAP = 14
+ERRATUM = "Erratum\nCost 3, not 2\n“que deux fois”, not “qu’une fois”"
 
 
 def page_of(pdf: Path | bytes | None, index: int, height: int) -> Image.Image:
@@ -29,15 +31,23 @@ def page_of(pdf: Path | bytes | None, index: int, height: int) -> Image.Image:
 
 
 def before_and_after(folder: Path) -> Image.Image:
-    scan = folder / "raw/exemple-cartes.pdf"
-    before, after = (page_of(pdf, 0, 926) for pdf in (scan, build_document(scan, workspace=folder) / "cards.pdf"))
-    # One row of cards is enough, and leaves the README's commands on its first screen.
-    width, height = before.width, round(0.352 * before.height)
-    picture = Image.new("RGB", (2 * width + 60, height), "white")
-    picture.paste(before, (0, 0))
-    picture.paste(after, (width + 60, 0))
-    y = height // 2
-    ImageDraw.Draw(picture).polygon([(width + 20, y - 22), (width + 48, y), (width + 20, y + 22)], "#666")
+    """A card as scanned, its erratum, and its reprint like the original and in a theme."""
+    height, card = 340, "coeur-vaillant-nuit"
+    built = build_document(folder / "raw/exemple-cartes.pdf", workspace=folder)
+    reprints = [
+        page_of(print_document("exemple-cartes", workspace=folder, only=[card], layout="shop", theme=theme), 0, height)
+        for theme in ("original", "historical")
+    ]
+    width, middle = reprints[0].width, 330
+    picture = Image.new("RGB", (3 * width + middle + GAP, height), "white")
+    picture.paste(Image.open(built / "crops/1-8.png").resize((width, height), Image.Resampling.LANCZOS))
+    for index, reprint in enumerate(reprints):
+        picture.paste(reprint, (width + middle + index * (width + GAP), 0))
+    draw, font = ImageDraw.Draw(picture), ImageFont.truetype(faces()["Fira Sans"][0].path, 19)
+    x, y = width + middle // 2, height // 2
+    draw.multiline_text((x, y - 20), ERRATUM, "#222", font, "md", spacing=8, align="center")
+    draw.line((x - 110, y + 10, x + 95, y + 10), "#666", 6)
+    draw.polygon([(x + 90, y - 4), (x + 115, y + 10), (x + 90, y + 24)], "#666")
     return picture
 
 

@@ -97,6 +97,12 @@ def test_an_unchanged_card_is_its_scan_at_its_size_and_can_be_searched(built):
     assert "contrôler" in hidden_text(deck.pdf, 12)
 
 
+def test_the_lines_between_cards_stay_out_of_the_bleed(built, pixels_of):
+    deck = built()
+    for index in range(len(deck.ids)):
+        assert pixels_of(deck.pdf, 2 * index)[830:-2, 2:-2].min() > 180
+
+
 def test_an_erratum_changes_its_word_and_nothing_else(built, tmp_path):
     before, after = built(), built(erratum(NIGHT, "2 cases", "7 cases"))
     assert all(np.array_equal(before.face(name), after.face(name)) for name in before.ids if name != NIGHT)
@@ -163,14 +169,14 @@ def test_a_box_and_a_font_of_the_users(built, tmp_path):
     for wrong, message in (('font = "none.ttf"', "none.ttf"), ("box = [9, 9, 2, 2]", r"deck\.toml:7.*no size")):
         with pytest.raises(RetirageError, match=message):
             built(entries + wrong)
-    with pytest.raises(RetirageError, match='no part "objectif".*objective'):
+    with pytest.raises(RetirageError, match=r'no part "objectif".*objective'):
         built('[[area]]\npart = "objectif"')
 
 
 def test_words_that_do_not_read_back_are_a_doubt(built):
     # The last line is set on the night sky, in dark ink.
     entries = erratum(STORM, "annule cet effet", "supprime ce danger") + f'[[area]]\ncard = "{STORM}"\npart = "bonus"\n'
-    entries += "box = [2, 41.6, 61, 44.2]\n"
+    entries += "box = [2, 14, 61, 18]\n"
     deck = built(entries)
     (doubt,) = deck.job.result.cards[4].doubts
     assert (doubt.reason, "supprime" in doubt.text) == ("repaint-unsure", True)

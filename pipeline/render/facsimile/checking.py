@@ -19,13 +19,15 @@ ReadBack = Callable[[Array], Iterable[str]]
 _ALIKE = {letter: f"[{alike}]" for alike in ("il1", "o0", "s5") for letter in alike}
 # In levels of 255.
 _LEAST_CONTRAST = 32
+# In heights of a line.
+_WORD_LENGTH = 3
 _SHORTEST_OLD_WORD, _MOST_OF_A_WORD = 3, 65
 
 
 def misread_words(check: Check, read: ReadBack) -> str:
     """Empty if one of the readers is satisfied."""
     # A reader makes out words that are too faint for a player.
-    if not check.is_erased and np.ptp(np.quantile(grey(check.picture), (0.03, 0.97))) < _LEAST_CONTRAST:
+    if not check.is_erased and _is_faint(check.picture):
         return " ".join(check.words)
     faults: list[list[str]] = []
     for terms in map(words_and_signs, read(check.picture)):
@@ -43,6 +45,12 @@ def unseen_words(change: Change, origin: Origin) -> str:
     seen, wanted = words_and_signs(" ".join(printed)), words_and_signs(change.wanted)
     gone = (word for word in words_and_signs(plain(change.shown)) if word not in wanted) if printed else ()
     return " ".join(word for word in gone if len(word) >= _SHORTEST_OLD_WORD and not _is_left(seen, word))
+
+
+def _is_faint(line: Array) -> bool:
+    """Over a word's length, anywhere along it."""
+    stretches = np.array_split(grey(line), max(1, line.shape[1] // (_WORD_LENGTH * len(line))), axis=1)
+    return any(np.ptp(np.quantile(stretch, (0.03, 0.97))) < _LEAST_CONTRAST for stretch in stretches)
 
 
 def _holds(terms: list[str], word: str) -> bool:

@@ -11,6 +11,8 @@ from pipeline.render.facsimile.strokes import grown
 # Millimetres: the corners that cards have, the rim that a crop never gets exactly, and the widest sliver of a lid.
 _RADII, _USUAL_RADIUS = np.arange(1.5, 6.1, 0.25), 3.25
 _RIM, _SLIVER, _CORNER = 0.25, 1.6, 7
+# The thickest line to cut along, in millimetres, and the least share of a side that it darkens.
+_CUT_LINE, _LEAST_DASHES = 1.0, 0.3
 _FLIPS = [np.s_[::down, ::across] for down in (1, -1) for across in (1, -1)]
 # In levels of 255: the step across a rounded corner, and colours that are one.
 _CORNER_STEP, _SAME_COLOUR = 28, 36
@@ -26,6 +28,10 @@ def without_surroundings(picture: Array, pixels_per_mm: float, is_photo: bool) -
     rim, reach = max(1, round(_RIM * pixels_per_mm)), round(_CORNER * pixels_per_mm)
     if 2 * reach >= min(height, width):
         return picture
+    picture = picture.copy()
+    for side in (np.rot90(picture, turns) for turns in range(4)):
+        if depth := _cut_line(side, pixels_per_mm):
+            side[: depth + rim] = side[depth + rim]
     is_outside = np.ones((height, width), bool)
     is_outside[rim:-rim, rim:-rim] = False
     radii = _radii(picture, pixels_per_mm)
@@ -90,6 +96,16 @@ def _slivers(
             is_sliver = np.logical_or.accumulate(is_sliver[::-1])[::-1]
             np.rot90(found, turns)[: depth + 1] |= grown(is_sliver, _RIM * pixels_per_mm)
     return found
+
+
+def _cut_line(picture: Array, pixels_per_mm: float) -> int:
+    """The rows at the top that a line between two cards takes up. A thicker one is the card's own border."""
+    thickest, lag = round(_CUT_LINE * pixels_per_mm), max(1, round(2 * _RIM * pixels_per_mm))
+    rows = grey(np.ascontiguousarray(picture[: 2 * thickest])).astype(int)
+    steps = rows[lag:] - rows[:-lag]
+    # Art gets lighter as often as darker.
+    is_line = np.mean(np.sign(steps) * (abs(steps) > _SAME_COLOUR / 2), axis=1) > _LEAST_DASHES
+    return int(np.flatnonzero(is_line)[-1]) + 1 if is_line.any() and not is_line[thickest:].any() else 0
 
 
 def _extended(picture: Array, is_outside: Array, reach: int) -> Array:

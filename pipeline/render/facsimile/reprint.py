@@ -1,6 +1,8 @@
 """One card, or one page of a sheet, from its scan to its PDF page."""
 
 import datetime
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import cv2
@@ -81,12 +83,24 @@ def changes_of(owner: Card | Sheet, origin: Origin, is_first: bool = True) -> li
     return [Change(part, origin.shown.get(part, ""), wording.get(part, ""), labels.get(part, "")) for part in parts]
 
 
+@contextmanager
+def _repeatably() -> Iterator[None]:
+    """Without Intel's routines, whose rounding depends on where an array lies in memory. This holds for one thread."""
+    was_on = cv2.ipp.useIPP()
+    cv2.ipp.setUseIPP(False)
+    try:
+        yield
+    finally:
+        cv2.ipp.setUseIPP(was_on)
+
+
 @dataclass
 class Reprinter:
     assets: Assets
     stock: Stock
     read: ReadBack
 
+    @_repeatably()
     def add(self, pages: Pages, owner: Card | Sheet, plan: Plan) -> Outcome:
         origin, to_page, outcome = plan.origin, np.reshape(plan.to_page, (3, 3)), Outcome(pages.count)
         scan, scale = self.assets.picture(origin), pixels_per_mm(to_page)
