@@ -32,6 +32,7 @@ from pipeline.ocr.scan.lines.quads import clipped, moved, upright_options
 from pipeline.ocr.scan.lines.reader import Reader
 from pipeline.ocr.scan.lines.spans import Span, whole_lines
 from pipeline.ocr.scan.load import straighten
+from pipeline.ocr.scan.load.crosscheck import borne_out
 from pipeline.ocr.scan.load.files import Page
 from pipeline.ocr.scan.load.merge_layer import from_layer, words_in
 from pipeline.ocr.scan.overlay import overlay
@@ -199,7 +200,7 @@ class _PageCutter:
             # With no long line, it may be all picture, as a back is.
             has_text = any(max(sides) > _LONG_LINE * min(sides) for sides in map(quad_size, lines))
             return [], [line for line in lines if has_text or self.reader.looks_like_text(Span.of(view.image, line), 1)]
-        phrases, lines = from_layer(words, lines, view.image)
+        phrases, lines = from_layer(borne_out(words, lines, view.image, self.reader), lines, view.image)
         return phrases, [line for line in lines if self.reader.looks_like_text(Span.of(view.image, line), 3)]
 
     def _crop(self, view: View, phrases: list[Phrase], box: Box, limits: tuple[int, int]) -> CardScan:

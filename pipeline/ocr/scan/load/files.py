@@ -10,7 +10,7 @@ from typing import Any
 import cv2
 import numpy as np
 import pypdfium2 as pdfium
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, ImageSequence
 
 from pipeline.errors import RetirageError
 from pipeline.model.geometry import Array, shrunk
@@ -28,6 +28,7 @@ _INCH = 25.4
 _LEAST_TRUE_DPI = 140
 _BAND = 128
 _ORIENTATION, _EXPOSURE = ExifTags.Base.Orientation, ExifTags.Base.ExposureTime
+_PREVIEW_OR_MASK = 0b101
 _FROM_CAMERAS = ("JPEG", "MPO", "HEIF")
 
 Image.MAX_IMAGE_PIXELS = _MOST_PIXELS
@@ -48,7 +49,7 @@ def count_pages(files: list[Path]) -> int:
     count = 0
     for path in files:
         with _opened(path) as file:
-            count += _frame_count(file) if isinstance(file, Image.Image) else len(file)
+            count += len(_indexes(file))
             if count > _MOST_PAGES:
                 raise RetirageError(f"its pages are over the limit of {_MOST_PAGES}", "Split the document.", path)
             if any(width * height > _MOST_PIXELS for width, height in _picture_sizes(file)):
@@ -59,7 +60,7 @@ def count_pages(files: list[Path]) -> int:
 def _picture_sizes(file: Any) -> Iterator[tuple[int, int]]:
     """Of every frame of a picture, or of every picture inside a PDF, without decoding any."""
     if isinstance(file, Image.Image):
-        for frame in range(_frame_count(file)):
+        for frame in _indexes(file):
             file.seek(frame)
             yield file.size
         return
@@ -72,21 +73,26 @@ def load_pages(files: list[Path], use_layer: bool) -> Iterator[Page]:
     for path in files:
         with _opened(path) as file:
             if not isinstance(file, Image.Image):
-                yield from (_pdf_page(page, use_layer, path) for page in file)
+                yield from (_pdf_page(file, index, use_layer, path) for index in _indexes(file))
                 continue
-            for frame in range(_frame_count(file) - 1):
+            *others, final = _indexes(file)
+            for frame in others:
                 file.seek(frame)
                 yield _picture_page(file, path)
-            if _frame_count(file) > 1:
-                file.seek(_frame_count(file) - 1)
+            file.seek(final)
             last = [_picture_page(file, path)]
         # Closing the file frees its full-size pixels before the page is read.
         yield last.pop()
 
 
-def _frame_count(picture: Image.Image) -> int:
-    # The further frames of a phone's JPEG or HEIC are previews and depth maps, not pages.
-    return getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
+def _indexes(file: Any) -> list[int]:
+    """Of its pages. A TIFF may hold previews and masks too, and so do the further frames of a JPEG or a HEIC."""
+    if not isinstance(file, Image.Image):
+        return list(range(len(file)))
+    if file.format != "TIFF":
+        return [file.tell()]
+    kinds = [frame.getexif().get(ExifTags.Base.NewSubfileType, 0) for frame in ImageSequence.Iterator(file)]
+    return [index for index, kind in enumerate(kinds) if not kind & _PREVIEW_OR_MASK] or [0]
 
 
 @contextmanager
@@ -97,6 +103,8 @@ def _opened(path: Path) -> Iterator[Any]:
             is_pdf = b"%PDF-" in stream.read(1024)
             stream.seek(0)
             with closing(pdfium.PdfDocument(stream) if is_pdf else Image.open(stream)) as file:
+                if isinstance(file, pdfium.PdfDocument):
+                    file.init_forms()
                 yield file
     except Image.DecompressionBombError as error:
         raise RetirageError(
@@ -114,7 +122,7 @@ def each_page(files: list[Path]) -> Iterator[tuple[Path, int, Any]]:
     """Each page with its file and its index there: a picture at that frame, or a PDF's page. None is decoded yet."""
     for path in files:
         with _opened(path) as file:
-            for index in range(_frame_count(file) if isinstance(file, Image.Image) else len(file)):
+            for index in _indexes(file):
                 if isinstance(file, Image.Image):
                     file.seek(index)
                     yield path, index, file
@@ -129,11 +137,25 @@ def reading_scale(page: Any) -> float:
     return float(min(_PDF_SIDE / longest, 450 / 72) if longest < 1000 else _LONGEST_SIDE / longest)
 
 
-def _pdf_page(page: Any, use_layer: bool, path: Path) -> Page:
-    scale = reading_scale(page)
-    with closing(page), closing(page.render(scale=scale, rev_byteorder=True)) as bitmap:
-        layer = layer_words(page, bitmap) if use_layer else []
-        return Page(np.array(bitmap.to_numpy()[..., :3]), layer, readable(path.name), _INCH / 72 / scale)
+def _pdf_page(file: Any, index: int, use_layer: bool, path: Path) -> Page:
+    with closing(file[index]) as page:
+        scale = reading_scale(page)
+        with closing(page.render(scale=scale, rev_byteorder=True)) as bitmap:
+            image = np.array(bitmap.to_numpy()[..., :3])
+        loaded = Page(image, [], readable(path.name), _INCH / 72 / scale)
+        if use_layer and not pdfium.raw.FPDFPage_GetAnnotCount(page):
+            return _with_layer(loaded, page)
+        if not use_layer:
+            return loaded
+        # Annotations and filled fields become part of the page, and so of its text, once it is loaded again.
+        pdfium.raw.FPDFPage_Flatten(page, pdfium.raw.FLAT_NORMALDISPLAY)
+    with closing(file[index]) as page:
+        return _with_layer(loaded, page)
+
+
+def _with_layer(loaded: Page, page: Any) -> Page:
+    loaded.layer = layer_words(page, pdfium.PdfPosConv(page, (0, 0, *loaded.image.shape[1::-1], 0)).to_bitmap)
+    return loaded
 
 
 def _picture_page(picture: Image.Image, path: Path) -> Page:

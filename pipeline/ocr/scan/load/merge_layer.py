@@ -15,8 +15,8 @@ from pipeline.ocr.scan.lines.strip import CORE, Mark, Strip
 from pipeline.text.markup import escape
 
 _FAINTEST = 25
-# In heights of a word's box: its capitals, and the widest space inside a phrase.
-_CAPITALS, _SPACE = 0.6, 0.72
+# In heights of a word's box: its capitals, the widest space inside a phrase, and the tab after a bullet.
+_CAPITALS, _SPACE, _AFTER_A_BULLET = 0.6, 0.72, 4
 
 
 def words_in(view: View, layer: list[Word]) -> list[Word]:
@@ -53,11 +53,25 @@ def _groups(words: list[Word], image: Array) -> list[list[Word]]:
         if patch.size == 0 or np.ptp(patch, axis=(0, 1)).max() < _FAINTEST or is_repeat:
             continue
         last = groups[-1][-1].box if groups else None
-        if last and shared_height(last, word.box) > 0.6 and abs(left - last[2]) < _SPACE * (bottom - top):
+        space = _AFTER_A_BULLET if groups and [w.text for w in groups[-1]] == ["•"] else _SPACE
+        if last and shared_height(last, word.box) > 0.6 and -_SPACE < (left - last[2]) / (bottom - top) < space:
             groups[-1].append(word)
         else:
             groups.append([word])
-    return groups
+    return _joined(groups)
+
+
+def _joined(groups: list[list[Word]]) -> list[list[Word]]:
+    """A patch or a filled field comes last in the file, wherever it stands in its line."""
+    joined: list[tuple[Box, list[Word]]] = []
+    for box, group in sorted(((union(w.box for w in g if w.box), g) for g in groups), key=lambda pair: pair[0]):
+        for index, (other, words) in enumerate(joined):
+            if shared_height(other, box) > 0.6 and box[0] - other[2] < _SPACE * (box[3] - box[1]):
+                joined[index] = union([other, box]), words + group
+                break
+        else:
+            joined.append((box, group))
+    return [words for _, words in sorted(joined, key=lambda pair: pair[0][1])]
 
 
 def _phrase(words: list[Word], others: list[Box], image: Array) -> Phrase:
