@@ -59,7 +59,7 @@ def differences(old: Document, new: Document, phrases: dict[str, str], ids_hold:
 
 def _items(document: Document) -> list[_Item]:
     if isinstance(document, Deck):
-        return [_card_item(card, document) for card in document.cards]
+        return [_card_item(card, document) for card in document.faces]
     return [
         _Item("", document.title, {0: ("", block.text)}) if isinstance(block, Prose) else _table_item(block)
         for block in document.blocks

@@ -146,7 +146,7 @@ class Replay:
         if isinstance(entry, Fix):
             doubts = Rewriter(self.document, self.reading, self.typeset).propose(entry, misfits)
         else:
-            own = {card.id: card for card in self.document.cards} if isinstance(self.document, Deck) else {}
+            own = {card.id: card for card in self.document.faces} if isinstance(self.document, Deck) else {}
             doubts = []
             for changed in Replay(copy.deepcopy(self.document), self.reading, self.typeset)._apply(entry, []):
                 table = entry.table if isinstance(entry, EditCell) else None

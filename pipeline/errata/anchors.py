@@ -23,7 +23,7 @@ class Anchors:
 
     @property
     def _cards(self) -> list[Card]:
-        return self._document.cards if isinstance(self._document, Deck) else []
+        return self._document.faces if isinstance(self._document, Deck) else []
 
     def update(self) -> None:
         for card in self._cards:

@@ -24,12 +24,13 @@ def add_card(deck: Deck, entry: AddCard, typeset: Typeset) -> list[Card]:
     sections = [_section(deck, s.role, typeset(s.text), entry, s.label, s.place) for s in entry.sections]
     if entry.date and any((c.title, c.variant, c.sections) == (title, entry.variant, sections) for c in deck.cards):
         return []
-    name = unique(slug(f"{entry.title} {entry.variant or ''}") or "carte", {card.id for card in deck.cards})
+    name = unique(slug(f"{entry.title} {entry.variant or ''}") or "carte", {card.id for card in deck.faces})
     number = None if entry.number is None else str(entry.number)
     card = Card(id=name, title=title, variant=entry.variant, number=number, copies=entry.copies, sections=sections)
     card.picture, card.like = entry.picture, entry.like
     if entry.like:
         (model,) = find_cards(deck, CardEntry(card=entry.like, where=entry.where))
+        card.back = model.back
         card.source = model.source and replace(copy.deepcopy(model.source), slot=None, line=None, box=None, misread=[])
     deck.cards.append(card)
     return [card]
@@ -40,7 +41,7 @@ def _section(
 ) -> Section:
     """`name` is a role or a label, of the deck or of its language. Any other needs a `label` or a `place`."""
     usual = {role: labels[0] for role, labels in load_language(deck.lang).labels.items()}
-    labels = {"text": None} | usual | {s.role: s.label for card in deck.cards for s in card.sections}
+    labels = {"text": None} | usual | {s.role: s.label for card in deck.faces for s in card.sections}
     role = next(
         (role for role, known in reversed(labels.items()) if slug(name) in (slug(role), slug(known or role))), None
     )
@@ -53,7 +54,7 @@ def _section(
 
 def withdraw_cards(deck: Deck, entry: Withdraw) -> list[Card]:
     withdrawn = find_cards(deck, entry)
-    deck.cards = [card for card in deck.cards if card not in withdrawn]
+    deck.cards, deck.backs = ([card for card in own if card not in withdrawn] for own in (deck.cards, deck.backs))
     return withdrawn
 
 

@@ -31,7 +31,7 @@ class Names:
     _icons: dict[str, str] = field(default_factory=dict)
 
     def name_fields(self, entries: list[NameField]) -> None:
-        cards = self.document.cards if isinstance(self.document, Deck) else []
+        cards = self.document.faces if isinstance(self.document, Deck) else []
         for entry in entries:
             role = self._roles.get(entry.role, entry.role)
             found = [

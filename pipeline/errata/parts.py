@@ -33,7 +33,7 @@ Parts = dict[Part, str]
 def parts_of(document: Document) -> Parts:
     parts: Parts = {}
     if isinstance(document, Deck):
-        for card in document.cards:
+        for card in document.faces:
             parts |= _card_parts(card)
     else:
         parts[Part("", "title")] = document.title

@@ -13,17 +13,20 @@ def pin_ids(deck: Deck, corrections: Corrections, positions_hold: bool) -> None:
     """A pin that finds no card is left to the entries that use its id, which then fail with their line."""
     pinned: dict[int, str] = {}
     for name, pin in corrections.pins.items():
-        found = [i for i, card in enumerate(deck.cards) if positions_hold and _stands_at(card, pin)]
+        found = [i for i, card in enumerate(deck.faces) if positions_hold and _stands_at(card, pin)]
         # Another grid puts other cards in the same slots.
-        if pin.words and (len(found) != 1 or deck.cards[found[0]].id != name):
-            worded = [i for i, card in enumerate(deck.cards) if _holds(card, pin.words)]
+        if pin.words and (len(found) != 1 or deck.faces[found[0]].id != name):
+            worded = [i for i, card in enumerate(deck.faces) if _holds(card, pin.words)]
             found = worded if len(worded) == 1 else found
         if len(found) == 1:
             pinned[found[0]] = name
     taken = set(pinned.values())
-    for index, card in enumerate(deck.cards):
+    backs = {back.id: back for back in deck.backs}
+    for index, card in enumerate(deck.faces):
         card.id = pinned.get(index) or unique(card.id, taken)
         taken.add(card.id)
+    for card in deck.cards:
+        card.back = backs[card.back].id if card.back in backs else None
 
 
 def _stands_at(card: Card, pin: Pin) -> bool:
@@ -42,7 +45,7 @@ def pin_for(card: Card, deck: Deck, positions_hold: bool) -> Pin:
     """`deck` is as it was read, before any correction."""
     words = [word for section in card.sections for word in plain(section.text).split()]
     runs = (" ".join(words[start : start + _WORDS_IN_A_PIN]) for start in range(len(words)))
-    pin = Pin(words=next((run for run in runs if [c for c in deck.cards if _holds(c, run)] == [card]), None))
+    pin = Pin(words=next((run for run in runs if [c for c in deck.faces if _holds(c, run)] == [card]), None))
     if positions_hold and card.source and card.source.slot:
         pin.page, pin.slot = card.source.page, card.source.slot
     elif positions_hold and card.source:

@@ -68,7 +68,7 @@ def uncorrect(document: Document, entry: Fix) -> None:
 
 def add_doubts(document: Document, doubts: list[tuple[str, Doubt]], accepts: list[Accept]) -> None:
     """Those that arose in printing, each with its card's id, unless they are accepted."""
-    cards = {card.id: card for card in document.cards} if isinstance(document, Deck) else {}
+    cards = {card.id: card for card in document.faces} if isinstance(document, Deck) else {}
     for name, doubt in doubts:
         own = (each for each in accepts if each.reason == doubt.reason and (not each.card or name in each.cards))
         if not any(not accept.text or _terms(accept.text) == _terms(doubt.text) for accept in own):
@@ -79,7 +79,7 @@ def check_areas(document: Document) -> None:
     """Each [[area]] entry must name cards and a part that there are."""
     for area in document.areas:
         cards = find_cards(document, CardEntry(card=area.card, where=area.where)) if area.card else []
-        owners: list[Card | Sheet] = [*(cards or document.cards)] if isinstance(document, Deck) else [document]
+        owners: list[Card | Sheet] = [*(cards or document.faces)] if isinstance(document, Deck) else [document]
         parts = list(dict.fromkeys(part for owner in owners for part in wording_of(owner)))
         if area.part and area.part not in parts:
             raise RetirageError(

@@ -18,12 +18,12 @@ def restore_ids(deck: Deck, corrections: Corrections, is_same_source: bool) -> l
     notices = []
     added = [slug(entry.title) for entry in corrections.add]
     for name, entry in used.items():
-        if any(card.id == name for card in deck.cards) or any(name.startswith(title) for title in added):
+        if any(card.id == name for card in deck.faces) or any(name.startswith(title) for title in added):
             continue
         # In another source, the card may be gone and its twin be left.
-        if not is_same_source and any(name.endswith(f"-{slug(card.variant)}") for card in deck.cards if card.variant):
+        if not is_same_source and any(name.endswith(f"-{slug(card.variant)}") for card in deck.faces if card.variant):
             continue
-        merits = [(_fit(name, card), card) for card in deck.cards]
+        merits = [(_fit(name, card), card) for card in deck.faces]
         best = max((merit for merit, _ in merits), default=(0, 0))
         fitting = [card for merit, card in merits if merit == best and merit[0] >= _SAME_TITLE]
         if len(fitting) == 1 and fitting[0].id not in used:

@@ -46,14 +46,14 @@ def targets_of(document: Document, entry: CardEntry, table: str | None) -> list[
     if entry.card:
         return [_card_target(card) for card in find_cards(document, entry)]
     if isinstance(document, Deck):
-        return [*map(_card_target, document.cards), Target("the deck", [], document.doubts)]
+        return [*map(_card_target, document.faces), Target("the deck", [], document.doubts)]
     prose = [Field(block, "text") for block in document.blocks if isinstance(block, Prose)]
     tables = [_table_target(document, each) for each in document.tables]
     return [Target("the text", [Field(document, "title"), *prose], document.doubts), *tables]
 
 
 def find_cards(document: Document, entry: CardEntry) -> list[Card]:
-    cards = document.cards if isinstance(document, Deck) else []
+    cards = document.faces if isinstance(document, Deck) else []
     ids = [card.id for card in cards]
     named = [entry.card] if isinstance(entry.card, str) else entry.card
     if not named:

@@ -77,7 +77,7 @@ class Editor:
     def name_field(self, old: str, new: str, label: str | None, place: str | None) -> None:
         deck = self.tried()
         roles = (
-            dict.fromkeys(s.role for card in deck.cards for s in card.sections if s.place or place)
+            dict.fromkeys(s.role for card in deck.faces for s in card.sections if s.place or place)
             if isinstance(deck, Deck)
             else {}
         )
@@ -132,7 +132,7 @@ class Editor:
         if self._reading.method == "ocr":
             restore_ids(deck, corrections, corrections.fingerprint == self._reading.fingerprint)
         stated = {region.id for region in self._reading.regions} | set(corrections.pins)
-        for card in (card for card in deck.cards if card.id in ids and card.id not in stated):
+        for card in (card for card in deck.faces if card.id in ids and card.id not in stated):
             pin = msgspec.structs.asdict(pin_for(card, deck, positions_hold))
             if any(pin.values()):
                 self.text = entries.with_pin(self.text, card.id, pin)

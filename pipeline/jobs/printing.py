@@ -36,14 +36,15 @@ def select_cards(deck: Deck, selection: Selection) -> list[Card]:
         chosen = {card.id for name in selection.only for card in cards_called(deck, name)}
         cards = [card for card in cards if card.id in chosen]
     if since := selection.since:
-        cards = [card for card in cards if card.revised and card.revised >= since]
+        revised = {card.id for card in deck.faces if card.revised and card.revised >= since}
+        cards = [card for card in cards if {card.id, card.back} & revised]
     if old := selection.changed_from:
         changed = {each.id for each in changes_between(old, deck).differences if each.kind != "withdrawn"}
         last = max((revision.date for revision in old.revisions), default=datetime.date.min)
         cards = [
             card if card.revised and card.revised > last else replace(card, revised=datetime.date.today())
             for card in cards
-            if card.id in changed
+            if {card.id, card.back} & changed
         ]
     return cards
 
@@ -74,7 +75,9 @@ def cards_called(deck: Deck, name: str) -> list[Card]:
 
 def check_numbers(job: Job, cards: Sequence[Card]) -> None:
     """A number is a rule, so it is not printed while it is in doubt."""
-    doubts = [(card.id, doubt) for card in cards for doubt in card.doubts]
+    names = {card.back for card in cards}
+    backs = [back for back in job.result.backs if back.id in names] if isinstance(job.result, Deck) else []
+    doubts = [(card.id, doubt) for card in (*cards, *backs) for doubt in card.doubts]
     # A deck's numbering that only looks unusual misprints no rule.
     # Nor does a page number, outside every card.
     harmless = (Reason.CARD_NUMBER, Reason.STRAY_TEXT)

@@ -36,6 +36,7 @@ class Language(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     said_twice: frozenset[str] = frozenset()
     places_and_times: frozenset[str] = frozenset()
     units: frozenset[str] = frozenset()
+    back_words: frozenset[str] = frozenset()
     vowels: str = ""
     accents: str = ""
     foreign_accents: str = ""

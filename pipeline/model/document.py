@@ -39,6 +39,8 @@ class Card(Struct, kw_only=True):
     source: Origin | None = None
     # For a card that was added: the one whose `source` it borrows.
     like: str | None = None
+    # The id of its own back, among the deck's `backs`.
+    back: str | None = None
 
     @property
     def fields(self) -> dict[str, Section]:
@@ -114,6 +116,12 @@ class Deck(_Document, tag="deck", kw_only=True):
     # The fingerprint of the scan that has the art.
     scan: str | None = None
     cards: list[Card]
+    # Where they differ, or carry rules.
+    backs: list[Card] = []
+
+    @property
+    def faces(self) -> list[Card]:
+        return [*self.cards, *self.backs]
 
 
 class Sheet(_Document, tag="sheet", kw_only=True):
@@ -137,14 +145,14 @@ def open_doubts(document: Document) -> list[tuple[str, Doubt]]:
     """Every doubt, with the id of its card or table."""
     doubts = [(doubt.table or "", doubt) for doubt in document.doubts]
     if isinstance(document, Deck):
-        doubts += [(card.id, doubt) for card in document.cards for doubt in card.doubts]
+        doubts += [(card.id, doubt) for card in document.faces for doubt in card.doubts]
     return doubts
 
 
 def texts_of(document: Document) -> Iterator[str]:
     """Every title, section, caption, cell and paragraph, in order."""
     if isinstance(document, Deck):
-        for card in document.cards:
+        for card in document.faces:
             yield from (card.title, *(section.text for section in card.sections))
         return
     for block in document.blocks:

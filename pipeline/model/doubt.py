@@ -30,6 +30,7 @@ class Reason(str, Enum):
     NUMBER_CHANGED = "number-changed", "a digit or a sign was changed", True
     NUMBER_UNSURE = "number-unsure", "a digit or a sign may be misread", True
     CARD_NUMBER = "card-number", "the card's number may be misread, missed, or really a cost", True
+    BROKEN_RUN = "number-out-of-run", "this value breaks the run of its column or row", True
     LOST_TITLE = "lost-title", "the card has no title"
     WOVEN_COLUMNS = "woven-columns", "lines of several cards were woven together"
     DISPLACED_PARAGRAPH = "displaced-paragraph", "a paragraph may belong to another card"

@@ -113,6 +113,15 @@ def holds(box: Box, point: tuple[float, float]) -> bool:
     return box[0] <= point[0] < box[2] and box[1] <= point[1] < box[3]
 
 
+def grown(box: Box, by: int) -> Box:
+    return box[0] - by, box[1] - by, box[2] + by, box[3] + by
+
+
+def inside(image: Array, box: Box) -> Array:
+    """The pixels of a box, as far as the picture has them."""
+    return image[max(0, box[1]) : max(0, box[3]), max(0, box[0]) : max(0, box[2])]
+
+
 def overlap(one: Box, other: Box) -> bool:
     """Whether either holds the middle of the other."""
     return holds(one, centre(other)) or holds(other, centre(one))

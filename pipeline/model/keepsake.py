@@ -26,3 +26,7 @@ class Keepsake(Struct, omit_defaults=True):
     revised: datetime.date | None = None
     small_print: str = ""
     doubts: list[Doubt] = []
+    # The id of its own back; or that it is a back, with the crop of one that is only a picture.
+    back: str | None = None
+    is_back: bool = False
+    crop: str | None = None

@@ -147,6 +147,8 @@ class Icon(Struct, omit_defaults=True):
     ink: Annotated[str, Meta(pattern="^#[0-9a-f]{6}$")] | None = None
     # The picture itself, so that a data.json prints without its folder.
     png: bytes = b""
+    # A sheet's diagram or logo is this many times as high as its type is large.
+    height: Annotated[float, Meta(gt=0, le=1000)] | None = None
 
 
 class Region(Struct, omit_defaults=True):
@@ -166,6 +168,9 @@ class Region(Struct, omit_defaults=True):
     copies: int = 1
     picture: str | None = None
     revised: datetime.date | None = None
+    is_back: bool = False
+    # The id, or else the crop, of the region that is its back.
+    back: str | None = None
 
 
 class Reading(Struct, omit_defaults=True):

@@ -80,8 +80,8 @@ def _encoded(picture: Image.Image) -> bytes:
 def _back_names(cards: Sequence[Card], backs: list[PageRef]) -> dict[PageRef, str]:
     is_shared = len(set(backs)) == 1
     return {
-        page: "back.png" if is_shared or not card.variant else f"back-{slug(card.variant) or page[1]}.png"
-        for card, page in zip(cards, backs, strict=True)
+        page: "back.png" if is_shared or not name else f"back-{slug(name) or page[1]}.png"
+        for name, page in zip((card.back or card.variant for card in cards), backs, strict=True)
     }
 
 

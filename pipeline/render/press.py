@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from pipeline.config.sizes import card_size
+from pipeline.config.sizes import Size, card_size
 from pipeline.errors import RetirageError
 from pipeline.model.document import Card, Deck, Document, Variant
 from pipeline.model.doubt import Doubt
 from pipeline.model.printing import Overflow, PrintOptions
+from pipeline.model.reading import Origin
 from pipeline.render.faces.continuation import continued
 from pipeline.render.faces.fitting import DoesNotFitError, Face, fit_faces
 from pipeline.render.faces.frame import Frame, Look
@@ -104,17 +105,20 @@ class Press:
                 else self.pictures.load(icon.picture, owner)
             )
             self.theme.cutouts[name] = Cutout(
-                picture.url, 1 if icon.picture.lower().endswith(".svg") else picture.shape, icon.ink
+                picture.url, 1 if icon.picture.lower().endswith(".svg") else picture.shape, icon.ink, icon.height
             )
         self.original: Original | None = None
         if self.options.layout == "stickers" or any(map(self.workspace.is_original, names[:1])):
-            # It is slow to import, and other themes do without it.
-            from pipeline.render.facsimile import assets, original
-
-            own = assets.Assets(self.document, self.pictures, self.theme, self.cache)
-            self.original = original.Original(own, self.read_back, card_size(size) if size else None)
+            self.original = self._facsimile(card_size(size) if size else None)
         self.size = (self.original and self.original.size) or card_size(size)
         self.frame = Frame.of(self.size)
+
+    def _facsimile(self, size: Size | None) -> "Original":
+        # It is slow to import, and other themes do without it.
+        from pipeline.render.facsimile import assets, original
+
+        own = assets.Assets(self.document, self.pictures, self.theme, self.cache)
+        return original.Original(own, self.read_back, size)
 
     @property
     def deck(self) -> Deck:
@@ -125,7 +129,7 @@ class Press:
     @property
     def _heading(self) -> Deck:
         """What templates know of the deck: nothing that an erratum on another card would change."""
-        return replace(self.deck, cards=[], doubts=[], revisions=[])
+        return replace(self.deck, cards=[], backs=[], doubts=[], revisions=[])
 
     @property
     def overflow(self) -> Overflow:
@@ -157,7 +161,9 @@ class Press:
 
     def _drawn_fronts(self, cards: Sequence[Card]) -> list[Front]:
         faces = [
-            Face(replace(card, doubts=[], source=None, copies=1), self.look(card.variant), self._picture(card))
+            Face(
+                replace(card, doubts=[], source=None, copies=1, back=None), self.look(card.variant), self._picture(card)
+            )
             for card in cards
         ]
         batches = [faces[start : start + _BATCH] for start in range(0, len(faces), _BATCH)]
@@ -226,13 +232,50 @@ class Press:
         return self.theme.pdf(layout, None), outcomes
 
     def backs(self, cards: Sequence[Card]) -> list[PageRef]:
-        """All alike unless asked otherwise, since a back must not give its card away."""
-        choice = self.options.back or self.deck.card_back or ("scan" if self.original and self.deck.back else "theme")
-        name = self.deck.back if choice == "scan" else None if choice in _BACKS else choice
-        if choice == "scan" and not name:
+        """The source's own, unless others are asked for. The rest are all alike, so as to give no card away."""
+        own = {back.id: back for back in self.deck.backs}
+        if (self.options.back or "scan") != "scan":
+            self._tell_of_rules_left_out(cards, "Leave out --back to print them.")
+            own = {}
+        elif (self.deck.card_back or "scan") != "scan":
+            own = {name: back for name, back in own.items() if back.title or back.sections}
+        used = {card.back: own[card.back] for card in cards if card.back in own}
+        pages = self._own_backs(list(used.values()))
+        others = [card for card in cards if card.back not in pages]
+        common = iter(self._common_backs(others) if others else [])
+        return [pages.get(card.back or "") or next(common) for card in cards]
+
+    def _own_backs(self, backs: list[Card]) -> dict[str, PageRef]:
+        worded = [back for back in backs if back.title or back.sections]
+        pages = {}
+        for back, front in zip(worded, self.fronts(worded), strict=True):
+            if len(front.pages) > 1:
+                cause = f'the text is too long on the back "{back.id}"'
+                raise RetirageError(cause, "Shorten it with a fix, or choose a larger --size.")
+            pages[back.id] = front.pages[0]
+        for back in backs:
+            if back.id not in pages and back.source and back.source.crop:
+                pages[back.id] = self._scanned_back(back.source)
+        return pages
+
+    def _scanned_back(self, origin: Origin) -> PageRef:
+        original = self.original if self.original and self.original.size else self._facsimile(self.size)
+        return original.back(origin), 0
+
+    def _tell_of_rules_left_out(self, cards: Sequence[Card], remedy: str) -> None:
+        worded = {back.id for back in self.deck.backs if back.title or back.sections}
+        notice = f"These cards have text on their backs, which is not printed here. {remedy}"
+        if any(card.back in worded for card in cards) and notice not in self.notices:
+            self.notices.append(notice)
+
+    def _common_backs(self, cards: Sequence[Card]) -> list[PageRef]:
+        has_one = self.deck.back and not self.deck.backs
+        choice = self.options.back or self.deck.card_back or ("scan" if has_one else "theme")
+        if choice == "scan" and not self.deck.back:
             raise RetirageError("no page of backs was found in the scan", "Name it with `retirage build --backs`.")
-        if choice == "scan" and name and self.original and self.original.size:
-            return [(self.original.back(name), 0)] * len(cards)
+        if choice == "scan":
+            return [self._scanned_back(Origin(crop=self.deck.back))] * len(cards)
+        name = None if choice in _BACKS else choice
         picture = self.pictures.load(name, "the backs") if name else None
         if picture and not 0.88 < picture.shape * self.size.height / self.size.width < 1.14:
             self.notices.append(
@@ -246,7 +289,10 @@ class Press:
         return [(pdf, looks.index(look)) for look in own]
 
     def backs_if_needed(self, cards: Sequence[Card]) -> Sequence[PageRef | None]:
-        return [None] * len(cards) if self.options.layout == "home" else self.backs(cards)
+        if self.options.layout != "home":
+            return self.backs(cards)
+        self._tell_of_rules_left_out(cards, "`retirage print --layout duplex` or `fold` prints both sides.")
+        return [None] * len(cards)
 
     def look(self, variant: str | None) -> Look:
         names = list(dict.fromkeys([*self.deck.variants, *(c.variant for c in self.deck.cards if c.variant)]))

@@ -23,7 +23,7 @@ def json_schema() -> bytes:
 def as_markdown(document: Document) -> str:
     parts = [f"# {document.title}"]
     if isinstance(document, Deck):
-        parts += map(_card_markdown, document.cards)
+        parts += map(_card_markdown, document.faces)
     else:
         for block in document.blocks:
             parts.append("## " * block.heading + block.text if isinstance(block, Prose) else _table_markdown(block))
@@ -53,7 +53,7 @@ def _table_markdown(table: Table) -> str:
 def as_csv(deck: Deck, with_keepsakes: bool = True) -> bytes:
     """One column to a role, in the form that French Excel opens by a double click."""
     columns: list[tuple[str, int]] = []
-    cells = [_section_cells(card) for card in deck.cards]
+    cells = [_section_cells(card) for card in deck.faces]
     for own in cells:
         # Each card's order is kept: a new role goes in after the one that it follows.
         at = 0
@@ -61,16 +61,16 @@ def as_csv(deck: Deck, with_keepsakes: bool = True) -> bytes:
             if key not in columns:
                 columns.insert(at, key)
             at = columns.index(key) + 1
-    if any(card.picture for card in deck.cards):
+    if any(card.picture for card in deck.faces):
         columns.append(("picture", 0))
-        cells = [own | {("picture", 0): card.picture or ""} for card, own in zip(deck.cards, cells, strict=True)]
+        cells = [own | {("picture", 0): card.picture or ""} for card, own in zip(deck.faces, cells, strict=True)]
     if with_keepsakes:
         columns.append((keepsake.COLUMN, 0))
-        cells = [own | {columns[-1]: _keepsake_of(card, deck)} for card, own in zip(deck.cards, cells, strict=True)]
+        cells = [own | {columns[-1]: _keepsake_of(card, deck)} for card, own in zip(deck.faces, cells, strict=True)]
     out = io.StringIO()
     writer = csv.writer(out, delimiter=";")
     writer.writerow(["id", "title", "variant", "number", "copies", *(_as_text(role) for role, _ in columns)])
-    for card, own in zip(deck.cards, cells, strict=True):
+    for card, own in zip(deck.faces, cells, strict=True):
         fields = [card.id, card.title, card.variant or "", card.number or "", str(card.copies)]
         writer.writerow(map(_as_text, fields + [own.get(key, "") for key in columns]))
     return out.getvalue().encode("utf-8-sig")
@@ -78,7 +78,7 @@ def as_csv(deck: Deck, with_keepsakes: bool = True) -> bytes:
 
 def _keepsake_of(card: Card, deck: Deck) -> str:
     words = " ".join([card.title, *(section.text for section in card.sections)])
-    origin = card.source
+    origin, is_back = card.source, any(card is back for back in deck.backs)
     kept = keepsake.Keepsake(
         {key: value for key in keepsake.OF_THE_DECK if (value := getattr(deck, key))},
         [(section.role, section.label, section.place) for section in card.sections if section.text],
@@ -90,6 +90,9 @@ def _keepsake_of(card: Card, deck: Deck) -> str:
         card.revised,
         card.small_print,
         [doubt for doubt in card.doubts if doubt.holds_a_value],
+        card.back,
+        is_back,
+        origin.crop if origin and is_back and not words.strip() else None,
     )
     return msgspec.json.encode(kept).decode()
 

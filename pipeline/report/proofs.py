@@ -73,7 +73,7 @@ def spanning(boxes: list[Box]) -> Box | None:
 
 def proofs_of(document: Document, reading: Reading) -> list[Proof]:
     if isinstance(document, Deck):
-        proofs = [_card_proof(card, reading) for card in document.cards]
+        proofs = [_card_proof(card, reading) for card in document.faces]
         proofs += [Proof(REST, document.title, [], [])] * bool(document.doubts)
     else:
         cells = (region for region in reading.regions if region.place)

@@ -19,7 +19,7 @@ def preview(job: Job, key: str, options: PrintOptions) -> bytes:
     """A card's faces, or a sheet's first pages, as PNG."""
     press = job.press(options)
     if isinstance(deck := job.result, Deck):
-        card = next((card for card in deck.cards if card.id == key), deck.cards[0])
+        card = next((card for card in deck.faces if card.id == key), deck.cards[0])
         pixels = round(press.size.width * _PIXELS_PER_MM), round(press.size.height * _PIXELS_PER_MM)
         pages = [picture_of(page, pixels) for page in press.fronts([card])[0].pages]
     else:

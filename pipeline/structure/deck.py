@@ -17,20 +17,20 @@ from pipeline.structure.variants import group_by_colour
 from pipeline.text.markup import escape, parse, plain
 from pipeline.text.normalise import slug, unique
 
+_FEWEST_UNTITLED = 3
 _NUMBERED_TITLE = re.compile(r"(\d+(?: bis)?)\.\s+(?=\S)")
 
 
 def build_deck(reading: Reading, game: Game, language: Language) -> Deck:
-    roles = Roles(reading.regions, game, language)
-    names, variants = group_by_colour([region.colour for region in reading.regions], game, language)
+    regions = [region for region in reading.regions if not region.is_back]
+    roles = Roles(regions, game, language)
+    names, variants = group_by_colour([region.colour for region in regions], game, language)
     cards = []
-    for region, name in zip(reading.regions, names, strict=True):
+    for region, name in zip(regions, names, strict=True):
         for card in _cards_in(region, roles, may_hold_several=reading.method == "dump"):
-            card.variant = region.variant or name
+            card.variant, card.back = region.variant or name, region.back
             cards.append(card)
-    if any(card.title for card in cards) or reading.method != "typed":
-        for card in cards:
-            card.doubts += [] if card.title else [Doubt("", Reason.LOST_TITLE, [])]
+    _doubt_lost_titles(cards, reading)
     cards = _with_copies_folded(cards)
     taken: set[str] = set()
     # Ids that the source states come first, so that none is given away.
@@ -38,10 +38,35 @@ def build_deck(reading: Reading, game: Game, language: Language) -> Deck:
         stem = "-".join(filter(None, [slug(plain(card.title)) or "carte", slug(card.variant or "")]))
         card.id = unique(card.id or stem, taken)
         taken.add(card.id)
+    backs = _backs_of(cards, [region for region in reading.regions if region.is_back], game, language)
     variants |= {name: Variant(*style) for name, style in reading.variants.items()}
     has_crops = any(region.origin.crop for region in reading.regions)
     scan = reading.scan or (reading.fingerprint if has_crops else None)
-    return Deck(title=reading.title, cards=cards, variants=variants, back=reading.back, scan=scan)
+    return Deck(title=reading.title, cards=cards, variants=variants, back=reading.back, scan=scan, backs=backs)
+
+
+def _doubt_lost_titles(cards: list[Card], reading: Reading) -> None:
+    """Unless most of the deck has none. A dump is cut at its titles, so there one is always missed."""
+    untitled = [card for card in cards if not card.title]
+    is_usual = len(untitled) > len(cards) / 2 and (reading.method == "typed" or len(untitled) >= _FEWEST_UNTITLED)
+    for card in untitled if reading.method == "dump" or not is_usual else []:
+        card.doubts.append(Doubt("", Reason.LOST_TITLE, []))
+
+
+def _backs_of(cards: list[Card], regions: list[Region], game: Game, language: Language) -> list[Card]:
+    """Each is named after its first front. The cards' `back` becomes that name."""
+    roles, taken = Roles(regions, game, language), {card.id for card in cards}
+    backs: dict[str | None, Card] = {}
+    for region in regions:
+        key = region.id or region.origin.crop
+        (back,) = _cards_in(region, roles, may_hold_several=False)
+        front = next((card.id for card in cards if card.back == key), "carte")
+        back.id = unique(back.id or f"{front}-dos", taken)
+        taken.add(back.id)
+        backs[key] = back
+    for card in cards:
+        card.back = backs[card.back].id if card.back and card.back in backs else None
+    return list(backs.values())
 
 
 def _cards_in(region: Region, roles: Roles, may_hold_several: bool) -> list[Card]:
@@ -102,7 +127,8 @@ def _with_copies_folded(cards: list[Card]) -> list[Card]:
     distinct: dict[object, Card] = {}
     for card in cards:
         texts = tuple((section.role, _unstyled(section.text)) for section in card.sections)
-        first = distinct.setdefault((card.id, card.title, card.variant, card.number, card.picture, texts), card)
+        key = (card.id, card.title, card.variant, card.number, card.picture, card.back, texts)
+        first = distinct.setdefault(key, card)
         if first is not card:
             first.copies += card.copies
             first.doubts += [replace(d, section=None, span=None) for d in card.doubts if d not in first.doubts]

@@ -1,5 +1,6 @@
 """Cell and paragraph regions in; a title, tables and prose out."""
 
+import re
 from copy import deepcopy
 from itertools import groupby
 
@@ -14,6 +15,7 @@ from pipeline.text.markup import plain
 from pipeline.text.normalise import slug, unique
 
 _LONGEST_TITLE = 100
+_FIGURE = re.compile(r"\[\[[\w-]+\]\]")
 
 
 def build_sheet(reading: Reading, game: Game, language: Language) -> Sheet:
@@ -47,7 +49,9 @@ def _add_prose(sheet: Sheet, regions: list[Region]) -> None:
         sheet.doubts += region.doubts
         for paragraph in region.paragraphs:
             sheet.doubts += [doubt for doubt in paragraph.doubts if doubt.text]
-            is_first = not sheet.blocks and not sheet.title
+            is_first = (
+                not sheet.title and all(map(_is_a_picture, sheet.blocks)) and not _FIGURE.fullmatch(paragraph.text)
+            )
             is_short = len(paragraph.text) < _LONGEST_TITLE and not paragraph.text.endswith((".", ":"))
             if is_first and (paragraph.use == "title" or (is_short and not isinstance(sheet, Text))):
                 sheet.title = paragraph.text
@@ -55,6 +59,10 @@ def _add_prose(sheet: Sheet, regions: list[Region]) -> None:
             elif paragraph.text:
                 _add_place(sheet, paragraph_part(len(sheet.blocks)), region, [paragraph])
                 sheet.blocks.append(Prose(paragraph.text, heading=paragraph.use == "title"))
+
+
+def _is_a_picture(block: Table | Prose) -> bool:
+    return isinstance(block, Prose) and _FIGURE.fullmatch(block.text) is not None
 
 
 def _add_place(sheet: Sheet, part: str, region: Region, paragraphs: list[Paragraph]) -> None:

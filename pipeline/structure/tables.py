@@ -9,10 +9,12 @@ from pipeline.language import Language
 from pipeline.model.document import Cell, Table
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Region
+from pipeline.structure.runs import breaks_in
 from pipeline.text.markup import parse, plain
 
 _MOST_WORDS_IN_HEADER = 4
 _MOST_WORDS_IN_CAPTION = 8
+_MOST_LEVELS = 4
 
 
 @dataclass
@@ -48,6 +50,7 @@ def build_tables(regions: list[Region], language: Language) -> list[Built]:
         part = _without_empty_columns(part)
         _mark_headers(part)
         _mark_lost_pictures(part, language)
+        _doubt_broken_runs(part)
         if is_flattened:
             _restore_merges(part)
         tables.append(_finished(part))
@@ -102,6 +105,18 @@ def _without_empty_columns(grid: Grid) -> Grid:
     return grid
 
 
+def _levels_of_headings(grid: Grid) -> int:
+    """Names that each span some columns stand over a row that names every column. 0 if there are none such."""
+    for y, row in enumerate(grid[: min(_MOST_LEVELS, len(grid) - 1)]):
+        named = [slot.cell for slot in row if slot and slot.cell.text]
+        if not all(_is_label(cell.text, _MOST_WORDS_IN_CAPTION) for cell in named):
+            return 0
+        is_grouping = any(cell.colspan > 1 for cell in named) or (y and len(named) < len(row) - 1 and None not in row)
+        if not is_grouping:
+            return y + 1 if y else 0
+    return 0
+
+
 def _mark_headers(grid: Grid) -> None:
     body = grid
     if _opens_matrix(grid, 0) and grid[0][0] and (corner := grid[1][0]):
@@ -110,6 +125,8 @@ def _mark_headers(grid: Grid) -> None:
         grid[0] = [_Slot(Cell("")), across, *[None] * (len(grid[0]) - 2)]
         corner.cell.text = corner.cell.text.rstrip("\\ ")
         body = grid[2:]
+    elif levels := _levels_of_headings(grid):
+        body = grid[levels:]
     elif len(grid) > 1 and len(grid[0]) > 1:
         first = [slot.cell.text for slot in grid[0] if slot]
         # An empty corner is itself a sign of headings.
@@ -129,6 +146,21 @@ def _mark_headers(grid: Grid) -> None:
         headers += [row[0] for row in body]
     for slot in filter(None, headers):
         slot.cell.header = True
+
+
+def _doubt_broken_runs(grid: Grid) -> None:
+    """Down each column, and along the heading row. Only what was read from a picture can be misread."""
+    body = [row for row in grid if not all(slot.cell.header for slot in row if slot and slot.cell.text)]
+    heads = [row[1:] for row in grid[: len(grid) - len(body)]]
+    for line in [*map(list, zip(*body, strict=True)), *heads]:
+        for index, suggestions in breaks_in([plain(text) for text in _texts(line)]):
+            if (slot := line[index]) and slot.region and _was_read(slot.region):
+                slot.doubts = [doubt for doubt in slot.doubts if not doubt.is_about_a_number]
+                slot.doubts.append(Doubt(plain(slot.cell.text), Reason.BROKEN_RUN, suggestions))
+
+
+def _was_read(region: Region) -> bool:
+    return any(w.confidence is not None for p in region.paragraphs for line in p.lines for w in line.words)
 
 
 def _is_bold(text: str) -> bool:

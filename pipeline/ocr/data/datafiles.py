@@ -103,7 +103,7 @@ def _read_json(path: Path, text: str, settings: Settings) -> Reading:
         reading.size, reading.card_back = document.size, document.card_back
         reading.back, reading.scan = document.back, document.scan
         reading.variants = {name: (variant.colour, variant.label) for name, variant in document.variants.items()}
-        for slot, card in enumerate(document.cards, 1):
+        for slot, card in enumerate(document.faces, 1):
             paragraphs = [Paragraph(paragraph_of(card.title).lines, "title")]
             paragraphs += [Paragraph(paragraph_of(card.number).lines, "number")] if card.number else []
             paragraphs += [
@@ -114,6 +114,7 @@ def _read_json(path: Path, text: str, settings: Settings) -> Reading:
                 region.origin = replace(card.source, page=1, slot=slot, line=None, box=None)
             region.id, region.variant, region.copies = card.id, card.variant, card.copies
             region.picture, region.revised, region.small_print = card.picture, card.revised, card.small_print
+            region.back, region.is_back = card.back, slot > len(document.cards)
             reading.regions.append(region)
         return reading
     reading.kind = "text" if isinstance(document, Text) else "sheet"

@@ -38,6 +38,7 @@ def restore(reading: Reading, cells: list[str], path: Path) -> None:
 
 def _restore_card(region: Region, keepsake: Keepsake) -> None:
     region.revised, region.small_print = keepsake.revised, keepsake.small_print
+    region.back, region.is_back, region.origin.crop = keepsake.back, keepsake.is_back, keepsake.crop
     if keepsake.art:
         region.origin.crop, region.origin.illustration = keepsake.art
     texts = [paragraph.as_read for paragraph in region.paragraphs]

@@ -20,6 +20,7 @@ from pipeline.language.lexicon import load_lexicon
 from pipeline.model.corrections import Settings
 from pipeline.model.reading import Reading, check_card_count
 from pipeline.ocr.scan.assemble import assembled
+from pipeline.ocr.scan.cards.borrowed import grids_to_borrow, is_better
 from pipeline.ocr.scan.lines import models
 from pipeline.ocr.scan.lines.detect import PaddleDetector
 from pipeline.ocr.scan.lines.ppocr import PaddleReader
@@ -29,7 +30,7 @@ from pipeline.ocr.scan.load.files import Page, count_pages, load_pages
 from pipeline.ocr.scan.load.textlayer import is_sound
 from pipeline.ocr.scan.masters import keep_at_their_best
 from pipeline.ocr.scan.page import read_pages
-from pipeline.ocr.scan.records import PageScan
+from pipeline.ocr.scan.records import PageGrid, PageScan
 from pipeline.storage.cache import Cache
 
 _WORDS_TO_TELL_THE_LANGUAGE = 25
@@ -61,6 +62,10 @@ def read_scans(
                 if is_settled and (found := detect_language(text)).code != language.code:
                     language, pages = _readable(found), []
                     break
+    if grids := {} if settings.grid else grids_to_borrow(pages):
+        with closing(_read_pages(files, len(grids), settings, language, jobs, cache, grids)) as scans:
+            for index, again in zip(grids, scans, strict=True):
+                pages[index] = again if is_better(again, pages[index]) else pages[index]
     models.release()
     _give_memory_back()
     with (
@@ -83,9 +88,18 @@ def _reader(language: Language, tesseract: Tesseract, pool: Executor, threads: i
 
 
 def _read_pages(
-    files: list[Path], count: int, settings: Settings, language: Language, jobs: int, cache: Cache
+    files: list[Path],
+    count: int,
+    settings: Settings,
+    language: Language,
+    jobs: int,
+    cache: Cache,
+    grids: dict[int, PageGrid] | None = None,
 ) -> Generator[PageScan, None, None]:
-    """PDFium allows one thread only, so pages are loaded here, no further ahead than there are workers."""
+    """All the pages, or those that have `grids`.
+
+    PDFium allows one thread only, so pages are loaded here, no further ahead than there are workers.
+    """
 
     def read(group: list[Page]) -> list[PageScan]:
         keys = [_inputs(page, settings, language) for page in group]
@@ -109,8 +123,10 @@ def _read_pages(
         closing(Tesseract(language.tesseract, threads)) as tesseract,
     ):
         reader = _reader(language, tesseract, for_lines, jobs)
-        for group in _groups(load_pages(files, use_layer=not settings.force_ocr), count, workers):
+        borrowed = iter((grids or {}).values())
+        for group in _groups(load_pages(files, not settings.force_ocr, grids), count, workers):
             for page in group:
+                page.grid = next(borrowed, None)
                 page.layer = page.layer if is_sound(page.layer, settings.lang and language.code) else []
             waiting.append(for_pages.submit(read, group))
             del page, group
@@ -142,4 +158,5 @@ def _give_memory_back() -> None:
 
 def _inputs(page: Page, settings: Settings, language: Language) -> object:
     pixels = (page.image.shape, hashlib.sha256(np.ascontiguousarray(page.image).data).digest(), page.pixel)
-    return pixels, page.is_photo, page.layer, language.tesseract, settings.kind, settings.grid, settings.rotate
+    told = settings.kind, settings.grid, settings.rotate, settings.backs == []
+    return pixels, page.is_photo, page.layer, page.drawn, page.grid, language.tesseract, told

@@ -1,23 +1,31 @@
 """Puts the pages that were read together, as a deck or as a sheet."""
 
+from pathlib import Path
+
+import cv2
+
 from pipeline.model.corrections import Settings
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.model.reading import Kind, Origin, Reading, Region
-from pipeline.ocr.scan.cards.backs import pages_of_backs
+from pipeline.model.geometry import decoded, inside, png, shrunk
+from pipeline.model.looks import look_of
+from pipeline.model.reading import Icon, Kind, Origin, Reading, Region
+from pipeline.ocr.scan.cards.backs import Backs, find_backs
 from pipeline.ocr.scan.layout.deck import read_deck
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.icons import IconSet
-from pipeline.ocr.scan.lines.phrase import UNREADABLE
+from pipeline.ocr.scan.lines.phrase import worded
 from pipeline.ocr.scan.lines.reader import Reader
 from pipeline.ocr.scan.lines.vote import settle_by_vocabulary
-from pipeline.ocr.scan.records import CardScan, PageScan
+from pipeline.ocr.scan.records import CardScan, PageScan, SheetPlan
 from pipeline.ocr.scan.tables.sheetpage import sheet_regions
+from pipeline.ocr.scan.versos import back_regions, keep_backs, tell_of_backs
 from pipeline.storage.cache import Cache
-from pipeline.text.markup import plain
 
 # A document is a deck from this share of its text on cards.
 _ON_CARDS = 0.15
 _TABLES_TO_A_PAGE = 1000
+# The longer side of a diagram in pixels, and the height of a capital as a share of its type's size.
+_FIGURE_SIDE, _CAPITAL = 1600, 0.7
 
 
 def assembled(
@@ -28,29 +36,39 @@ def assembled(
     settle_by_vocabulary([word for phrase in phrases for word in phrase.words], reader.lexicon)
     language, icons = reader.lexicon.language, IconSet()
     sheets = [
-        [] if page.cards else sheet_regions(page.phrases, page.tables, page.level_rules, language) for page in pages
+        sheet_regions(page.phrases, page.plan, [""] * len(page.plan.diagrams), language) if page.plan else []
+        for page in pages
     ]
     reading = Reading("", settings.kind or _kind(pages, sheets), language.code, "typed", [])
     pictures = {f"pages/{number}.jpg": page.overlay for number, page in enumerate(pages, 1)}
     reading.sizes = dict(zip(pictures, (page.size for page in pages), strict=True))
-    backs = (pages_of_backs(pages) if settings.backs is None else settings.backs) if reading.kind == "deck" else []
-    faces = []
+    backs = find_backs(pages, settings.backs, language) if reading.kind == "deck" else Backs()
+    faces: list[Face] = []
+    versos: list[Face] = []
     for number, page in enumerate(pages, 1):
-        if number in backs:
-            _add_backs(reading, page, pictures, is_guess=settings.backs is None)
-            continue
         for slot, card in enumerate(page.cards, 1):
-            faces.append(Face(card, _listed(card, number, slot, reading, pictures), cache.folder / card.crop))
+            face = Face(card, _listed(card, number, slot, reading, pictures), cache.folder / card.crop)
+            is_back = number in backs.pages or any(card is back for back in backs.beside)
+            (versos if is_back else faces).append(face)
+        if number in backs.pages:
+            continue
         if reading.kind == "deck" or page.cards:
             reading.doubts += _left_out(page, number)
-        else:
-            reading.pages += [_listed(page.whole, number, None, reading, pictures)] if page.whole else []
+        elif page.whole and page.plan:
+            reading.pages.append(_listed(page.whole, number, None, reading, pictures))
             icons.name([phrase for phrase in page.phrases if phrase.is_legible])
-            reading.regions += _on_page(sheet_regions(page.phrases, page.tables, page.level_rules, language), number)
+            figures = _figures(page.plan, cache.folder / page.whole.crop, reading)
+            reading.regions += _on_page(sheet_regions(page.phrases, page.plan, figures, language), number)
     cards = read_deck(faces, icons, reader)
+    fronts = [(face.scan, card) for face, card in zip(faces, cards, strict=True)]
+    kept = back_regions(backs, versos, fronts, lambda own: read_deck(own, icons, reader))
+    keep_backs(versos, kept, reading, pictures)
+    if settings.backs is None:
+        tell_of_backs(backs, pages, kept, reading)
     reading.regions = sorted(
         [*reading.regions, *(card for card in cards if card.paragraphs)], key=lambda region: region.origin.page
     )
+    reading.regions += kept
     reading.doubts += [
         Doubt(f"page {card.origin.page}, slot {card.origin.slot}", Reason.BLANK_CARD, [])
         for card in cards
@@ -60,10 +78,6 @@ def assembled(
     pictures |= {icon.picture: cache.keep(icon.png) for icon in reading.icons.values()}
     words = (word for paragraph in reading.paragraphs for line in paragraph.lines for word in line.words)
     reading.method = "ocr" if any(word.confidence is not None for word in words) else "typed"
-    if backs:
-        reading.notices.append(
-            f"Taken for card backs: page {', '.join(map(str, backs))}. If that is wrong, use --backs."
-        )
     return reading, pictures
 
 
@@ -72,6 +86,20 @@ def _listed(scan: CardScan, page: int, slot: int | None, reading: Reading, pictu
     crop = f"crops/{page}-{slot}.png" if slot else f"crops/{page}.png"
     pictures[crop], reading.sizes[crop] = scan.crop, scan.size
     return Origin(page, slot, None, scan.box, crop, size=scan.millimetres, is_photo=scan.cut.is_photo)
+
+
+def _figures(plan: SheetPlan, crop: Path, reading: Reading) -> list[str]:
+    """Lists a page's diagrams among the reading's icons, and gives their names."""
+    names = []
+    page = decoded(crop.read_bytes()) if plan.diagrams else None
+    for box in plan.diagrams:
+        assert page is not None
+        picture = shrunk(inside(page, box), _FIGURE_SIDE)[0]
+        glance = cv2.cvtColor(cv2.resize(picture, (32, 32), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2RGBA)
+        names.append(name := f"figure-{len(reading.icons) + 1}")
+        height = round((box[3] - box[1]) / plan.size * _CAPITAL, 1)
+        reading.icons[name] = Icon(f"icons/{name}.png", look_of(glance), png=png(picture), height=height)
+    return names
 
 
 def _kind(pages: list[PageScan], sheets: list[list[Region]]) -> Kind:
@@ -84,28 +112,12 @@ def _kind(pages: list[PageScan], sheets: list[list[Region]]) -> Kind:
     return "deck" if is_deck else "sheet" if in_cells else "text"
 
 
-def _add_backs(reading: Reading, page: PageScan, pictures: dict[str, str], is_guess: bool) -> None:
-    if page.cards and not reading.back:
-        reading.back = "crops/back.png"
-        pictures[reading.back] = page.cards[0].crop
-    wording = _worded(max((card.text for card in page.cards), key=len, default=""))
-    # Words on the backs may mean that they are fronts after all, and so may a card in a picture of its own.
-    if is_guess and (wording or len(page.cards) == 1):
-        doubt = Doubt(wording, Reason.STRAY_TEXT, []) if wording else Doubt(page.name, Reason.NO_CARD, [])
-        reading.doubts += [] if doubt in reading.doubts else [doubt]
-
-
 def _left_out(page: PageScan, number: int) -> list[Doubt]:
     doubts = [] if page.cards else [Doubt(f"{page.name} (page {number})", Reason.NO_CARD, [])]
     in_order = page.phrases if page.cards else sorted(page.phrases, key=lambda phrase: phrase.box[1])
-    if text := _worded(" ".join(phrase.text for phrase in in_order if phrase.is_legible and len(phrase.text) > 3)):
+    if text := worded(" ".join(phrase.text for phrase in in_order if phrase.is_legible and len(phrase.text) > 3)):
         doubts.append(Doubt(text, Reason.STRAY_TEXT, []))
     return doubts
-
-
-def _worded(text: str) -> str:
-    words = plain(text).replace(UNREADABLE, "").split()
-    return " ".join(words) if any(map(str.isalnum, text)) else ""
 
 
 def _on_page(regions: list[Region], number: int) -> list[Region]:

@@ -13,6 +13,7 @@ from PIL import Image
 
 from pipeline.model.geometry import Array, View, corners, decoded, png
 from pipeline.model.reading import Drawing, Lettering, Line, Reading, Region
+from pipeline.ocr.scan.load.drawn import matrix_on_page
 from pipeline.ocr.scan.load.files import each_page, reading_scale, rgb_of
 from pipeline.ocr.scan.records import CardScan, PageScan
 from pipeline.storage.cache import Cache
@@ -77,9 +78,7 @@ def _resolutions(page: Any) -> list[float]:
     """Pixels to a point, of each of its large pictures."""
     found = []
     for picture in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
-        matrix, holder = picture.get_matrix(), picture.container
-        while holder:
-            matrix, holder = matrix.multiply(holder.get_matrix()), holder.container
+        matrix = matrix_on_page(picture)
         if (area := abs(matrix.a * matrix.d - matrix.b * matrix.c)) > _LARGE_PICTURE * np.prod(page.get_size()):
             found.append(float(np.sqrt(np.prod(picture.get_px_size()) / area)))
     return found

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 import cv2
@@ -15,36 +16,36 @@ from pipeline.model.geometry import (
     Array,
     View,
     bounds,
-    centre,
-    components,
     corners,
     grey,
-    holds,
+    hex_colour,
     mapped,
     png,
     quad_size,
 )
 from pipeline.model.reading import Box, Word
 from pipeline.ocr.scan.cards import cardfinder
+from pipeline.ocr.scan.finding import CardSearch
 from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.lines.quads import clipped, moved, upright_options
 from pipeline.ocr.scan.lines.reader import Reader
-from pipeline.ocr.scan.lines.spans import Span, whole_lines
+from pipeline.ocr.scan.lines.spans import Span
 from pipeline.ocr.scan.load import straighten
 from pipeline.ocr.scan.load.crosscheck import borne_out
 from pipeline.ocr.scan.load.files import Page
 from pipeline.ocr.scan.load.merge_layer import from_layer, words_in
 from pipeline.ocr.scan.overlay import overlay
-from pipeline.ocr.scan.records import GLANCE, CardScan, Cut, PageScan
-from pipeline.ocr.scan.tables.cells import lines_in_cells
-from pipeline.ocr.scan.tables.rules import find_rulings, find_tables, is_mostly_tables
+from pipeline.ocr.scan.records import GLANCE, CardScan, Cut, PageGrid, PageScan
+from pipeline.ocr.scan.tables.cutting import cut_sheet
+from pipeline.ocr.scan.tables.ink import capital_height
 from pipeline.storage.cache import Cache
 
-# Longer sides in pixels: at which the detector looks at a page and at a card, at which cards and tables are sought,
-# and at which a sheet is read.
+# Longer sides in pixels: at which the detector looks at a page, a card and a sheet, and at which a sheet is read.
 _PAGE_LOOK, _CARD_LOOK, _SHEET_LOOK = 1280, 672, 2000
-_LAYOUT_SIDE, _TABLES_SIDE, _SHEET_SIDE = 1200, 2000, 3508
+_SHEET_SIDE = 3508
+# The height of a sheet's capitals in pixels: when the detector looks at it, and at least when it is read.
+_CAPITALS_SEEN, _CAPITALS_READ = 16, 30
 # A picture this small is likely to be one card.
 _SMALL_PICTURE = 1600
 # A line is found well from this height in the detector's look.
@@ -53,8 +54,6 @@ _LONG_LINE = 3
 # As a share of a page.
 _HUGE = 0.08
 _SMALLEST_PAGE = 32
-_FEWEST_WORDS_OF_A_DIGITAL_PAGE = 20
-_NARROWEST_SHEET = 180
 _CARD_MILLIMETRES, _SHEET_MILLIMETRES = (25, 220), (50, 1500)
 _WHOLE_PICTURE = 0.9
 _AROUND_A_STRAY_LINE = (-20, -12, 20, 12)
@@ -100,14 +99,41 @@ class _PageCutter:
         self._lines = [line for line in self.reader.detector.find(image, self._look) if not self._is_a_picture(line)]
         turns = straighten.quarter_turns(image, self._lines, self.reader.signs)
         view = View.of(image).turned(turns if settings.rotate is None else settings.rotate // 90)
+        if self.page.grid:
+            return self._cards_like(view, self.page.grid)
         may_hold_cards = settings.kind not in ("sheet", "text")
-        if may_hold_cards and not settings.grid and (quad := self._lone_card(view)) is not None:
-            return self._cards(view, [quad])
-        # A scan may carry a few words of text, such as a stamp.
-        if len(self.page.layer) < _FEWEST_WORDS_OF_A_DIGITAL_PAGE:
-            view = straighten.deskewed(straighten.without_background(view))
-        quads = self._find_cards(view) if may_hold_cards else []
-        return self._cards(view, quads) if quads else self._sheet(view)
+        if may_hold_cards and not settings.grid and (quad := (search := self._search(view)).lone_card()) is not None:
+            if not search.is_a_chart(quad):
+                return self._cards(view, [quad])
+            may_hold_cards = False
+        search = self._search(view := self._straightened(view))
+        if not may_hold_cards or not (quads := search.cards()):
+            return self._sheet(view)
+        if halves := search.halves(quads):
+            return self._cards(view, halves, may_be_turned=True, are_halves=True)
+        return self._cards(view, quads, len(quads) > 1 and search.is_turned(quads[0]) != search.is_turned(quads[-1]))
+
+    def _search(self, view: View) -> CardSearch:
+        return CardSearch(self.page, self.settings, self.reader.signs, view, self._lines)
+
+    def _straightened(self, view: View) -> View:
+        if self.page.is_digital:
+            return view
+        return straighten.deskewed(straighten.without_background(view, partial(self._is_text_outside, view)))
+
+    def _cards_like(self, view: View, grid: PageGrid) -> Iterator[_Unread]:
+        if grid.boxes:
+            view = self._straightened(view.turned(int(np.less(*view.size) != np.less(*grid.size))))
+        if quads := self._search(view).cards_like(grid):
+            return self._cards(view, quads)
+        self._lines = []
+        return self._cards(view, [])
+
+    def _is_text_outside(self, view: View, quad: Array) -> bool:
+        """Around a photographed sheet, a few words may belong to something else."""
+        others = [line for line in moved(self._lines, view) if not _is_in(line, quad)]
+        worded = (line for line in others if self.reader.looks_like_text(Span.of(view.image, line), 3))
+        return next(islice(worded, len(self._lines) // 10 if self.page.is_photo else 0, None), None) is not None
 
     def _is_a_picture(self, line: Array) -> bool:
         """On a page, a row of like pictures may be detected as a line of huge letters."""
@@ -115,60 +141,18 @@ class _PageCutter:
         is_huge = self._look == _PAGE_LOOK and min(quad_size(line)) > _HUGE * max(image.shape)
         return is_huge and not self.reader.looks_like_text(Span.of(image, line), 3)
 
-    def _survey(self, view: View) -> tuple[Array, Array, float]:
-        """A small picture, a close box for each level line on it, and its scale."""
-        small, scale = view.shrunk(_LAYOUT_SIDE)
-        quads = np.array(moved(self._lines, view)).reshape(-1, 4, 2) * scale
-        widths, heights = np.array([quad_size(quad) for quad in quads]).reshape(-1, 2).T
-        # The detector leaves room around the letters.
-        halves = np.column_stack([widths - 0.3 * heights, 0.8 * heights]) / 2
-        boxes = np.hstack([quads.mean(axis=1) - halves, quads.mean(axis=1) + halves])
-        return small, np.maximum(0, boxes[widths > 2 * heights]).astype(int), scale
-
-    def _lone_card(self, view: View) -> Array | None:
-        """Sought before straightening, which would take a card's slanted title for skew and its text box for paper."""
-        small, lines, scale = self._survey(view)
-        is_a_sheet = (
-            min(view.size) * (self.page.pixel or 0) > _NARROWEST_SHEET
-            and len(self.page.layer) > _FEWEST_WORDS_OF_A_DIGITAL_PAGE
-        )
-        if is_a_sheet or not cardfinder.is_card_like(small, lines):
-            return None
-        if cardfinder.may_hold_several(small, lines):
-            parts = cardfinder.separate_cards(small, lines) or cardfinder.cards_in_grid(small, lines, None)
-            if len(parts) > 1 and cardfinder.are_several(small, parts, lines):
-                return None
-        return cardfinder.single_card(small, lines, True)[0] / scale
-
-    def _find_cards(self, view: View) -> list[Array]:
-        small, lines, scale = self._survey(view)
-        lines = cardfinder.close_boxes(small, lines)
-        is_deck = self.settings.kind == "deck"
-        if self.settings.grid:
-            columns, rows = map(int, self.settings.grid.lower().replace("×", "x").split("x"))
-            quads = cardfinder.cards_in_grid(small, lines, (columns, rows))
-        elif not (quads := cardfinder.separate_cards(small, lines)):
-            if not is_deck and is_mostly_tables(view.shrunk(_TABLES_SIDE)[0], lines / max(small.shape)):
-                return []
-            quads = cardfinder.cards_in_grid(small, lines, None) or cardfinder.single_card(small, lines, is_deck)
-        if (
-            len(quads) == 2
-            and len(lines)
-            and not self.settings.grid
-            and not cardfinder.are_several(small, quads, lines)
-        ):
-            quads = cardfinder.single_card(small, lines, is_deck) or quads
-        return [quad / scale for quad in quads]
-
-    def _cards(self, view: View, quads: list[Array]) -> Iterator[_Unread]:
+    def _cards(
+        self, view: View, quads: list[Array], may_be_turned: bool = False, are_halves: bool = False
+    ) -> Iterator[_Unread]:
         self.scan = PageScan(self.cache.keep(overlay(view, quads, are_cards=True)), view.size, [])
         for quad in quads:
-            card, lines = self._upright(view.flattened(quad), is_loose=_is_loose(quad, quads))
+            card, lines = self._upright(view.flattened(quad), _is_loose(quad, quads), may_be_turned)
             panels = Panels(card.image)
             phrases, lines = self._typed(card, lines)
             for phrase in phrases:
                 phrase.panel = panels.around(phrase.box)
             self.scan.cards.append(self._crop(card, phrases, bounds(quad), _CARD_MILLIMETRES))
+            self.scan.cards[-1].is_a_half = are_halves
             for span in panels.lines(upright_options(card.image, lines, self.reader.signs)):
                 yield _Unread(span, phrases, panels.around(bounds(span.strip.quad)))
         for line in moved(self._lines, view):
@@ -178,7 +162,7 @@ class _PageCutter:
                 self.scan.phrases += phrases
                 yield from (_Unread(Span.of(margin.image, own), self.scan.phrases) for own in lines[:1])
 
-    def _upright(self, card: View, is_loose: bool) -> tuple[View, list[Array]]:
+    def _upright(self, card: View, is_loose: bool, may_be_turned: bool) -> tuple[View, list[Array]]:
         """A loose card may lie any way up. The detector looks at it again, unless it was seen well enough."""
         box = (0, 0, *card.size)
         lines = [part for line in moved(self._lines, card, 0.5) if (part := clipped(line, box)) is not None]
@@ -188,7 +172,7 @@ class _PageCutter:
         if not (is_whole_picture and self._look == _CARD_LOOK) and not is_plain and not self.page.layer:
             lines = self.reader.detector.find(card.image, _CARD_LOOK)
         are_level = all(quad_size(line)[0] > quad_size(line)[1] / 2 for line in lines)
-        if self.page.layer or is_whole_picture or (are_level and not is_loose):
+        if not may_be_turned and (self.page.layer or is_whole_picture or (are_level and not is_loose)):
             return card, lines
         turned = card.turned(straighten.quarter_turns(card.image, lines, self.reader.signs))
         return turned, moved([mapped(line, np.linalg.inv(card.matrix)) for line in lines], turned)
@@ -213,26 +197,26 @@ class _PageCutter:
         is_photo = view.source is self.page.image and (self.page.is_photo or (is_cut_out and not self.page.pixel))
         tiny = cv2.resize(grey(view.image), GLANCE, interpolation=cv2.INTER_AREA).tobytes()
         crop, cut = self.cache.keep(png(view.image)), Cut(view.matrix.ravel().tolist(), is_photo)
-        return CardScan(phrases, crop, view.size, box, millimetres, tiny, cardfinder.is_plain(view.image), cut)
+        colour = hex_colour(view.image[::8, ::8].mean(axis=(0, 1)))
+        return CardScan(phrases, crop, view.size, box, millimetres, tiny, cardfinder.is_plain(view.image), cut, colour)
 
     def _sheet(self, view: View) -> Iterator[_Unread]:
-        if (scale := _SHEET_SIDE / max(view.size)) > 1.1:
-            view = view.flattened(corners((0, 0, *view.size)), scale)
-        level, upright = find_rulings(view.image)
-        tables = find_tables(level, upright) if self.settings.kind != "text" else []
-        cells = [cell for table in tables for cell in table]
+        size = capital_height(moved(self._lines, view))
+        if (scale := min(_SHEET_SIDE / max(view.size), _CAPITALS_READ / size)) > 1.1:
+            view, size = view.flattened(corners((0, 0, *view.size)), scale), size * scale
         lines = moved(self._lines, view)
-        if lines and not self.page.layer:
-            lines = self.reader.detector.find(view.image, _SHEET_LOOK)
-        phrases, lines = self._typed(view, lines)
-        loose = [line for line in lines if not any(holds(cell.box, centre(bounds(line))) for cell in cells)]
-        in_cells = lines_in_cells(view.image, lines, cells, [phrase.box for phrase in phrases])
-        spans = chain(whole_lines(view.image, upright_options(view.image, loose, self.reader.signs)), in_cells)
-        rules = [(x, y, x + width, y + height) for x, y, width, height, _ in components(level)[1][1:].tolist()]
-        drawn = overlay(view, [corners(cell.box) for cell in cells], are_cards=False)
-        self.scan = PageScan(self.cache.keep(drawn), view.size, phrases, [], tables, rules)
+        look = min(_SHEET_LOOK, round(max(view.size) * _CAPITALS_SEEN / size))
+        if lines and (not self.page.layer or self._typed(view, lines)[1]):
+            lines = self.reader.detector.find(view.image, look)
+        typed, unread = self._typed(view, lines)
+        sheet = cut_sheet(view.image, lines, unread, typed, self.reader)
+        if self.settings.kind == "text":
+            sheet.plan.tables = []
+        boxes = [*(cell.box for table in sheet.plan.tables for cell in table), *sheet.plan.panels, *sheet.plan.diagrams]
+        drawn = overlay(view, list(map(corners, boxes)), are_cards=False)
+        self.scan = PageScan(self.cache.keep(drawn), view.size, sheet.phrases, [], sheet.plan)
         self.scan.whole = self._crop(view, [], (0, 0, *view.size), _SHEET_MILLIMETRES)
-        return (_Unread(span, phrases) for span in spans)
+        return (_Unread(span, sheet.phrases) for span in sheet.spans)
 
 
 def _is_loose(quad: Array, quads: list[Array]) -> bool:

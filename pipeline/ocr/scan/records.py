@@ -1,10 +1,13 @@
 """What is kept of a page, in the cache, until all the pages are read."""
 
+import math
+
 import numpy as np
 from msgspec import Struct
 
 from pipeline.model.geometry import Array
 from pipeline.model.reading import Box
+from pipeline.ocr.lines import ends_sentence
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.tables.rules import RuledCell
 
@@ -31,6 +34,18 @@ class CardScan(Struct):
     # Whether most of it is one colour.
     is_plain: bool
     cut: Cut
+    colour: str = "#ffffff"
+    # One side of a fold, whose other side is next to it in the page's list.
+    is_a_half: bool = False
+
+    @property
+    def turn(self) -> float:
+        """How it lay on its page, in radians."""
+        return math.atan2(self.cut.matrix[3], self.cut.matrix[0])
+
+    @property
+    def has_a_sentence(self) -> bool:
+        return len(self.text.split()) > 3 and any(ends_sentence(p.text) for p in self.phrases if p.is_legible)
 
     @property
     def glance(self) -> Array:
@@ -42,6 +57,26 @@ class CardScan(Struct):
         return " ".join(phrase.text for phrase in self.phrases if phrase.is_legible)
 
 
+class PageGrid(Struct):
+    """Where the cards are on a straightened page of this size. With no boxes, the page is one card."""
+
+    size: tuple[int, int]
+    boxes: list[Box]
+
+
+class SheetPlan(Struct):
+    """What was seen on a page with no cards, before it was read."""
+
+    # The height of its usual capitals.
+    size: float
+    tables: list[list[RuledCell]]
+    level_rules: list[Box]
+    panels: list[Box]
+    # Each piece of ink that should give a word.
+    inked: list[Box]
+    diagrams: list[Box]
+
+
 class PageScan(Struct):
     """`phrases` are those outside every card."""
 
@@ -49,8 +84,7 @@ class PageScan(Struct):
     size: tuple[int, int]
     phrases: list[Phrase]
     cards: list[CardScan] = []
-    tables: list[list[RuledCell]] = []
-    level_rules: list[Box] = []
+    plan: SheetPlan | None = None
     # A page with no card, as one crop.
     whole: CardScan | None = None
     # The file that it is from.

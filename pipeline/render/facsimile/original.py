@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from pipeline.config.sizes import Size, formats
 from pipeline.model.document import Card, Deck, Sheet
@@ -88,9 +89,9 @@ class Original:
         remedy = "Where the scan really shows the old words, add repaint = true to the fix."
         return [f"Fixes were taken for misreadings, and not repainted, on {_listed(names)}. {remedy}"] if names else []
 
-    def back(self, name: str) -> bytes:
-        """The scanned back, cleaned and sized as the fronts are."""
-        origin = Origin(crop=name, is_photo=any(origin.is_photo for _, origin in self.scans))
+    def back(self, origin: Origin) -> bytes:
+        """A scanned back, cleaned and sized as the fronts are."""
+        origin = replace(origin, is_photo=any(each.is_photo for _, each in self.scans))
         card = Card(id="", title="", source=origin)
         return self._printed([(card, self._plan(card, origin))])[0][0]
 

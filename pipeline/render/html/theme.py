@@ -43,6 +43,11 @@ _VALUED = Markup(
 )
 
 
+_FIGURE = Markup('<img class="figure" alt="" src="{url}" style="width: {width:.1f}em; max-width: 100%">')
+# In ems, so that it fits on a page.
+_TALLEST_FIGURE = 42
+
+
 class Cutout(NamedTuple):
     """An icon of the document's own."""
 
@@ -50,6 +55,8 @@ class Cutout(NamedTuple):
     # Width over height.
     shape: float
     ink: str | None
+    # Of a diagram, in ems.
+    height: float | None = None
 
 
 class ThemeSettings(msgspec.Struct, forbid_unknown_fields=True):
@@ -156,7 +163,9 @@ class Theme:
 
     def _icon(self, text: str) -> Markup:
         name, _, value = text.partition(":")
-        if cutout := self.cutouts.get(name):
+        if (cutout := self.cutouts.get(name)) and cutout.height:
+            return _FIGURE.format(url=cutout.url, width=min(cutout.height, _TALLEST_FIGURE) * cutout.shape)
+        if cutout:
             picture = Markup('<img class="icon" alt="" src="{}">').format(cutout.url)
             return (
                 _VALUED.format(

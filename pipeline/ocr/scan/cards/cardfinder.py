@@ -23,6 +23,8 @@ _FIRMER_EDGES = (45, 90)
 # Among this many cards, a shape of their size is one even if no text was seen on it.
 _MANY = 9
 _ACROSS = 0.5
+# As shares: of a card's width that a rule covers, and of the cuts that text may seem to run through.
+_RULE, _OFTEN = 0.7, 0.3
 _ONE_COLOUR, _PLAIN_FROM = 25, 0.6
 
 
@@ -42,14 +44,14 @@ def separate_cards(image: Array, lines: Array) -> list[Array]:
         firm = [s for s in find_shapes(image, faintest) if s.is_quad and np.allclose(s.sides, size, rtol=_SAME_SIZE)]
         quads += [shape.quad for shape in firm if _is_free(shape.quad, quads)]
     parts = (quad for shape in others for quad in _parted(shape, size))
-    quads += [quad for quad in parts if _is_free(quad, quads) and (_lines_in([quad], lines) or len(family) > _MANY)]
-    if _lines_in(quads, lines) < 0.8 * len(lines):
+    quads += [quad for quad in parts if _is_free(quad, quads) and (lines_in([quad], lines) or len(family) > _MANY)]
+    if lines_in(quads, lines) < 0.8 * len(lines):
         return []
     blocks = [_lattice_in(image, quad, lines) for quad in quads[:2]]
     if all(len(block) > 1 for block in blocks):
         # Each outline is itself a row or a block of butted cards.
         quads = [card for quad in quads for card in _lattice_in(image, quad, lines) or [quad]]
-    return _in_reading_order(quads)
+    return in_reading_order(quads)
 
 
 def cards_in_grid(image: Array, lines: Array, grid: tuple[int, int] | None) -> list[Array]:
@@ -99,13 +101,28 @@ def are_several(image: Array, quads: list[Array], lines: Array) -> bool:
     starts, glances = [], []
     for quad in quads:
         view = View.of(image).flattened(quad)
-        tops = [mapped(corners(line), view.matrix)[:, 1].min() for line in lines if _lines_in([quad], line[None])]
+        tops = [mapped(corners(line), view.matrix)[:, 1].min() for line in lines if lines_in([quad], line[None])]
         starts.append(min(tops, default=np.inf) / view.size[1])
         glances.append(grey(view.image))
     is_side_by_side = np.ptp([quad[:, 0].mean() for quad in quads]) > quad_size(quads[0])[0] / 2
     is_in_step = np.isfinite(starts).all() and np.ptp(starts) < _SAME_START
     cues = [is_in_step, is_side_by_side, sameness(glances) > _SAME_DESIGN, len(quads) > 3]
     return sum(map(bool, cues)) >= 2
+
+
+def text_runs_through(image: Array, quads: list[Array], lines: Array) -> bool:
+    """Whether lines follow one another across the cuts between rows, with nothing drawn between them."""
+    edges, through = edges_of(image) > 0, []
+    for left, top, right, bottom in map(bounds, quads):
+        own = lines[(lines[:, 0] < right) & (lines[:, 2] > left)]
+        middles = own[:, 1::2].mean(axis=1)
+        above, below = own[(top < middles) & (middles < bottom)], own[middles >= bottom]
+        if len(above) and len(below):
+            last, following = above[above[:, 3].argmax()], below[below[:, 1].argmin()]
+            between = edges[last[1] : following[3], max(0, left) : right]
+            is_close = following[1] - last[3] < last[3] - last[1]
+            through.append(is_close and between.mean(axis=1).max(initial=0) < _RULE)
+    return sum(through) > _OFTEN * len(through)
 
 
 def single_card(image: Array, lines: Array, is_deck: bool) -> list[Array]:
@@ -125,21 +142,21 @@ def _is_inner_frame(image: Array, outline: Array, lines: Array) -> bool:
         return True
     is_busy = (edges_of(image)[is_outside] > 0).mean() > _BUSY_SURROUND
     if is_outside.mean() > _WIDE_SURROUND:
-        return _lines_in([outline], lines) < len(lines)
+        return lines_in([outline], lines) < len(lines)
     return bool(
-        is_busy or _lines_in([outline], lines) < len(lines) or np.quantile(image[is_outside].min(axis=1), 0.2) < _LID
+        is_busy or lines_in([outline], lines) < len(lines) or np.quantile(image[is_outside].min(axis=1), 0.2) < _LID
     )
 
 
 def _main_outline(image: Array, lines: Array) -> Array | None:
-    shapes = (s for s in find_shapes(image) if s.is_quad and _lines_in([s.quad], lines) >= len(lines) - len(lines) // 8)
+    shapes = (s for s in find_shapes(image) if s.is_quad and lines_in([s.quad], lines) >= len(lines) - len(lines) // 8)
     shape = max(shapes, key=lambda shape: shape.area, default=None)
     return shape.quad if shape else None
 
 
 def _lattice_in(image: Array, quad: Array, lines: Array) -> list[Array]:
     view = View.of(image).flattened(quad)
-    inside = [bounds(mapped(corners(line), view.matrix)) for line in lines if _lines_in([quad], line[None])]
+    inside = [bounds(mapped(corners(line), view.matrix)) for line in lines if lines_in([quad], line[None])]
     cells = find_lattice(view.image, np.clip(np.array(inside, int).reshape(-1, 4), 0, None))
     return [mapped(corners(cell), np.linalg.inv(view.matrix)).astype(np.float32) for cell in cells]
 
@@ -159,15 +176,15 @@ def _parted(shape: Shape, size: Array) -> list[Array]:
 
 def _is_free(quad: Array, quads: list[Array]) -> bool:
     middle = quad.mean(axis=0)
-    return not _lines_in(quads, np.tile(middle, 2)[None])
+    return not lines_in(quads, np.tile(middle, 2)[None])
 
 
-def _lines_in(quads: list[Array], lines: Array) -> int:
+def lines_in(quads: list[Array], lines: Array) -> int:
     middles = ((lines[:, :2] + lines[:, 2:]) / 2).tolist()
     return sum(any(cv2.pointPolygonTest(quad, middle, False) >= 0 for quad in quads) for middle in middles)
 
 
-def _in_reading_order(quads: list[Array]) -> list[Array]:
+def in_reading_order(quads: list[Array]) -> list[Array]:
     rows: list[list[Array]] = []
     for quad in sorted(quads, key=lambda quad: quad[:, 1].mean()):
         if rows and quad[:, 1].mean() - rows[-1][0][:, 1].mean() < 0.5 * quad_size(quad)[1]:

@@ -7,7 +7,7 @@ from itertools import pairwise, product
 import cv2
 import numpy as np
 
-from pipeline.model.geometry import Array, grey, morph, quantile, runs
+from pipeline.model.geometry import Array, grey, inside, morph, quantile, runs
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.cards.shapes import edges_of
 
@@ -140,14 +140,19 @@ def _repetition(evidence: Array, pitch: int) -> float:
 
 
 def _filled_cells(xs: Array, ys: Array, edges: Array) -> list[Box]:
-    cells = []
-    for (top, bottom), (left, right) in product(
-        pairwise(ys.round().astype(int).tolist()), pairwise(xs.round().astype(int).tolist())
-    ):
+    rows, columns = (pairwise(cuts.round().astype(int).tolist()) for cuts in (ys, xs))
+    return filled_cells([(left, top, right, bottom) for (top, bottom), (left, right) in product(rows, columns)], edges)
+
+
+def filled_cells(cells: list[Box], edges: Array) -> list[Box]:
+    found = []
+    for left, top, right, bottom in cells:
         dx, dy = (right - left) // 14, (bottom - top) // 20
-        if edges[top + dy : bottom - dy, left + dx : right - dx].sum() > 0.002 * (right - left) * (bottom - top):
-            cells.append((left, top, right, bottom))
-    return cells
+        if inside(edges, (left + dx, top + dy, right - dx, bottom - dy)).sum() > 0.002 * (right - left) * (
+            bottom - top
+        ):
+            found.append((left, top, right, bottom))
+    return found
 
 
 def _are_alike(cells: list[Box], tones: Array, lines: Array) -> bool:

@@ -64,6 +64,10 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     assert line.transcript
     strip, signs = line.span.strip, line.transcript.signs
     words = list(re.finditer(r"[^\W\d]{3,}", "".join(sign.text for sign in signs)))
+    chances = [sign.chance for sign in signs if sign.text.isalnum() and mark.box[0] <= sign.x <= mark.box[2]]
+    is_read = len(chances) > mark.width / (1.4 * strip.size) and min(chances) > 0.9
+    if line.span.is_of_one_ink and is_read and mark.height < 1.2 * strip.size and mark.thickness < strip.size / 2:
+        return True
     for word in words:
         # Art behind a letter may make it look like anything, but it is still read as a part of its word.
         are_inside = [mark.box[0] <= sign.x <= mark.box[2] for sign in signs[slice(*word.span())]]

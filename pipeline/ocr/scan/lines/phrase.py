@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from pipeline.model.geometry import union
 from pipeline.model.reading import Box, Lettering, Word
+from pipeline.text.markup import plain
 
 # Stands for an icon until the deck has given it a name, and for a character that a PDF cannot spell.
 UNREADABLE = "\ufffd"
@@ -17,6 +18,12 @@ AS_DIGITS = str.maketrans("Il|]OoD", "1111000")
 # Confidences: of a word that both readers give, and of one to be doubted.
 AGREED, UNSURE = 99, 10
 _LEGIBLE, _A_WORD = 60, 4
+
+
+def worded(text: str) -> str:
+    """With no markup and no icon, and empty if no word is left."""
+    words = plain(text).replace(UNREADABLE, "").split()
+    return " ".join(words) if any(map(str.isalnum, text)) else ""
 
 
 class Cutout(Struct):

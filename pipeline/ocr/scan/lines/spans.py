@@ -18,6 +18,8 @@ _MOST_STEPS = 4
 class Span:
     strip: Strip
     blots: list[Mark]
+    # In a sheet's line, a mark of the letters' own ink and height is no icon if it reads as letters.
+    is_of_one_ink: bool = False
 
     @classmethod
     def of(cls, image: Array, quad: Array) -> "Span":

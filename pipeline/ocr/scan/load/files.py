@@ -1,9 +1,10 @@
 """PDFs and pictures as RGB pages. Stated resolutions are often false, so reading goes by pixels alone."""
 
+import itertools
 import warnings
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,9 @@ from PIL import ExifTags, Image, ImageOps, ImageSequence
 from pipeline.errors import RetirageError
 from pipeline.model.geometry import Array, shrunk
 from pipeline.model.reading import Word
+from pipeline.ocr.scan.load.drawn import Drawn, drawn_on
 from pipeline.ocr.scan.load.textlayer import layer_words
+from pipeline.ocr.scan.records import PageGrid
 from pipeline.storage.picturefile import in_srgb
 from pipeline.storage.workspace import readable
 
@@ -24,6 +27,7 @@ _PDF_SIDE, _LONGEST_SIDE = 3508, 4700
 _MOST_PIXELS = 300_000_000
 _MOST_PAGES = 500
 _INCH = 25.4
+_FEWEST_WORDS_OF_A_DIGITAL_PAGE = 20
 # Cameras and editors write 72 or 96, whatever the picture shows.
 _LEAST_TRUE_DPI = 140
 _BAND = 128
@@ -42,6 +46,14 @@ class Page:
     # In millimetres, where the file states a resolution that is no mere default.
     pixel: float | None = None
     is_photo: bool = False
+    drawn: Drawn = field(default_factory=Drawn)
+    # Another page's grid, for a second reading.
+    grid: PageGrid | None = None
+
+    @property
+    def is_digital(self) -> bool:
+        """A scan may carry a few words of text, such as a stamp."""
+        return len(self.layer) >= _FEWEST_WORDS_OF_A_DIGITAL_PAGE
 
 
 def count_pages(files: list[Path]) -> int:
@@ -69,13 +81,16 @@ def _picture_sizes(file: Any) -> Iterator[tuple[int, int]]:
             yield from (picture.get_px_size() for picture in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
 
 
-def load_pages(files: list[Path], use_layer: bool) -> Iterator[Page]:
+def load_pages(files: list[Path], use_layer: bool, only: Container[int] | None = None) -> Iterator[Page]:
+    """`only` are indexes in the whole document."""
+    positions = itertools.count()
     for path in files:
         with _opened(path) as file:
-            if not isinstance(file, Image.Image):
-                yield from (_pdf_page(file, index, use_layer, path) for index in _indexes(file))
+            indexes = [index for index in _indexes(file) if only is None or next(positions) in only]
+            if not isinstance(file, Image.Image) or not indexes:
+                yield from (_pdf_page(file, index, use_layer, path) for index in indexes)
                 continue
-            *others, final = _indexes(file)
+            *others, final = indexes
             for frame in others:
                 file.seek(frame)
                 yield _picture_page(file, path)
@@ -143,6 +158,7 @@ def _pdf_page(file: Any, index: int, use_layer: bool, path: Path) -> Page:
         with closing(page.render(scale=scale, rev_byteorder=True)) as bitmap:
             image = np.array(bitmap.to_numpy()[..., :3])
         loaded = Page(image, [], readable(path.name), _INCH / 72 / scale)
+        loaded.drawn = drawn_on(page, pdfium.PdfPosConv(page, (0, 0, *image.shape[1::-1], 0)).to_bitmap)
         if use_layer and not pdfium.raw.FPDFPage_GetAnnotCount(page):
             return _with_layer(loaded, page)
         if not use_layer:

@@ -1,6 +1,7 @@
 """Undoes skew, a photo's perspective and uneven light, and finds which way is up."""
 
 import math
+from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -15,8 +16,8 @@ _LINES_TO_TELL_UP, _SAMPLE = 4, 5
 _PLAINLY_UPRIGHT, _LEGIBLE, _FEWEST_SIGNS = 0.93, 0.6, 3
 
 
-def without_background(view: View) -> View:
-    """A photo of a sheet of paper, cut down to the sheet. Any other picture is left as it is."""
+def without_background(view: View, is_text_outside: Callable[[Array], bool]) -> View:
+    """A photo of a sheet of paper, cut down to the sheet. A white panel among other text is no such sheet."""
     small, scale = view.shrunk(1200)
     shapes = [shape for shape in find_shapes(small) if shape.is_quad and shape.area > 0.2 * small[..., 0].size]
     if len(shapes) != 1:
@@ -24,7 +25,7 @@ def without_background(view: View) -> View:
     quad = shapes[0].quad
     middle = quad.mean(axis=0)
     inside, outside = (_tones_along(grey(small), middle + (quad - middle) * factor) for factor in (0.975, 1.03))
-    if np.median(inside) < 110 or np.mean(inside > outside + 20) < 0.75:
+    if np.median(inside) < 110 or np.mean(inside > outside + 20) < 0.75 or is_text_outside(quad / scale):
         return view
     sheet = view.flattened((middle + (quad - middle) * 0.99) / scale)
     return View.of(_evenly_lit(sheet.image), sheet.matrix)

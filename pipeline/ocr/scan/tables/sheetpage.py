@@ -1,207 +1,190 @@
-"""A page that holds no cards: its tables, ruled or only aligned, and the prose around them."""
+"""A page that holds no cards, in reading order: panel by panel and column by column, as tables, prose and pictures."""
 
+import math
 import statistics
 from dataclasses import dataclass
-from itertools import pairwise
-
-import numpy as np
 
 from pipeline.language import Language
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.model.geometry import centre, holds, runs, union
-from pipeline.model.reading import Box, Line, Origin, Paragraph, Place, Region
-from pipeline.ocr.lines import ends_sentence
+from pipeline.model.geometry import centre, grown, holds, shared_height, union
+from pipeline.model.reading import Box, Line, Origin, Paragraph, Place, Region, paragraph_of
 from pipeline.ocr.scan.layout.flow import Row, lines_of, paragraphs_of, rows_of
 from pipeline.ocr.scan.lines.phrase import Phrase
+from pipeline.ocr.scan.records import SheetPlan
+from pipeline.ocr.scan.tables.aligned import best_run, cells_of, is_heading
+from pipeline.ocr.scan.tables.gutters import find_gutter
 from pipeline.ocr.scan.tables.rules import RuledCell
+
+# In heights of a capital: the most that a caption stands above its table, and a blank that parts two texts.
+_CAPTION, _BLANK = 2.5, 3
+
+
+@dataclass(eq=False)
+class _Block:
+    box: Box
+    # Each of its tables, and each stretch of prose.
+    parts: list[list[Region]]
+
+
+def sheet_regions(phrases: list[Phrase], plan: SheetPlan, figures: list[str], language: Language) -> list[Region]:
+    """`figures` are the names of the plan's diagrams."""
+    sizes = [phrase.size for phrase in phrases if phrase.is_legible for _ in phrase.words]
+    page = _Page(plan, statistics.median(sizes or [plan.size]), language, phrases)
+    blocks = [
+        _Block(box, [[Region("paragraph", [paragraph_of(f"[[{name}]]")], Origin(box=box))]])
+        for box, name in zip(plan.diagrams, figures, strict=True)
+    ]
+    for table in plan.tables:
+        box = union(cell.box for cell in table)
+        own, phrases = _parted(phrases, box)
+        blocks.append(_Block(box, [[page.cell(cell, _parted(own, cell.box)[0]) for cell in table]]))
+    phrases = [phrase for phrase in phrases if phrase.is_legible or phrase.is_on_calm_ground]
+    for panel in sorted(plan.panels, key=lambda box: (box[2] - box[0]) * (box[3] - box[1])):
+        own, phrases = _parted(phrases, panel)
+        held = [block for block in blocks if holds(panel, centre(block.box))]
+        blocks = [block for block in blocks if block not in held]
+        blocks += [_Block(panel, page.read(own, held))] if own or held else []
+    parts = page.read(phrases, blocks)
+    for index, part in enumerate(parts):
+        for place in filter(None, (region.place for region in part)):
+            place.table = index
+    return [region for part in parts for region in part]
+
+
+def _parted(phrases: list[Phrase], box: Box) -> tuple[list[Phrase], list[Phrase]]:
+    """Those inside the box, and the others."""
+    return [p for p in phrases if holds(box, centre(p.box))], [p for p in phrases if not holds(box, centre(p.box))]
+
+
+def _is_worded(phrase: Phrase) -> bool:
+    """Outside a table, a lone dash or blot is a scrap of a frame."""
+    return phrase.is_legible and (phrase.is_typed or any(map(str.isalnum, phrase.text)))
+
+
+def _is_sideways(phrase: Phrase) -> bool:
+    return abs(phrase.slant) > math.pi / 4
 
 
 @dataclass
-class _Block:
-    box: Box
-    regions: list[Region]
+class _Page:
+    plan: SheetPlan
+    size: float
+    language: Language
+    phrases: list[Phrase]
 
+    def read(self, phrases: list[Phrase], blocks: list[_Block]) -> list[list[Region]]:
+        for block in (block for block in blocks if len(block.parts) == 1 and block.parts[0][0].place):
+            phrases = self._captioned(block, phrases)
+        return self._in_order(phrases, blocks)
 
-def sheet_regions(
-    phrases: list[Phrase], tables: list[list[RuledCell]], level_rules: list[Box], language: Language
-) -> list[Region]:
-    blocks = []
-    for table in tables:
-        box = union(cell.box for cell in table)
-        inside = [phrase for phrase in phrases if holds(box, centre(phrase.box))]
-        if sum(phrase.is_legible for phrase in inside) > 1:
-            phrases = [phrase for phrase in phrases if not holds(box, centre(phrase.box))]
-            cells = [_cell(cell, [p for p in inside if holds(cell.box, centre(p.box))]) for cell in table]
-            blocks.append(_Block(box, cells))
-    phrases = [phrase for phrase in phrases if phrase.is_legible]
-    sizes = [word_size for p in phrases for word_size in [p.size] * len(p.words)]
-    in_cells = [
-        w.box[3] - w.box[1]
-        for b in blocks
-        for r in b.regions
-        for p in r.paragraphs
-        for x in p.lines
-        for w in x.words
-        if w.box
-    ]
-    size = statistics.median(sizes + in_cells or [1])
-    for group in _groups(phrases, size, [block.box for block in blocks]):
-        blocks += _loose_blocks(rows_of(group), size, level_rules, language)
-    regions = []
-    for index, block in enumerate(_in_reading_order(blocks, size)):
-        for region in block.regions:
-            if region.place:
-                region.place.table = index
-            regions.append(region)
-    return regions
+    def cell(self, cell: RuledCell, phrases: list[Phrase]) -> Region:
+        """Ink that gave no word is a doubt."""
+        read = [grown(phrase.box, round(self.size)) for phrase in self.phrases]
+        own = (box for box in self.plan.inked if holds(cell.box, centre(box)) and box[3] - box[1] > self.size / 2)
+        is_lost = any(not any(holds(other, centre(box)) for other in read) for box in own)
+        doubts = [Doubt(phrases[0].words[0].text if phrases else "", Reason.UNREADABLE, [])] if is_lost else []
+        place = Place(0, cell.row, cell.column, cell.rowspan, cell.colspan)
+        lines = lines_of(rows_of(phrases)) or [Line("")]
+        return Region("cell", [Paragraph(lines)], Origin(box=cell.box), place, doubts=doubts)
 
-
-def _cell(cell: RuledCell, phrases: list[Phrase]) -> Region:
-    lines = lines_of(rows_of(phrases))
-    place = Place(0, cell.row, cell.column, cell.rowspan, cell.colspan)
-    doubts = [Doubt("", Reason.UNREADABLE, [])] if cell.has_ink and not phrases else []
-    return Region("cell", [Paragraph(lines or [Line("")])], Origin(box=cell.box), place, doubts=doubts)
-
-
-def _groups(phrases: list[Phrase], size: float, tables: list[Box]) -> list[list[Phrase]]:
-    """Cuts at blank bands, at ruled tables, and between columns of running text."""
-    groups: list[list[Phrase]] = []
-    bottom = 0.0
-    for phrase in sorted(phrases, key=lambda phrase: phrase.box[1]):
-        is_parted = any(bottom - size < top < phrase.box[1] for _, top, _, _ in tables)
-        if not groups or phrase.box[1] - bottom > 3 * size or is_parted:
-            groups.append([])
-        groups[-1].append(phrase)
-        bottom = max(bottom, phrase.box[3])
-    return [part for group in groups for part in _prose_columns(group, size, bool(tables))]
-
-
-def _prose_columns(phrases: list[Phrase], size: float, has_ruled_tables: bool) -> list[list[Phrase]]:
-    rows = rows_of(phrases)
-    for skipped in range(min(3, len(rows))):
-        rest = [phrase for row in rows[skipped:] for phrase in row.phrases]
-        columns = [[p for p in rest if left <= p.box[0] < right] for left, right in _columns(rest, size)]
-        is_running = all(statistics.median(len(p.words) for p in column) >= 5 for column in columns)
-        # Beside ruled tables, scattered words are their captions.
-        if len(columns) > 1 and (is_running or (has_ruled_tables and len(rows) < 3)):
-            heading = [phrase for row in rows[:skipped] for phrase in row.phrases]
-            return [group for group in [heading, *columns] if group]
-    return [phrases]
-
-
-def _columns(phrases: list[Phrase], size: float) -> list[tuple[int, int]]:
-    used = np.zeros(max(phrase.box[2] for phrase in phrases) + round(size) + 1, bool)
-    for phrase in phrases:
-        used[max(0, phrase.box[0]) : phrase.box[2] + round(size)] = True
-    return runs(used)
-
-
-def _loose_blocks(rows: list[Row], size: float, level_rules: list[Box], language: Language) -> list[_Block]:
-    """Runs of rows whose phrases line up in columns are tables; the rest is prose."""
-    blocks: list[_Block] = []
-    prose: list[Row] = []
-    index = 0
-    while index < len(rows):
-        end = _table_end(rows, index, size)
-        if end - index < 2 or sum(len(row.phrases) > 1 for row in rows[index:end]) < 2:
-            prose.append(rows[index])
-            index += 1
-            continue
-        blocks += _prose_blocks(prose, size, language)
-        blocks.append(_aligned_table(rows[index:end], size, level_rules))
-        prose, index = [], end
-    return blocks + _prose_blocks(prose, size, language)
-
-
-def _table_end(rows: list[Row], start: int, size: float) -> int:
-    count = len(_columns(rows[start].phrases, size))
-    end = start
-    while count > 1 and end < len(rows):
-        columns = _columns([phrase for row in rows[start : end + 1] for phrase in row.phrases], size)
-        is_heading = len(rows[end].phrases) == 1 and _is_heading(rows[end], size)
-        if len(columns) < count or is_heading:
-            break
-        count, end = len(columns), end + 1
-    return end
-
-
-def _aligned_table(rows: list[Row], size: float, level_rules: list[Box]) -> _Block:
-    box = union(row.box for row in rows)
-    columns = _columns([phrase for row in rows for phrase in row.phrases], size)
-    ruled = np.zeros((box[3] + 1, box[2]), bool)
-    for left, top, right, bottom in level_rules:
-        ruled[top:bottom, left:right] = True
-    ruled = ruled[:, max(0, box[0]) :].mean(axis=1) > 0.6
-    is_ruled = [bool(ruled[upper.box[3] : lower.box[1] + 1].any()) for upper, lower in pairwise(rows)]
-    pitches = [centre(lower.box)[1] - centre(upper.box)[1] for upper, lower in pairwise(rows)]
-    groups = [list(rows[0].phrases)]
-    for row, has_rule, pitch in zip(rows[1:], is_ruled, pitches, strict=True):
-        is_wrapped = min(p.box[0] for p in row.phrases) >= columns[1][0] or pitch < min(0.8 * max(pitches), 2 * size)
-        if has_rule or (sum(is_ruled) < 3 and not is_wrapped):
-            groups.append([])
-        groups[-1] += row.phrases
-    regions = []
-    for y, group in enumerate(groups):
-        _, top, _, bottom = union(phrase.box for phrase in group)
-        for x, (left, right) in enumerate(columns):
-            inside = [phrase for phrase in group if left <= phrase.box[0] < right]
-            regions.append(_cell(RuledCell((left, top, right, bottom), y, x, 1, 1), inside))
-    return _Block(box, regions)
-
-
-def _is_heading(row: Row, size: float) -> bool:
-    is_heavy = all(word.bold for word in row.words) or row.main.weight > 0.17 * row.main.size
-    return (row.main.size > 1.25 * size or is_heavy) and len(row.words) < 16 and not ends_sentence(row.text)
-
-
-def _prose_blocks(rows: list[Row], size: float, language: Language) -> list[_Block]:
-    blocks = []
-    body: list[Row] = []
-    for row in [*rows, None]:
-        if row and not _is_heading(row, size):
-            body.append(row)
-            continue
-        if body:
-            box = union(each.box for each in body)
-            blocks.append(_Block(box, [Region("paragraph", paragraphs_of(body, language), Origin(box=box))]))
-        if row:
-            heading = Paragraph([row.unstyled()], "title")
-            blocks.append(_Block(row.box, [Region("paragraph", [heading], Origin(box=row.box))]))
-        body = []
-    return blocks
-
-
-def _in_reading_order(blocks: list[_Block], size: float) -> list[_Block]:
-    """A heading goes with the table under it. Then bands from the top, and columns from the left."""
-    for table in [block for block in blocks if block.regions[0].place]:
+    def _captioned(self, table: _Block, phrases: list[Phrase]) -> list[Phrase]:
+        """Gives a table the lone line above it, and returns the other phrases."""
         left, top, right, _ = table.box
-        above = [
-            b
-            for b in blocks
-            if not b.regions[-1].place and -size < top - b.box[3] < 2.5 * size and b.box[0] < right and left < b.box[2]
-        ]
-        caption = max(above, key=lambda block: block.box[3], default=None)
-        if (
-            caption
-            and len(caption.regions[0].paragraphs) == 1
-            and not caption.regions[0].paragraphs[0].as_read.endswith(".")
-        ):
-            caption.regions[0].paragraphs[0].use = "title"
-            table.regions[:0], table.box = caption.regions, union([table.box, caption.box])
-            blocks = [block for block in blocks if block is not caption]
-    return _cut(blocks, 1)
+        above = [p for p in phrases if centre(p.box)[1] < top and p.box[0] < right and left < p.box[2] and p.is_legible]
+        *others, row = [None, *rows_of(above)]
+        if not row or top - row.box[3] > _CAPTION * self.size or row.text.endswith("."):
+            return phrases
+        is_alone = not others[-1] or row.box[1] - others[-1].box[3] > self.size or is_heading(row, self.size)
+        nearest = min(row.phrases, key=lambda phrase: top - phrase.box[3])
+        if not is_alone or max(left - nearest.box[0], nearest.box[2] - right) > _BLANK * self.size:
+            return phrases
+        row = Row([phrase for phrase in row.phrases if left - _BLANK * self.size < phrase.box[0] < right])
+        table.parts.insert(0, self._heading(row))
+        table.box = (left, row.box[1], right, table.box[3])
+        return [phrase for phrase in phrases if not any(phrase is own for own in row.phrases)]
+
+    def _in_order(self, phrases: list[Phrase], blocks: list[_Block]) -> list[list[Region]]:
+        level = [phrase for phrase in phrases if not _is_sideways(phrase)]
+        if gutter := find_gutter(level, [block.box for block in blocks], self.size, self.plan.level_rules):
+            x, top, bottom = gutter
+
+            def quarter(box: Box) -> int:
+                across, down = centre(box)
+                return 0 if down < top else 3 if down >= bottom else 1 if across < x else 2
+
+            return [
+                part
+                for index in range(4)
+                for part in self._in_order(
+                    [p for p in phrases if quarter(p.box) == index], [b for b in blocks if quarter(b.box) == index]
+                )
+            ]
+        parts = []
+        for block in sorted(blocks, key=lambda block: block.box[1]):
+            above, phrases = _parted(phrases, (-(1 << 30), -(1 << 30), 1 << 30, round(centre(block.box)[1])))
+            parts += self._column(above) + block.parts
+        return parts + self._column(phrases)
+
+    def _column(self, phrases: list[Phrase]) -> list[list[Region]]:
+        sideways = [phrase for phrase in phrases if _is_sideways(phrase)]
+        # Several on one level head their columns. One by itself names the rows beside it.
+        labels = [p for p in sideways if not any(q is not p and shared_height(p.box, q.box) > 0.5 for q in sideways)]
+        parts = self._stacked(rows_of([p for p in phrases if not any(p is label for label in labels)]), labels)
+        return parts + [self._heading(Row([label])) for label in labels if label.is_legible]
+
+    def _stacked(self, rows: list[Row], labels: list[Phrase]) -> list[list[Region]]:
+        """Tables and prose, from the top. The labels that a table takes are removed from the list."""
+        size = statistics.median([row.main.size for row in rows] or [self.size])
+        if not (run := best_run(rows, size)):
+            return self._prose([Row(own) for row in rows if (own := list(filter(_is_worded, row.phrases)))], size)
+        cells = cells_of(rows[run.start : run.end], run.cuts, size, self.plan.level_rules)
+        table = [self.cell(cell, own) for cell, own in _with_labels(cells, labels)]
+        above = self._stacked(rows[: run.start], labels)
+        if above and not above[-1][0].place and len(last := above[-1][0].paragraphs) == 1 == len(last[0].lines):
+            last[0].use = "body" if last[0].as_read.endswith(".") else "title"
+        return [*above, table, *self._stacked(rows[run.end :], labels)]
+
+    def _prose(self, rows: list[Row], size: float) -> list[list[Region]]:
+        parts = []
+        body: list[Row] = []
+        for row in [*rows, None]:
+            is_title = row is not None and is_heading(row, min(size, self.size) if len(rows) < 3 else size)
+            if body and (not row or is_title or row.box[1] - body[-1].box[3] > _BLANK * size):
+                box = union(each.box for each in body)
+                parts.append([Region("paragraph", paragraphs_of(body, self.language), Origin(box=box))])
+                body = []
+            if row and is_title:
+                parts.append(self._heading(row))
+            elif row:
+                body.append(row)
+        return parts
+
+    def _heading(self, row: Row) -> list[Region]:
+        return [Region("paragraph", [Paragraph([row.unstyled()], "title")], Origin(box=row.box))]
 
 
-def _cut(blocks: list[_Block], axis: int, is_second_try: bool = False) -> list[_Block]:
-    parts: list[list[_Block]] = []
-    reach = 0
-    for block in sorted(blocks, key=lambda block: block.box[axis]):
-        if not parts or (block.box[axis] >= reach and (axis == 0 or len(parts) == 1)):
-            parts.append([])
-        parts[-1].append(block)
-        reach = max(reach, block.box[axis + 2])
-    if len(parts) > 1:
-        return [block for part in parts for block in _cut(part, 1 - axis)]
-    if is_second_try or len(blocks) < 2:
-        return sorted(blocks, key=lambda block: block.box[1])
-    return _cut(blocks, 1 - axis, True)
+_Cells = list[tuple[RuledCell, list[Phrase]]]
+
+
+def _with_labels(cells: _Cells, labels: list[Phrase]) -> _Cells:
+    """Sideways labels at a table's left become a first column, each merged over the rows that are nearest to it."""
+    box = union(cell.box for cell, _ in cells)
+    own = [label for label in labels if box[1] < centre(label.box)[1] < box[3] and label.box[2] < cells[0][0].box[2]]
+    if not own:
+        return cells
+    labels[:] = [label for label in labels if not any(label is each for each in own)]
+    rows = [cell for cell, _ in cells if not cell.column]
+    first = next((cell.row for cell, phrases in cells if cell.row and not cell.column and phrases), 0)
+    left = min(label.box[0] for label in own)
+    added: _Cells = [(RuledCell((left, c.box[1], box[0], c.box[3]), c.row, 0, 1, 1), []) for c in rows[:first]]
+    for label in own:
+        near = [c for c in rows[first:] if label is min(own, key=lambda p: abs(centre(p.box)[1] - centre(c.box)[1]))]
+        if near:
+            added.append(
+                (RuledCell((left, near[0].box[1], box[0], near[-1].box[3]), near[0].row, 0, len(near), 1), [label])
+            )
+        else:
+            labels.append(label)
+    for cell, _ in cells:
+        cell.column += 1
+    return sorted(added + cells, key=lambda pair: (pair[0].row, pair[0].column))

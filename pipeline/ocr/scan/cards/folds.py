@@ -1,0 +1,59 @@
+"""Parts a front from the back that is printed beside it, inside one outline, to be folded."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from pipeline.model.geometry import Array, View, grey, morph, quad_size
+from pipeline.ocr.scan.cards.cardfinder import lines_in
+from pipeline.ocr.scan.cards.lattice import sameness
+from pipeline.ocr.scan.cards.shapes import edges_of
+
+# In millimetres, the shortest that a front and a back are together. Then the shapes of usual cards.
+_SHORTEST, _SHAPES = 84, (1.3, 1.75)
+# As shares: how much of the fold is drawn, and how far it may be from the middle.
+_DRAWN, _OFF_CENTRE = 0.35, 0.015
+_SAME_PICTURE, _OTHER_GROUND = 0.9, 40
+# Up to this length it may be one wide card, with its art on one side.
+_LONGEST_CARD = 110
+
+
+def halves_of(
+    image: Array, quads: list[Array], lines: Array, pixel: float, is_turned: Callable[[Array], bool]
+) -> list[Array]:
+    """Two for each outline, or none. `pixel` is in millimetres. A wide card in two columns stays whole."""
+    pairs = list(map(_halved, quads))
+    length, (short, long) = max(quad_size(quads[0])) * pixel, sorted(quad_size(pairs[0][0]))
+    is_upright = np.less(*quad_size(pairs[0][0]))
+    if length < (_SHORTEST if is_upright else _LONGEST_CARD) or not _SHAPES[0] < long / short < _SHAPES[1]:
+        return []
+    if not all(_has_a_fold(image, quad, pair, lines) for quad, pair in zip(quads, pairs, strict=True)):
+        return []
+    sides = [[View.of(image).flattened(half).image for half in side] for side in zip(*pairs, strict=True)]
+    are_alike = [len(side) > 1 and sameness(list(map(grey, side)), 24) > _SAME_PICTURE for side in sides]
+    one, other = (np.median(side[0][::4, ::4], axis=(0, 1)) for side in sides)
+    is_told_apart = are_alike[0] != are_alike[1] or abs(one - other).max() > _OTHER_GROUND
+    is_a_pair = (is_told_apart and length > _LONGEST_CARD) or is_turned(pairs[0][0]) != is_turned(pairs[0][1])
+    return [half for pair in pairs for half in pair] if is_a_pair else []
+
+
+def _halved(quad: Array) -> tuple[Array, Array]:
+    a, b, c, d = quad
+    if np.greater(*quad_size(quad)):
+        return np.array([a, (a + b) / 2, (c + d) / 2, d]), np.array([(a + b) / 2, b, c, (c + d) / 2])
+    return np.array([a, b, (b + c) / 2, (a + d) / 2]), np.array([(a + d) / 2, (b + c) / 2, c, d])
+
+
+def _has_a_fold(image: Array, quad: Array, pair: tuple[Array, Array], lines: Array) -> bool:
+    """A line or an edge across its middle, which no text crosses."""
+    for line in lines:
+        starts, ends = ([lines_in([half], np.tile(end, 2)[None]) for half in pair] for end in (line[:2], line[2:]))
+        if sum(starts) == sum(ends) == 1 and starts != ends:
+            return False
+    edges = edges_of(View.of(image).flattened(quad).image)
+    edges = edges if np.greater(*quad_size(quad)) else np.ascontiguousarray(edges.T)
+    middle, reach = edges.shape[1] // 2, max(2, round(_OFF_CENTRE * edges.shape[1]))
+    return bool(
+        (morph(edges, cv2.MORPH_DILATE, 3, 1)[:, middle - reach : middle + reach] > 0).mean(axis=0).max() > _DRAWN
+    )

@@ -1,0 +1,92 @@
+"""Makes each piece of a sheet's ink ready to read, with nothing around it but its own ground."""
+
+import io
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from pipeline.model.geometry import Array, View, corners, filled, grown, hex_colour, inside, morph, quad_size
+from pipeline.model.reading import Box, Lettering, Word
+from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
+from pipeline.ocr.scan.lines.reader import Reader
+from pipeline.ocr.scan.lines.spans import Span
+from pipeline.ocr.scan.tables.ink import CAPITAL, Ink, Piece
+
+# In heights of a capital: the least that a small picture measures, and the most that a lone sign's line does.
+_PICTURE, _SHORT = 1.4, 6
+_SQUARE = (0.6, 1.7)
+_SIDEWAYS, _LEGIBLE, _FEWEST_LETTERS = 1.6, 0.85, 2
+
+
+def sideways_labels(image: Array, lines: list[Array], reader: Reader) -> tuple[list[Array], list[Array]]:
+    """The level lines, and the labels that read sideways. Other tall lines are columns of cells, and are dropped."""
+    level, labels = [], []
+    for line in lines:
+        width, height = quad_size(line)
+        if height < _SIDEWAYS * width:
+            level.append(line)
+            continue
+        turns = [np.roll(line, step, axis=0) for step in (1, -1)]
+        seen, best = max(
+            ((reader.signs.read(View.of(image).flattened(turn).image), turn) for turn in turns),
+            key=lambda pair: pair[0].confidence,
+        )
+        if seen.confidence > _LEGIBLE and len(set(filter(str.isalpha, seen.text))) > _FEWEST_LETTERS:
+            labels.append(best)
+    return level, labels
+
+
+def by_its_shape(image: Array, ink: Ink, piece: Piece, reader: Reader) -> Phrase | None:
+    """A dash or a small picture, which no reader makes anything of."""
+    left, top, right, bottom = box = piece.box
+    if ink.is_a_dash(box):
+        return phrase_of(image, ink, box, Word("-", box, AGREED))
+    is_square = _SQUARE[0] < (right - left) / (bottom - top) < _SQUARE[1]
+    if bottom - top < _PICTURE * ink.size or not is_square or not ink.is_one_mark(box):
+        return None
+    body = filled(morph(inside(ink.mask, box), cv2.MORPH_CLOSE, 3, 3))
+    # A large digit is one mark too, but does not fill its box.
+    if body.mean() < 0.7 and reader.read_alone(inside(image, grown(box, 4))).confidence > _LEGIBLE:
+        return None
+    cover = 255 * morph(body, cv2.MORPH_DILATE, 3, 3)
+    Image.fromarray(np.dstack([inside(image, box), cover])).save(saved := io.BytesIO(), "png")
+    phrase = phrase_of(image, ink, box, Word(UNREADABLE, box))
+    phrase.icons = [Cutout(box, saved.getvalue())]
+    return phrase
+
+
+def span_of(image: Array, ink: Ink, piece: Piece) -> Span:
+    left, top, right, bottom = piece.box
+    height = piece.line
+    if not height or right - left < _SHORT * ink.size:
+        height = max(bottom - top + 0.55 * ink.size, 0.9 * ink.size / CAPITAL, 1.4 * (bottom - top))
+        height = min(height, max(piece.line or height, 1.2 * (bottom - top)))
+    middle, around = (top + bottom) / 2, round(height)
+    close = grown(piece.box, max(1, round(ink.size / 10)))
+    ground = _ground(image, ink, piece.box).tolist()
+    alone = cv2.copyMakeBorder(inside(image, close), around, around, around, around, cv2.BORDER_CONSTANT, value=ground)
+    corner = np.maximum(0, close[:2]) - around
+    line = corners((left - height / 4, middle - height / 2, right + height / 4, middle + height / 2))
+    span = Span.of(alone, (line - corner).astype(np.float32))
+    span.is_of_one_ink = not span.blots
+    span.strip.move(*corner.tolist())
+    return span
+
+
+def _ground(image: Array, ink: Ink, box: Box) -> Array:
+    close = grown(box, max(2, round(ink.size / 6)))
+    pixels, is_near = inside(image, close), morph(inside(ink.mask, close), cv2.MORPH_DILATE, 3, 3) > 0
+    return np.asarray(np.median(pixels[~is_near] if not is_near.all() else pixels[0], axis=0))
+
+
+def phrase_of(image: Array, ink: Ink, box: Box, word: Word) -> Phrase:
+    """A dash or a picture stands on a line of the sheet's usual type, through its middle."""
+    left, top, right, bottom = box
+    is_a_value = word.text not in ("-", UNREADABLE)
+    foot, size = (bottom, bottom - top) if is_a_value else (round((top + bottom) / 2 + 0.4 * ink.size), ink.size)
+    word.box = (left, min(top, round(foot - ink.size)), right, max(bottom, foot)) if word.text == "-" else box
+    colours = np.median(inside(image, box)[inside(ink.mask, box) > 0], axis=0), _ground(image, ink, box)
+    polygon = [(round(x), round(y)) for x, y in corners(word.box)]
+    lettering = Lettering(polygon, ((left, foot), (right, foot)), round(size, 1), *map(hex_colour, colours))
+    return Phrase([word], lettering, ink.size / 10, True)
