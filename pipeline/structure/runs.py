@@ -52,6 +52,10 @@ def _is_blamed_on_the_next(values: list[_Value | None], index: int, step: int) -
     return bool(before and value and value.low == before.high + step and value.low <= value.high)
 
 
+def is_a_value(text: str) -> bool:
+    return _value_of(text) is not None
+
+
 def _value_of(text: str) -> _Value | None:
     found = _VALUE.fullmatch(re.sub(r"[\s*\\]", "", text).replace("–", "-").replace("−", "-"))
     if not found:

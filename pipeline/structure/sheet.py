@@ -15,14 +15,16 @@ from pipeline.text.markup import plain
 from pipeline.text.normalise import slug, unique
 
 _LONGEST_TITLE = 100
+_AS_LARGE = 0.93
 _FIGURE = re.compile(r"\[\[[\w-]+\]\]")
 
 
 def build_sheet(reading: Reading, game: Game, language: Language) -> Sheet:
     sheet = (Sheet if reading.kind == "sheet" else Text)(title=reading.title, blocks=[], pages=deepcopy(reading.pages))
+    may_have_a_title = reading.kind != "sheet" or not _has_equal_headings(reading)
     for table, group in groupby(reading.regions, key=lambda region: region.place and region.place.table):
         if table is None:
-            _add_prose(sheet, list(group))
+            _add_prose(sheet, list(group), may_have_a_title)
             continue
         for found, doubts, regions in build_tables(list(group), language):
             last = sheet.blocks[-1] if sheet.blocks else None
@@ -44,7 +46,14 @@ def build_sheet(reading: Reading, game: Game, language: Language) -> Sheet:
     return sheet
 
 
-def _add_prose(sheet: Sheet, regions: list[Region]) -> None:
+def _has_equal_headings(reading: Reading) -> bool:
+    """The first of several that are printed alike heads its own panel, not the sheet."""
+    lines = [paragraph.lines[0] for paragraph in reading.paragraphs if paragraph.use == "title"]
+    sizes = [line.lettering.size for line in lines if line.lettering]
+    return sum(size > _AS_LARGE * sizes[0] for size in sizes[1:]) > 1
+
+
+def _add_prose(sheet: Sheet, regions: list[Region], may_have_a_title: bool) -> None:
     for region in regions:
         sheet.doubts += region.doubts
         for paragraph in region.paragraphs:
@@ -53,7 +62,7 @@ def _add_prose(sheet: Sheet, regions: list[Region]) -> None:
                 not sheet.title and all(map(_is_a_picture, sheet.blocks)) and not _FIGURE.fullmatch(paragraph.text)
             )
             is_short = len(paragraph.text) < _LONGEST_TITLE and not paragraph.text.endswith((".", ":"))
-            if is_first and (paragraph.use == "title" or (is_short and not isinstance(sheet, Text))):
+            if may_have_a_title and is_first and (paragraph.use == "title" or (is_short and not isinstance(sheet, Text))):
                 sheet.title = paragraph.text
                 _add_place(sheet, TITLE, region, [paragraph])
             elif paragraph.text:

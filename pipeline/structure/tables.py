@@ -9,7 +9,7 @@ from pipeline.language import Language
 from pipeline.model.document import Cell, Table
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Region
-from pipeline.structure.runs import breaks_in
+from pipeline.structure.runs import breaks_in, is_a_value
 from pipeline.text.markup import parse, plain
 
 _MOST_WORDS_IN_HEADER = 4
@@ -90,8 +90,13 @@ def _is_lone_label(row: list[_Slot | None]) -> bool:
 
 
 def _opens_matrix(grid: Grid, y: int) -> bool:
-    """The name of the columns, on a row above a corner that names the rows and ends in a backslash."""
-    return y + 2 < len(grid) and _is_lone_label(grid[y]) and plain(_texts(grid[y + 1])[0]).endswith("\\")
+    """The name of the columns, over a row of labels. The rows repeat those, or the corner ends in a slash."""
+    if y + 2 >= len(grid) or not _is_lone_label(grid[y]):
+        return False
+    corner, *across = (plain(text).lower() for text in _texts(grid[y + 1]))
+    down = {plain(_texts(row)[0]).lower() for row in grid[y + 2 :]}
+    repeated = [label for label in across if label in down and any(map(str.isalpha, label))]
+    return corner.endswith(("\\", "/")) or len(repeated) >= max(2, len(across) / 2)
 
 
 def _without_empty_columns(grid: Grid) -> Grid:
@@ -123,7 +128,7 @@ def _mark_headers(grid: Grid) -> None:
         across = grid[0][0]
         across.cell.colspan = len(grid[0]) - 1
         grid[0] = [_Slot(Cell("")), across, *[None] * (len(grid[0]) - 2)]
-        corner.cell.text = corner.cell.text.rstrip("\\ ")
+        corner.cell.text = corner.cell.text.rstrip("\\/ ")
         body = grid[2:]
     elif levels := _levels_of_headings(grid):
         body = grid[levels:]
@@ -131,21 +136,23 @@ def _mark_headers(grid: Grid) -> None:
         first = [slot.cell.text for slot in grid[0] if slot]
         # An empty corner is itself a sign of headings.
         most_words = _MOST_WORDS_IN_HEADER if first[:1] != [""] else _MOST_WORDS_IN_CAPTION
-        is_worded = (
-            all(first[1:])
-            and bool(first)
-            and not first[0].isdigit()
-            and all(_is_label(text, most_words) for text in first)
-        )
+        is_worded = bool(first) and all(first[1:]) and (not is_a_value(plain(first[0])) or _numbers_words(grid))
+        is_worded &= all(_is_label(text, most_words) for text in first)
         is_labelled_row = any(map(_is_bold, first[:1])) and not all(map(_is_bold, first))
         body = grid[1:] if is_worded and not is_labelled_row else grid
     headers = [slot for row in grid[: len(grid) - len(body)] for slot in row]
     names = [text for row in body if (text := _texts(row)[0])]
     has_values = len(grid[0]) > 1 and len(names) == sum(row[0] is not None for row in body)
-    if has_values and all(map(_is_label, names)):
+    if has_values and all(map(_is_label, names)) and len(set(names)) > len(names) / 2:
         headers += [row[0] for row in body]
     for slot in filter(None, headers):
         slot.cell.header = True
+
+
+def _numbers_words(grid: Grid) -> bool:
+    """Whether the first row has a number over a column of words."""
+    columns = ([is_a_value(plain(text)) for text in column if text] for column in zip(*map(_texts, grid), strict=True))
+    return any(len(own) > _MOST_LEVELS and own[0] and not any(own[1:]) for own in columns)
 
 
 def _doubt_broken_runs(grid: Grid) -> None:
@@ -174,7 +181,9 @@ def _mark_lost_pictures(grid: Grid, language: Language) -> None:
     rows = [row for row in grid[1:] if not (_texts(row)[0] and not any(_texts(row)[1:2]) and row is grid[-1])]
     for x, head in heads.items():
         slots = [row[x] for row in rows]
-        if slots and head.cell.colspan == 1 and all(slot and not slot.cell.text for slot in slots):
+        # On a scan, what is empty is seen to be so.
+        is_seen = head.region is not None and head.region.origin.box is not None
+        if slots and not is_seen and head.cell.colspan == 1 and all(slot and not slot.cell.text for slot in slots):
             head.doubts.append(Doubt(plain(head.cell.text), Reason.LOST_PICTURE, []))
             icon = language.picture_columns.get(plain(head.cell.text).lower(), "blank")
             for slot in filter(None, slots):

@@ -7,11 +7,13 @@ from itertools import pairwise, product
 from pipeline.model.reading import Line, Origin, Paragraph, Place, Region
 from pipeline.ocr import bullets
 from pipeline.ocr.data.delimited import check_size, tabbed_rows
-from pipeline.text.markup import with_plain_stars_escaped
+from pipeline.ocr.lines import ends_sentence
+from pipeline.text.markup import plain, with_plain_stars_escaped
 
 _RULE = re.compile(r"[\s|:]*-[\s|:-]*")
 # By row and column: how many rows and columns a merged cell covers.
 Spans = dict[tuple[int, int], tuple[int, int]]
+_MOST_WORDS_IN_HEADING = 8
 _TAGS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
 
 
@@ -33,7 +35,7 @@ def regions_of_rows(rows: list[list[str]], spans: Spans | None = None) -> list[R
     for table, block in enumerate(_blocks(rows)):
         filled = [(x, cell) for y in block for x, cell in enumerate(rows[y]) if cell.strip()]
         first, end = min(x for x, _ in filled), max(len(rows[y]) for y in block)
-        if end == 1 or len(filled) == 1:
+        if len(filled) == 1 or (end == 1 and not _is_a_captioned_list([cell for _, cell in filled])):
             text = "\n".join(cell for _, cell in filled).strip()
             paragraph = cell_paragraph(re.sub(r"^#+ ", "", text))
             paragraph.use = "title" if re.match(r"#+ ", text) else "body"
@@ -53,6 +55,13 @@ def regions_of_rows(rows: list[list[str]], spans: Spans | None = None) -> list[R
                 cell = cell_paragraph("".join(rows[y][x : x + 1]), has_star_lists and not has_notes and y in full_rows)
                 regions.append(Region("cell", [cell], Origin(), place))
     return regions
+
+
+def _is_a_captioned_list(lines: list[str]) -> bool:
+    """A heading, and then a whole rule on each line. Prose that was wrapped breaks inside its sentences."""
+    heading, *rules = (plain(_inline(line)) for line in lines)
+    is_a_heading = len(heading.split()) <= _MOST_WORDS_IN_HEADING and not ends_sentence(heading) and heading[:1] != "#"
+    return is_a_heading and len(rules) > 1 and all(ends_sentence(rule) and rule[:1].isupper() for rule in rules)
 
 
 def _blocks(rows: list[list[str]]) -> list[list[int]]:

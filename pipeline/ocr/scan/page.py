@@ -50,7 +50,7 @@ _CAPITALS_SEEN, _CAPITALS_READ = 16, 30
 _SMALL_PICTURE = 1600
 # A line is found well from this height in the detector's look.
 _WELL_SEEN = 12
-_LONG_LINE = 3
+_LONG_LINE, _MANY_LINES = 3, 30
 # As a share of a page.
 _HUGE = 0.08
 _SMALLEST_PAGE = 32
@@ -185,7 +185,13 @@ class _PageCutter:
             has_text = any(max(sides) > _LONG_LINE * min(sides) for sides in map(quad_size, lines))
             return [], [line for line in lines if has_text or self.reader.looks_like_text(Span.of(view.image, line), 1)]
         phrases, lines = from_layer(borne_out(words, lines, view.image, self.reader), lines, view.image)
-        return phrases, [line for line in lines if self.reader.looks_like_text(Span.of(view.image, line), 3)]
+
+        def is_text(line: Array) -> bool:
+            return self.reader.looks_like_text(Span.of(view.image, line), 3)
+
+        # Where much of the text is in pictures, all lines are read, as on a scan.
+        is_mostly_pictured = len(lines) > _MANY_LINES and sum(map(is_text, lines[:: len(lines) // 8][:8])) > 4
+        return phrases, lines if is_mostly_pictured else list(filter(is_text, lines))
 
     def _crop(self, view: View, phrases: list[Phrase], box: Box, limits: tuple[int, int]) -> CardScan:
         """Its size in millimetres is believed within `limits`."""

@@ -15,7 +15,7 @@ from pipeline.model.reading import Box, Lettering, Line, Paragraph, Word
 from pipeline.ocr.bullets import with_lists
 from pipeline.ocr.lines import ends_sentence, opens_with_label, runs_on
 from pipeline.ocr.scan.lines.phrase import Phrase
-from pipeline.text.markup import styled
+from pipeline.text.markup import plain, styled
 
 _BULLET = re.compile(r"[•●▪■]")
 
@@ -23,6 +23,8 @@ _BULLET = re.compile(r"[•●▪■]")
 _AROUND_AN_ICON = re.compile(r"(?<=[+(]) (?=\[\[)|(?<=\]\]) (?=[.,)]|\[\[)")
 # A line such as "+1 Card" is a rule by itself.
 _BONUS = re.compile(r"\**\+ ?(?:\d|\[\[)")
+# So is an entry in a key or a glossary: "2) ", "g: ", "ACROPHOBIE - ".
+_ENTRY = re.compile(r"\d+[.)] |[A-ZÀ-Ý]{3,} [-–] |\S{1,10}: ")
 # Between paragraphs, lines are further apart than the closest two by this much.
 _LOOSER = 1.22
 
@@ -120,7 +122,9 @@ def paragraphs_of(rows: list[Row], language: Language) -> list[Paragraph]:
             is_new = True
         elif runs_on(last.text, line.text, language):
             is_new = False
-        elif _BONUS.match(last.text) or (ends_sentence(last.text) and gap > _LOOSER * usual_gap):
+        elif _BONUS.match(last.text) or (
+            ends_sentence(last.text) and (gap > _LOOSER * usual_gap or _ENTRY.match(plain(line.text)))
+        ):
             is_new = True
         else:
             is_apart = gap > 2.25 or (

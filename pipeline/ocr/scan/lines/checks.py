@@ -66,7 +66,9 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     words = list(re.finditer(r"[^\W\d]{3,}", "".join(sign.text for sign in signs)))
     chances = [sign.chance for sign in signs if sign.text.isalnum() and mark.box[0] <= sign.x <= mark.box[2]]
     is_read = len(chances) > mark.width / (1.4 * strip.size) and min(chances) > 0.9
-    if line.span.is_of_one_ink and is_read and mark.height < 1.2 * strip.size and mark.thickness < strip.size / 2:
+    is_a_stroke = mark.width < 0.7 * strip.size and mark.thickness < strip.size / 4
+    is_of_the_type = is_read and mark.height < 1.2 * strip.size and mark.thickness < strip.size / 2
+    if line.span.is_of_one_ink and (is_a_stroke or is_of_the_type):
         return True
     for word in words:
         # Art behind a letter may make it look like anything, but it is still read as a part of its word.

@@ -137,8 +137,19 @@ def with_lone_ones(words: list[Word], lexicon: Lexicon) -> None:
             word.text, word.confidence, word.other = f"{stroke[1]}1{stroke[3]}", ALONE, word.text
 
 
+def _with_roman_numerals(words: list[Word]) -> None:
+    """What has a II has a I as well, which is no digit, and its Il is no pronoun."""
+    numbered = {one.text.lower() for one, other in pairwise(words) if re.fullmatch(r"(?:III?|IV)\W?", other.text)}
+    for before, word in pairwise(words):
+        if before.text.lower() in numbered and before.text.isalpha():
+            if re.fullmatch(r"I\W?", word.other or ""):
+                word.text, word.other = word.other or "", None
+            word.text = re.sub(r"^Il(?=\W?$)", "II", word.text)
+
+
 def settle_by_vocabulary(words: list[Word], lexicon: Lexicon) -> None:
     """What the document says elsewhere, beyond doubt, settles a word that the readers could not."""
+    _with_roman_numerals(words)
     sure = Counter(part for word in words if word.other is None for part in gist(word.text) if len(part) > 3)
     for word in words:
         if word.is_sure or numbers_in(word.text + (word.other or "")):

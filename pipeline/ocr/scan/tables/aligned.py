@@ -124,7 +124,7 @@ def _cuts(used: np.ndarray, stretches: list[list[_Stretch]], size: float) -> lis
 def _heads(row: Row, below: Row, cuts: list[int], size: float) -> bool:
     """Whether a row names the columns under it, or groups of them. A title is larger, and prose is longer."""
     parts = _blanks(_stretches(row, size), _WIDE * size)
-    is_close = below.box[1] - row.box[3] < 3.5 * size
+    is_close = below.box[1] - row.box[3] < (_FAR if parts else 3.5) * size
     is_short = all(len(phrase.words) < 8 and not re.search(r"\w\w[.!?]$", phrase.text) for phrase in row.phrases)
     is_in_columns = all(any(a <= cut <= b for a, b in _blanks(_stretches(row, size), 0)) for cut in cuts)
     if parts or is_in_columns:
@@ -152,11 +152,17 @@ def cells_of(rows: list[Row], cuts: list[int], size: float, rules: list[Box]) ->
     cells = []
     for y, group in enumerate(groups):
         phrases = [phrase for row in group for phrase in row.phrases]
-        starts = [0, *(x for x, cut in enumerate(cuts, 1) if not any(_crosses(p, cut, size) for p in phrases))]
+        starts = [0, *(x for x, cut in enumerate(cuts, 1) if not _is_spanned(cut, phrases, size))]
         for x, end in pairwise([*starts, len(cuts) + 1]):
             own = [phrase for phrase in phrases if xs[x] <= centre(phrase.box)[0] < xs[end]]
             cells.append((RuledCell((xs[x], ys[y], xs[end], ys[y + 1]), y, x, 1, end - x), own))
     return cells
+
+
+def _is_spanned(cut: int, phrases: list[Phrase], size: float) -> bool:
+    """A heading may be a little wider than its column, where the next has room to spare."""
+    is_between_two = len({centre(phrase.box)[0] < cut for phrase in phrases}) == 2
+    return any(_crosses(phrase, cut, _VERY_WIDE * size if is_between_two else size) for phrase in phrases)
 
 
 def _crosses(phrase: Phrase, cut: int, size: float) -> bool:

@@ -17,9 +17,9 @@ _BROADEST_INK = 1.3
 _LEVEL_RULE, _UPRIGHT_RULE = 5, 2.9
 # The widest space inside a piece, and the most that a line rises from end to end before it counts as slanted.
 _SPACE, _RISE = 1.15, 0.5
-_SPECK, _LEAST_SIGN, _TALLEST_SIGN = 0.12, 0.55, 2.9
+_SPECK, _LEAST_SIGN, _TALLEST_SIGN = 0.09, 0.55, 2.9
 # In tones of grey.
-_FAINTEST, _DARK_GROUND = 22, 90
+_FAINTEST, _DARK_GROUND, _OTHER_GROUND = 22, 90, 80
 # The palest mark, as a share of the text's usual contrast; and its edge, as a share of its own.
 _PALEST, _EDGE = 0.3, 0.45
 # Around a sign that the detector missed, at most this share is inked. More is the grain of a picture.
@@ -73,8 +73,8 @@ class Ink:
     def _along(self, left: Array, box: Box, height: float, is_detected: bool) -> list[Piece]:
         """The pieces that this box meets, out to their true ends. Their ink is taken out of `left`."""
         middle, size = (box[1] + box[3]) / 2, CAPITAL * height
-        core = np.s_[max(0, round(middle - 0.4 * size)) : round(middle + 0.55 * size) + 1]
-        is_inked = left[core].any(axis=0)
+        core = slice(max(0, round(middle - 0.4 * size)), round(middle + 0.55 * size) + 1)
+        is_inked = np.asarray(left[core].any(axis=0))
         is_text = morph(is_inked.view(np.uint8)[None], cv2.MORPH_CLOSE, round(_SPACE * size), 1)[0] > 0
         pieces = []
         for start, end in runs(is_text & ~self.walls[core].all(axis=0)):
@@ -112,11 +112,19 @@ class Ink:
             around = inside(self.mask, grown(box, round(0.45 * size)))
             if around.sum() - inside(self.mask, box).sum() > _CROWDED * around.size and width < 2 * size:
                 continue
+            if self._is_an_edge(box):
+                continue
             line = max(height, size) / CAPITAL * (1 if height < 1.3 * size else 0.7)
             middle = y + height / 2
             pieces += self._along(left, (x, round(middle - line / 2), x + width, round(middle + line / 2)), line, False)
             _clear(left, box, 0)
         return pieces
+
+    def _is_an_edge(self, box: Box) -> bool:
+        """A scrap of a frame has another ground on each side."""
+        reach = round(self.size / 4)
+        beside = inside(self._tones, (box[0] - reach, box[1], box[2] + reach, box[3]))
+        return bool(abs(np.median(beside[:, 0]) - np.median(beside[:, -1])) > _OTHER_GROUND)
 
     def is_a_dash(self, box: Box) -> bool:
         """A short solid bar. A speck beside it does not count."""
@@ -125,7 +133,7 @@ class Ink:
         if not len(stats):
             return False
         x, y, width, height, area = stats[stats[:, 4].argmax()].tolist()
-        is_bar = 0.2 * self.size < width < 2 * self.size and height < min(0.33 * self.size, 0.7 * width)
+        is_bar = 0.18 * self.size < width < 2 * self.size and height < min(0.33 * self.size, 0.8 * width)
         if not is_bar or area < max(0.65 * width * height, 0.7 * part.sum()):
             return False
         # The edge of a stripe has another ground on each side.
@@ -136,10 +144,8 @@ class Ink:
     def is_one_mark(self, box: Box) -> bool:
         """Whether one mark spans the box, as a die's outline does."""
         sizes = self._marks[:, 2:] - self._marks[:, :2]
-        is_inside = ((self._marks[:, :2] >= np.subtract(box[:2], 1)) & (self._marks[:, 2:] <= np.add(box[2:], 1))).all(
-            1
-        )
-        return bool((sizes[is_inside] > 0.85 * np.subtract(box[2:], box[:2])).all(axis=1).any())
+        is_within = (self._marks[:, :2] >= np.subtract(box[:2], 1)) & (self._marks[:, 2:] <= np.add(box[2:], 1))
+        return bool((sizes[is_within.all(axis=1)] > 0.85 * np.subtract(box[2:], box[:2])).all(axis=1).any())
 
 
 def capital_height(lines: list[Array]) -> float:

@@ -15,7 +15,7 @@ from pipeline.ocr.scan.tables.ink import CAPITAL, Ink, Piece
 
 # In heights of a capital: the least that a small picture measures, and the most that a lone sign's line does.
 _PICTURE, _SHORT = 1.4, 6
-_SQUARE = (0.6, 1.7)
+_SQUARE, _FRINGE = (0.6, 1.7), 0.95
 _SIDEWAYS, _LEGIBLE, _FEWEST_LETTERS = 1.6, 0.85, 2
 
 
@@ -69,6 +69,8 @@ def span_of(image: Array, ink: Ink, piece: Piece) -> Span:
     corner = np.maximum(0, close[:2]) - around
     line = corners((left - height / 4, middle - height / 2, right + height / 4, middle + height / 2))
     span = Span.of(alone, (line - corner).astype(np.float32))
+    # A screen gives its letters coloured fringes.
+    span.blots = [blot for blot in span.blots if max(blot.width, blot.height / 1.2) > _FRINGE * span.strip.size]
     span.is_of_one_ink = not span.blots
     span.strip.move(*corner.tolist())
     return span

@@ -1,6 +1,7 @@
 """A page that holds no cards, in reading order: panel by panel and column by column, as tables, prose and pictures."""
 
 import math
+import re
 import statistics
 from dataclasses import dataclass
 
@@ -17,6 +18,8 @@ from pipeline.ocr.scan.tables.rules import RuledCell
 
 # In heights of a capital: the most that a caption stands above its table, and a blank that parts two texts.
 _CAPTION, _BLANK = 2.5, 3
+# What is left of a frame reads as these.
+_STROKES = re.compile(r"[1IlLJ|\W]+")
 
 
 @dataclass(eq=False)
@@ -136,7 +139,8 @@ class _Page:
         """Tables and prose, from the top. The labels that a table takes are removed from the list."""
         size = statistics.median([row.main.size for row in rows] or [self.size])
         if not (run := best_run(rows, size)):
-            return self._prose([Row(own) for row in rows if (own := list(filter(_is_worded, row.phrases)))], size)
+            worded = [Row(own) for row in rows if (own := list(filter(_is_worded, row.phrases)))]
+            return self._prose([row for row in worded if row.main.is_typed or not _STROKES.fullmatch(row.text)], size)
         cells = cells_of(rows[run.start : run.end], run.cuts, size, self.plan.level_rules)
         table = [self.cell(cell, own) for cell, own in _with_labels(cells, labels)]
         above = self._stacked(rows[: run.start], labels)
