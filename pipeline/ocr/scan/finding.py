@@ -117,4 +117,5 @@ class CardSearch:
             return []
         is_exact = frames.is_a_usual_size(boxes[0], self._pixel) and len(boxes) >= len(seen)
         is_other = len(boxes) > len(seen) and not has_tables
-        return cardfinder.in_reading_order(list(map(corners, boxes))) if is_exact or is_other else []
+        is_closer = len(boxes) == len(seen) and frames.leaves_out_a_gutter(boxes[0], bounds(seen[0]))
+        return cardfinder.in_reading_order(list(map(corners, boxes))) if is_exact or is_other or is_closer else []

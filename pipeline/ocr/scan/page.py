@@ -16,6 +16,8 @@ from pipeline.model.geometry import (
     Array,
     View,
     bounds,
+    centre,
+    holds,
     corners,
     grey,
     hex_colour,
@@ -77,7 +79,9 @@ def read_pages(pages: list[Page], settings: Settings, reader: Reader, cache: Cac
             yield line.span
 
     for phrases, (owner, panel) in zip(reader.read(spans()), owners, strict=True):
-        owner += [replace(phrase, panel=panel) for phrase in phrases]
+        # A stray detection may read a part of the text layer again.
+        typed = [word.box for phrase in owner for word in phrase.words if word.box and word.confidence is None]
+        owner += [replace(p, panel=panel) for p in phrases if not any(holds(box, centre(p.box)) for box in typed)]
     return [cutter.scan for cutter in cutters]
 
 
@@ -184,7 +188,8 @@ class _PageCutter:
             # With no long line, it may be all picture, as a back is.
             has_text = any(max(sides) > _LONG_LINE * min(sides) for sides in map(quad_size, lines))
             return [], [line for line in lines if has_text or self.reader.looks_like_text(Span.of(view.image, line), 1)]
-        phrases, lines = from_layer(borne_out(words, lines, view.image, self.reader), lines, view.image)
+        marks = [bounds(mark) for mark in moved(list(map(corners, self.page.drawn.marks)), view)]
+        phrases, lines = from_layer(borne_out(words, lines, view.image, self.reader), marks, lines, view.image)
 
         def is_text(line: Array) -> bool:
             return self.reader.looks_like_text(Span.of(view.image, line), 3)

@@ -45,7 +45,8 @@ class CardScan(Struct):
 
     @property
     def has_a_sentence(self) -> bool:
-        return len(self.text.split()) > 3 and any(ends_sentence(p.text) for p in self.phrases if p.is_legible)
+        worded = (phrase for phrase in self.phrases if phrase.is_legible and any(map(str.isalnum, phrase.text)))
+        return len(self.text.split()) > 3 and any(ends_sentence(phrase.text) for phrase in worded)
 
     @property
     def glance(self) -> Array:

@@ -21,7 +21,7 @@ from pipeline.text.normalise import slug
 # Correlations: of two prints of one picture, of two that only a misreading tells apart, and of two designs at most.
 _SAME_PICTURE, _SAME_PRINT, _OTHER_DESIGN = 0.8, 0.97, 0.6
 _SAME_COLOUR, _SAME_TEXT = 28, 70
-_MOST_WORDS_ON_A_BACK = 25
+_MOST_WORDS_ON_A_BACK, _LONG_LINE = 25, 20
 _AMOUNT = re.compile(r"(?<![\w-])[+-]\d|\b\d{1,2}/\d{1,2}\b|^\W*\d{1,2} [^\W\d]{2}")
 # As shares of a card: the same height for a title, and the same place on a digital page.
 _SAME_HEIGHT, _EXACTLY = 0.025, 0.02
@@ -68,8 +68,12 @@ def _is_same(one: CardScan, other: CardScan) -> bool:
     is_blank = max(np.ptp(card.glance[4:-4, 4:-4]) for card in (one, other)) < _SAME_COLOUR
     if colour_distance(one.colour, other.colour) > _SAME_COLOUR or (likeness < _SAME_PICTURE and not is_blank):
         return False
-    if one.has_a_sentence or any(phrase.is_typed for phrase in one.phrases):
+    if one.has_a_sentence:
         return slug(one.text) == slug(other.text)
+    if any(phrase.is_typed for phrase in one.phrases):
+        # The next card may cover the end of a line.
+        shorter, longer = sorted((slug(card.text) for card in (one, other)), key=len)
+        return shorter == longer or (longer.startswith(shorter) and len(shorter) > _LONG_LINE and likeness > _SAME_PRINT)
     sure = [{w.text for p in card.phrases for w in p.words if w.is_sure and w.text.isalnum()} for card in (one, other)]
     return not (sure[0] - sure[1] and sure[1] - sure[0]) and (likeness > _SAME_PRINT or _read_alike(one, other))
 
@@ -156,7 +160,7 @@ def _reads_as_a_front(card: CardScan, fronts: list[CardScan]) -> bool:
         return True
     worded = [phrase for phrase in card.phrases if phrase.is_legible and phrase.box[1] < 0.85 * card.size[1]]
     is_plain = card.is_plain and len(worded) > 1
-    return is_plain and any(abs(_top(front) - _top(card)) < _SAME_HEIGHT for front in fronts)
+    return is_plain and sum(abs(_top(front) - _top(card)) < _SAME_HEIGHT for front in fronts) > len(fronts) / 3
 
 
 def _top(card: CardScan) -> float:

@@ -14,6 +14,7 @@ _LONGEST_CARD = 2.1
 # Of the page's lines of text: those that must be on a card, and those that may run over an edge.
 _ON_CARDS, _MOST_CROSSING = 0.8, 0.04
 _MOST_CUTS = 40
+_GUTTER = 0.05
 
 
 def framed_cards(frames: list[Box], lines: Array, pixel: float) -> list[Box]:
@@ -44,6 +45,12 @@ def _stretches(places: list[float], pixel: float) -> list[tuple[int, int]]:
 def is_a_usual_size(box: Box, pixel: float) -> bool:
     sides = np.sort(np.subtract(box[2:], box[:2])) * pixel
     return any(abs(sides - sorted(size)).max() < _SAME for size in formats().cards.values())
+
+
+def leaves_out_a_gutter(frame: Box, seen: Box) -> bool:
+    """Cards in strips have a gap one way only. An inner frame leaves the same border all round."""
+    less_wide, less_high = np.subtract(seen[2:], seen[:2]) - np.subtract(frame[2:], frame[:2])
+    return bool(abs(less_wide - less_high) > _GUTTER * (frame[2] - frame[0]) and _area(frame) > 0.7 * _area(seen))
 
 
 def holds_the_text(boxes: list[Box], lines: Array) -> bool:

@@ -35,7 +35,7 @@ def read_deck(faces: list[Face], icons: IconSet, reader: Reader) -> list[Region]
 def _give_parts(faces: list[Face], reader: Reader) -> None:
     line_up(faces)
     for face in faces:
-        face.scan.phrases = [phrase for phrase in face.scan.phrases if not face.is_on_the_cut(phrase.box)]
+        face.scan.phrases = [p for p in face.scan.phrases if p.is_a_word or not face.is_on_the_cut(p.box)]
     sizes = roles.type_sizes(faces)
     for face in faces:
         roles.find_credits(face, sizes[face])

@@ -21,7 +21,7 @@ _SMALL_PRINT, _LINE_PITCH, _PARAGRAPH_GAP = 0.72, 2.3, 4.0
 _TALLEST_ICON = 3
 _OTHER_GROUND, _OTHER_INK = 45, 70
 _FEWEST_WORDS_OF_PROSE = 5
-_RULES_ZONE_FROM = 0.3
+_RULES_ZONE_FROM, _NUMBER_ZONE_FROM = 0.3, 0.15
 _USUAL_TYPE = 0.028
 
 
@@ -92,6 +92,16 @@ def find_rules(faces: list[Face], sizes: dict[Face, float]) -> None:
         while face.rules and (block := next((b for b in waiting if _is_in_the_flow(face, b, sizes[face])), None)):
             face.rules += block
             waiting = [other for other in waiting if other is not block]
+    _without_numbering(faces)
+
+
+def _without_numbering(faces: list[Face]) -> None:
+    """Long rules run down to a number that stands apart on other cards."""
+    apart = coverage(faces, ((face, p.box) for face in faces for p in face.rest if FIGURE.fullmatch(p.text)))
+    for face in (face for face in faces if len(face.rules) > 1 and len(faces) > 2):
+        last = max(face.rules, key=lambda phrase: phrase.box[1])
+        if FIGURE.fullmatch(last.text) and share_at(apart, face, last.box) > _NUMBER_ZONE_FROM:
+            face.rules = [phrase for phrase in face.rules if phrase is not last]
 
 
 def blocks_of(phrases: list[Phrase]) -> list[list[Phrase]]:
@@ -134,7 +144,7 @@ def _has_a_stop(phrase: Phrase) -> bool:
 def _is_prose(block: list[Phrase]) -> bool:
     words = re.findall(r"[^\W\d]+", " ".join(phrase.text for phrase in block))
     is_sentence = any(map(_has_a_stop, block)) and len(words) + sum(len(phrase.icons) for phrase in block) > 1
-    is_an_item = block[0].text.startswith("• ") and bool(words)
+    is_an_item = block[0].text.startswith("• ") and (bool(words) or block[0].is_typed)
     return is_sentence or is_an_item or len(words) >= _FEWEST_WORDS_OF_PROSE + (len(block) == 1)
 
 
@@ -160,6 +170,8 @@ def _is_in_the_flow(face: Face, block: list[Phrase], size: float) -> bool:
     if face.shares(box)[1] > _FOOT and not any(_same_ground(first, line) for line in face.rules):
         return False
     if is_beside or (is_within and (mates or any(_same_ground(first, line) for line in near))):
+        return True
+    if block[-1].text.endswith(":") and any(line.box[1] > bottom - size for line in near):
         return True
     is_aligned = abs(left - text_left) < 1.5 * size or abs(left + right - text_left - text_right) / 2 < 1.5 * size
     is_at_the_foot = face.shares(box)[1] > _FOOT and top - text_bottom > 1.5 * size

@@ -24,7 +24,7 @@ _RECURRING = 3
 _MOST_LINES = 3
 _OTHER_INK = 70
 # Type this much larger than the rules is display type, whose lines may differ in size.
-_DISPLAY = 1.5
+_DISPLAY, _LIKE_THE_RULES = 1.5, 1.2
 # As shares: how far the lines of one title may differ in weight, if they are set like the rules and if not; in size.
 _PLAIN_WEIGHTS, _WEIGHTS, _SIZES = 0.16, 0.35, 0.34
 # In heights of a capital: from one line of a title to the next, and from one line of a sentence to the next.
@@ -49,6 +49,10 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
         bonus = _IN_PLACE if len(faces) >= _RECURRING else 0
         placed = [(merit + bonus * share_at(usual, face, phrase.box), phrase) for merit, phrase in options[face]]
         first = max(placed, key=itemgetter(0))[1]
+        if face.scan.is_plain and first.size < _LIKE_THE_RULES * sizes[face]:
+            # With no type to tell it by, the first line is the title.
+            alike = (p for _, p in placed if _is_one_with(first, p) and abs(p.size / first.size - 1) < _SIZES / 2)
+            first = min(alike, key=lambda phrase: phrase.box[1], default=first)
         others = [
             p
             for _, p in merits[face]
@@ -96,7 +100,8 @@ def _merits(face: Face, size: float, recurring: set[str]) -> list[tuple[float, P
             (0.7, not above and is_short and bool(below) and not below[0].text[0].islower()),
             (-1.2, is_sentence),
             (-3.0, _opens_a_sentence(phrase, below)),
-            (-1.5, text[0].islower()),
+            (-1.5, text[0].islower() and not text[1].isupper()),
+            (-3.0, text.endswith(":") and bool(below)),
             (-3.0, text[0] in "+-•" or UNREADABLE in text[1:-1]),
         ]
         merit = _TWICE_AS_LARGE * min(_LARGE_ENOUGH, phrase.size / size - 1) + _LINE_ABOVE * min(above, _MOST_ABOVE)
@@ -147,7 +152,7 @@ def _is_set_alike(upper: Phrase, lower: Phrase, size: float) -> bool:
     same_ink = colour_distance(upper.lettering.ink, lower.lettering.ink) < _OTHER_INK
     if is_display and (upper.panel != lower.panel or not (upper.is_on_calm_ground and lower.is_on_calm_ground)):
         return is_in_capitals(upper.text) or same_ink
-    is_like_the_rules = smaller < 1.2 * size and not is_in_capitals(lower.text)
+    is_like_the_rules = smaller < _LIKE_THE_RULES * size and not is_in_capitals(lower.text)
     same_weight = abs(upper.weight - lower.weight) <= (_PLAIN_WEIGHTS if is_like_the_rules else _WEIGHTS) * upper.weight
     # The strokes of slanted or shaded capitals measure badly.
     same_weight |= is_display and upper.text.isupper() and lower.text.isupper() and smaller > (1 - _SIZES / 2) * larger

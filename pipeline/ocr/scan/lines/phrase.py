@@ -71,6 +71,10 @@ class Phrase(Struct):
         return any(word.confidence is None and word.text != UNREADABLE for word in self.words)
 
     @property
+    def is_a_word(self) -> bool:
+        return any(word.is_sure and len(word.text) >= _A_WORD and word.text.isalpha() for word in self.words)
+
+    @property
     def is_legible(self) -> bool:
         """As against art, read as letters."""
         signs = sum(map(str.isalnum, self.text))

@@ -1,22 +1,23 @@
-"""What a digital PDF draws besides its text: frames, cut lines and pictures, as boxes on the loaded page."""
+"""What a digital PDF draws besides its text: frames, cut lines, pictures and icons, as boxes on the loaded page."""
 
 import ctypes
-import hashlib
-from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from msgspec import Struct
 
+from pipeline.model.geometry import union
 from pipeline.model.reading import Box, Point
 
 # Past these, it is an illustration.
 _MOST_OBJECTS, _MOST_SEGMENTS = 20_000, 400
-# In points: the thickest line, and the shortest side of a frame.
-_THIN, _SMALLEST_FRAME = 2, 60
+# In points: the thickest line, the shortest side of a frame, and the longest of an icon.
+_THIN, _SMALLEST_FRAME, _LARGEST_MARK = 2, 60, 36
+_PILED = 0.25
 _Rectangle = tuple[float, float, float, float]
 
 
@@ -24,8 +25,8 @@ class Drawn(Struct):
     frames: list[Box] = []
     lines: list[Box] = []
     pictures: list[Box] = []
-    # The pictures that stand on the page more than once.
-    repeated: list[Box] = []
+    # Small pictures, and small drawings whose strokes lie on one another.
+    marks: list[Box] = []
 
 
 def drawn_on(page: Any, to_pixels: Callable[[float, float], Point]) -> Drawn:
@@ -35,22 +36,32 @@ def drawn_on(page: Any, to_pixels: Callable[[float, float], Point]) -> Drawn:
         )
         return left, top, right, bottom
 
-    drawn, contents = Drawn(), []
+    drawn, small = Drawn(), []
     for each in islice(page.get_objects([raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE]), _MOST_OBJECTS):
-        if each.type == raw.FPDF_PAGEOBJ_IMAGE:
-            drawn.pictures.append(placed(matrix_on_page(each).on_rect(0, 0, 1, 1)))
-            contents.append(hashlib.sha256(each.get_data()).digest())
-            continue
-        for part in _subpaths(each):
-            left, bottom, right, top = matrix_on_page(each).on_rect(*part)
+        is_a_picture, matrix = each.type == raw.FPDF_PAGEOBJ_IMAGE, matrix_on_page(each)
+        for part in [(0, 0, 1, 1)] if is_a_picture else _subpaths(each):
+            left, bottom, right, top = rectangle = matrix.on_rect(*part)
             short, long = sorted([right - left, top - bottom])
             if short > _SMALLEST_FRAME:
-                drawn.frames.append(placed((left, bottom, right, top)))
+                (drawn.pictures if is_a_picture else drawn.frames).append(placed(rectangle))
             elif short < _THIN and long > 2 * _THIN:
-                drawn.lines.append(placed((left, bottom, right, top)))
-    counts = Counter(contents)
-    drawn.repeated = [box for box, content in zip(drawn.pictures, contents, strict=True) if counts[content] > 1]
+                drawn.lines.append(placed(rectangle))
+            if long < _LARGEST_MARK:
+                small.append(placed(rectangle))
+    drawn.marks = _piled(small) if len(small) < _MOST_OBJECTS else []
     return drawn
+
+
+def _piled(boxes: list[Box]) -> list[Box]:
+    """Each joins the first larger one that covers some of it."""
+    piles = np.zeros((0, 4), int)
+    for box in sorted(boxes, key=lambda box: (box[0] - box[2]) * (box[3] - box[1])):
+        shared = (np.minimum(piles[:, 2:], box[2:]) - np.maximum(piles[:, :2], box[:2]) + 1).clip(0).prod(axis=1)
+        if len(under := np.flatnonzero(shared > _PILED * (box[2] - box[0]) * (box[3] - box[1]))):
+            piles[under[0]] = union([box, piles[under[0]].tolist()])
+        else:
+            piles = np.vstack([piles, box])
+    return list(map(tuple, piles.tolist()))
 
 
 def matrix_on_page(each: Any) -> pdfium.PdfMatrix:

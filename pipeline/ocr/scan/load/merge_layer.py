@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from msgspec.structs import replace
 
-from pipeline.model.geometry import Array, View, bounds, centre, corners, holds, mapped, shared_height, union
+from pipeline.model.geometry import Array, View, bounds, centre, corners, holds, mapped, overlap, shared_height, union
 from pipeline.model.reading import Box, Word
 from pipeline.ocr.scan.lines import pictograms
 from pipeline.ocr.scan.lines.describe import lettering_of
@@ -12,6 +12,7 @@ from pipeline.ocr.scan.lines.engines import Sign
 from pipeline.ocr.scan.lines.phrase import UNREADABLE, Cutout, Phrase
 from pipeline.ocr.scan.lines.spans import whole_lines
 from pipeline.ocr.scan.lines.strip import CORE, Mark, Strip
+from pipeline.ocr.scan.load.marks import icons_by_line
 from pipeline.text.markup import escape
 
 _FAINTEST = 25
@@ -24,13 +25,15 @@ def words_in(view: View, layer: list[Word]) -> list[Word]:
     return [word for word in moved if word.box and holds((0, 0, *view.size), centre(word.box))]
 
 
-def from_layer(words: list[Word], quads: list[Array], image: Array) -> tuple[list[Phrase], list[Array]]:
+def from_layer(words: list[Word], marks: list[Box], quads: list[Array], image: Array) -> tuple[list[Phrase], list[Array]]:
     """The layer's visible words as phrases, and the detected lines that it does not account for."""
     phrases: list[Phrase] = []
     groups = _groups(words, image)
     boxes = [word.box for group in groups for word in group if word.box]
-    for group in groups:
-        phrases.append(_phrase(group, boxes, image))
+    drawn = icons_by_line([[word.box for word in group if word.box] for group in groups], marks, image)
+    boxes += [icon.box for icons in drawn for icon in icons]
+    for group, icons in zip(groups, drawn, strict=True):
+        phrases.append(_phrase(group, icons, boxes, image))
         boxes += [icon.box for icon in phrases[-1].icons]
     covered = np.zeros(image.shape[:2], np.uint8)
     for box in boxes:
@@ -74,14 +77,15 @@ def _joined(groups: list[list[Word]]) -> list[list[Word]]:
     return [words for _, words in sorted(joined, key=lambda pair: pair[0][1])]
 
 
-def _phrase(words: list[Word], others: list[Box], image: Array) -> Phrase:
+def _phrase(words: list[Word], drawn: list[Cutout], others: list[Box], image: Array) -> Phrase:
     box = union(word.box for word in words if word.box)
     (span,) = whole_lines(image, [corners(box)])
     strip, to_strip = span.strip, np.linalg.inv(span.strip.to_picture)
     level = [bounds(mapped(corners(other), to_strip)) for other in others if shared_height(other, box) > 0.6]
     signs = [Sign("a", x, 1) for left, _, right, _ in level for x in range(left + 4, right, 4)]
     icons = pictograms.find_icons(strip, span.blots, signs, lambda sign: True) if strip.is_clear else []
-    cutouts = [_cutout(strip, icon) for icon in icons]
+    seen = (_cutout(strip, icon) for icon in icons)
+    cutouts = [*drawn, *(icon for icon in seen if not any(overlap(icon.box, other.box) for other in drawn))]
     words = sorted([*words, *(Word(UNREADABLE, each.box) for each in cutouts)], key=lambda word: word.box or box)
     left, top, right, bottom = bounds(mapped(corners(box), to_strip))
     lettering = lettering_of(strip, (left, max(top, CORE.start), right, min(bottom, CORE.stop)))
