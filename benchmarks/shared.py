@@ -37,14 +37,14 @@ def main() -> None:
         return
     score = scorer()
     for path in sorted(
-        path for folder in ("sheets", "scans", "real") for path in SHARED.glob(f"{folder}/*.truth.json")
+        path for folder in ("sheets", "scans", "real", "aids") for path in SHARED.glob(f"{folder}/*.truth.json")
     ):
         truth = json.loads(path.read_text("utf-8"))
         source = next(each for each in path.parent.glob(path.name.replace("truth.json", "*")) if each != path)
         ways = [(True, {}), (False, {})] if path.parent.name == "sheets" else [(False, {"game": "none"})]
         ways += [(False, {"game": "none", "force_ocr": True})] * (source.stem == "fresque")
         for use_fixes, flags in ways:
-            scored = score.score_deck if truth["kind"] == "deck" else score.score_sheet
+            scored = getattr(score, f"score_{truth['kind']}")
             print(source.name, "with fixes" * use_fixes, flags, scored(truth, data_of(source, use_fixes, **flags)))
     for path in sorted([*SHARED.glob("text/*.ocr.txt"), *SHARED.glob("text/*.clean.txt")]):
         text, truth = (each.read_text("utf-8") for each in (path, path.with_name(path.name.replace("ocr", "truth"))))

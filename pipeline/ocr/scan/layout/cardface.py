@@ -8,9 +8,10 @@ from pipeline.language import Language
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.geometry import centre, holds, union
 from pipeline.model.reading import Box, Paragraph, Region
+from pipeline.ocr.lines import runs_on
 from pipeline.ocr.scan.layout.cardcolour import card_colour
 from pipeline.ocr.scan.layout.face import Face, Field
-from pipeline.ocr.scan.layout.flow import Row, paragraphs_of, rows_of
+from pipeline.ocr.scan.layout.flow import Row, columns_of, paragraphs_of, rows_of
 from pipeline.ocr.scan.layout.illustration import find_illustration
 from pipeline.ocr.scan.lines.phrase import UNREADABLE, Phrase
 
@@ -37,7 +38,12 @@ def card_region(face: Face, language: Language) -> Region:
         return region
     if face.title:
         region.paragraphs.append(Paragraph([Row([phrase]).unstyled() for phrase in face.title], "title"))
-    rules = paragraphs_of(rows_of(face.rules), language)
+    rules: list[Paragraph] = []
+    for column in filter(None, columns_of(face.rules)):
+        first, *others = paragraphs_of(rows_of(column), language)
+        if rules and runs_on(rules[-1].lines[-1].text, first.lines[0].text, language):
+            first.lines[:0] = rules.pop().lines
+        rules += [first, *others]
     start = min((centre(phrase.box)[1] for phrase in face.rules), default=0)
     fields = sorted(face.fields, key=lambda field: (field.place.startswith("bottom"), field.box[0]))
     region.paragraphs += [_field(field) for field in fields if centre(field.box)[1] < start] + rules

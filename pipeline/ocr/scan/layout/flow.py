@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from pipeline.language import Language
-from pipeline.model.geometry import corners, shared_height, union
+from pipeline.model.geometry import centre, corners, shared_height, union
 from pipeline.model.reading import Box, Lettering, Line, Paragraph, Word
 from pipeline.ocr.bullets import with_lists
 from pipeline.ocr.lines import ends_sentence, opens_with_label, runs_on
@@ -27,6 +27,7 @@ _BONUS = re.compile(r"\**\+ ?(?:\d|\[\[)")
 _ENTRY = re.compile(r"\d+[.)] |[A-ZÀ-Ý]{3,} [-–] |\S{1,10}: ")
 # Between paragraphs, lines are further apart than the closest two by this much.
 _LOOSER = 1.22
+_WORDS_IN_A_COLUMN = 3
 
 
 @dataclass
@@ -95,6 +96,19 @@ def rows_of(phrases: list[Phrase]) -> list[Row]:
         else:
             rows.append(Row([phrase]))
     return rows
+
+
+def columns_of(phrases: list[Phrase]) -> list[list[Phrase]]:
+    """In reading order: what runs across the top, two columns of running text, and what runs across under them."""
+    for gutter in sorted({phrase.box[0] for phrase in phrases}):
+        left, right = [p for p in phrases if p.box[2] + p.size < gutter], [p for p in phrases if p.box[0] >= gutter]
+        across = [p for p in phrases if p.box[0] < gutter <= p.box[2] + p.size]
+        if all(len(side) > 1 and statistics.median(len(p.words) for p in side) >= _WORDS_IN_A_COLUMN for side in (left, right)):
+            _, top, _, bottom = union(phrase.box for phrase in (*left, *right))
+            above, below = [p for p in across if centre(p.box)[1] < top], [p for p in across if centre(p.box)[1] > bottom]
+            if len(above) + len(below) == len(across):
+                return [above, left, right, below]
+    return [phrases]
 
 
 def _is_over(phrase: Phrase, row: Row) -> bool:

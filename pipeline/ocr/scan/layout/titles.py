@@ -51,7 +51,7 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
         first = max(placed, key=itemgetter(0))[1]
         if face.scan.is_plain and first.size < _LIKE_THE_RULES * sizes[face]:
             # With no type to tell it by, the first line is the title.
-            alike = (p for _, p in placed if _is_one_with(first, p) and abs(p.size / first.size - 1) < _SIZES / 2)
+            alike = (p for _, p in placed if _is_one_with(first, p, _WEIGHTS) and p.size > (1 - _SIZES / 2) * first.size)
             first = min(alike, key=lambda phrase: phrase.box[1], default=first)
         others = [
             p
@@ -74,9 +74,9 @@ def _doubt_odd_words(titles: list[list[Phrase]]) -> None:
                 word.confidence = UNSURE
 
 
-def _is_one_with(first: Phrase, other: Phrase) -> bool:
+def _is_one_with(first: Phrase, other: Phrase, weights: float = 0.1) -> bool:
     same_ink = colour_distance(first.lettering.ink, other.lettering.ink) < _OTHER_INK / 2
-    return first.panel == other.panel and same_ink and abs(first.weight - other.weight) < 0.1 * first.weight
+    return first.panel == other.panel and same_ink and abs(first.weight - other.weight) < weights * first.weight
 
 
 def _merits(face: Face, size: float, recurring: set[str]) -> list[tuple[float, Phrase]]:
