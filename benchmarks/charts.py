@@ -24,6 +24,13 @@ _STYLES = {
     "tinted": "table { background: #f3dfa8; border: .6mm solid } th { border-bottom: .4mm solid }",
     "white-on-dark": "table { background: #242c38; color: white }",
 }
+_LAYOUTS = {
+    "page": "",
+    "two-levels": "",
+    "framed": "@page { size: 130mm 115mm; margin: 5mm } body { border: .7mm solid; padding: 3mm }",
+    "beside-prose": "@page { size: A5 landscape } main { float: left; width: 62% } p { margin-left: 68% }",
+    "narrow": "@page { size: A4 } table { width: auto } td, th { padding-left: 3mm; padding-right: 3mm }",
+}
 _NAMES = "Forêt|Colline|Marais|Village|Rivière|Pont de pierre|Route|Plaine|Ruines|Haute montagne|Désert|Côte".split("|")
 _EFFECTS = "Aucun effet|Recul immédiat|Perte du tour|Tir impossible|Moral en baisse|Arrêt obligatoire".split("|")
 _PROSE = "Lancez deux dés et ajoutez le modificateur du terrain, puis lisez le résultat dans la colonne voulue."
@@ -69,11 +76,16 @@ def generate(seed: int) -> Chart:
     rows = [names, *map(list, zip(*(columns[name] for name in names), strict=True))]
     tags = ["th", *["td"] * count]
     table = "".join("<tr>" + "".join(f"<{t}>{x}</{t}>" for x in row) for t, row in zip(tags, rows, strict=True))
+    layout = list(_LAYOUTS)[seed % len(_LAYOUTS)]
+    if layout == "two-levels":
+        table = f"<tr><th><th colspan={len(names) - 1}>Résultat du combat{table}"
     family = rng.choice(['"Fira Sans"', "serif", "sans-serif"])
     css = f"""{font_faces(FONTS)} @page {{ size: A5; margin: 10mm }} h1 {{ font-size: 15pt }}
     body {{ font: {rng.choice([8, 9, 10])}pt/1.25 {family} }} table {{ width: 100%; border-collapse: collapse }}
     td, th {{ padding: {rng.choice([0.6, 1, 1.6])}mm 2mm; text-align: {rng.choice(["left", "center"])} }}"""
-    return Chart(style, rows, f"<h1>Table des combats</h1><table>{table}</table><p>{_PROSE}", css + _STYLES[style], seed)
+    prose = " ".join([_PROSE] * (3 if layout == "beside-prose" else 1))
+    html = f"<h1>Table des combats</h1><main><table>{table}</table></main><p>{prose}"
+    return Chart(f"{style}, {layout}", rows, html, css + _STYLES[style] + _LAYOUTS[layout], seed)
 
 
 def main(first: int = 100, count: int = 21) -> None:

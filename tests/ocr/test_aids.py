@@ -56,7 +56,7 @@ def test_a_heading_over_rules_is_a_captioned_list(write, data_of, tab):
 def test_a_matrix_is_told_by_its_axes(write, data_of):
     text = "Cible\t\t\nTireur\tArcher\tCavalier\nArcher\tRecul\tAucun effet\nCavalier\tPerte\tRecul\n"
     (table,) = data_of(write("aide.txt", text))["blocks"]
-    assert [(cell["text"], cell["colspan"]) for cell in table["rows"][0]] == [("", 1), ("Cible", 2)]
+    assert [(cell["text"], cell.get("colspan", 1)) for cell in table["rows"][0]] == [("", 1), ("Cible", 2)]
 
 
 @given(st.integers(-20, 20), st.sampled_from([-1, 1, 2, 5]), st.integers(6, 15), st.data())

@@ -59,7 +59,7 @@ def test_each_front_has_its_own_back(write, data_of, layout):
 
 
 def test_backs_are_printed_behind_their_fronts_and_survive_every_file(write, data_of, tmp_path, pages_of):
-    erratum = '[[erratum]]\ndate = 2026-01-05\ncard = "la-forge-dos"\nold = "fer"\nnew = "cuivre"\n'
+    erratum = '[[erratum]]\ndate = 2026-01-05\ncard = "la-forge-dos"\nfind = "fer"\nreplace = "cuivre"\n'
     write("corrections/quiz.toml", erratum)
     folder = build_document(write("raw/quiz.pdf", overleaf()), workspace=tmp_path)
     front, back = pages_of(print_document("quiz", workspace=tmp_path, layout="duplex"))[:2]

@@ -84,7 +84,7 @@ def _grown(rows: list[Row], stretches: list[list[_Stretch]], start: int, size: f
         is_parted = bool(_blanks(stretches[index], _WIDE * size))
         if index > start and rows[index].box[1] - rows[index - 1].box[3] > _FAR * size:
             break
-        if closed == len(channels) or (closed and not is_parted):
+        if closed == len(channels) or (not is_parted and (closed or _runs_across(stretches[index], used, size))):
             break
         if len(stretches[index]) < 2 and rows[index].main.size > 1.25 * size:
             break
@@ -110,6 +110,13 @@ def _grown(rows: list[Row], stretches: list[list[_Stretch]], start: int, size: f
     return Run(start, end, cuts, sum(count for count in filled if count > 1))
 
 
+def _runs_across(own: list[_Stretch], used: np.ndarray, size: float) -> bool:
+    """A line of prose has spaces in a wide channel too, but no word of it starts with the next column."""
+    wide = _blanks(runs(used), _VERY_WIDE * size)
+    crossed = [right for left, right in wide if own[0][0] < left + size and right < own[-1][1]]
+    return len(crossed) > 1 or any(all(abs(start - right) > size / 3 for start, _ in own) for right in crossed)
+
+
 def _cuts(used: np.ndarray, stretches: list[list[_Stretch]], size: float) -> list[int]:
     """The middle of each channel that is wide in enough rows: spaces between words fall in line by chance too."""
     cuts = []
@@ -118,7 +125,9 @@ def _cuts(used: np.ndarray, stretches: list[list[_Stretch]], size: float) -> lis
         widths = [b - a for own in stretches for a, b in _blanks(own, 0) if a <= middle < b]
         if sum(width >= _WIDE * size for width in widths) >= max(2, _OFTEN * len(widths)):
             cuts.append(middle)
-    return cuts
+    # The spaces in one long cell leave channels too, with no cell of its own between them.
+    starts = {own[0][0] for own in stretches} | {end for own in stretches for _, end in _blanks(own, _WIDE * size)}
+    return [cut for cut, end in pairwise([*cuts, len(used)]) if any(cut < start < end for start in starts)]
 
 
 def _heads(row: Row, below: Row, cuts: list[int], size: float) -> bool:

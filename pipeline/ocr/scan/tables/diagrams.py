@@ -19,12 +19,15 @@ _STRAIGHT, _SMALLEST, _NEAR, _LONG_LINE = 3, 4, 1.5, 10
 # A drawing's curves are at least this long for the sides of its box, and its labels cover at most this share of it.
 _LEAST_DRAWN, _MOST_LABELS = 1.2, 0.12
 _LOGO, _PLAINLY_READ, _SEPARATE = 2.2, 0.9, 0.6
+_BLANK = 15
 
 
 def find_diagrams(image: Array, lines: list[Array], size: float, typed: list[Box], reader: Reader) -> list[Box]:
     """`size` is the height of a capital, and `typed` the boxes of a text layer's words."""
     large = [line for line in lines if CAPITAL * min(quad_size(line)) > _LOGO * size]
     logos = [line for line in large if not any(holds(bounds(line), centre(box)) for box in typed)]
+    # The detector may see a huge line in the grain of blank paper.
+    logos = [line for line in logos if inside(image, bounds(line))[::4, ::4].std(axis=(0, 1)).max() > _BLANK]
     logos = [line for line in logos if not _reads_plainly(image, line, reader)]
     text = [bounds(line) for line in lines if not any(line is logo for logo in logos)]
     scale = min(1.0, _SEEN_AT / size)

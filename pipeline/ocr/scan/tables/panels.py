@@ -54,13 +54,13 @@ def find_panels(spaces: list[Box], pieces: list[Box], size: float) -> list[Box]:
     for _ in tall:
         columns += [box for box in tall if box not in columns and any(_is_beside(box, c, size) for c in columns)]
     panels: list[Box] = []
-    for box in sorted((box for box in tall if box not in columns), key=lambda box: box[1]):
-        # A rule across a panel may be one of its table's.
+    for box in sorted((box for box in spaces if box not in columns), key=lambda box: box[1]):
+        # A rule across a panel may be one of its table's, as under the headings.
         above = [
             p for p in panels if max(abs(p[0] - box[0]), abs(p[2] - box[2]), abs(box[1] - p[3])) < _TOUCHING * size
         ]
         panels = [*(panel for panel in panels if panel not in above), union([box, *above])]
-    return panels
+    return [panel for panel in panels if any(holds(panel, centre(box)) for box in tall if box not in columns)]
 
 
 def _is_beside(one: Box, other: Box, size: float) -> bool:

@@ -16,7 +16,7 @@ _VALUE = re.compile(r"[-+<>(]?\d*[dD]?\d+(?:[-+/:.,(]{1,2}\d+\)?){0,2}[-+%*)A-Za
 _SIGNS = "0123456789+-/():.,%*"
 # In heights of a capital: the widest value, and the most that each of its signs takes.
 _WIDEST, _WIDEST_SIGN = 7, 1.1
-_LEGIBLE = 0.8
+_LEGIBLE, _UPRIGHT = 0.8, 0.08
 # Tesseract is given the digits this high, in pixels, and then wider.
 _HEIGHT, _SCALES = 28, ((1, 1), (1.4, 1.1))
 
@@ -55,6 +55,7 @@ def _first_look(image: Array, ink: Ink, box: Box, reader: Reader) -> tuple[Word,
     seen = reader.read_alone(picture)
     text = vote.plain(seen.text).replace("—", "-")
     text = ("-" if start > left else "") + re.sub(r"(?<=\W) | (?=\W)", "", text)
+    text = _with_its_ones(text, inside(ink.mask, box))
     is_all_read = right - left < _WIDEST_SIGN * (bottom - top) * len(text)
     if (
         seen.confidence < _LEGIBLE
@@ -64,6 +65,13 @@ def _first_look(image: Array, ink: Ink, box: Box, reader: Reader) -> tuple[Word,
     ):
         return None
     return Word(text, box, ALONE), picture
+
+
+def _with_its_ones(text: str, mask: Array) -> str:
+    """A last 1 may read as a letter after a sign, or as a 7, whose stem leans where that of a 1 is upright."""
+    ends = np.where(mask, np.indices(mask.shape)[1], 0).max(axis=1)
+    top, low = (np.median(ends[round(a * len(mask)) : round(b * len(mask)) + 1]) for a, b in ((0.1, 0.2), (0.65, 0.75)))
+    return re.sub(r"7$|(?<=[-+])[Ilı\]]$", "1", text) if abs(top - low) < _UPRIGHT * len(mask) else text
 
 
 def _after_a_minus(mask: Array) -> int:
