@@ -24,6 +24,7 @@ bench:
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.accuracy designs 7
+	$(BIN)/python -m benchmarks.charts
 	$(BIN)/python -m benchmarks.shared
 	$(BIN)/python -m benchmarks.published
 	$(BIN)/python -m benchmarks.published speed

@@ -62,7 +62,11 @@ def _add_prose(sheet: Sheet, regions: list[Region], may_have_a_title: bool) -> N
                 not sheet.title and all(map(_is_a_picture, sheet.blocks)) and not _FIGURE.fullmatch(paragraph.text)
             )
             is_short = len(paragraph.text) < _LONGEST_TITLE and not paragraph.text.endswith((".", ":"))
-            if may_have_a_title and is_first and (paragraph.use == "title" or (is_short and not isinstance(sheet, Text))):
+            if (
+                may_have_a_title
+                and is_first
+                and (paragraph.use == "title" or (is_short and not isinstance(sheet, Text)))
+            ):
                 sheet.title = paragraph.text
                 _add_place(sheet, TITLE, region, [paragraph])
             elif paragraph.text:

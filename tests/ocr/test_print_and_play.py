@@ -16,7 +16,11 @@ FRONTS = {
     "La forge": "Quel métal faut-il pour réparer une armure ?",
     "Le moulin": "Combien de sacs le meunier garde-t-il pour lui ?",
 }
-ANSWERS = ["La rivière blanche, qui descend des monts.", "Du fer, et un peu de charbon.", "Un sac sur dix, jamais plus."]
+ANSWERS = [
+    "La rivière blanche, qui descend des monts.",
+    "Du fer, et un peu de charbon.",
+    "Un sac sur dix, jamais plus.",
+]
 
 
 def card(x, y, title, text, style=""):
@@ -95,7 +99,9 @@ def test_a_wide_card_is_read_column_by_column(write, data_of, force_ocr):
 
 def test_strips_of_cards_leave_their_gutters_out(write, data_of):
     style = "width: 40mm; height: 44mm; background: #bde"
-    cards = [card(25 + 40 * (n % 4), 20 + 54 * (n // 4), f"Lot {n + 1}", "Piochez une carte.", style) for n in range(12)]
+    cards = [
+        card(25 + 40 * (n % 4), 20 + 54 * (n // 4), f"Lot {n + 1}", "Piochez une carte.", style) for n in range(12)
+    ]
     found = data_of(write("d.pdf", pdf_of(cards)))["cards"]
     assert [each["title"] for each in found] == [f"Lot {n + 1}" for n in range(12)]
     assert found[5]["source"]["size"] == pytest.approx([40, 44], abs=1)

@@ -73,7 +73,9 @@ def _is_same(one: CardScan, other: CardScan) -> bool:
     if any(phrase.is_typed for phrase in one.phrases):
         # The next card may cover the end of a line.
         shorter, longer = sorted((slug(card.text) for card in (one, other)), key=len)
-        return shorter == longer or (longer.startswith(shorter) and len(shorter) > _LONG_LINE and likeness > _SAME_PRINT)
+        return shorter == longer or (
+            longer.startswith(shorter) and len(shorter) > _LONG_LINE and likeness > _SAME_PRINT
+        )
     sure = [{w.text for p in card.phrases for w in p.words if w.is_sure and w.text.isalnum()} for card in (one, other)]
     return not (sure[0] - sure[1] and sure[1] - sure[0]) and (likeness > _SAME_PRINT or _read_alike(one, other))
 

@@ -103,9 +103,15 @@ def columns_of(phrases: list[Phrase]) -> list[list[Phrase]]:
     for gutter in sorted({phrase.box[0] for phrase in phrases}):
         left, right = [p for p in phrases if p.box[2] + p.size < gutter], [p for p in phrases if p.box[0] >= gutter]
         across = [p for p in phrases if p.box[0] < gutter <= p.box[2] + p.size]
-        if all(len(side) > 1 and statistics.median(len(p.words) for p in side) >= _WORDS_IN_A_COLUMN for side in (left, right)):
+        if all(
+            len(side) > 1 and statistics.median(len(p.words) for p in side) >= _WORDS_IN_A_COLUMN
+            for side in (left, right)
+        ):
             _, top, _, bottom = union(phrase.box for phrase in (*left, *right))
-            above, below = [p for p in across if centre(p.box)[1] < top], [p for p in across if centre(p.box)[1] > bottom]
+            above, below = (
+                [p for p in across if centre(p.box)[1] < top],
+                [p for p in across if centre(p.box)[1] > bottom],
+            )
             if len(above) + len(below) == len(across):
                 return [above, left, right, below]
     return [phrases]

@@ -51,7 +51,9 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
         first = max(placed, key=itemgetter(0))[1]
         if face.scan.is_plain and first.size < _LIKE_THE_RULES * sizes[face]:
             # With no type to tell it by, the first line is the title.
-            alike = (p for _, p in placed if _is_one_with(first, p, _WEIGHTS) and p.size > (1 - _SIZES / 2) * first.size)
+            alike = (
+                p for _, p in placed if _is_one_with(first, p, _WEIGHTS) and p.size > (1 - _SIZES / 2) * first.size
+            )
             first = min(alike, key=lambda phrase: phrase.box[1], default=first)
         others = [
             p

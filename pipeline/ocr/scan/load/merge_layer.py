@@ -25,7 +25,9 @@ def words_in(view: View, layer: list[Word]) -> list[Word]:
     return [word for word in moved if word.box and holds((0, 0, *view.size), centre(word.box))]
 
 
-def from_layer(words: list[Word], marks: list[Box], quads: list[Array], image: Array) -> tuple[list[Phrase], list[Array]]:
+def from_layer(
+    words: list[Word], marks: list[Box], quads: list[Array], image: Array
+) -> tuple[list[Phrase], list[Array]]:
     """The layer's visible words as phrases, and the detected lines that it does not account for."""
     phrases: list[Phrase] = []
     groups = _groups(words, image)

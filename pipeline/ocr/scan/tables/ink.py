@@ -134,7 +134,7 @@ class Ink:
             return False
         x, y, width, height, area = stats[stats[:, 4].argmax()].tolist()
         is_bar = 0.18 * self.size < width < 2 * self.size and height < min(0.33 * self.size, 0.8 * width)
-        if not is_bar or area < max(0.65 * width * height, 0.7 * part.sum()):
+        if not is_bar or area < max(0.55 * width * height, 0.7 * part.sum()):
             return False
         # The edge of a stripe has another ground on each side.
         ys = np.clip(box[1] + y + np.array([-height - 1, height // 2, 2 * height + 1]), 0, len(self._tones) - 1)

@@ -25,6 +25,12 @@ def is_fully_ruled(table: list[RuledCell], pieces: list[Box], level_rules: list[
         # With no frame around it, its outer columns are open.
         return False
     own = [[piece for piece in pieces if holds(cell.box, centre(piece))] for cell in table]
+    # The dark between light letters may pass for rules, which then run through words.
+    cut = sum(
+        max(cell.box[0] - piece[0], piece[2] - cell.box[2]) > size / 2
+        for cell, inside in zip(table, own, strict=True)
+        for piece in inside
+    )
     fewest: dict[int, int] = {}
     for cell, inside in zip(table, own, strict=True):
         if inside:
@@ -35,7 +41,7 @@ def is_fully_ruled(table: list[RuledCell], pieces: list[Box], level_rules: list[
         if inside and (fewest[cell.row] > _MOST_LINES_IN_A_ROW or len(inside) >= 1.5 * _line_count(inside))
     )
     total = sum(map(len, own))
-    return sum(map(bool, own)) > 1 and compound <= _MOST_COMPOUND * total
+    return sum(map(bool, own)) > 1 and max(compound, cut) <= _MOST_COMPOUND * total
 
 
 def _line_count(pieces: list[Box]) -> int:

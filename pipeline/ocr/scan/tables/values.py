@@ -16,7 +16,7 @@ _VALUE = re.compile(r"[-+<>(]?\d*[dD]?\d+(?:[-+/:.,(]{1,2}\d+\)?){0,2}[-+%*)A-Za
 _SIGNS = "0123456789+-/():.,%*"
 # In heights of a capital: the widest value, and the most that each of its signs takes.
 _WIDEST, _WIDEST_SIGN = 7, 1.1
-_LEGIBLE, _UPRIGHT = 0.8, 0.08
+_LEGIBLE, _UPRIGHT = 0.65, 0.08
 # Tesseract is given the digits this high, in pixels, and then wider.
 _HEIGHT, _SCALES = 28, ((1, 1), (1.4, 1.1))
 
