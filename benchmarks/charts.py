@@ -31,7 +31,20 @@ _LAYOUTS = {
     "beside-prose": "@page { size: A5 landscape } main { float: left; width: 62% } p { margin-left: 68% }",
     "narrow": "@page { size: A4 } table { width: auto } td, th { padding-left: 3mm; padding-right: 3mm }",
 }
-_NAMES = ["Forêt", "Colline", "Marais", "Village", "Rivière", "Pont de pierre", "Route", "Plaine", "Ruines", "Haute montagne", "Désert", "Côte"]
+_NAMES = [
+    "Forêt",
+    "Colline",
+    "Marais",
+    "Village",
+    "Rivière",
+    "Pont de pierre",
+    "Route",
+    "Plaine",
+    "Ruines",
+    "Haute montagne",
+    "Désert",
+    "Côte",
+]
 _EFFECTS = ["Aucun effet", "Recul immédiat", "Perte du tour", "Tir impossible", "Moral en baisse", "Arrêt obligatoire"]
 _PROSE = "Lancez deux dés et ajoutez le modificateur du terrain, puis lisez le résultat dans la colonne voulue."
 
