@@ -21,6 +21,7 @@ test-wheel: setup
 
 bench:
 	@sh tools/setup.sh bench
+	$(BIN)/pytest -n auto -m corpus
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.accuracy designs 7

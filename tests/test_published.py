@@ -11,7 +11,12 @@ from pipeline import build_document
 
 @pytest.mark.parametrize(
     ("name", "perfect", "silent"),
-    [("dominion-fr", 19, 0), ("munchkin-fr", 16, 1), ("imperial-assault-en", 17, 0), ("tokyo-duel-fr", 17, 1)],
+    [
+        ("dominion-fr", 19, 0),
+        pytest.param("munchkin-fr", 16, 1, marks=pytest.mark.corpus),
+        pytest.param("imperial-assault-en", 17, 0, marks=pytest.mark.corpus),
+        pytest.param("tokyo-duel-fr", 17, 1, marks=pytest.mark.corpus),
+    ],
 )
 def test_published_games(shared, data_of, name, perfect, silent):
     truth = json.loads((shared / f"published/{name}.truth.json").read_text("utf-8"))
@@ -24,6 +29,7 @@ def test_published_games(shared, data_of, name, perfect, silent):
     assert result["icons"][0] >= 0.85 * result["icons"][1]
 
 
+@pytest.mark.corpus
 def test_one_photo_gives_one_card_with_its_strength(shared, data_of):
     cards = data_of(shared / "photos/one-each", fixes=False, game="none")["cards"]
     strengths = [[s["text"] for s in card["sections"] if s.get("place") == "bottom-right"] for card in cards]

@@ -55,6 +55,7 @@ def test_the_users_sheet(shared, score, tmp_path):
         assert smallest_size(pdf, "aeiou") >= 8
 
 
+@pytest.mark.corpus
 def test_the_scan_of_the_users_deck(shared, score, data_of):
     source = shared / "scans/classifies-flatbed.pdf"
     result = score.score_deck(truth_of(source), data_of(source))
@@ -63,6 +64,7 @@ def test_the_scan_of_the_users_deck(shared, score, data_of):
     assert result["cer"] <= 0.002
 
 
+@pytest.mark.corpus
 @pytest.mark.parametrize(
     ("name", "flags", "cer", "least"),
     [
@@ -94,6 +96,7 @@ def test_scanned_tables(shared, score, data_of):
     assert result["neighbour_f1"] >= 0.85
 
 
+@pytest.mark.corpus
 def test_faint_tables_inside_frames(shared, data_of):
     blocks = data_of(shared / "real/dungeon-squad-ecran.pdf", fixes=False, game="none")["blocks"]
     tables = {block["caption"]: block["rows"] for block in blocks if "rows" in block}

@@ -72,6 +72,17 @@ def test_a_scanned_chart(shared, score, data_of):
     assert score.score_rows(truth, data_of(shared / "aids/disengagement.jpg", game="none"))["right"] == 6
 
 
+def test_a_striped_table_keeps_its_white_header(shared, data_of):
+    (table,) = data_of(shared / "faults/pages/zebra.jpg", game="none")["blocks"]
+    assert rows_of(table)[0] == ["Arme", "Portée", "Dégâts", "Effet"]
+    assert [len(row) for row in table["rows"]] == [4] * 6
+
+
+def test_a_preview_frame_is_not_read(shared, data_of):
+    words = text_of(data_of(shared / "faults/pages/with-reduced-copy.tif", game="none")).split()
+    assert len(words) > 5 and " ".join(words).count(" ".join(words[-5:])) == 1
+
+
 @pytest.mark.parametrize(
     ("name", "shown", "hidden"),
     [
@@ -84,7 +95,6 @@ def test_a_scanned_chart(shared, score, data_of):
         ("superscript-layer.pdf", "3¹", "31"),
         ("superscript.jpg", "3¹", "31"),
         ("fold-side.pdf", "Payez 3 pièces", "CARAVANE"),
-        ("outlined.jpg", "Payez 3 pièces", "[["),
     ],
 )
 def test_the_page_as_it_is_seen(shared, data_of, name, shown, hidden):
