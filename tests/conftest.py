@@ -1,5 +1,6 @@
 import io
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,9 @@ from pipeline.model.corrections import Settings
 from pipeline.storage.workspace import Workspace
 
 MM = 72 / 25.4
+
+# A suite that is run in the background ignores Ctrl-C. So would the commands that it starts, and has to stop.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",

@@ -56,7 +56,7 @@ def assembled(
             reading.doubts += _left_out(page, number)
         elif page.whole and page.plan:
             reading.pages.append(_listed(page.whole, number, None, reading, pictures))
-            icons.name([phrase for phrase in page.phrases if phrase.is_legible or phrase.icons])
+            icons.name(sorted((phrase for phrase in page.phrases if phrase.icons), key=lambda phrase: phrase.box[1]))
             figures = _figures(page.plan, cache.folder / page.whole.crop, reading)
             reading.regions += _on_page(sheet_regions(page.phrases, page.plan, figures, language), number)
     cards = read_deck(faces, icons, reader)
