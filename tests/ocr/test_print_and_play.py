@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from benchmarks.sheets import FONTS, typeset
+from benchmarks.sheets import FONTS, rasterised, typeset
 from pipeline import build_document, print_document
 from pipeline.render.html.fonts import font_faces
 
@@ -111,3 +111,14 @@ def test_a_publishers_file_keeps_its_back_and_groups_its_icons(shared, data_of):
     data = data_of(shared / "print-and-play/choix.pdf", fixes=False, game="none")
     assert (len(data["cards"]), len(data["icons"]), bool(data["back"])) == (20, 3, True)
     assert [each["title"] for each in data["cards"][:2]] == ["Apple Watch", "iPhone 11"]
+
+
+@pytest.mark.parametrize("stated", [{}, {"dpi": (200, 200)}])
+def test_a_card_with_art_over_its_rules_is_not_folded(tmp_path, data_of, stated):
+    title, text = next(iter(FRONTS.items()))
+    style = "padding: 0; border: 2mm solid #111; background: linear-gradient(#254 50%, #eee 50%)"
+    heading = f'<span style="display: block; height: 44mm; padding: 3mm; color: white">{title}</span>'
+    page = f'<section style="background: #aaa">{card(35, 50, heading, text, style)}</section>'
+    rasterised(page, CSS + "@page { size: 135mm 180mm } section { height: 179mm }").save(tmp_path / "d.png", **stated)
+    data = data_of(tmp_path / "d.png")
+    assert ([(each["title"], text_of(each)) for each in data["cards"]], data["backs"]) == ([(title, text)], [])

@@ -78,7 +78,8 @@ class CardSearch:
         if self.settings.grid or self.settings.backs == []:
             return []
         outlines = [quad * self._scale for quad in quads]
-        found = halves_of(self._small, outlines, self._lines, self._pixel, lambda q: self.is_turned(q / self._scale))
+        pixel = self._pixel if self.page.pixel else None
+        found = halves_of(self._small, outlines, self._lines, pixel, lambda q: self.is_turned(q / self._scale))
         return [half / self._scale for half in found]
 
     def is_turned(self, quad: Array) -> bool:

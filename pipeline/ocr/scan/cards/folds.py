@@ -20,13 +20,14 @@ _LONGEST_CARD = 110
 
 
 def halves_of(
-    image: Array, quads: list[Array], lines: Array, pixel: float, is_turned: Callable[[Array], bool]
+    image: Array, quads: list[Array], lines: Array, pixel: float | None, is_turned: Callable[[Array], bool]
 ) -> list[Array]:
-    """Two for each outline, or none. `pixel` is in millimetres. A wide card in two columns stays whole."""
+    """Two for each outline, or none. `pixel` is in millimetres, if known. A wide card in two columns stays whole."""
     pairs = list(map(_halved, quads))
-    length, (short, long) = max(quad_size(quads[0])) * pixel, sorted(quad_size(pairs[0][0]))
+    length, (short, long) = max(quad_size(quads[0])) * (pixel or 0), sorted(quad_size(pairs[0][0]))
     is_upright = np.less(*quad_size(pairs[0][0]))
-    if length < (_SHORTEST if is_upright else _LONGEST_CARD) or not _SHAPES[0] < long / short < _SHAPES[1]:
+    is_too_short = pixel and length < (_SHORTEST if is_upright else _LONGEST_CARD)
+    if is_too_short or not _SHAPES[0] < long / short < _SHAPES[1]:
         return []
     if not all(_has_a_fold(image, quad, pair, lines) for quad, pair in zip(quads, pairs, strict=True)):
         return []
@@ -34,7 +35,9 @@ def halves_of(
     are_alike = [len(side) > 1 and sameness(list(map(grey, side)), 24) > _SAME_PICTURE for side in sides]
     one, other = (np.median(side[0][::4, ::4], axis=(0, 1)) for side in sides)
     is_told_apart = are_alike[0] != are_alike[1] or abs(one - other).max() > _OTHER_GROUND
-    is_a_pair = (is_told_apart and length > _LONGEST_CARD) or is_turned(pairs[0][0]) != is_turned(pairs[0][1])
+    # One card has its art over its rules, in two halves that differ and that both read the right way up.
+    may_be_one = length <= _LONGEST_CARD or (not is_upright and all(lines_in([half], lines) for half in pairs[0]))
+    is_a_pair = (is_told_apart and not may_be_one) or is_turned(pairs[0][0]) != is_turned(pairs[0][1])
     return [half for pair in pairs for half in pair] if is_a_pair else []
 
 

@@ -6,7 +6,7 @@ from itertools import chain
 
 import cv2
 
-from pipeline.model.geometry import Array, bounds, centre, components, holds
+from pipeline.model.geometry import Array, bounds, centre, components, grown, holds, inside
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.lines.reader import Reader
@@ -45,8 +45,11 @@ def cut_sheet(image: Array, lines: list[Array], unread: list[Array], typed: list
     taken = [*diagrams, *map(bounds, labels), *(phrase.box for phrase in typed)]
     side = max(*image.shape[:2], round(_CAPITALS_TO_A_PAGE * ink.size))
     across, upright = rules.find_rulings(image, side)
-    spaces = rules.enclosed(across, upright, side)
     boxes = [*(piece.box for piece in ink.pieces(level, taken)[0]), *(phrase.box for phrase in typed)]
+    # The dark between light letters may pass for a rule, where they stand in a column.
+    for box in filter(ink.is_light, boxes):
+        inside(upright, grown(box, round(ink.size / 5)))[:] = 0
+    spaces = rules.enclosed(across, upright, side)
     level_rules = [(x, y, x + width, y + height) for x, y, width, height, _ in components(across)[1][1:].tolist()]
     # A row of serifs may pass for a rule.
     level_rules = [rule for rule in level_rules if not any(holds(box, centre(rule)) for box in boxes)]

@@ -126,6 +126,11 @@ class Ink:
         beside = inside(self._tones, (box[0] - reach, box[1], box[2] + reach, box[3]))
         return bool(abs(np.median(beside[:, 0]) - np.median(beside[:, -1])) > _OTHER_GROUND)
 
+    def is_light(self, box: Box) -> bool:
+        """Whether the ink there is lighter than its ground."""
+        tones, is_ink = inside(self._tones, box), inside(self.mask, box) > 0
+        return bool(0 < is_ink.sum() < is_ink.size and tones[is_ink].mean() > tones[~is_ink].mean())
+
     def is_a_dash(self, box: Box) -> bool:
         """A short solid bar. A speck beside it does not count."""
         part = inside(self.mask, box)

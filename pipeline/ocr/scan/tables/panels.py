@@ -25,7 +25,10 @@ def is_fully_ruled(table: list[RuledCell], pieces: list[Box], level_rules: list[
         # With no frame around it, its outer columns are open.
         return False
     own = [[piece for piece in pieces if holds(cell.box, centre(piece))] for cell in table]
-    # The dark between light letters may pass for rules, which then run through words.
+    if sum(map(bool, own)) < 2 or _line_count([piece for inside in own for piece in inside]) < 2:
+        # A band of headings belongs to the rows under it.
+        return False
+    # Strokes that run through words are no rules.
     cut = sum(
         max(cell.box[0] - piece[0], piece[2] - cell.box[2]) > size / 2
         for cell, inside in zip(table, own, strict=True)
@@ -41,7 +44,7 @@ def is_fully_ruled(table: list[RuledCell], pieces: list[Box], level_rules: list[
         if inside and (fewest[cell.row] > _MOST_LINES_IN_A_ROW or len(inside) >= 1.5 * _line_count(inside))
     )
     total = sum(map(len, own))
-    return sum(map(bool, own)) > 1 and max(compound, cut) <= _MOST_COMPOUND * total
+    return max(compound, cut) <= _MOST_COMPOUND * total
 
 
 def _line_count(pieces: list[Box]) -> int:
