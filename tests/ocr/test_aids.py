@@ -23,7 +23,7 @@ def text_of(data):
     return " ".join(" ".join(part["text"] for part in parts).split())
 
 
-@pytest.mark.parametrize("seed", [1, 3, 6, 111])
+@pytest.mark.parametrize("seed", [1, 3, 6, 111, 229, 230])
 def test_generated_charts(tmp_path, data_of, seed):
     chart = charts.generate(seed)
     data = data_of(chart.save(tmp_path), game="none")

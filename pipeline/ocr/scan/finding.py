@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.model.corrections import Settings
-from pipeline.model.geometry import Array, View, bounds, corners, mapped, quad_size
+from pipeline.model.geometry import Array, View, bounds, corners, mapped, quad_size, union
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.cards import borrowed, cardfinder, frames
 from pipeline.ocr.scan.cards.folds import halves_of
@@ -24,7 +24,7 @@ _LAYOUT_SIDE, _TABLES_SIDE = 1200, 2000
 # More frames of one size than this are cards, even if they hold tables.
 _MOST_CHARTS = 3
 # In millimetres. A page of no stated size is taken for A4.
-_NARROWEST_SHEET, _USUAL_PAGE = 180, 297
+_NARROWEST_CARD, _NARROWEST_SHEET, _USUAL_PAGE = 32, 180, 297
 
 
 @dataclass
@@ -65,6 +65,9 @@ class CardSearch:
             return [quad / self._scale for quad in cardfinder.cards_in_grid(self._small, lines, (columns, rows))]
         seen = self._seen(lines)
         quads = [quad / self._scale for quad in self._drawn(lines, seen or [], seen is None) or seen or []]
+        if quads and min(quad_size(quads[0])) * self._scale * self._pixel < _NARROWEST_CARD:
+            # The cells of one small chart may pass for a grid of cards.
+            return [] if self.is_a_chart(corners(union(map(bounds, quads)))) else quads
         return [] if len(quads) <= _MOST_CHARTS and any(map(self.is_a_chart, quads)) else quads
 
     def cards_like(self, grid: PageGrid) -> list[Array]:

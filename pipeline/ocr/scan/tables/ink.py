@@ -184,7 +184,18 @@ def _ink_of(tones: Array, lines: list[Array], size: float) -> Array:
     # A small stop or dash is paler than the letters, so each mark is cut at a share of its own darkness.
     peaks = morph(strength, cv2.MORPH_DILATE, round(size / 4), round(size / 4))
     is_ink = (strength > cv2.convertScaleAbs(peaks, alpha=_EDGE)) & (peaks > max(_FAINTEST, _PALEST * contrast))
-    return np.asarray(is_ink).view(np.uint8)
+    return np.asarray(is_ink & ~((dark > light) & _dark_ground(tones, reach))).view(np.uint8)
+
+
+def _dark_ground(tones: Array, reach: int) -> Array:
+    """Broad dark areas, with the slivers of them that lie between a light letter and the paper around."""
+    is_dark = (tones < _DARK_GROUND).view(np.uint8)
+    broad = morph(is_dark, cv2.MORPH_OPEN, reach, reach)
+    if not broad.any():
+        return broad > 0
+    labels = components(is_dark & morph(broad, cv2.MORPH_DILATE, 2 * reach, 2 * reach))[0]
+    is_ground = np.bincount(labels[broad > 0], minlength=labels.max() + 1) > 0
+    return morph(is_ground.view(np.uint8).take(labels), cv2.MORPH_DILATE, 3, 3) > 0
 
 
 def _clear(mask: Array, box: Box, margin: int) -> None:
