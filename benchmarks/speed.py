@@ -106,6 +106,7 @@ def measure(scan: Path, folder: Path) -> None:
     row("Event, 64 players", typical([cold(folder, "event", "--force") for _ in range(RUNS)]), deck, "one deck")
     print(f"| The event's file | {(folder / 'build/open.pdf').stat().st_size / 1e6:.1f} MB |")
 
+    shutil.rmtree(folder / "scan")
     original = ("--theme", "original")
     cost(folder, RETIRAGE, "build", *original)
     repainted = [after_an_erratum(folder, RUNS + index, *original) for index in range(RUNS)]
