@@ -37,6 +37,7 @@ _OPTIONS = [
     options.out,
     click.option("--lang", metavar="CODE", help="The language: fr, en, or any that Tesseract has."),
     click.option("--game", metavar="NAME", help='A game in corrections/games/, or "none".'),
+    click.option("--original", metavar="DOC", help="The deck that this one translates."),
     click.option("--kind", type=click.Choice(["deck", "sheet", "text"]), help="What the document is."),
     click.option("--grid", metavar="3x3", callback=_grid, help="Columns and rows of cards on a page."),
     click.option("--rotate", type=click.Choice([0, 90, 180, 270]), help="Turn the pages clockwise."),

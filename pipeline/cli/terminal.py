@@ -46,7 +46,11 @@ def summarise(job: Job, has_pdf: bool) -> None:
     if doubts:
         lines.append(f"  Next: settle them with `retirage review`, or in {job.own_corrections_file}.")
     if has_pdf and _has_art(job.result) and not job.workspace.is_original(job.flags.theme or job.result.theme):
-        lines.append("  These cards have art: --theme original prints them as they are, and repaints only your errata.")
+        is_lent = any(origin.foreign for _, origin in scans_of(job.result))
+        what = (
+            "sets your text on the originals" if is_lent else "prints them as they are, and repaints only your errata"
+        )
+        lines.append(f"  These cards have art: --theme original {what}.")
     if has_pdf:
         lines.append(f"  Print at 100%: {job.pdf}")
     else:

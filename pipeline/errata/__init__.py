@@ -50,7 +50,10 @@ class Replay:
     _renamings: list[Fix] = field(default_factory=list)
     _joins: Joins = field(default_factory=dict)
 
-    def run(self, corrections: Corrections, as_of: datetime.date, game: Game) -> None:
+    def run(
+        self, corrections: Corrections, as_of: datetime.date, game: Game, finish: Callable[[], None] = lambda: None
+    ) -> None:
+        """`finish` is called on today's wording, and its doubts can be accepted as any others."""
         document, anchors, names = self.document, Anchors(self.document), Names(self.document, self.notices)
         names.name_icons([*game.icon, *corrections.icon])
         names.name_fields([*game.field, *corrections.field])
@@ -58,6 +61,7 @@ class Replay:
         self._renamings = [entry for entry in edits if isinstance(entry, Fix) and entry.everywhere]
         with repainting.following(document, Entry(repaint=False)):
             document.title = self.typeset(corrections.title or document.title)
+        document.is_untitled &= not corrections.title
         document.areas = [replace(area, part=area.part and names.role(area.part)) for area in corrections.area]
         document.edition = self.typeset(corrections.edition or document.edition)
         document.credit = self.typeset(document.credit if corrections.credit is None else corrections.credit)
@@ -75,6 +79,7 @@ class Replay:
         errata = [entry for entry in edits if entry.date and not entry.proposed]
         for index, entry in enumerate(errata):
             self._apply_erratum(entry, errata[index + 1 :], as_of)
+        finish()
         # An erratum may raise a doubt of its own, or withdraw the card that had one.
         for accept in accepts:
             with contextlib.suppress(RetirageError):

@@ -97,10 +97,9 @@ def _put(card: Card, old: Section | None, section: Section, deck: Deck) -> None:
 
 
 def set_fields(deck: Deck, entry: SetFields, typeset: Typeset) -> list[Card]:
-    if all(getattr(entry, key) is None for key in ("title", "number", "variant", "copies", "picture", "text")):
-        raise RetirageError(
-            "this entry sets nothing", "Give a title, number, variant, copies, picture or text.", entry.where
-        )
+    keys = ("title", "number", "variant", "copies", "picture", "fit", "focus", "text")
+    if all(getattr(entry, key) is None for key in keys):
+        raise RetirageError("this entry sets nothing", f"Give a {', '.join(keys[:-1])} or text.", entry.where)
     changed = []
     for card in find_cards(deck, entry):
         before = replace(card, sections=list(card.sections))
@@ -124,6 +123,7 @@ def _set_on(card: Card, entry: SetFields, typeset: Typeset) -> None:
         card.copies = entry.copies
     if entry.picture is not None:
         card.picture = entry.picture
+    card.fit, card.focus = entry.fit or card.fit, entry.focus or card.focus
     if entry.unsure:
         card.doubts.append(Doubt(str(entry.title or entry.number or entry.variant or ""), Reason.STAND_IN, []))
 

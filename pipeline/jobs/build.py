@@ -20,14 +20,16 @@ from pipeline.jobs.folder import DRAFT, locked, save_files
 from pipeline.model.corrections import Corrections, Entry, Settings
 from pipeline.model.document import Deck, Document
 from pipeline.model.doubt import Doubt
+from pipeline.model.game import Game
 from pipeline.model.printing import PrintOptions
 from pipeline.model.reading import Reading
 from pipeline.report import listings
 from pipeline.storage.cache import Cache, digest_of, digests_under
 from pipeline.storage.textfile import read_json
-from pipeline.storage.workspace import SHIPPED, Workspace, readable, write_atomic
+from pipeline.storage.workspace import SHIPPED, Workspace, readable, visible_files, write_atomic
 
 if TYPE_CHECKING:
+    from pipeline.jobs.translation import Lender
     from pipeline.render.press import Press
 
 # Told what is under way, and how much of the document is done, from 0 to 1.
@@ -61,6 +63,8 @@ class Job:
     document: Document | None = None
     corrections_file: Path | None = None
     attached: Attached | None = None
+    # By name, the originals that were opened. Copies of a job share them. None where it is itself one.
+    lenders: "dict[str, Lender | None] | None" = field(default_factory=dict)
 
     @property
     def folder(self) -> Path:
@@ -96,6 +100,12 @@ class Job:
             self.as_of,
             self.paper,
             datetime.date.today(),
+            # An original may gain a page, which no digest of its other pages would tell.
+            [
+                (name, len(visible_files(each)))
+                for name, each in self.workspace.named_sources().items()
+                if each.is_dir()
+            ],
         )
         said_once: list[str] = []
 
@@ -158,7 +168,7 @@ class Job:
                 f"{self.corrections_file}: [[gather]] entries are skipped, as they are for another source."
                 f' If they do fit this one, write fingerprint = "{source.fingerprint}".'
             )
-        settings = replace(settings, game=None, theme=None, size=None, typography=None, overflow=None)
+        settings = replace(settings, game=None, theme=None, size=None, typography=None, overflow=None, original=None)
         read = partial(
             source.read, settings, gathers, jobs, self.cache, lambda done: self.progress("reading", 0.75 * done)
         )
@@ -214,7 +224,7 @@ class Job:
         if isinstance(document, Deck):
             self.files["cards.csv"] = outputs.as_csv(document)
         self.files |= {"data.json": listings.as_json(document), "text.md": outputs.as_markdown(document).encode()}
-        self.files["report.html"] = report_html(document, reading).encode()
+        self.files["report.html"] = report_html(document, reading, self.original).encode()
 
     def replay(self, reading: Reading) -> Document:
         """The document, after its fixes and errata."""
@@ -226,7 +236,8 @@ class Job:
         game = lookup.load_game(self.workspace, reading.game)
         document = structure(reading, game, self.name)
         replay = Replay(document, reading, self.typesetter(reading))
-        replay.run(corrections, self.as_of or datetime.date.today(), game)
+        translate = partial(self._translate, document, reading, game)
+        replay.run(corrections, self.as_of or datetime.date.today(), game, translate)
         document.theme = settings.theme or document.theme
         if isinstance(document, Deck):
             document.size = settings.size or document.size
@@ -235,6 +246,32 @@ class Job:
         self.notices += replay.notices
         self.reading, self.document, self.proposals = reading, document, replay.proposals
         return document
+
+    def _translate(self, deck: Document, reading: Reading, game: Game) -> None:
+        corrections, settings = self.decisions(reading.fingerprint)
+        if self.lenders is None or not (name := settings.original or reading.original):
+            return
+        from pipeline.jobs.originals import open_original
+        from pipeline.jobs.translation import Translation
+        from pipeline.structure.variants import describe_variants
+
+        if name not in self.lenders:
+            self.lenders[name] = open_original(self, name, reading, is_required=bool(settings.original))
+        if not (lender := self.lenders[name]):
+            return
+        if not isinstance(deck, Deck):
+            raise RetirageError(
+                "only a deck of cards can have an original", "Remove it, or use --kind deck.", self.name
+            )
+        describe_variants(deck, game)
+        glossary = lookup.load_game(self.workspace, lender.deck.game).glossary | game.glossary
+        translation = Translation(deck, reading, self.pictures, lender, self.notices)
+        translation.settle(corrections.pairs, glossary, self.corrections_file)
+
+    @property
+    def original(self) -> Deck | None:
+        """The deck that this one translates, once it has been replayed."""
+        return next((lender.deck for lender in (self.lenders or {}).values() if lender), None)
 
     def render(self, document: Document) -> None:
         from pipeline.render.faces.sheets import render_sheet

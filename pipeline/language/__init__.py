@@ -37,6 +37,11 @@ class Language(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     places_and_times: frozenset[str] = frozenset()
     units: frozenset[str] = frozenset()
     back_words: frozenset[str] = frozenset()
+    loose_numbers: frozenset[str] = frozenset()
+    articles: frozenset[str] = frozenset()
+    numbers: dict[str, int] = {}
+    comparisons: dict[str, list[str]] = {}
+    lengths: dict[str, str] = {}
     vowels: str = ""
     accents: str = ""
     foreign_accents: str = ""

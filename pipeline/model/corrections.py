@@ -9,10 +9,11 @@ from msgspec import Meta, Struct
 from pipeline.model.document import Copies, Section, Span
 from pipeline.model.naming import Area, NameField, NameIcon
 from pipeline.model.printing import Overflow
-from pipeline.model.reading import Kind, Spot
+from pipeline.model.reading import Fit, Focus, Kind, Spot
 
 Words = Annotated[str, Meta(pattern=r"\S")]
 Position = Annotated[int, Meta(ge=1)]
+Use = Literal["id", "title", "variant", "number", "copies", "picture", "text", "section", "flavour", "field", "hidden"]
 GRID = r"^[1-9]\d?[xX×][1-9]\d?$"
 
 
@@ -60,6 +61,8 @@ class SetFields(CardEntry, kw_only=True):
     variant: str | None = None
     copies: Copies | None = None
     picture: str | None = None
+    fit: Fit | None = None
+    focus: Focus | None = None
     # The whole of one section: the one with this role, or the card's only one.
     role: str | None = None
     # Among several of that role, how many come before it.
@@ -150,6 +153,10 @@ class Settings(Struct, kw_only=True, forbid_unknown_fields=True):
     typography: bool | None = None
     encoding: str | None = None
     overflow: Overflow | None = None
+    # The document that this one translates.
+    original: str | None = None
+    # By its heading, what a spreadsheet's column holds.
+    columns: dict[str, Use | Spot] | None = None
 
 
 class Corrections(Settings, kw_only=True):
@@ -164,6 +171,8 @@ class Corrections(Settings, kw_only=True):
     edition: str | None = None
     back: str | None = None
     pins: dict[str, Pin] = {}
+    # By id, the id of a card's original, or "" for none.
+    pairs: dict[str, str] = {}
     field: list[NameField] = []
     icon: list[NameIcon] = []
     area: list[Area] = []

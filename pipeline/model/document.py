@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from pipeline.model.doubt import Doubt
 from pipeline.model.naming import Area
 from pipeline.model.printing import Overflow
-from pipeline.model.reading import Icon, Origin, Spot
+from pipeline.model.reading import Fit, Focus, Icon, Origin, Spot
 
 Copies = Annotated[int, Meta(ge=0, le=1000)]
 Span = Annotated[int, Meta(ge=1, le=1000)]
@@ -41,6 +41,16 @@ class Card(Struct, kw_only=True):
     like: str | None = None
     # The id of its own back, among the deck's `backs`.
     back: str | None = None
+    fit: Fit | None = None
+    focus: Focus | None = None
+    # In a translation: its original's id, and that card's scan, where it has no art of its own.
+    original: str | None = None
+    borrowed: Origin | None = None
+
+    @property
+    def scan(self) -> Origin | None:
+        """The one that it is printed from."""
+        return self.borrowed or self.source
 
     @property
     def fields(self) -> dict[str, Section]:
@@ -96,6 +106,8 @@ class _Document(Struct, tag_field="kind", kw_only=True):
     format: Literal[1] = 1
     lang: str = "fr"
     title: str = ""
+    # Then `title` is only its file's name, and is not printed.
+    is_untitled: bool = False
     game: str | None = None
     theme: str | None = None
     credit: str = ""
@@ -115,6 +127,8 @@ class Deck(_Document, tag="deck", kw_only=True):
     overflow: Overflow | None = None
     # The fingerprint of the scan that has the art.
     scan: str | None = None
+    # The document that it translates.
+    original: str | None = None
     cards: list[Card]
     # Where they differ, or carry rules.
     backs: list[Card] = []

@@ -44,6 +44,12 @@ class Reason(str, Enum):
     ICON_UNSURE = "icon-unsure", "an icon was cut from the scan: check it, and name it if you wish"
     NO_CARD = "no-card", "no card was found on this picture or page"
     REPAINT_UNSURE = "repaint-unsure", "these words were repainted, and do not read back right: look at the card"
+    UNKNOWN_MARK = "unknown-mark", "this mark has no picture, and prints as a word: name its icon"
+    PAIR_UNSURE = "pair-unsure", "this may not be the card's original"
+    UNTRANSLATED = "untranslated", "this has no translation"
+    TRANSLATION_NUMBER = "translation-number", "a number, a sign or an icon differs from the original's", True
+    TRANSLATION_TERM = "translation-term", "this term of the original is not translated as in the glossary"
+    TRANSLATION_STALE = "translation-stale", "the original says this since an erratum: check the translation"
 
 
 class Doubt(Struct, omit_defaults=True, eq=False):
@@ -59,6 +65,8 @@ class Doubt(Struct, omit_defaults=True, eq=False):
     # Where the words start and end: in the card's section of this index, or else in its title.
     section: int | None = None
     span: tuple[int, int] | None = None
+    # In a translation: what the original says, or said.
+    original: str = ""
 
     def __eq__(self, other: object) -> bool:
         """A doubt stays the same when an edit moves its words along."""

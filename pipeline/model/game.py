@@ -33,6 +33,8 @@ class Game(Struct, forbid_unknown_fields=True):
     section: list[SectionRule] = []
     field: list[NameField] = []
     icon: list[NameIcon] = []
+    # By a term of the original, its translation, or those that are allowed.
+    glossary: dict[str, str | list[str]] = {}
     variants: dict[str, Variant] = {}
 
     @property

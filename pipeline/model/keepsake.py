@@ -6,11 +6,11 @@ from msgspec import Struct
 
 from pipeline.model.document import Variant
 from pipeline.model.doubt import Doubt
-from pipeline.model.reading import Box, Icon, Spot
+from pipeline.model.reading import Box, Fit, Focus, Icon, Spot
 
 COLUMN = "retirage (do not edit)"
 # The deck's own, which `Deck` and `Reading` both have.
-OF_THE_DECK = ("title", "lang", "game", "theme", "credit", "edition", "size", "card_back", "back", "scan")
+OF_THE_DECK = ("title", "lang", "game", "theme", "credit", "edition", "size", "card_back", "back", "scan", "original")
 
 
 class Keepsake(Struct, omit_defaults=True):
@@ -30,3 +30,6 @@ class Keepsake(Struct, omit_defaults=True):
     back: str | None = None
     is_back: bool = False
     crop: str | None = None
+    fit: Fit | None = None
+    focus: Focus | None = None
+    original: str | None = None

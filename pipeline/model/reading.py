@@ -15,6 +15,11 @@ Kind = Literal["deck", "sheet", "text"]
 # Left, top, right, bottom, in pixels of the picture that holds it.
 Box = tuple[int, int, int, int]
 Point = tuple[int, int]
+# How a picture is laid: over its area, whole inside it, or over the whole card.
+Fit = Literal["fill", "whole", "card"]
+Percent = Annotated[float, Meta(ge=0, le=100)]
+# The point of a picture to keep in view, from its top left corner.
+Focus = tuple[Percent, Percent]
 Spot = Literal["top-left", "top", "top-right", "left", "middle", "right", "bottom-left", "bottom", "bottom-right"]
 
 
@@ -136,11 +141,14 @@ class Origin(Struct, omit_defaults=True):
     # How much taller than wide the crop's pixels are, in a photo that was taken aslant.
     stretch: float = 1
     drawing: Drawing | None = None
+    # On an original that a translation borrows: the rules that are set anew, each with its printed label.
+    foreign: dict[str, str] = {}
 
 
 class Icon(Struct, omit_defaults=True):
     """A kind of icon that was cut from the scan. `look` tells it again in another reading."""
 
+    # Empty for a spreadsheet's mark that has none yet.
     picture: str
     look: str = ""
     # The colour of the value that it bears, if any.
@@ -171,6 +179,13 @@ class Region(Struct, omit_defaults=True):
     is_back: bool = False
     # The id, or else the crop, of the region that is its back.
     back: str | None = None
+    fit: Fit | None = None
+    focus: Focus | None = None
+    # Its codes and its name in another language, which are not printed.
+    keys: list[str] = []
+    # In a translation: its original's id, and by part the wording that was translated.
+    original: str | None = None
+    translates: dict[str, str] = {}
 
 
 class Reading(Struct, omit_defaults=True):
@@ -193,6 +208,9 @@ class Reading(Struct, omit_defaults=True):
     back: str | None = None
     # The fingerprint of the scan that has its art.
     scan: str | None = None
+    # The document that it translates, and the fingerprint which finds that under another name.
+    original: str | None = None
+    original_fingerprint: str = ""
     icons: dict[str, Icon] = {}
     # By picture: the width and height to which its boxes refer.
     sizes: dict[str, tuple[int, int]] = {}

@@ -37,7 +37,7 @@ def cell_part(table: str, row: int, column: int) -> str:
 def scans_of(document: Document) -> list[tuple[Card | Sheet, Origin]]:
     """Each card or page whose texts have a known place on a scan."""
     if isinstance(document, Deck):
-        return [(card, card.source) for card in document.faces if card.source and card.source.texts]
+        return [(card, card.scan) for card in document.faces if card.scan and card.scan.texts]
     return [(document, page) for page in document.pages]
 
 

@@ -129,7 +129,8 @@ class Press:
     @property
     def _heading(self) -> Deck:
         """What templates know of the deck: nothing that an erratum on another card would change."""
-        return replace(self.deck, cards=[], backs=[], doubts=[], revisions=[])
+        title = "" if self.deck.is_untitled else self.deck.title
+        return replace(self.deck, title=title, cards=[], backs=[], doubts=[], revisions=[])
 
     @property
     def overflow(self) -> Overflow:
@@ -162,7 +163,9 @@ class Press:
     def _drawn_fronts(self, cards: Sequence[Card]) -> list[Front]:
         faces = [
             Face(
-                replace(card, doubts=[], source=None, copies=1, back=None), self.look(card.variant), self._picture(card)
+                replace(card, doubts=[], source=None, borrowed=None, copies=1, back=None),
+                self.look(card.variant),
+                self._picture(card),
             )
             for card in cards
         ]
@@ -254,8 +257,8 @@ class Press:
                 raise RetirageError(cause, "Shorten it with a fix, or choose a larger --size.")
             pages[back.id] = front.pages[0]
         for back in backs:
-            if back.id not in pages and back.source and back.source.crop:
-                pages[back.id] = self._scanned_back(back.source)
+            if back.id not in pages and back.scan and back.scan.crop:
+                pages[back.id] = self._scanned_back(back.scan)
         return pages
 
     def _scanned_back(self, origin: Origin) -> PageRef:
@@ -306,6 +309,6 @@ class Press:
         owner = f'card "{card.id}"'
         if card.picture is not None:
             return self.pictures.load(card.picture, owner) if card.picture else None
-        if card.source and card.source.crop and card.source.illustration:
-            return self.pictures.load(card.source.crop, owner, card.source.illustration)
+        if card.scan and card.scan.crop and card.scan.illustration:
+            return self.pictures.load(card.scan.crop, owner, card.scan.illustration)
         return None

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from pipeline.model.doubt import Change, Doubt
+from pipeline.model.doubt import Change, Doubt, Reason
 from pipeline.model.reading import Reading, Region
 
 
@@ -41,10 +41,13 @@ def open_doubts_line(count: int) -> str:
 
 
 def describe_doubt(doubt: Doubt) -> str:
-    text = doubt.text if len(doubt.text) <= 45 else doubt.text[:44] + "…"
+    text, original = (each if len(each) <= 45 else each[:44] + "…" for each in (doubt.text, doubt.original))
     words = f'"{text}": ' if text else ""
     perhaps = f" (or: {', '.join(doubt.suggestions)})" if any(doubt.suggestions) else ""
-    return f"{words}{doubt.reason.meaning}{perhaps}"
+    source = (
+        f' ({"it said" if doubt.reason == Reason.TRANSLATION_STALE else "original"}: "{original}")' if original else ""
+    )
+    return f"{words}{doubt.reason.meaning}{perhaps}{source}"
 
 
 def _heading(region: Region) -> str:

@@ -79,8 +79,9 @@ def as_csv(deck: Deck, with_keepsakes: bool = True) -> bytes:
 def _keepsake_of(card: Card, deck: Deck) -> str:
     words = " ".join([card.title, *(section.text for section in card.sections)])
     origin, is_back = card.source, any(card is back for back in deck.backs)
+    stated = [key for key in keepsake.OF_THE_DECK if key != "title" or not deck.is_untitled]
     kept = keepsake.Keepsake(
-        {key: value for key in keepsake.OF_THE_DECK if (value := getattr(deck, key))},
+        {key: value for key in stated if (value := getattr(deck, key))},
         [(section.role, section.label, section.place) for section in card.sections if section.text],
         (card.variant, deck.variants[card.variant]) if card.variant and card.variant in deck.variants else None,
         (origin.crop, origin.illustration)
@@ -93,6 +94,9 @@ def _keepsake_of(card: Card, deck: Deck) -> str:
         card.back,
         is_back,
         origin.crop if origin and is_back and not words.strip() else None,
+        card.fit,
+        card.focus,
+        card.original,
     )
     return msgspec.json.encode(kept).decode()
 

@@ -36,7 +36,7 @@ class Chooser:
         doubt = question.doubt
         # The same words may be in doubt for another reason, or in another place.
         alike = [other.doubt for other in self.proof.questions if other.doubt.text == doubt.text]
-        reason = doubt.reason if len(alike) > 1 or not doubt.text else None
+        reason = doubt.reason if len(alike) > 1 or not doubt.text or doubt.original else None
         if everywhere and doubt.text:
             self.editor.add("accept", text=doubt.text, reason=reason)
         else:
@@ -48,7 +48,7 @@ class Chooser:
         doubt, (start, end) = question.doubt, question.span
         if doubt.reason in (Reason.CARD_NUMBER, Reason.LOST_TITLE):
             self.edit({"number" if doubt.reason == Reason.CARD_NUMBER else "title": text})
-        elif doubt.reason == Reason.ICON_UNSURE and text != doubt.text:
+        elif doubt.reason in (Reason.ICON_UNSURE, Reason.UNKNOWN_MARK) and text != doubt.text:
             self.editor.name_icon(_icon_name(doubt.text), slug(_icon_name(text)))
             return
         elif doubt.reason == Reason.FIELD_UNSURE and not question.field and text != doubt.text:

@@ -14,6 +14,7 @@ def structure(reading: Reading, game: Game, name: str) -> Document:
     build = build_deck if reading.kind == "deck" else build_sheet
     document = build(reading, game, language)
     document.lang, document.game, document.theme = reading.lang, reading.game, reading.theme or game.theme
+    document.is_untitled = not (document.title or game.name)
     document.title = document.title or game.name or name
     document.credit, document.edition = reading.credit or game.credit, reading.edition
     document.icons = dict(reading.icons)

@@ -88,6 +88,10 @@ def _cards_in(region: Region, roles: Roles, may_hold_several: bool) -> list[Card
         texts = [*printed_text("title", used_as("title")), *printed_text("number", used_as("number"))]
         for index, section in enumerate(whole):
             texts += printed_text(section.role, [paragraph for paragraph, place in own if place[0] == index])
+        for paragraph, section, (home, _) in zip(body[start:end], sections[start:end], places, strict=True):
+            # A label with nothing after it.
+            is_bare = home is None and all(other.role != section.role for other in whole)
+            texts += printed_text(section.role, [paragraph]) if is_bare else []
         line = body[start].lines[0].number if start else region.origin.line
         # A data.json states them, and the reading must stay as it is when entries change these.
         origin = replace(deepcopy(region.origin), line=line)
@@ -100,6 +104,7 @@ def _cards_in(region: Region, roles: Roles, may_hold_several: bool) -> list[Card
     first = cards[0]
     first.id, first.title, first.number, first.copies = region.id or "", title, number, region.copies
     first.small_print, first.picture, first.revised = region.small_print, region.picture, region.revised
+    first.fit, first.focus = region.fit, region.focus
     first.doubts[:0] = [doubt for p in used_as("title") for doubt in placed_doubts(p, None, len(title))]
     first.doubts += [
         replace(doubt, reason=Reason.CARD_NUMBER, span=None) for p in used_as("number") for doubt in p.doubts

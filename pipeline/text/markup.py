@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 # An icon may bear a short value: [[coin:2]].
 ICON = r"\[\[[\w-]+(?::[\w+*/?-]{1,4})?\]\]"
-_TIED = re.compile(r"(?<=\d) (?=(?:[cmk]?m|k?g|po|pts?|[A-Z]{2})\b)|(?<=\w) (?== )|(?<=\d) (?=\[\[)")
+ICON_NAME = re.compile(r"(?<=\[\[)[\w-]+")
+_TIED = re.compile(
+    r"(?<=\d) (?=(?:[cmk]?m|k?g|po|pts?|[A-Z]{2})\b)|(?<=\w) (?== )|(?<=\d) (?=\[\[)|(?<=[A-Z]{2}) (?=[+−-]\d)"
+)
 READ_WORD = re.compile(r"[^ \n]+")
 _TOKEN = re.compile(rf"\\([\\*\[-])|({ICON})|(\*{{1,3}})|([^\\*\[]+|.)", re.DOTALL)
 
@@ -70,7 +73,7 @@ def _paired_stars(tokens: list[re.Match[str]]) -> set[int]:
 
 
 def tied(text: str) -> str:
-    """No line break parts a number from its unit or its icon, nor an equals sign from what it defines."""
+    """No line break parts a number from its unit, statistic or icon, nor an equals sign from what it defines."""
     return _TIED.sub("\u00a0", text)
 
 

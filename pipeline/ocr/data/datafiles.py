@@ -96,12 +96,13 @@ def _read_json(path: Path, text: str, settings: Settings) -> Reading:
         remedy = "Compare it with docs/data.schema.json."
         raise RetirageError(f"this is not a data.json of Retirage ({error})", remedy, path) from error
     reading = Reading("", "deck", load_language(settings.lang or document.lang).code, "typed", [])
-    reading.title, reading.theme, reading.game = document.title, document.theme, document.game
+    reading.title = "" if document.is_untitled else document.title
+    reading.theme, reading.game = document.theme, document.game
     reading.doubts, reading.credit, reading.edition = document.doubts, document.credit, document.edition
     reading.icons = document.icons
     if isinstance(document, Deck):
         reading.size, reading.card_back = document.size, document.card_back
-        reading.back, reading.scan = document.back, document.scan
+        reading.back, reading.scan, reading.original = document.back, document.scan, document.original
         reading.variants = {name: (variant.colour, variant.label) for name, variant in document.variants.items()}
         for slot, card in enumerate(document.faces, 1):
             paragraphs = [Paragraph(paragraph_of(card.title).lines, "title")]
@@ -115,6 +116,7 @@ def _read_json(path: Path, text: str, settings: Settings) -> Reading:
             region.id, region.variant, region.copies = card.id, card.variant, card.copies
             region.picture, region.revised, region.small_print = card.picture, card.revised, card.small_print
             region.back, region.is_back = card.back, slot > len(document.cards)
+            region.fit, region.focus, region.original = card.fit, card.focus, card.original
             reading.regions.append(region)
         return reading
     reading.kind = "text" if isinstance(document, Text) else "sheet"

@@ -39,6 +39,7 @@ def restore(reading: Reading, cells: list[str], path: Path) -> None:
 def _restore_card(region: Region, keepsake: Keepsake) -> None:
     region.revised, region.small_print = keepsake.revised, keepsake.small_print
     region.back, region.is_back, region.origin.crop = keepsake.back, keepsake.is_back, keepsake.crop
+    region.fit, region.focus, region.original = keepsake.fit, keepsake.focus, keepsake.original
     if keepsake.art:
         region.origin.crop, region.origin.illustration = keepsake.art
     texts = [paragraph.as_read for paragraph in region.paragraphs]

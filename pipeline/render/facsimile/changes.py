@@ -36,9 +36,17 @@ class Change(NamedTuple):
     shown: str
     wanted: str
     label: str
+    # Where the scan is in another language: the label that it prints, or "". None of its words stays.
+    foreign_label: str | None = None
+
+    @property
+    def printed_label(self) -> str:
+        return self.label if self.foreign_label is None else self.foreign_label
 
     @property
     def differs(self) -> bool:
+        if self.label != self.printed_label:
+            return True
         return self.shown != self.wanted and _loosely(tokens_of(self.shown)) != _loosely(tokens_of(self.wanted))
 
 
@@ -55,6 +63,8 @@ class Piece:
     whole: Token | None = None
     is_second_half: bool = False
     is_a_label: bool = False
+    # Of a text that is set again as a whole, in its ordinary style.
+    is_anew: bool = False
 
 
 def tokens_of(text: str) -> list[Token]:
@@ -83,7 +93,7 @@ def pieces_of(printed: list[str], shown: str, wanted: str, label: str = "") -> l
     """What to set, in order. Printed words that the text does not hold, such as its label, stay."""
     old, new = tokens_of(shown), tokens_of(wanted)
     if not new:
-        return []
+        return [] if old else [Piece(Token(word, "space"), rank) for rank, word in enumerate(printed)]
     first = label_length(printed, label, shown)
     groups = _groups(printed, first, old)
     spelt = ([token._replace(gap="none") for token in _loosely(each)] for each in (old, new))

@@ -19,7 +19,7 @@ _CORNER_STEP, _SAME_COLOUR = 28, 36
 _LIGHT_CELLS = 96
 # Steps of log brightness from cell to cell: steeper ones are the card's own. And the most that a shadow is lifted.
 _GENTLE, _MOST_GAIN = 0.012, 1.7
-_TOO_DARK, _PALE, _WHITE = 45, 190, 245
+_TOO_DARK, _PALE, _PAPER, _WHITE = 45, 190, 225, 245
 
 
 def without_surroundings(picture: Array, pixels_per_mm: float, is_photo: bool) -> Array:
@@ -99,12 +99,14 @@ def _slivers(
 
 
 def _cut_line(picture: Array, pixels_per_mm: float) -> int:
-    """The rows at the top that a line between two cards takes up. A thicker one is the card's own border."""
+    """The rows at the top that a line between two cards, or paper, takes up. More is the card's own border."""
     thickest, lag = round(_CUT_LINE * pixels_per_mm), max(1, round(2 * _RIM * pixels_per_mm))
     rows = grey(np.ascontiguousarray(picture[: 2 * thickest])).astype(int)
     steps = rows[lag:] - rows[:-lag]
     # Art gets lighter as often as darker.
     is_line = np.mean(np.sign(steps) * (abs(steps) > _SAME_COLOUR / 2), axis=1) > _LEAST_DASHES
+    if np.median(rows[0]) > _PAPER:
+        is_line |= np.mean(steps < -_SAME_COLOUR / 2, axis=1) > 1 - _LEAST_DASHES
     return int(np.flatnonzero(is_line)[-1]) + 1 if is_line.any() and not is_line[thickest:].any() else 0
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from pipeline.model.geometry import centre
 from pipeline.render.facsimile.block import Block
 from pipeline.render.facsimile.changes import (
+    BULLET,
     Change,
     Piece,
     Token,
@@ -33,12 +34,16 @@ from pipeline.render.facsimile.type.style import Style
 
 # As logarithms of a word's ink: bold, and a difference that is only the scan's.
 _BOLD, _SAME_WEIGHT = 0.38, 0.16
-_ITALIC = 0.2
+_ITALIC, _MOSTLY = 0.2, 0.7
 # More new words in a row than this are a new sentence, which does not take after the words that it replaces.
 _A_TERM = 3
 # In heights of a capital, between a word and an icon that touches it.
 _TOUCHING = 0.09
 _TIGHT_SPACE = 0.75
+# In heights of a capital.
+_BULLET_ROOM = 0.55
+# A word's width leaves out the tail of these letters, so they are spaced as their stem is.
+_STEMS = {"j": "i", "J": "I"}
 _SET_APART, _PARAGRAPH_GAP = 1.15, 1.35
 _ENDS_A_LINE = re.compile(r"[.!?:»”\")]$")
 
@@ -68,7 +73,7 @@ class Composer:
     def passages(self, changes: list[Change]) -> list[Passage]:
         for change in changes:
             words = self.block.words.get(change.part, [])
-            self._labels += words[: label_length([word.text for word in words], change.label, change.shown)]
+            self._labels += words[: label_length([word.text for word in words], change.printed_label, change.shown)]
         passages: list[Passage] = []
         claimed: set[Row] = set()
         for change in changes:
@@ -91,9 +96,14 @@ class Composer:
         """From one forced break to the next: the break, the items, and whether they differ from what is printed."""
         printed = [] if self.is_borrowed else self.block.words.get(change.part, [])
         texts = [word.text for word in printed]
-        pieces = pieces_of(texts, change.shown if printed else "", change.wanted, change.label)
-        if pieces and not printed and change.label and not self.is_heading:
-            pieces[:0] = [Piece(token, is_a_label=True) for token in tokens_of(self.printed_label(change))]
+        is_anew = change.foreign_label is not None and not self.is_heading
+        if is_anew:
+            pieces = [Piece(token, near=[0][: len(printed)], is_anew=True) for token in tokens_of(change.wanted)]
+        else:
+            pieces = pieces_of(texts, change.shown if printed else "", change.wanted, change.label)
+        if pieces and (is_anew or not printed) and change.label and not self.is_heading:
+            label = tokens_of(BULLET * self._has_bullets + " " + self.printed_label(change))
+            pieces[:0] = [Piece(token, near=pieces[0].near, is_a_label=True) for token in label]
         corrected = corrected_words(texts, change.shown, change.label)
         ranks = [rank for _, own in groupby(pieces, lambda piece: piece.kept is None) for rank in _ranks(list(own))]
         runs: list[tuple[str, list[Item], bool]] = []
@@ -118,11 +128,18 @@ class Composer:
         return [(gap, items, change.differs) for gap, items, _ in runs]
 
     @cached_property
+    def _has_bullets(self) -> bool:
+        """Before its labels. A bullet is no word, but its line starts with it."""
+        firsts = [text.lines[0] for text in self.block.texts if text.lines[0].words]
+        leads = [(line.words[0].box[0] - min(x for x, _ in line.polygon)) / line.size for line in firsts]
+        return bool(self._labels) and max(leads, default=0) > _BULLET_ROOM
+
+    @cached_property
     def _word_space(self) -> float:
         return self.block.case.spacing.space(list(self.block.cuts.values()))
 
     def _space(self, before: Token, token: Token, size: float) -> float:
-        one, other = before.text[-1], token.text[0]
+        one, other = before.text[-1], _STEMS.get(token.text[0], token.text[0])
         has_an_icon = before.is_icon or token.is_icon
         gap = _TOUCHING * size if has_an_icon else self.block.case.spacing.gap(one, other, Style(size, ()))
         share = {"none": 0, "tied": _TIGHT_SPACE}.get(token.gap, _TIGHT_SPACE if has_an_icon else 1)
@@ -180,6 +197,8 @@ class Composer:
             models = [beside, *line.words] if beside.is_icon else [beside]
         elif piece.is_a_label and self._labels:
             models = self._labels
+        elif piece.is_anew and printed:
+            models = self._ordinary(printed)
         elif piece.replaced and count <= _A_TERM and not all(word.is_icon for word in near):
             models = near
         else:
@@ -196,6 +215,16 @@ class Composer:
         else:
             sprite = self._word(self._in_its_case(token.text, style, is_first), style)
         return self._item(sprite, line, token, Said(spoken(token), line, None, token.is_icon))
+
+    def _ordinary(self, printed: list[InkedWord]) -> list[InkedWord]:
+        """The block's upright words, unless this text is all in italics, as a quotation is."""
+        cuts = {word: cut for word, cut in self.block.cuts.items() if word not in self._labels}
+        own = [word for word in printed if word in cuts]
+        is_labelled = any(word in self._labels for word in printed)
+        if own and not is_labelled and sum(cuts[word].slant > 0 for word in own) > _MOSTLY * len(own):
+            return own
+        upright = [word for word, cut in cuts.items() if not cut.slant]
+        return [word for word in upright if word in own] or upright or printed
 
     def _word(self, text: str, style: Style) -> Sprite:
         return set_word(text, style, self.block.case, list(self.block.cuts.values()))

@@ -42,7 +42,7 @@ class Original:
         self.size = self.chosen or found if isinstance(document, Deck) else None
 
     def has(self, card: Card) -> bool:
-        return bool(card.source and card.source.texts and self.assets.has(card.source))
+        return bool(card.scan and card.scan.texts and self.assets.has(card.scan))
 
     @cached_property
     def mark_edge(self) -> Edge:
@@ -59,9 +59,9 @@ class Original:
         """By id. The cards of one drawn page are one PDF, so that a job holds that page once."""
         batches: dict[object, list[tuple[Card | Sheet, Plan]]] = {}
         for card in cards:
-            assert card.source
-            drawing = card.source.drawing
-            batches.setdefault(drawing.pdf if drawing else (card.id,), []).append((card, self._plan(card, card.source)))
+            assert card.scan
+            drawing = card.scan.drawing
+            batches.setdefault(drawing.pdf if drawing else (card.id,), []).append((card, self._plan(card, card.scan)))
         plain = [batch for batch in batches.values() if not any(plan.is_repainted or plan.picture for _, plan in batch)]
         with ThreadPoolExecutor(min(cores, _MOST_THREADS)) as pool:
             under_way = {id(batch): pool.submit(self._printed, batch) for batch in plain}
@@ -83,7 +83,7 @@ class Original:
             notes.append(f"Cards print at {self.size}, as the scan gives. If yours differ, give --size.")
         if others:
             notes.append(f"With no scan, these cards are drawn by the deck's theme: {_listed([c.id for c in others])}.")
-        return notes + self.misreading_notes([card.id for card in scanned if card.source and card.source.misread])
+        return notes + self.misreading_notes([card.id for card in scanned if card.scan and card.scan.misread])
 
     def misreading_notes(self, names: list[str]) -> list[str]:
         remedy = "Where the scan really shows the old words, add repaint = true to the fix."

@@ -48,6 +48,8 @@ class Repainter:
     area_of: Callable[[str], Area]
     fonts_of: Callable[[Area], list[Font] | None]
     pixels_per_mm: float
+    # What the language puts before a colon.
+    space_before: dict[str, str]
     done: list[Painted] = field(default_factory=list)
 
     def repainted(self) -> Array:
@@ -93,11 +95,11 @@ class Repainter:
         endings = []
         for origin, text in self.stock.texts(BODY):
             words = [word.text for line in text.lines for word in line.words]
-            if text.part == change.part and (
-                count := label_length(words, change.label, origin.shown.get(text.part, ""))
-            ):
+            label = origin.foreign.get(text.part, change.label if text.part == change.part else "")
+            if count := label_length(words, label, origin.shown.get(text.part, "")):
                 endings.append(re.sub(r"^.*\w", "", "\u00a0".join(words[:count])))
-        return change.label + mode(endings or [""])
+        ending = mode(endings or [""])
+        return change.label + (self.space_before.get(ending, "") if self.origin.foreign else "") + ending
 
     def _case(self, group: Group, named: list[Font] | None) -> TypeCase:
         if named:

@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from pipeline.config.sizes import Size
+from pipeline.language import load_language
 from pipeline.model.document import Card, Sheet
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.geometry import Array, corners, mapped
@@ -80,7 +81,10 @@ def changes_of(owner: Card | Sheet, origin: Origin, is_first: bool = True) -> li
     parts = {
         part: "" for part in wording if part in origin.shown or (is_first and part not in elsewhere)
     } | origin.shown
-    return [Change(part, origin.shown.get(part, ""), wording.get(part, ""), labels.get(part, "")) for part in parts]
+    return [
+        Change(part, origin.shown.get(part, ""), wording.get(part, ""), labels.get(part, ""), origin.foreign.get(part))
+        for part in parts
+    ]
 
 
 @contextmanager
@@ -143,7 +147,8 @@ class Reprinter:
         if not plan.is_repainted:
             return self.assets.picture(plan.origin), []
         icons = Icons(self.assets.document, self.assets.icon)
-        painter = Repainter(owner, plan.origin, plan.changes, self.stock, icons, plan.area, self.assets.fonts, scale)
+        fonts, spaces = self.assets.fonts, load_language(self.assets.document.lang).space_before
+        painter = Repainter(owner, plan.origin, plan.changes, self.stock, icons, plan.area, fonts, scale, spaces)
         try:
             picture = painter.repainted()
         except NoRoomError as error:
@@ -162,7 +167,7 @@ class Reprinter:
 
     def _with_picture(self, scan: Array, card: Card, name: str, outlines: list[Array], outcome: Outcome) -> Array:
         """It fills the place of the card's own, but for the words that stand on it."""
-        if not (box := card.source and card.source.illustration):
+        if not (box := card.scan and card.scan.illustration):
             outcome.failure = outcome.failure or f'the scan has no picture for "{name}" to replace'
             return scan
         left, top, right, bottom = up_to_its_frame(scan, box)

@@ -1,23 +1,17 @@
 """Groups a document's icons by their look, names each kind, and keeps its best sample."""
 
-import io
 from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
-from PIL import Image
 
+from pipeline.model import iconshape
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.geometry import Array
 from pipeline.model.looks import look_of
 from pipeline.model.reading import Icon, Reading
 from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
 
-_SIDE, _SLIP, _BLUR = 32, 2, 1.5
-# Two icons may differ by a detail only, so they are judged where they differ most, as a share of their contrast.
-_WORST_PART, _SAME = 0.96, 0.31
 _MOST_COMPARED = 8
-_GROUND = 235
 
 
 @dataclass
@@ -27,29 +21,10 @@ class _Sample:
 
     @classmethod
     def of(cls, cutout: Cutout) -> "_Sample":
-        with Image.open(io.BytesIO(cutout.png)) as file:
-            rgba = np.asarray(file, np.float32)
-        x, y, width, height = cv2.boundingRect((rgba[..., 3] >= 0.4 * rgba[..., 3].max()).view(np.uint8))
-        rgba = rgba[y : y + height, x : x + width]
-        cover = rgba[..., 3:] / 255
-        flat = np.dstack([rgba[..., :3] * cover + _GROUND * (1 - cover), rgba[..., 3]])
-        across, down = (max(rgba.shape[:2]) - np.array(rgba.shape[1::-1])) // 2
-        square = cv2.copyMakeBorder(flat, down, down, across, across, cv2.BORDER_CONSTANT, value=(*[_GROUND] * 3, 0))
-        return cls(
-            cutout, cv2.GaussianBlur(cv2.resize(square, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA), (0, 0), _BLUR)
-        )
+        return cls(cutout, iconshape.shape_of(cutout.png))
 
     def distance(self, other: "_Sample") -> float:
-        """Under 1 for the same kind."""
-        padded = cv2.copyMakeBorder(
-            self.pixels, _SLIP, _SLIP, _SLIP, _SLIP, cv2.BORDER_CONSTANT, value=(*[_GROUND] * 3, 0)
-        )
-        x, y = cv2.minMaxLoc(cv2.matchTemplate(padded, other.pixels, cv2.TM_CCOEFF_NORMED))[3]
-        differences = abs(padded[y : y + _SIDE, x : x + _SIDE] - other.pixels)[_SLIP:-_SLIP, _SLIP:-_SLIP, :3].max(
-            axis=2
-        )
-        contrast = max(np.ptp(each.pixels[..., :3], axis=(0, 1)).max() for each in (self, other))
-        return float(np.quantile(differences, _WORST_PART) / max(1, contrast) / _SAME)
+        return iconshape.distance(self.pixels, other.pixels)
 
 
 @dataclass

@@ -10,7 +10,7 @@ from statistics import median
 import numpy as np
 
 from pipeline.render.facsimile.type.cutting import CutWord, Sort
-from pipeline.render.facsimile.type.glyph import Glyph
+from pipeline.render.facsimile.type.glyph import Glyph, sheared
 from pipeline.render.facsimile.type.norms import Norms
 from pipeline.render.facsimile.type.spacing import Spacing
 from pipeline.render.facsimile.type.standin import stand_in
@@ -29,6 +29,7 @@ _WHOLE = 0.84
 _ODD, _OTHER_INK, _PARTED, _UNSURE, _NEARBY, _WORST = 2, 1.5, 0.2, 0.05, 0.08, 1.6
 # Between two kinds of text in one type: the correlation of their letters, and the difference of their widths.
 _SAME_TYPE, _SAME_WIDTH = 0.89, 0.09
+_USUAL_SLANT = 0.2
 _WORDS_THAT_TELL_THE_BLUR = 6
 _NOT_JUST_ACCENTED = "çÇìíîï"
 
@@ -109,10 +110,18 @@ class TypeCase:
         is_maimed = may_be_maimed and glyph.height / size < _WHOLE * drawn.height * match.scale(key)
         if is_maimed or likeness < (_LIKE_THE_FONT_IF_PARTED if sort.is_parted else _LIKE_THE_FONT):
             return math.inf
+        if key.letter.isupper() and not key.is_italic and _upright(glyph).thumbnail @ drawn.thumbnail > likeness:
+            # Its word has too few stems to show that it is in italics, and a rare letter has no other to go by.
+            return math.inf
         oddness = abs(glyph.height / size - usual.height) + abs(glyph.width / size - usual.width)
         oddness += 1 - float(glyph.thumbnail @ usual.shape) + (1 - likeness) / 3
         doubt = (_PARTED if sort.is_parted else 0) + (0 if word.word.sure else _UNSURE)
         return _ODD * oddness + _OTHER_INK * ink + abs(math.log(style.size / size)) + doubt
+
+
+def _upright(glyph: Glyph) -> Glyph:
+    """As it would be, if it leant."""
+    return Glyph(glyph.letter, sheared(glyph.alpha, -_USUAL_SLANT, glyph.baseline)[0], glyph.baseline)
 
 
 def _with_accent(bare: Glyph, accented: Glyph, drawn_bare: Glyph) -> Glyph:

@@ -1,0 +1,1 @@
+"""A translation beside its original: which card is which, and what differs between them."""

@@ -1,0 +1,59 @@
+"""Finds and opens the deck that a document translates."""
+
+import datetime
+from dataclasses import replace
+from pathlib import Path
+
+from pipeline.errors import RetirageError, did_you_mean
+from pipeline.jobs.attachment import fingerprint_of, recipe_of
+from pipeline.jobs.build import Job
+from pipeline.jobs.translation import Lender
+from pipeline.model.document import Deck
+from pipeline.model.reading import Reading
+from pipeline.storage.workspace import visible_files
+from pipeline.text.normalise import fold
+
+
+def open_original(job: Job, name: str, reading: Reading, is_required: bool) -> Lender | None:
+    """With the flags of its last build. None for the document itself, as when --original is given for all of raw/."""
+    workspace = job.workspace
+    if not (found := _source_of(job, name, "" if is_required else reading.original_fingerprint)):
+        remedy = f"Put it in raw/, or give its path. {did_you_mean(name, workspace.named_sources())}"
+        if is_required:
+            raise RetirageError(f'the original "{name}" was not found', remedy, job.corrections_file or job.name)
+        job.notices.append(f'Its original, "{name}", is not in raw/: nothing is checked, and no art is borrowed.')
+        return None
+    name, source = found
+    if name == job.name:
+        return None
+    other = Job(workspace, name, as_of=job.as_of, progress=job.progress, lenders=None)
+    if recipe := recipe_of(workspace, name):
+        other.flags = recipe.flags
+    theirs = other.correct(other.ocr(source))
+    for file in (*(visible_files(source) if source.is_dir() else [source]), other.folder / "recipe.json"):
+        job.cache.track(file)
+
+    def as_of(date: datetime.date | None) -> Deck:
+        if not isinstance(deck := replace(other, as_of=date, notices=[]).replay(theirs), Deck):
+            raise RetirageError(
+                f'the original "{name}" is no deck of cards', "Name another, or give its kind.", job.name
+            )
+        return deck
+
+    return Lender(name, as_of(job.as_of), theirs, other.pictures, as_of)
+
+
+def _source_of(job: Job, name: str, fingerprint: str) -> tuple[str, Path] | None:
+    workspace, sources = job.workspace, job.workspace.named_sources()
+    others = {known: path for known, path in sources.items() if known != job.name}
+    for matches in (str, fold):
+        for known, path in (others if fingerprint else others | sources).items():
+            if matches(name) in (matches(known), matches(path.name)):
+                return known, path
+    if fingerprint and (known := next((k for k, path in others.items() if fingerprint_of(path) == fingerprint), "")):
+        return known, others[known]
+    built = Path(name).parent.name if Path(name).name == "data.json" else Path(name).name
+    recipe = recipe_of(workspace, built)
+    paths = [workspace.root / recipe.source] if recipe else []
+    source = next((each for each in (*paths, Path(name), workspace.root / name) if each.exists()), None)
+    return (workspace.name_of(source, []), source) if source else None
