@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from pipeline.cli import diff, erratum, naming, printing, review, setup, stages, text
+from pipeline.cli import diff, erratum, naming, printing, review, setup, stages, text, translate
 from pipeline.cli.failures import report_failure
 
 
@@ -24,6 +24,7 @@ for command in (
     erratum.erratum,
     naming.name,
     *diff.COMMANDS,
+    translate.translate,
     review.review,
     text.fix,
     text.glossary,

@@ -25,7 +25,7 @@ def erratum() -> None:
 
 @erratum.command()
 @click.argument("doc")
-@click.option("--card", multiple=True, metavar="ID", help="The card, or several.")
+@click.option("--card", multiple=True, metavar="CARD", help="Its id, number or title; or several.")
 @click.option("--table", metavar="ID", help="The table, on a sheet.")
 @click.option("--find", metavar="WORDS", help="The words to change...")
 @click.option("--replace", metavar="WORDS", help="...and what they become.")
@@ -44,8 +44,10 @@ def add(doc: str, date: datetime.date, note: str | None, proposed: bool, out: Pa
     from pipeline.jobs.changes import changes_by
     from pipeline.jobs.documents import open_document
     from pipeline.jobs.editing import Editor
+    from pipeline.jobs.printing import card_id
 
     job = open_document(Workspace.find(out=out), doc)
+    what["card"] = tuple(card_id(job.result, name) for name in options.listed(what["card"]))
     editor, proposals = Editor(job), [Proposal(*each) for each in _entries(**what)]
     comparison, notices = changes_by(Editor(job) if proposed else editor, proposals, date, note)
     for kind, fields in proposals if proposed else []:

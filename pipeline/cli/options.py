@@ -58,7 +58,9 @@ overflow = click.option(
     help="Long rules go on another card, on the back, or are marked.",
 )
 back = click.option("--back", metavar="BACK", help="theme, variants (one to each), scan, or a picture.")
-only = click.option("--only", multiple=True, metavar="CARDS", help="Ids, variants, titles or numbers: vert or 1-5,9.")
+only = click.option(
+    "--only", multiple=True, metavar="CARDS", help="Ids, variants, titles, numbers or fields: vert or 1-5,9."
+)
 flip = click.option("--flip", type=click.Choice(["long", "short"]), help="The edge that duplex turns on (long).")
 offset = click.option("--offset", type=Checked("x,y", _parse_offset), help="Move the backs right and down, in mm.")
 force = click.option("--force", is_flag=True, help="Even while a number is in doubt.")

@@ -18,7 +18,7 @@ from pipeline.text.normalise import fold, folded_words
 NO_GAME = "none"
 _TERMS_TO_PICK_A_GAME = 3
 # People also name a document's file after the whole name of its source: deck.pdf.toml.
-_SOURCE_SUFFIX = re.compile(r"\.(?:pdf|txt|csv|tsv|xlsx|md|json|png|jpe?g|tiff?|toml)$")
+_SOURCE_SUFFIX = re.compile(r"\.(?:pdf|txt|csv|tsv|xlsx|ods|md|json|png|jpe?g|tiff?|toml)$")
 
 
 def corrections_called(workspace: Workspace, name: str) -> Path | None:

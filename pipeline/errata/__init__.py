@@ -3,7 +3,7 @@
 import contextlib
 import copy
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -44,6 +44,8 @@ class Replay:
     document: Document
     reading: Reading
     typeset: Callable[[str], str]
+    # The names of the icons that themes have.
+    icons: Container[str] = ()
     notices: list[str] = field(default_factory=list)
     # Each doubt that shows a proposed erratum, with its entry.
     proposals: list[tuple[Doubt, Entry]] = field(default_factory=list)
@@ -80,6 +82,7 @@ class Replay:
         for index, entry in enumerate(errata):
             self._apply_erratum(entry, errata[index + 1 :], as_of)
         finish()
+        names.doubt_marks(self.icons)
         # An erratum may raise a doubt of its own, or withdraw the card that had one.
         for accept in accepts:
             with contextlib.suppress(RetirageError):

@@ -1,7 +1,7 @@
 """[[field]] and [[icon]] entries. They come before all others, which may then use the old names or the new."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.naming import NameField, NameIcon
 from pipeline.model.reading import Icon, Origin
 from pipeline.model.wording import scans_of
+from pipeline.text.markup import ICON_NAME
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
 _WORDED = ("find", "replace", "text", "title")
@@ -70,12 +71,12 @@ class Names:
                 name = renamed[old] = "" if entry.drop else entry.name or old
                 self._icons[entry.id or old] = name
                 icon = icons[old] if entry.picture is None else Icon(entry.picture, icons[old].look, icons[old].ink)
-                kept.setdefault(name, icon if icon.picture and name else None)
+                kept.setdefault(name, icon if entry.picture != "" and name else None)
             if entry.where and not old:
                 self.notices.append(
                     f"{entry.where}: no icon of the scan is this one; data.json lists them under icons."
                 )
-            elif entry.where and old and not entry.look:
+            elif entry.where and old and icons[old].look and not entry.look:
                 self.notices.append(
                     f'{entry.where}: add look = "{icons[old].look}", so that this holds for a new scan.'
                 )
@@ -94,6 +95,16 @@ class Names:
             for word in (word for text in origin.texts for line in text.lines for word in line.words):
                 word.text = _with_names(word.text, renamed)
 
+    def doubt_marks(self, known: Container[str]) -> None:
+        """A spreadsheet's marks are the theme's icons of those names. Any other is a doubt, at its first use."""
+        icons = self.document.icons
+        self.document.icons = {name: icon for name, icon in icons.items() if icon.picture or name not in known}
+        unknown = {name for name, icon in self.document.icons.items() if not icon.picture}
+        for target in targets_of(self.document, CardEntry(), None) if unknown else []:
+            for name in (name for each in target.fields for name in ICON_NAME.findall(each.text or "")):
+                target.doubts += [Doubt(f"[[{name}]]", Reason.UNKNOWN_MARK, [])] if name in unknown else []
+                unknown.discard(name)
+
     def role(self, name: str) -> str:
         return self._roles.get(name, name)
 
@@ -101,7 +112,7 @@ class Names:
         icons = self.document.icons
         if not entry.look:
             # Each of a game's documents numbers its icons in its own way.
-            return entry.id if entry.id in icons and entry.where else None
+            return entry.id if entry.id in icons and (entry.where or not icons[entry.id].picture) else None
         distances = {name: looks.distance(entry.look, icon.look) for name, icon in icons.items()}
         return min((name for name in icons if distances[name] < looks.SAME), key=distances.__getitem__, default=None)
 

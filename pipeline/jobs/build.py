@@ -235,7 +235,8 @@ class Job:
         corrections, settings = self.decisions(reading.fingerprint)
         game = lookup.load_game(self.workspace, reading.game)
         document = structure(reading, game, self.name)
-        replay = Replay(document, reading, self.typesetter(reading))
+        icons = self.workspace.lookup("templates/*/icons/*") if reading.icons else ()
+        replay = Replay(document, reading, self.typesetter(reading), icons)
         translate = partial(self._translate, document, reading, game)
         replay.run(corrections, self.as_of or datetime.date.today(), game, translate)
         document.theme = settings.theme or document.theme

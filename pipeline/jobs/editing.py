@@ -71,7 +71,7 @@ class Editor:
         icons = self.tried().icons
         if old not in icons:
             raise RetirageError(f'no icon is called "{old}"', did_you_mean(old, icons), self._job.name)
-        self.add("icon", id=old, name=new, picture=picture, look=icons[old].look)
+        self.add("icon", id=old, name=new, picture=picture, look=icons[old].look or None)
         self.tried()
 
     def name_field(self, old: str, new: str, label: str | None, place: str | None) -> None:

@@ -11,18 +11,18 @@ from msgspec.structs import replace
 from pipeline.errors import RetirageError, did_you_mean
 from pipeline.jobs.build import Job
 from pipeline.jobs.changes import changes_between
-from pipeline.model.document import Card, Deck, Document
+from pipeline.model.document import Card, Deck, Document, Section
 from pipeline.model.doubt import Reason
 from pipeline.model.printing import PrintOptions, Target
 from pipeline.report.listings import describe_doubt
 from pipeline.storage.workspace import write_together
 from pipeline.text.markup import plain
-from pipeline.text.normalise import slug
+from pipeline.text.normalise import slug, words_and_signs
 
 
 @dataclass
 class Selection:
-    # Ids, variants, titles, numbers or ranges of numbers.
+    # Ids, variants, titles, numbers, ranges of numbers, or the values of fields.
     only: Sequence[str] = ()
     since: datetime.date | None = None
     changed_from: Document | None = None
@@ -66,11 +66,32 @@ def cards_called(deck: Deck, name: str) -> list[Card]:
         cards_of_variant(deck, name),
         [card for card in deck.cards if card.number and card.number.isdecimal() and int(card.number) in numbers],
         [card for card in deck.cards if key in (slug(card.id), slug(plain(card.title)))],
+        [card for card in deck.cards if key and key == slug(card.number or "")],
+        [card for card in deck.cards if any(_has_the_value(each, name) for each in card.fields.values())],
     ):
         if cards:
             return cards
     known = dict.fromkeys([*(card.variant for card in deck.cards if card.variant), *(card.id for card in deck.cards)])
-    raise RetirageError(f'no card, variant or number is called "{name}"', did_you_mean(name, known))
+    raise RetirageError(f'no card, variant, number or field is called "{name}"', did_you_mean(name, known))
+
+
+def card_id(deck: Document, name: str) -> str:
+    """Of the one card with that number or title. Any other name is taken for an id."""
+    cards = deck.faces if isinstance(deck, Deck) and all(card.id != name for card in deck.faces) else []
+    found = [
+        card.id for card in cards if slug(name) and slug(name) in (slug(card.number or ""), slug(plain(card.title)))
+    ]
+    if len(found) > 1:
+        raise RetirageError(f'several cards are called "{name}"', f"Give the id of one: {', '.join(found)}.")
+    return found[0] if found else name
+
+
+def _has_the_value(field: Section, name: str) -> bool:
+    """`name` is a value, or role=value. Of a list such as traits, any one will do."""
+    role, _, value = name.rpartition("=")
+    values = [plain(field.text), *re.split(r"[,;/]|\. ", plain(field.text))]
+    is_meant = not role or slug(role) in (slug(field.role), slug(field.label or ""))
+    return is_meant and bool(slug(value)) and words_and_signs(value) in map(words_and_signs, values)
 
 
 def check_numbers(job: Job, cards: Sequence[Card]) -> None:

@@ -13,13 +13,13 @@ from PIL import Image
 
 from pipeline.compare.translation.checks import PairCheck
 from pipeline.compare.translation.pairing import Pair, pair_cards
-from pipeline.compare.translation.side import Side, is_worded, paired_fields, paired_parts, share_icons
+from pipeline.compare.translation.side import Side, paired_fields, paired_parts, share_icons
 from pipeline.errors import RetirageError, did_you_mean
 from pipeline.model.document import Card, Deck
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Origin, Reading, Region
 from pipeline.model.wording import wording_of
-from pipeline.text.markup import ICON_NAME, plain
+from pipeline.text.markup import ICON_NAME, is_worded, plain
 from pipeline.text.search import occurrences
 
 # The original's pictures go in this folder of the translation's.
@@ -151,8 +151,6 @@ class Translation:
         lent = {name: icon for name, icon in original.icons.items() if name in used}
         marks = {name for name, icon in deck.icons.items() if not icon.picture and name in lent}
         deck.icons = lent | {name: icon for name, icon in deck.icons.items() if name not in marks}
-        for card in deck.faces:
-            card.doubts = [d for d in card.doubts if not (d.reason == Reason.UNKNOWN_MARK and d.text[2:-2] in marks)]
         deck.back, deck.size = deck.back or self._picture(original.back), deck.size or original.size
         deck.credit = deck.credit or original.credit
 

@@ -18,7 +18,7 @@ from pipeline.storage.workspace import readable, visible_files
 
 _SCANS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp")
 _TEXTS = (".txt", ".text", ".tsv", ".tab", ".md", ".markdown", ".csv", ".json", "")
-_KINDS = "Retirage reads PDF, PNG, JPEG, TIFF, WebP, HEIC, TXT, TSV, Markdown, CSV, XLSX and data.json files."
+_KINDS = "Retirage reads PDF, PNG, JPEG, TIFF, WebP, HEIC, TXT, TSV, Markdown, CSV, XLSX, ODS and data.json files."
 
 
 class Source:
@@ -31,7 +31,7 @@ class Source:
         self.is_scanned = path.is_dir() or self._suffix in _SCANS
         try:
             self._files = self._checked_files()
-            if not self.is_scanned and self._suffix != ".xlsx":
+            if not self.is_scanned and self._suffix not in datafiles.WORKBOOKS:
                 self._text = without_fences(read_text(path, encoding=encoding))
             self.fingerprint = self._fingerprint()
         except OSError as error:
@@ -47,7 +47,7 @@ class Source:
         for file in files:
             if path.is_dir() and (not file.is_file() or file.suffix.lower() not in _SCANS):
                 raise RetirageError("a folder of pages may hold only pictures and PDFs", "Move this out of it.", file)
-            if file.suffix.lower() not in (*_SCANS, *_TEXTS, ".xlsx"):
+            if file.suffix.lower() not in (*_SCANS, *_TEXTS, *datafiles.WORKBOOKS):
                 raise RetirageError("unknown kind of file", _KINDS, file)
             if file.stat().st_size == 0:
                 raise RetirageError("this file is empty", "Save or scan it again.", file)
@@ -97,7 +97,7 @@ class Source:
         return reading, pictures
 
     def _read_text(self, settings: Settings, gathers: list[Gather]) -> Reading:
-        if self._suffix != ".xlsx" and not self._text.strip():
+        if self._suffix not in datafiles.WORKBOOKS and not self._text.strip():
             raise RetirageError("this file is empty", "Save it again with its text.", self.path)
         if reading := datafiles.read_data(self.path, self._text, settings):
             return reading

@@ -99,6 +99,9 @@ class Press:
         self.pictures = Pictures(folders, self.unsaved, self.cache, self.theme.settings.grey)
         for name, icon in self.document.icons.items():
             owner = f"the icon [[{name}]]"
+            if not icon.picture:
+                self.theme.cutouts[name] = Cutout("", 1, None)
+                continue
             picture = (
                 self.pictures.prepare(icon.png, icon.picture, owner)
                 if icon.png

@@ -51,7 +51,7 @@ def _table_markdown(table: Table) -> str:
 
 
 def as_csv(deck: Deck, with_keepsakes: bool = True) -> bytes:
-    """One column to a role, in the form that French Excel opens by a double click."""
+    """One column to a role."""
     columns: list[tuple[str, int]] = []
     cells = [_section_cells(card) for card in deck.faces]
     for own in cells:
@@ -67,12 +67,16 @@ def as_csv(deck: Deck, with_keepsakes: bool = True) -> bytes:
     if with_keepsakes:
         columns.append((keepsake.COLUMN, 0))
         cells = [own | {columns[-1]: _keepsake_of(card, deck)} for card, own in zip(deck.faces, cells, strict=True)]
-    out = io.StringIO()
-    writer = csv.writer(out, delimiter=";")
-    writer.writerow(["id", "title", "variant", "number", "copies", *(_as_text(role) for role, _ in columns)])
+    rows = [["id", "title", "variant", "number", "copies", *(role for role, _ in columns)]]
     for card, own in zip(deck.faces, cells, strict=True):
         fields = [card.id, card.title, card.variant or "", card.number or "", str(card.copies)]
-        writer.writerow(map(_as_text, fields + [own.get(key, "") for key in columns]))
+        rows.append(fields + [own.get(key, "") for key in columns])
+    return csv_of(rows)
+
+
+def csv_of(rows: list[list[str]]) -> bytes:
+    """In the form that French Excel opens by a double click."""
+    csv.writer(out := io.StringIO(), delimiter=";").writerows(map(_as_text, row) for row in rows)
     return out.getvalue().encode("utf-8-sig")
 
 

@@ -1,6 +1,7 @@
 """Card regions in; cards with ids, titles, numbers, variants and sections out."""
 
 import re
+from collections import Counter
 from copy import deepcopy
 from itertools import pairwise
 
@@ -17,7 +18,7 @@ from pipeline.structure.variants import group_by_colour
 from pipeline.text.markup import escape, parse, plain
 from pipeline.text.normalise import slug, unique
 
-_FEWEST_UNTITLED = 3
+_FEWEST_UNTITLED = _RECURRING = 3
 _NUMBERED_TITLE = re.compile(r"(\d+(?: bis)?)\.\s+(?=\S)")
 
 
@@ -31,6 +32,8 @@ def build_deck(reading: Reading, game: Game, language: Language) -> Deck:
             card.variant, card.back = region.variant or name, region.back
             cards.append(card)
     _doubt_lost_titles(cards, reading)
+    if reading.method == "typed":
+        _trust_recurring_fields(cards)
     cards = _with_copies_folded(cards)
     taken: set[str] = set()
     # Ids that the source states come first, so that none is given away.
@@ -51,6 +54,14 @@ def _doubt_lost_titles(cards: list[Card], reading: Reading) -> None:
     is_usual = len(untitled) > len(cards) / 2 and (reading.method == "typed" or len(untitled) >= _FEWEST_UNTITLED)
     for card in untitled if reading.method == "dump" or not is_usual else []:
         card.doubts.append(Doubt("", Reason.LOST_TITLE, []))
+
+
+def _trust_recurring_fields(cards: list[Card]) -> None:
+    """A word that was typed in the same field of several cards is no slip."""
+    counts = Counter((each.role, each.text) for card in cards for each in card.fields.values())
+    for card in cards:
+        trusted = [index for index, each in enumerate(card.sections) if counts[each.role, each.text] >= _RECURRING]
+        card.doubts = [d for d in card.doubts if d.reason != Reason.UNKNOWN_WORD or d.section not in trusted]
 
 
 def _backs_of(cards: list[Card], regions: list[Region], game: Game, language: Language) -> list[Card]:

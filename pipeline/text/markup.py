@@ -81,6 +81,11 @@ def plain(text: str) -> str:
     return "".join(run.text for run in parse(text) if not run.icon)
 
 
+def is_worded(text: str) -> bool:
+    """As against a value, which is the same in any language."""
+    return sum(map(str.isalpha, plain(text))) > 1
+
+
 def styled(words: Iterable[tuple[str, bool, bool]]) -> str:
     """Marked-up text for a line of (already escaped word, bold, italic)."""
     parts = []

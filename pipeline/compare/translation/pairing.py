@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from pipeline.compare.translation.side import Side, is_worded, rules_of
+from pipeline.compare.translation.side import Side, rules_of
 from pipeline.language import known_codes, load_language
 from pipeline.model.document import Card
 from pipeline.model.geometry import Array
-from pipeline.text.markup import plain
+from pipeline.text.markup import is_worded, plain
 from pipeline.text.normalise import fold, folded_words, slug
 
 # What each kind of evidence is worth at its strongest.

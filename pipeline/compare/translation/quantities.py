@@ -14,7 +14,7 @@ _SIGNED = re.compile(
     rf"|(?P<sign>\+\s?|(?<![\d-])(?<!\d\s)[-−–](?=\w)|−\s|[×x](?=\d))?"
     rf"(?:(?<![^\W_])(?P<dice>\d*[dD]\d+)|(?P<figure>{_FIGURES})|(?<![^\W_])(?P<unknown>[XY])(?![\w'’-]))"
     rf"(?P<after>\+(?!\s?\d)|\s?%)?"
-    rf"|(?P<word>[^\W\d_]+)|(?P<symbol>[<>≤≥])|(?P<stop>[.;:!?()\n])"
+    rf"|(?P<word>[^\W\d_]+)|(?P<symbol>[<>≤≥])|(?P<stop>[.,;:!?()\n])"
 )
 _SYMBOLS = {"<": "<", ">": ">", "≤": "<=", "≥": ">="}
 # How many words may stand between a number and a comparison that follows it, as in "3 cards or more".
@@ -58,10 +58,9 @@ def quantities_of(text: str, language: Language, icons: Mapping[str, str]) -> li
         for start, end, sign, follows in [] if token["icon"] or comparison else phrases:
             between = tokens[index + 1 : start]
             is_near = len(between) <= _WORDS_BETWEEN and all(each["word"] or each["icon"] for each in between)
-            is_next = end < len(tokens) and tokens[end]["figure"]
-            if (follows and start > index and is_near and not is_next and (is_firm or not between)) or (
-                not follows and end == index
-            ):
+            is_next = any(each["figure"] for each in tokens[end : end + 2]) and end - start == 1
+            is_after = start > index and is_near and not is_next and (is_firm or not between)
+            if is_after if follows else end == index:
                 first, last, comparison = min(start, index), max(end - 1, index), sign
                 break
         if value.endswith("+") and not comparison:
@@ -80,7 +79,6 @@ def _value(token: re.Match[str], language: Language, icons: Mapping[str, str]) -
         sign = before[0].replace("−", "-") if before and borne else ""
         return f"{sign}[[{icons.get(name, name)}{colon}{borne}]]"
     if token["word"]:
-        # A part of a compound, as in "two-handed", is as firm as the number alone.
         return str(language.numbers.get(fold(token["word"]), ""))
     if not (bare := token["dice"] or token["figure"] or token["unknown"]):
         return ""

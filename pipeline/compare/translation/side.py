@@ -8,7 +8,7 @@ from pipeline.language import load_language
 from pipeline.model import iconshape
 from pipeline.model.document import Card, Deck, Section
 from pipeline.model.geometry import Array
-from pipeline.text.markup import plain
+from pipeline.text.markup import is_worded, plain
 
 # The most that two cuts of one icon differ by: if neither is the other's nearest, if one is, and if both are.
 _SAME_ICON = (1, 1.25, 1.5)
@@ -47,11 +47,6 @@ def share_icons(ours: Side, theirs: Side) -> None:
             kinds = {key: new if kind == old else kind for key, kind in kinds.items()}
     theirs.icons = {name: kinds["theirs", name] for name in other} if own else {}
     ours.icons = theirs.icons | {name: kinds["ours", name] for name in own} if other else {}
-
-
-def is_worded(text: str) -> bool:
-    """As against a value, which is the same in any language."""
-    return sum(map(str.isalpha, plain(text))) > 1
 
 
 def paired_fields(pairs: list[tuple[Card, Card]]) -> dict[str, str]:

@@ -1,60 +1,36 @@
 """A deck given as rows, one card to a row, under French or English column names."""
 
 import re
+from itertools import zip_longest
 from pathlib import Path
 from typing import cast, get_args
 
 from pipeline.errors import RetirageError
 from pipeline.language import known_codes, load_language
 from pipeline.model import keepsake
-from pipeline.model.reading import Line, Origin, Paragraph, Region, Spot
+from pipeline.model.corrections import Use
+from pipeline.model.reading import Line, Origin, Paragraph, Reading, Region, Spot
 from pipeline.ocr import bullets
+from pipeline.ocr.data import headings
 from pipeline.ocr.data.delimited import Rows
+from pipeline.ocr.data.headings import Column, Told, use_of
 from pipeline.ocr.data.tabular import cell_lines
 from pipeline.ocr.data.workbook import Tab
-from pipeline.text.markup import plain, with_plain_stars_escaped
+from pipeline.text.markup import ICON_NAME, plain, with_plain_stars_escaped
 from pipeline.text.normalise import slug
 
-_NAMES = {
-    "id": "id identifiant",
-    "title": "title titre name nom card carte nom-de-la-carte card-name intitule",
-    "variant": "variant variante couleur colour color",
-    "number": "number numero no n num",
-    "copies": "count nombre nb nbr nbre amount",
-    "picture": "picture image illustration",
-    "text": "text texte description body corps contenu",
-}
-_FIELD_OF = {name: field for field, names in _NAMES.items() for name in names.split()}
-_COPIES = re.compile(
-    r"(?:(?:nb|nbre?|nombre|number|no?|quantite|qte)-(?:de-|d-|of-)?)?(?:exemplaires?|copies?)(?:-.*)?|(?:nb-)?ex"
-    r"|(?:nb|nbre?|nombre|number|quantite)-(?:de-|of-)?(?:cartes|cards)|card-count"
-    r"|(?:quantites?|quantity|qt[ey]?)(?:-(?:a-imprimer|to-print|totale?|(?:par|per|dans-le|in)-\w+))?"
-)
 _TELLING = {"title", "titre", "card", "carte", "copies", "exemplaires"}
-_OUR_COLUMNS = ["id", "title", "variant", "number", "copies"]
-_MOST_ROWS_ABOVE_HEADER = 8
 _MOST_COPIES = 1000
-
-
-def _field_of(name: str) -> str:
-    return _FIELD_OF.get(slug(name), "copies" if _COPIES.fullmatch(slug(name)) else "")
-
-
-def header_row(rows: list[list[str]]) -> int | None:
-    """The row that names a title column and some other. A sheet's own title may stand above it."""
-    filled = [index for index, row in enumerate(rows) if any(cell.strip() for cell in row)]
-    for index in filled[:_MOST_ROWS_ABOVE_HEADER]:
-        names = [_field_of(cell) for cell in rows[index] if cell.strip()]
-        if "title" in names and len(names) > 1:
-            return index
-    return None
+# A game's own way to write an icon: [mental] or {mental}.
+_MARK = re.compile(r"(?<![\[\\])\[([a-z][a-z\d_-]{1,23})\](?![\](])|\{([a-zA-Z][\w-]{0,23})\}")
+_UNDERSCORED = re.compile(r"(?<![\w\\])(__?)(?=[^\s_])((?:(?!<br)[^_\n])+?)(\s*)\1(?!\w)")
 
 
 def is_plainly_a_deck(tab: Tab, header: int) -> bool:
     """A reference table may well have a Name column. A deck's names are more telling, and it is one table."""
     rows = _unmerged(tab, header)
     names = {slug(cell) for cell in rows[header]}
-    is_telling = bool(names & _TELLING) or {"title", "text"} <= set(map(_field_of, names))
+    is_telling = bool(names & (_TELLING | {"text", "texte"})) or {"title", "text"} <= set(map(use_of, names))
     captions = [row for row in rows[header:] if sum(bool(cell.strip()) for cell in row) == 1]
     return is_telling and len(captions) <= len(rows) / 20 + ("id" in names) * len(rows)
 
@@ -66,50 +42,65 @@ def total_row(rows: list[list[str]], header: int) -> int | None:
     return filled[-1] if words in (["total"], ["totaux"]) else None
 
 
-def cards_of_rows(tab: Tab, header: int, path: Path) -> list[tuple[Region, str]]:
+def cards_of_rows(tab: Tab, header: int, told: Told, path: Path, notices: list[str]) -> list[tuple[Region, str]]:
     """Each card, with its cell in the last column of our own cards.csv."""
     rows = _unmerged(tab, header)
     names = [name.strip() for name in rows[header]]
-    is_ours = names[: len(_OUR_COLUMNS)] == _OUR_COLUMNS or keepsake.COLUMN in names
+    body = {tab.number(y): row for y, row in enumerate(rows) if y > header and [c.strip() for c in row] != names}
+    columns, is_ours = headings.columns_of(names, list(body.values()), told), headings.is_ours(names)
+    if guessed := headings.guesses(columns):
+        notices.append(f"{path}: columns were taken for {guessed}. A [columns] table in the corrections changes that.")
     has_star_lists = any(bullets.holds_star_list(cell) for row in rows for cell in row)
-    cards = []
-    for line, row in ((tab.number(y), rows[y]) for y in range(header + 1, len(rows))):
-        if [cell.strip() for cell in row] == names:
-            continue
+    cards: list[tuple[Region, str]] = []
+    for line, row in body.items():
         kept = "".join(cell for name, cell in zip(names, row, strict=False) if name == keepsake.COLUMN)
-        row = ["" if names[x : x + 1] == [keepsake.COLUMN] else cell for x, cell in enumerate(row)]
-        if not any(cell.strip() for cell in row):
-            continue
+        cells = [(c, unquoted(cell)) for c, cell in zip_longest(columns, row) if cell and cell.strip()]
+        cells = [(column, value) for column, value in cells if not column or column.name != keepsake.COLUMN]
         card = Region("card", [], Origin(line=line))
-        seen: set[str] = set()
-        has_notes = any(bullets.calls_footnote(with_plain_stars_escaped(cell)) for cell in row)
-        for index, cell in enumerate(row):
-            # The apostrophe that kept a spreadsheet from taking the text for a formula.
-            value = re.sub(r"^'(?='*[=+\-@])", "", cell.strip())
-            name = names[index] if index < len(names) else ""
-            if value and not name:
+        has_notes = any(bullets.calls_footnote(with_plain_stars_escaped(value)) for _, value in cells)
+        for column, value in cells:
+            if not column or not column.name:
                 remedy = "Name that column, or put quotes around a text that holds the separator."
                 raise RetirageError(f'"{value[:30]}" is in a column with no name', remedy, f"{path}:{line}")
-            field = _field_of(name)
-            if value:
-                field = "" if field in seen - {"text"} else field
-                lines = _lines_of(value, field, is_ours, has_star_lists and not has_notes)
-                _store(card, field, name, value, lines, f"{path}:{line}")
-                if is_ours and not field:
-                    _name_by_role(card.paragraphs[-1], name)
-            seen.add(field)
-        cards.append((card, kept))
+            lines = _lines_of(value, column.use, is_ours, has_star_lists and not has_notes)
+            _store(card, column, value, lines, f"{path}:{line}")
+            if is_ours and column.use == "section":
+                _name_by_role(card.paragraphs[-1], column.name)
+        # Flavour text comes last on a card, wherever its column is.
+        card.paragraphs.sort(key=lambda paragraph: paragraph.role == headings.FLAVOUR and not is_ours)
+        if not any(column.use in ("title", "id") for column in columns):
+            number = [paragraph.as_read for paragraph in card.paragraphs if paragraph.use == "number"]
+            card.id = slug(" ".join([card.variant or "carte", *(number or [str(len(cards) + 1)])]))
+        cards += [(card, kept)] if any(column.use != "hidden" for column, _ in cells) else []
     spellings: dict[str, str] = {}
     for card, _ in cards:
         card.variant = card.variant and spellings.setdefault(slug(card.variant) or card.variant, card.variant)
     return cards
 
 
+def unquoted(cell: str) -> str:
+    """Less the apostrophe that kept a spreadsheet from taking the text for a formula."""
+    return re.sub(r"^'(?='*[=+\-@])", "", cell.strip())
+
+
+def typed_lines(value: str, lone_star_is_bullet: bool = False) -> list[Line]:
+    """With _italics_ and icon marks in our markup."""
+    value = _MARK.sub(lambda mark: f"[[{(mark[1] or mark[2]).lower()}]]", value)
+    value = _UNDERSCORED.sub(lambda run: f"{'*' * len(run[1])}{run[2]}{'*' * len(run[1])}{run[3]}", value)
+    return cell_lines(value, lone_star_is_bullet)
+
+
+def marks_in(reading: Reading) -> list[str]:
+    """The names of the icons that its text calls for, and that it has no picture of."""
+    names = (name for paragraph in reading.paragraphs for name in ICON_NAME.findall(paragraph.as_read))
+    return [name for name in dict.fromkeys(names) if name not in reading.icons]
+
+
 def _unmerged(tab: Tab, header: int) -> Rows:
     """A cell that is merged down holds for each of its rows. If it is the title, they are one card."""
     rows = [list(row) for row in tab.rows]
     merges = {(y, x): high for (y, x), (high, _) in tab.spans.items() if y > header and high > 1}
-    titles = {y: high for (y, x), high in merges.items() if _field_of(rows[header][x]) == "title"}
+    titles = {y: high for (y, x), high in merges.items() if use_of(rows[header][x]) == "title"}
     for (y, x), high in merges.items():
         for below in range(y + 1, y + high):
             rows[below][x] = rows[y][x]
@@ -127,30 +118,31 @@ def _name_by_role(paragraph: Paragraph, name: str) -> None:
         paragraph.label = None
 
 
-def _lines_of(value: str, field: str, is_ours: bool, lone_star_is_bullet: bool) -> list[Line]:
+def _lines_of(value: str, use: Use, is_ours: bool, lone_star_is_bullet: bool) -> list[Line]:
     # A title holds no list, and in our own cards.csv a list of numbers ("- 2 cartes") is already marked up.
-    if field in ("title", "number") or (is_ours and "\n- " in value):
+    if use in ("title", "number") or (is_ours and "\n- " in value):
         return [Line(line.strip()) for line in with_plain_stars_escaped(value).split("\n")]
-    return cell_lines(value, lone_star_is_bullet)
+    return (cell_lines if is_ours else typed_lines)(value, lone_star_is_bullet)
 
 
-def _store(card: Region, field: str, name: str, value: str, lines: list[Line], where: str) -> None:
-    if field == "id":
+def _store(card: Region, column: Column, value: str, lines: list[Line], where: str) -> None:
+    use = column.use
+    if use == "hidden":
+        card.keys += [value] if column.is_a_key else []
+    elif use == "id":
         card.id = value
-    elif field == "variant":
+    elif use == "variant":
         card.variant = plain(value)
-    elif field == "picture" and re.search(r"(?i)\.(?:png|jpe?g|svg|webp|gif|tiff?|bmp|hei[cf])$", value):
+    elif use == "picture" and re.search(r"(?i)\.(?:png|jpe?g|svg|webp|gif|tiff?|bmp|hei[cf])$", value):
         card.picture = value
-    elif field == "copies":
+    elif use == "copies":
         count = re.fullmatch(r"(?i)[x×]?\s*(\d+)(?:[.,]0+)?\s*[x×]?", value)
         if not count or int(count[1]) > _MOST_COPIES:
             raise RetirageError(f'"{value}" is not a number of copies', "Write a whole number up to 1000.", where)
         card.copies = int(count[1])
-    elif field == "title":
-        card.paragraphs.append(Paragraph(lines, "title"))
-    elif field == "number":
-        card.paragraphs.append(Paragraph(lines, "number"))
-    elif field == "text":
+    elif use == "title" or use == "number":
+        card.paragraphs.append(Paragraph(lines, use))
+    elif use == "text":
         card.paragraphs.append(Paragraph(lines, role="text"))
     else:
-        card.paragraphs.append(Paragraph(lines, role=slug(name) or "text", label=name[0].upper() + name[1:]))
+        card.paragraphs.append(Paragraph(lines, role=column.role, label=column.label, place=column.place))

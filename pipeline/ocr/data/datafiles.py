@@ -1,4 +1,4 @@
-"""Sources that are data already: CSV, XLSX and our own data.json."""
+"""Sources that are data already: CSV, XLSX, ODS and our own data.json."""
 
 import re
 from pathlib import Path
@@ -11,12 +11,15 @@ from pipeline.language import load_language
 from pipeline.language.detection import detect_language
 from pipeline.model.corrections import Settings
 from pipeline.model.document import Deck, Document, Prose, Text
-from pipeline.model.reading import Origin, Paragraph, Place, Reading, Region, check_card_count, paragraph_of
-from pipeline.ocr.data import columns, keepsakes, tabular
+from pipeline.model.reading import Icon, Origin, Paragraph, Place, Reading, Region, check_card_count, paragraph_of
+from pipeline.ocr.data import columns, headings, keepsakes, tabular, worksheet
 from pipeline.ocr.data.delimited import Rows, check_size, csv_rows, tabbed_rows
+from pipeline.ocr.data.headings import Told
+from pipeline.ocr.data.opendocument import read_opendocument
 from pipeline.ocr.data.workbook import Tab, read_workbook
 from pipeline.storage.textfile import check_line_lengths
 
+WORKBOOKS = (".xlsx", ".ods")
 _FORMULA_ERROR = re.compile(r"#(?:DIV/0!|N/A|REF!|NAME\?|NOM\?|VALUE!|VALEUR!|NUM!|NOMBRE!|NULL?!)")
 
 
@@ -28,33 +31,41 @@ def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
         return _read_json(path, text, settings)
     check_line_lengths(text, path)
     notices: list[str] = []
-    if suffix == ".xlsx":
-        tabs = read_workbook(path, notices)
+    told = settings.columns or {}
+    if suffix in WORKBOOKS:
+        tabs = _read_workbook(path, notices)
     elif is_csv:
-        tabs = [Tab(csv_rows(text, path, lambda rows: columns.header_row(rows) is not None))]
+        tabs = [Tab(csv_rows(text, path, lambda rows: _has_a_header(rows, told)))]
     elif suffix in (".tsv", ".tab", ".txt") and "\t" in text:
         tabs = [Tab(tabbed_rows(text))]
     else:
         return None
+    # A translator may well hide the column by which a sheet of `translate` is known.
+    may_be_ours = any(tab.hides_columns or worksheet.header_of(tab.rows) is not None for tab in tabs)
+    if may_be_ours and (ours := worksheet_in(path, text)):
+        _check_values(ours, path)
+        return _with_marks(worksheet.read_worksheet(ours, path))
     for tab in tabs:
         check_size(sum(map(len, tab.rows)), max(map(len, tab.rows), default=0), path)
         _check_values(tab, path)
-    is_deck = settings.kind == "deck" or (settings.kind is None and suffix == ".csv")
+    is_deck = settings.kind == "deck" or (settings.kind is None and (suffix == ".csv" or bool(told)))
     decks = [
         (tab, header)
         for tab in tabs
-        if (header := columns.header_row(tab.rows)) is not None
+        if (header := headings.header_row(tab.rows, told)) is not None
         and (is_deck or (not settings.kind and columns.is_plainly_a_deck(tab, header)))
     ]
     reading = Reading("", "deck" if decks else "sheet", "", "typed", [], notices=notices)
     if decks:
-        notices += [f"{path}: a tab with no title column was left out."] if len(decks) < len(tabs) else []
-        _read_decks(reading, decks, path)
-    elif not is_csv and suffix != ".xlsx":
+        notices += [f"{path}: a tab with no column of titles or texts was left out."] if len(decks) < len(tabs) else []
+        _read_decks(reading, decks, told, path)
+    elif not is_csv and suffix not in WORKBOOKS:
         return None
     elif is_deck:
-        remedy = 'Name one column "title" or "titre", or use --kind sheet for a reference table.'
-        raise RetirageError("no column of card titles was found", remedy, path)
+        remedy = (
+            'Name one "titre" or "texte", say what each is in [columns], or use --kind sheet for a reference table.'
+        )
+        raise RetirageError("no column of card titles or texts was found", remedy, path)
     else:
         reading.regions = _sheet_regions(tabs)
     code = settings.lang or reading.lang
@@ -63,15 +74,39 @@ def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
     return reading
 
 
-def _read_decks(reading: Reading, decks: list[tuple[Tab, int]], path: Path) -> None:
+def worksheet_in(path: Path, text: str) -> Tab | None:
+    """The tab that `retirage translate` wrote, with its hidden rows and columns."""
+    if path.suffix.lower() in WORKBOOKS:
+        tabs = _read_workbook(path, [], keeps_hidden=True)
+    else:
+        tabs = [Tab(csv_rows(text, path, lambda rows: _has_a_header(rows, {})))]
+    return next((tab for tab in tabs if worksheet.header_of(tab.rows) is not None), None)
+
+
+def _read_workbook(path: Path, notices: list[str], keeps_hidden: bool = False) -> list[Tab]:
+    return (read_opendocument if path.suffix.lower() == ".ods" else read_workbook)(path, notices, keeps_hidden)
+
+
+def _has_a_header(rows: Rows, told: Told) -> bool:
+    return worksheet.header_of(rows) is not None or headings.header_row(rows, told) is not None
+
+
+def _with_marks(reading: Reading) -> Reading:
+    reading.icons |= dict.fromkeys(columns.marks_in(reading), Icon(""))
+    return reading
+
+
+def _read_decks(reading: Reading, decks: list[tuple[Tab, int]], told: Told, path: Path) -> None:
+    headings.check_told(told, [name.strip() for tab, header in decks for name in tab.rows[header]], path)
     for tab, header in decks:
         if (total := columns.total_row(tab.rows, header)) is not None:
             reading.notices.append(f"{path}:{tab.number(total)}: the row of totals was left out.")
             tab.rows[total] = [""] * len(tab.rows[total])
     check_card_count(sum(any(row) for tab, header in decks for row in tab.rows[header + 1 :]), path)
-    cards = [card for tab, header in decks for card in columns.cards_of_rows(tab, header, path)]
+    cards = [card for tab, header in decks for card in columns.cards_of_rows(tab, header, told, path, reading.notices)]
     reading.regions = [region for region, _ in cards]
     keepsakes.restore(reading, [kept for _, kept in cards], path)
+    _with_marks(reading)
 
 
 def _check_values(tab: Tab, path: Path) -> None:

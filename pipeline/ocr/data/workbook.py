@@ -23,12 +23,13 @@ class Tab:
     spans: Spans = field(default_factory=dict)
     # Each row's number in the spreadsheet, where some are hidden.
     numbers: list[int] = field(default_factory=list)
+    hides_columns: bool = False
 
     def number(self, index: int) -> int:
         return self.numbers[index] if self.numbers else index + 1
 
 
-def read_workbook(path: Path, notices: list[str]) -> list[Tab]:
+def read_workbook(path: Path, notices: list[str], keeps_hidden: bool = False) -> list[Tab]:
     import openpyxl
 
     try:
@@ -45,6 +46,8 @@ def read_workbook(path: Path, notices: list[str]) -> list[Tab]:
     tabs = []
     for sheet in workbook.worksheets:
         if sheet.sheet_state == "visible":
+            for dimensions in (sheet.row_dimensions, sheet.column_dimensions) if keeps_hidden else ():
+                dimensions.clear()
             tabs.append(_tab_of(sheet, formulas[sheet.title], path, notices))
         elif _filled(sheet):
             notices.append(f'{path}: the hidden tab "{sheet.title}" was left out.')
@@ -93,11 +96,16 @@ def _tab_of(sheet: Any, formulas: Any, path: Path, notices: list[str]) -> Tab:
             raise RetirageError(cause, "Open the workbook in a spreadsheet, and save it again.", path)
         tab.rows[place[0]][place[1]] = shown(cell)
         left_out["struck-out text in cell"] += [cell.coordinate] if is_struck(cell) else []
+    tab.hides_columns = bool(left_out["hidden column"])
+    tell_left_out(left_out, sheet.title, path, notices)
+    return tab
+
+
+def tell_left_out(left_out: dict[str, list[object]], title: str, path: Path, notices: list[str]) -> None:
     for what, found in left_out.items():
         if names := list(map(str, dict.fromkeys(found))):
             more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-            notices.append(f'{path}: left out of "{sheet.title}": {what} {", ".join(names[:_MOST_NAMED])}{more}.')
-    return tab
+            notices.append(f'{path}: left out of "{title}": {what} {", ".join(names[:_MOST_NAMED])}{more}.')
 
 
 def _check_size(path: Path) -> None:

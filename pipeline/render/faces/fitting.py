@@ -113,7 +113,9 @@ def _share_the_body(face: Face, measured: float, limits: tuple[float, float], fr
     # Some slack, since the height at this size is only an estimate.
     spare = usable - measured * (size / largest) ** _GROWTH * (1.02 if size == largest else 1.07) - frame.scale
     most = _MOST_PICTURE * body
-    if face.picture:
+    if face.picture and face.card.fit == "card":
+        most = body
+    elif face.picture:
         most = min(0.75 * body, max(0.5 * body, 1.05 * (frame.width - 2 * frame.safe) / face.picture.shape))
     face.room = round(min(spare, most), 1) if spare >= _LEAST_PICTURE * body else 0
 

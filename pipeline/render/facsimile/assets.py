@@ -71,7 +71,7 @@ class Assets:
         return _layers(self.path(name).read_bytes())
 
     def icon(self, name: str) -> Array:
-        if not (icon := self.document.icons.get(name)):
+        if not (icon := self.document.icons.get(name)) or not icon.picture:
             return self._drawn(icon=f"[[{name}]]")
         return _layers(icon.png) if icon.png else self.layers(icon.picture, f"the icon [[{name}]]")
 

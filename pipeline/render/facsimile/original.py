@@ -122,7 +122,9 @@ class Original:
         assert self.size
         areas = [area for area in self.assets.document.areas if not area.cards or card.id in area.cards]
         digests, picture = self._digests(origin), card.picture or None
-        digests += [self.assets.pictures.load(picture, f'card "{card.id}"').url] if picture else []
+        digests += (
+            [self.assets.pictures.load(picture, f'card "{card.id}"').url, f"{card.fit} {card.focus}"] if picture else []
+        )
         to_page, edge = self._to_page(origin).ravel().tolist(), self.mark_edge if card.revised else None
         return Plan(
             origin, digests, changes_of(card, origin), areas, card.revised, picture, self.size, BLEED, to_page, edge

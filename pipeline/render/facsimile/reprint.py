@@ -34,6 +34,7 @@ from pipeline.render.facsimile.sprite import paint
 from pipeline.render.facsimile.strokes import grown
 from pipeline.render.facsimile.type.setting import MissingLettersError
 from pipeline.render.facsimile.type.stock import Stock
+from pipeline.render.html import cropping
 
 # Pixels of a repainted stroke's surroundings that are laid over a drawing, so that no edge of the old one peeps out.
 _PATCH_MARGIN = 2
@@ -171,9 +172,10 @@ class Reprinter:
             outcome.failure = outcome.failure or f'the scan has no picture for "{name}" to replace'
             return scan
         left, top, right, bottom = up_to_its_frame(scan, box)
-        fitted = ImageOps.fit(
-            Image.fromarray(self.assets.layers(name, f'card "{card.id}"')), (right - left, bottom - top)
-        )
+        whole, size = Image.fromarray(self.assets.layers(name, f'card "{card.id}"')), (right - left, bottom - top)
+        subject = cropping.around(card.focus) or cropping.subject_of(whole)
+        centering = cropping.shares(whole.width / whole.height, size[0] / size[1], subject)
+        fitted = ImageOps.pad(whole, size) if card.fit == "whole" else ImageOps.fit(whole, size, centering=centering)
         layers = np.asarray(Image.alpha_composite(Image.new("RGBA", fitted.size, "white"), fitted), np.float32).copy()
         layers[..., 3] = 1
         for outline in outlines:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from PIL import Image, ImageOps
 
 from pipeline.errors import RetirageError
-from pipeline.model.reading import Box
+from pipeline.model.reading import Box, Focus
+from pipeline.render.html import cropping
 from pipeline.storage.cache import Cache
 from pipeline.storage.picturefile import in_srgb
 
@@ -22,6 +23,11 @@ class Picture(NamedTuple):
     shape: float
     # For a drawing on a plain ground, which must not be cropped: that ground's colour.
     ground: str | None = None
+    subject: cropping.Subject = (0.5, 0.4, 0.4)
+
+    def position(self, window: float, focus: Focus | None) -> str:
+        """For CSS, where it fills a window of that shape: around the focus, or else with its subject's head."""
+        return "{:.1%} {:.1%}".format(*cropping.shares(self.shape, window, cropping.around(focus) or self.subject))
 
 
 class Pictures:
@@ -63,7 +69,8 @@ class Pictures:
         picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE), Image.Resampling.LANCZOS)
         kind, saved = "png" if is_clear else "jpeg", io.BytesIO()
         picture.save(saved, kind, quality=90, icc_profile=None)
-        return Picture(_data_url(kind, saved.getvalue()), picture.width / picture.height, _ground(picture))
+        url = _data_url(kind, saved.getvalue())
+        return Picture(url, picture.width / picture.height, _ground(picture), cropping.subject_of(picture))
 
 
 def _ground(picture: Image.Image) -> str | None:

@@ -49,7 +49,7 @@ _TALLEST_FIGURE = 42
 
 
 class Cutout(NamedTuple):
-    """An icon of the document's own."""
+    """An icon of the document's own. With no `url`, it prints as its name."""
 
     url: str
     # Width over height.
@@ -165,6 +165,8 @@ class Theme:
         name, _, value = text.partition(":")
         if (cutout := self.cutouts.get(name)) and cutout.height:
             return _FIGURE.format(url=cutout.url, width=min(cutout.height, _TALLEST_FIGURE) * cutout.shape)
+        if cutout and not cutout.url:
+            return Markup('<span class="mark">{}</span>').format(f"{value} {name.replace('_', ' ')}".strip())
         if cutout:
             picture = Markup('<img class="icon" alt="" src="{}">').format(cutout.url)
             return (
