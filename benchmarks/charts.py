@@ -101,7 +101,7 @@ def generate(seed: int) -> Chart:
     return Chart(f"{style}, {layout}", rows, html, css + _STYLES[style] + _LAYOUTS[layout], seed)
 
 
-def main(first: int = 300, count: int = 42) -> None:
+def main(first: int = 400, count: int = 42) -> None:
     right = rows = 0
     with tempfile.TemporaryDirectory() as folder:
         for chart in map(generate, range(first, first + count)):

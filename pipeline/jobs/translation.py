@@ -18,7 +18,7 @@ from pipeline.errors import RetirageError, did_you_mean
 from pipeline.model.document import Card, Deck
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Origin, Reading, Region
-from pipeline.model.wording import wording_of
+from pipeline.model.wording import NUMBER, wording_of
 from pipeline.text.markup import ICON_NAME, is_worded, plain
 from pipeline.text.search import occurrences
 
@@ -72,9 +72,11 @@ class Translation:
         self.deck.original = self.lender.name
         for card, original, is_sure in pairs:
             card.original = original.id
+            if (region := regions.get(card.id)) and region.translates:
+                _follow_values(card, original, region.translates)
             check = PairCheck(ours, theirs, card, original, paired_parts(card, original, fields))
             doubts = [] if is_sure else [Doubt(original.id, Reason.PAIR_UNSURE, [], original=_gist(original))]
-            doubts += check.staleness(self._translated(card, original, regions.get(card.id)))
+            doubts += check.staleness(self._translated(card, original, region))
             if not any(doubt.reason == Reason.UNTRANSLATED for doubt in card.doubts):
                 doubts += [*check.numbers(), *check.terms(glossary)]
             card.doubts += [doubt for doubt in doubts if doubt not in card.doubts]
@@ -98,7 +100,7 @@ class Translation:
             return wording_of(original)
         if region and region.translates:
             fields = {role: each.text for role, each in original.fields.items() if not is_worded(each.text)}
-            return region.translates | fields
+            return region.translates | fields | {NUMBER: original.number or ""}
         return wording_of(
             self.lender.before(original, card.revised or datetime.date.min) if original.revised else original
         )
@@ -113,10 +115,7 @@ class Translation:
                     card.doubts.append(Doubt(section.text, Reason.UNTRANSLATED, []))
                 elif role in translated_fields:
                     card.doubts.append(Doubt(section.text, Reason.TRANSLATION_NUMBER, [], original=section.text))
-                unsure = (d for d in original.doubts if d.reason == Reason.FIELD_UNSURE)
-                card.doubts += [
-                    replace(d, section=None, span=None) for d in unsure if occurrences(d.text, section.text)
-                ]
+                _share_doubts(card, original, section.text)
         if card.picture is None and original.picture:
             card.picture, card.fit, card.focus = original.picture, original.fit, original.focus
         if original.source and original.source.crop and not (card.source and card.source.illustration):
@@ -166,6 +165,21 @@ class Translation:
             more = f" and {len(alone) - _MOST_NAMED} more" if alone[_MOST_NAMED:] else ""
             names = ", ".join(alone[:_MOST_NAMED]) + more
             self.notices.append(f"These have no original in {self.lender.name}, and are not checked: {names}.")
+
+
+def _follow_values(card: Card, original: Card, copied: dict[str, str]) -> None:
+    """A sheet of `translate` only copies the original's values, so they change with it and are as unsure."""
+    for role, section in card.fields.items():
+        if role in original.fields and section.text == copied.get(role) and not is_worded(section.text):
+            section.text = original.fields[role].text
+    card.number = original.number if card.number == copied.get(NUMBER) else card.number
+    _share_doubts(card, original, "\n".join(wording_of(card).values()))
+
+
+def _share_doubts(card: Card, original: Card, text: str) -> None:
+    """Those about a value that was taken from the original."""
+    own = (doubt for doubt in original.doubts if doubt.holds_a_value and occurrences(doubt.text, text))
+    card.doubts += [replace(doubt, section=None, span=None) for doubt in own if doubt not in card.doubts]
 
 
 def _gist(card: Card) -> str:

@@ -184,6 +184,14 @@ def test_a_round_trip_loses_nothing(built, write, retirage, tmp_path, name):
     assert doubts_of(built(None, name=name)) == []
 
 
+def test_a_sheet_follows_the_originals_cost(built, write, retirage, tmp_path):
+    retirage("translate", "en", "-o", "raw/fr.csv")
+    fill(tmp_path / "raw/fr.csv", TYPED)
+    write("corrections/en.toml", '[[set]]\ndate = 2026-03-01\ncard = "beacon-green"\nrole = "cost"\ntext = "7"')
+    data = built(None)
+    assert (data["cards"][3]["sections"][0]["text"], doubts_of(data)) == ("7", [])
+
+
 def test_translate_writes_over_no_other_file(built, write, retirage):
     other = write("notes.csv", "a;b\n1;2\n")
     done = retirage("translate", "en", "-o", "notes.csv")

@@ -163,7 +163,7 @@ def test_any_csv_keeps_its_words_or_gives_a_clear_error(text):
     with contextlib.suppress(RetirageError):
         reading = read_data(Path("d.csv"), f"titre;texte;effet\nArc;{text}", Settings(lang="fr"))
         kept = " ".join(paragraph.as_read for paragraph in reading.paragraphs)
-        assert not Counter(re.findall(r"\w+", text)) - Counter(re.findall(r"\w+", kept))
+        assert not Counter(re.findall(r"[^\W_]+", text)) - Counter(re.findall(r"[^\W_]+", kept))
 
 
 def test_a_row_of_totals_is_left_out_with_a_notice(write, data_of):

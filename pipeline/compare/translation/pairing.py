@@ -21,6 +21,7 @@ _NAME, _NUMBER, _VARIANT, _COLOUR, _ART = 8, 4, 2, 2, 7
 _VALUES, _KINDRED_WORDS, _TITLE, _MAKE_UP, _LENGTH, _ORDER = 4, 4, 3, 0.5, 2, 0.6
 # A pair needs the first score; to be sure it needs the second, and to be ahead of any rival by the third.
 _LIKELY, _SURE, _AHEAD = 0.5, 2, 1
+_LAST = -3
 # Unrelated titles are about this alike, in percent. Kindred words share this many first letters.
 _CHANCE, _STEM = 45, 4
 # In Lab: less colour than this is a grey, which has no hue.
@@ -52,7 +53,11 @@ def pair_cards(ours: Side, theirs: Side, stated: dict[str, str]) -> list[Pair]:
 def _assigned(scores: Array) -> Iterable[tuple[int, int, bool]]:
     """A pair that is settled takes a rival away from the others."""
     left = np.pad(scores, ((0, 1), (0, 1)), constant_values=-np.inf)
-    while left.max() >= _LIKELY:
+    count = len(scores)
+    # Once most cards of two decks of one size are paired, the last ones are likely to be pairs too.
+    while (best := left.max()) >= _LIKELY or (
+        best > _LAST and count <= len(scores) / 4 and len(set(scores.shape)) == 1
+    ):
         rows = np.flatnonzero(left.max(axis=1) >= _SURE)
         columns = left[rows].argmax(axis=1)
         seconds = [np.partition(left, -2, axis=axis).take(-2, axis=axis) for axis in (1, 0)]
@@ -60,6 +65,7 @@ def _assigned(scores: Array) -> Iterable[tuple[int, int, bool]]:
         sure = list(zip(rows[is_sure].tolist(), columns[is_sure].tolist(), strict=True))
         for row, column in sure or [divmod(int(left.argmax()), left.shape[1])]:
             left[row] = left[:, column] = -np.inf
+            count -= 1
             yield row, column, bool(sure)
 
 

@@ -3,6 +3,7 @@
 import re
 from itertools import zip_longest
 from pathlib import Path
+from statistics import median
 from typing import cast, get_args
 
 from pipeline.errors import RetirageError
@@ -21,6 +22,8 @@ from pipeline.text.normalise import slug
 
 _TELLING = {"title", "titre", "card", "carte", "copies", "exemplaires"}
 _MOST_COPIES = 1000
+# In letters: longer than what a reference table's cells usually hold.
+_LONG_TEXT = 150
 # A game's own way to write an icon: [mental] or {mental}.
 _MARK = re.compile(r"(?<![\[\\])\[([a-z][a-z\d_-]{1,23})\](?![\](])|\{([a-zA-Z][\w-]{0,23})\}")
 _UNDERSCORED = re.compile(r"(?<![\w\\])(__?)(?=[^\s_])((?:(?!<br)[^_\n])+?)(\s*)\1(?!\w)")
@@ -30,7 +33,9 @@ def is_plainly_a_deck(tab: Tab, header: int) -> bool:
     """A reference table may well have a Name column. A deck's names are more telling, and it is one table."""
     rows = _unmerged(tab, header)
     names = {slug(cell) for cell in rows[header]}
-    is_telling = bool(names & (_TELLING | {"text", "texte"})) or {"title", "text"} <= set(map(use_of, names))
+    uses = set(map(use_of, names))
+    is_wordy = median(max(map(len, row), default=0) for row in rows[header:]) > _LONG_TEXT
+    is_telling = bool(names & _TELLING) or ("text" in uses and (is_wordy or bool(uses & {"title", "number", "copies"})))
     captions = [row for row in rows[header:] if sum(bool(cell.strip()) for cell in row) == 1]
     return is_telling and len(captions) <= len(rows) / 20 + ("id" in names) * len(rows)
 

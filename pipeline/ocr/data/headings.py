@@ -95,7 +95,10 @@ def header_row(rows: Rows, told: Told) -> int | None:
         lambda cell: use_of(cell) == "title",
         lambda cell: use_of(_FOREIGN.sub("", slug(cell))) in ("title", "text") or _known_role(cell) == "effect",
     ]
-    found = (index for test in tests for index in filled if len(named[index]) > 1 and any(map(test, named[index])))
+    # Cut at the wrong separator, a row of cards may well hold the word "text".
+    plain = [index for index in filled if not re.search(r'[;\t|"]', "".join(named[index]))]
+    tried = zip(tests, (filled, filled, plain), strict=True)
+    found = (y for test, own in tried for y in own if len(named[y]) > 1 and any(map(test, named[y])))
     return next(found, None)
 
 

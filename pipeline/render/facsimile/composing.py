@@ -128,6 +128,12 @@ class Composer:
         return [(gap, items, change.differs) for gap, items, _ in runs]
 
     @cached_property
+    def _usual_slant(self) -> float:
+        """Where most headings lean, one that seems upright was measured badly."""
+        slants = [word.slant for word in self.block.case.norms.words]
+        return median(slants) if sum(map(bool, slants)) > _MOSTLY * len(slants) else 0
+
+    @cached_property
     def _has_bullets(self) -> bool:
         """Before its labels. A bullet is no word, but its line starts with it."""
         firsts = [text.lines[0] for text in self.block.texts if text.lines[0].words]
@@ -207,7 +213,10 @@ class Composer:
             models = [word for word in models if word in printed] or list(block.line_of)
             models = [word for word in models if word not in self._labels] or models
             token = token._replace(bold=token.bold or piece.is_a_label)
-        style = self._marked(self._style(models, line), token, piece.replaced)
+        style = self._style(models, line)
+        if self.is_heading and not style.slant:
+            style = replace(style, slant=self._usual_slant)
+        style = self._marked(style, token, piece.replaced)
         if token.is_icon:
             is_alike = piece.replaced and beside.text.partition(":")[0] == token.text.partition(":")[0]
             place = (beside.box[3] - beside.box[1], line.baseline(beside.box[0]) - centre(beside.box)[1])

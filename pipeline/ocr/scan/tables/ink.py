@@ -193,7 +193,8 @@ def _dark_ground(tones: Array, reach: int) -> Array:
     broad = morph(is_dark, cv2.MORPH_OPEN, reach, reach)
     if not broad.any():
         return broad > 0
-    labels = components(is_dark & morph(broad, cv2.MORPH_DILATE, 2 * reach, 2 * reach))[0]
+    # Without this opening, a thin rule would join to them each letter that it touches.
+    labels = components(morph(is_dark, cv2.MORPH_OPEN, max(2, reach // 5), max(2, reach // 5)))[0]
     is_ground = np.bincount(labels[broad > 0], minlength=labels.max() + 1) > 0
     return morph(is_ground.view(np.uint8).take(labels), cv2.MORPH_DILATE, 3, 3) > 0
 
