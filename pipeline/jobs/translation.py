@@ -84,6 +84,10 @@ class Translation:
         self._lend_to_the_deck()
         self._tell_of_the_rest(pairs, by_hand)
 
+    @cached_property
+    def _has_art(self) -> bool:
+        return sum(bool(c.source and c.source.illustration) for c in self.deck.cards) > len(self.deck.cards) / 2
+
     def _checked(self, by_hand: dict[str, str], where: object) -> dict[str, str]:
         ours, theirs = ([card.id for card in deck.faces] for deck in (self.deck, self.lender.deck))
         for name, other in by_hand.items():
@@ -118,7 +122,7 @@ class Translation:
                 _share_doubts(card, original, section.text)
         if card.picture is None and original.picture:
             card.picture, card.fit, card.focus = original.picture, original.fit, original.focus
-        if original.source and original.source.crop and not (card.source and card.source.illustration):
+        if original.source and original.source.crop and not self._has_art:
             card.borrowed = self._scan_of(original, original.source, {theirs: own for own, theirs in parts.items()})
             card.revised = max(filter(None, [card.revised, original.revised]), default=None)
 

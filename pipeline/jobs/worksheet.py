@@ -10,7 +10,7 @@ from pipeline.errors import RetirageError
 from pipeline.jobs.build import Job
 from pipeline.language import Language, load_language
 from pipeline.model.document import Card, Deck, Section, Variant
-from pipeline.model.worksheet import Memo, Outline, Row, pieces_of
+from pipeline.model.worksheet import Headings, Memo, Outline, Row, pieces_of
 from pipeline.ocr.data.datafiles import worksheet_in
 from pipeline.ocr.data.worksheet import rows_of
 from pipeline.report import worksheet
@@ -50,7 +50,10 @@ def write_worksheet(job: Job, lang: str, path: Path) -> Tally:
             cause = f'this sheet translates {memo.original} into "{memo.lang}"'
             raise RetirageError(cause, "Choose another file with -o.", path)
     words = words_of(language.code).page
-    blank = Memo(job.name, fingerprint, language.code, (f"{words['translation']} ({language.code})", words["to_check"]))
+    headings = Headings(
+        f"{words['original']} ({deck.lang})", f"{words['translation']} ({language.code})", words["to_check"]
+    )
+    blank = Memo(job.name, fingerprint, language.code, headings)
     draft = _Draft(deck, language, blank, old, words)
     rows = draft.rows()
     crops = {card.id: crop for card in deck.faces if card.scan and (crop := _crop(job, card.scan.crop))}
@@ -96,7 +99,7 @@ class _Draft:
         self._by_sentence = {row.memo.sentence: row for row in sorted(self.old, key=lambda row: bool(row.typed))}
         self._outlines = {row.memo.outline.id: row for row in self.old if row.memo.outline}
         self._ours = [self.words[key] for key in ("sheet_card", "sheet_picture", "sheet_part")]
-        self._ours.append(f"{self.words['original']} ({self.deck.lang})")
+        self._ours.append(self.blank.headings.original)
 
     def rows(self) -> list[Row]:
         rows = [row for rank, card in enumerate(self.deck.faces) for row in self._rows_of(card, rank)]
@@ -104,9 +107,7 @@ class _Draft:
             has_notes = any(text for name, text in row.others.items() if name not in self._ours)
             if any(row is each for each in self._carried):
                 continue
-            if not row.memo.original:
-                rows.append(Row(self.blank, row.others.pop(self.blank.headings[0], ""), "", row.others))
-            elif row.typed or has_notes or self._own_check(row):
+            if row.typed or has_notes or self._own_check(row) or not row.memo.original:
                 unused = dict(zip(self._ours[:3], ("", "", self.words["sheet_unused"]), strict=True))
                 memo = replace(self.blank, sentence=row.memo.sentence, earlier=row.memo.earlier)
                 rows.append(Row(memo, row.typed, row.to_check, row.others | unused))

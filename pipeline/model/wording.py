@@ -37,7 +37,9 @@ def cell_part(table: str, row: int, column: int) -> str:
 def scans_of(document: Document) -> list[tuple[Card | Sheet, Origin]]:
     """Each card or page whose texts have a known place on a scan."""
     if isinstance(document, Deck):
-        return [(card, card.scan) for card in document.faces if card.scan and card.scan.texts]
+        # A translation that borrows its original's cards does not mix its own plain ones with them.
+        cards = [card for card in document.faces if card.borrowed] or document.faces
+        return [(card, card.scan) for card in cards if card.scan and card.scan.texts]
     return [(document, page) for page in document.pages]
 
 

@@ -10,6 +10,12 @@ from pipeline.model.document import Section, Variant
 COLUMN = "retirage translate (do not edit)"
 
 
+class Headings(NamedTuple):
+    original: str
+    typed: str
+    to_check: str
+
+
 class Outline(Struct, omit_defaults=True):
     """A card of the original as it was when the sheet was written, with its labels in the new language."""
 
@@ -31,8 +37,7 @@ class Memo(Struct, omit_defaults=True):
     original: str
     fingerprint: str
     lang: str
-    # The headings of the translation's column, and of the one that asks for a check.
-    headings: tuple[str, str]
+    headings: Headings
     sentence: str = ""
     card: str = ""
     # On a card's first row.

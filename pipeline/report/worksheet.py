@@ -23,9 +23,8 @@ _LINE, _PIXEL = 15, 0.75
 
 def _table(rows: list[Row]) -> list[list[str]]:
     names = list(dict.fromkeys(name for row in rows for name in row.others))
-    before = names[:_BEFORE]
-    after = [name for name in names[_BEFORE:] if name not in rows[0].memo.headings]
-    table = [[*before, *rows[0].memo.headings, *after, COLUMN]]
+    before, after, headings = names[:_BEFORE], names[_BEFORE:], rows[0].memo.headings
+    table = [[*before, headings.typed, headings.to_check, *after, COLUMN]]
     for row in rows:
         first, last = ([row.others.get(name, "") for name in own] for own in (before, after))
         table.append([*first, row.typed, row.to_check, *last, msgspec.json.encode(row.memo).decode()])
@@ -44,7 +43,10 @@ def as_xlsx(
     from openpyxl.styles import Alignment, Font, PatternFill
 
     book = openpyxl.load_workbook(earlier, rich_text=True) if earlier else openpyxl.Workbook()
-    old = next((tab for tab in book.worksheets if any(COLUMN in row for row in tab.values)), book.worksheets[0])
+    old = next(
+        (tab for tab in book.worksheets if any(str(cell).lower() == COLUMN for row in tab.values for cell in row)),
+        book.worksheets[0],
+    )
     comments, title = _comments(old), old.title if earlier else words["translation"]
     sheet = book.create_sheet(index=book.index(old))
     book.remove(old)
@@ -58,7 +60,7 @@ def as_xlsx(
             cell.alignment = Alignment(
                 vertical="top", wrap_text=x < len(cells), horizontal="fill" if x == len(cells) else None
             )
-            cell.font = Font(bold=y == 1, color="999999" if x == len(cells) else None)
+            cell.font = Font("Calibri", 11, bold=y == 1, color="999999" if x == len(cells) else None)
         if y > 1 and (sentence := rows[y - 2].memo.sentence):
             sheet.cell(y, _BEFORE + 1).fill = PatternFill("solid", fgColor="FFF8DC")
             sheet.cell(y, _BEFORE + 1).comment = comments.get(sentence) or comments.get(

@@ -14,6 +14,7 @@ import pytest
 from openpyxl.comments import Comment
 
 from pipeline import RetirageError, build_document, print_document
+from pipeline.model.worksheet import COLUMN
 
 SAMPLE = Path(__file__).parents[2] / "raw/exemple-cartes.pdf"
 ENGLISH = """title;colour;number;cost;text
@@ -192,6 +193,16 @@ def test_a_sheet_follows_the_originals_cost(built, write, retirage, tmp_path):
     assert (data["cards"][3]["sections"][0]["text"], doubts_of(data)) == ("7", [])
 
 
+def test_rows_that_are_sorted_without_the_last_column_keep_their_sentences(built, write, retirage, tmp_path):
+    retirage("translate", "en", "-o", "raw/fr.csv")
+    fill(path := tmp_path / "raw/fr.csv", TYPED)
+    before, rows = built(None)["cards"], rows_in(path)
+    moved = [row | {COLUMN: other[COLUMN]} for row, other in zip(rows, reversed(rows), strict=True)]
+    csv.writer(text := io.StringIO()).writerows([map(str.upper, rows[0]), *(row.values() for row in moved)])
+    write("raw/fr.csv", text.getvalue())
+    assert [card["sections"] for card in built(None)["cards"]] == [card["sections"] for card in before]
+
+
 def test_translate_writes_over_no_other_file(built, write, retirage):
     other = write("notes.csv", "a;b\n1;2\n")
     done = retirage("translate", "en", "-o", "notes.csv")
@@ -224,6 +235,7 @@ def test_the_users_deck_on_the_published_art(shared, tmp_path, pages_of):
     data = json.loads((folder / "data.json").read_text("utf-8"))
     assert [card["variant"] for card in data["cards"] if card["original"]] == ["vert"] * 12
     assert doubts_of(data) == [("sauvetage-vert", "translation-number")]
+    assert [d["original"] for card in data["cards"] for d in card["doubts"] if "original" in d] == ["less than 10"]
     pages = pages_of(folder / "cards.pdf")
     assert min(char["size"] for page in pages for char in page.letters if char["text"] == "p") >= 6
     assert not any(word in page.text for page in pages for word in ("Requirements", " the "))

@@ -93,6 +93,24 @@ def test_an_ods_file_is_read_as_it_is_shown(write, data_of):
         data_of(write("f.ods", saved.getvalue()[:500]))
 
 
+def test_struck_raised_and_bold_words_in_an_ods_file(write, data_of):
+    document = odfdo.Document("spreadsheet")
+    document.body.clear()
+    document.body.append(table := odfdo.Table("Cartes"))
+    table.set_values([["Titre", "Texte"], ["Arc", "Infligez 721 dégâts."]])
+    looks = {
+        "7": {"style:text-line-through-type": "single"},
+        "1": {"style:text-position": "super 58%"},
+        "dégâts": {"fo:font-weight": "bold"},
+    }
+    for index, (words, look) in enumerate(looks.items()):
+        (style := odfdo.Style("text", f"T{index}")).set_properties(look)
+        document.insert_style(style, automatic=True)
+        table.get_elements("descendant::text:p")[-1].set_span(f"T{index}", regex=words)
+    document.save(saved := io.BytesIO())
+    assert parts_of(data_of(write("d.ods", saved.getvalue()))["cards"][0])[0][2] == "Infligez 2¹ **dégâts**."
+
+
 @pytest.mark.parametrize(
     ("entry", "seen"),
     [

@@ -38,7 +38,7 @@ _IN_ENGLISH = {"title", "name", "card", "card-name", "text", "flavor", "flavour"
 _CODE = re.compile(r"(?:card-)?(?:code|ref|reference|uuid|guid|slug|sku|octgn-id)(?:-(?:de-la-)?carte)?")
 _PRIVATE = re.compile(
     r"(?:traduct(?:eur|rice)|traduit-par|translator|translated-by|relect(?:eur|rice|ure)|relue?|proofread\w*|reviewer"
-    r"|comment(?:aire)?|remarque|notes|note-d[eu]|statut|status|avancement|a-faire|todo|a-revoir|validee?|url|lien)"
+    r"|comment(?:aire)?|remarque|remark|notes|note-d[eu]|statut|status|avancement|a-faire|todo|a-revoir|validee?|url|lien)"
     r"s?(?:-.*)?"
 )
 # Fields that players know without their label.

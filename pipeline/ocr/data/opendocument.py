@@ -10,11 +10,11 @@ from typing import Any
 
 from pipeline.errors import RetirageError
 from pipeline.ocr.data.delimited import check_size
-from pipeline.ocr.data.workbook import Tab, tell_left_out
+from pipeline.ocr.data.workbook import Tab, raised, stressed, tell_left_out
 
 _ROWS, _COLUMNS = "descendant::table:table-row", "descendant::table:table-column"
 _CELLS = "table:table-cell|table:covered-table-cell"
-_STRUCK = "~"
+_STRUCK, _SUPERSCRIPT = "~", "^"
 _LARGEST_XML = 40_000_000
 
 
@@ -44,10 +44,12 @@ def read_opendocument(path: Path, notices: list[str], keeps_hidden: bool = False
 
 
 def _look_of(style: Any) -> str:
-    """Its stars in our markup, or that it is struck out."""
+    """Its stars in our markup, or that it is struck out or raised."""
     font: dict[str, str] = next((each.attributes for each in style.get_elements("style:text-properties")), {})
-    if font.get("style:text-line-through-style", "none") != "none":
+    if any(font.get(f"style:text-line-through-{key}", "none") != "none" for key in ("style", "type")):
         return _STRUCK
+    if re.match("super|[1-9]", font.get("style:text-position", "")):
+        return _SUPERSCRIPT
     return "**" * (font.get("fo:font-weight") == "bold") + "*" * (font.get("fo:font-style") == "italic")
 
 
@@ -112,9 +114,7 @@ def _runs_of(cell: Any, looks: dict[str, str]) -> list[tuple[str, str]]:
 
 
 def _marked_up(runs: list[tuple[str, str]]) -> str:
-    kept = groupby((run for run in runs if run[1] != _STRUCK), key=lambda run: run[1])
+    runs = [(raised(text), "") if look == _SUPERSCRIPT else (text, look) for text, look in runs if look != _STRUCK]
+    kept = groupby(runs, key=lambda run: run[1])
     parts = [("".join(text for text, _ in own), stars) for stars, own in kept]
-    # A cell that is bold all through is a heading, not a stress.
-    is_mixed = len({stars for words, stars in parts if words.strip()}) > 1
-    marked = (re.sub(r"\S(?:.*\S)?", rf"{stars}\g<0>{stars}", words) if is_mixed else words for words, stars in parts)
-    return unicodedata.normalize("NFC", "".join(marked))
+    return unicodedata.normalize("NFC", stressed(parts))

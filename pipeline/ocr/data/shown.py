@@ -10,11 +10,11 @@ from openpyxl.cell.rich_text import CellRichText
 from xlfmt import format_value
 
 from pipeline.language import DEFAULT, load_language
+from pipeline.ocr.data.workbook import raised, stressed
 
 # Excel's own short date follows the computer's region, and so do the names of days.
 _REGIONAL_DATE = re.compile(r"^mm-dd-yy$|ddd")
 _REGION, _ENGLISH_REGION = re.compile(r"\[\$-[^\]]*\]"), re.compile(r"\[\$-(?:\w*09|en-\w+)\]")
-_RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 _BARE_FRACTION = re.compile(r"^\?+/")
 
 
@@ -31,18 +31,14 @@ def shown(cell: Any) -> str:
     else:
         styles = groupby(runs, key=lambda run: "**" * bool(run[1].b) + "*" * bool(run[1].i))
         parts = [("".join(text for text, _ in own), stars) for stars, own in styles]
-        # A cell that is bold all through is a heading, not a stress.
-        is_mixed = len({stars for words, stars in parts if words.strip()}) > 1
-        text = "".join(
-            re.sub(r"\S(?:.*\S)?", rf"{stars}\g<0>{stars}", words) if is_mixed else words for words, stars in parts
-        )
+        text = stressed(parts)
     return unicodedata.normalize("NFC", text.replace("_x000D_", "").replace("\r", ""))
 
 
 def _runs(cell: Any) -> list[tuple[str, Any]]:
     blocks = cell.value if isinstance(cell.value, CellRichText) else [""]
     runs = [(block, cell.font) if isinstance(block, str) else (block.text, block.font) for block in blocks]
-    return [(text.translate(_RAISED) if font.vertAlign == "superscript" else text, font) for text, font in runs]
+    return [(raised(text) if font.vertAlign == "superscript" else text, font) for text, font in runs]
 
 
 def _formatted(value: Any, pattern: str) -> str:

@@ -15,6 +15,7 @@ from pipeline.ocr.data.tabular import Spans
 
 _LARGEST_UNPACKED = 20_000_000
 _MOST_NAMED = 8
+_RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 
 
 @dataclass
@@ -27,6 +28,17 @@ class Tab:
 
     def number(self, index: int) -> int:
         return self.numbers[index] if self.numbers else index + 1
+
+
+def raised(text: str) -> str:
+    return text.translate(_RAISED)
+
+
+def stressed(parts: list[tuple[str, str]]) -> str:
+    """A cell's words, each run between its stars. A cell that is bold all through is a heading, not a stress."""
+    if len({stars for words, stars in parts if words.strip()}) < 2:
+        return "".join(words for words, _ in parts)
+    return "".join(re.sub(r"\S(?:.*\S)?", rf"{stars}\g<0>{stars}", words) for words, stars in parts)
 
 
 def read_workbook(path: Path, notices: list[str], keeps_hidden: bool = False) -> list[Tab]:

@@ -14,38 +14,57 @@ from pipeline.ocr.data.columns import typed_lines, unquoted
 from pipeline.ocr.data.delimited import Rows
 from pipeline.ocr.data.workbook import Tab
 from pipeline.text.markup import is_worded
+from pipeline.text.normalise import slug
+
+_MOST_ROWS_ABOVE = 20
 
 
 def header_of(rows: Rows) -> int | None:
-    return next((index for index, row in enumerate(rows) if COLUMN in map(str.strip, row)), None)
+    key = slug(COLUMN)
+    return next((y for y, row in enumerate(rows[:_MOST_ROWS_ABOVE]) if key in map(slug, row)), None)
 
 
 def rows_of(tab: Tab, path: Path) -> list[tuple[int, Row]]:
     """Each with its number. One that a person added has a memo with no original."""
     header = header_of(tab.rows) or 0
-    names = [name.strip() for name in tab.rows[header]]
-    names += [""] * (max(map(len, tab.rows)) - len(names))
+    width = max(map(len, tab.rows))
+    names, *body = ([*map(unquoted, row), *[""] * (width - len(row))] for row in tab.rows[header:])
     # A column with no heading, or another's, goes by its number.
     names = [name if name and name not in names[:x] else f"{name} ({x + 1})".strip() for x, name in enumerate(names)]
+    table = {tab.number(y): dict(zip(names, row, strict=True)) for y, row in enumerate(body, header + 1) if any(row)}
+    memos = {line: _memo(_taken(cells, COLUMN, path), f"{path}:{line}") for line, cells in table.items()}
+    if not (first := next(filter(None, memos.values()), None)):
+        raise RetirageError("this sheet has no row left", "Run `retirage translate` again.", path)
+    sentences = {memo.sentence for memo in memos.values() if memo}
     rows = []
-    for y in (y for y in range(header + 1, len(tab.rows)) if any(cell.strip() for cell in tab.rows[y])):
-        cells = dict.fromkeys(names, "") | dict(zip(names, map(unquoted, tab.rows[y]), strict=False))
-        where = f"{path}:{tab.number(y)}"
-        try:
-            memo = msgspec.json.decode(kept, type=Memo) if (kept := cells.pop(COLUMN)) else None
-        except msgspec.DecodeError as error:
-            raise RetirageError("the last column was changed", "Undo that, or empty that cell.", where) from error
-        if memo and memo.headings[0] not in cells:
-            raise RetirageError(f'the column "{memo.headings[0]}" is missing', "Give it back its heading.", path)
-        typed, to_check = (cells.pop(name, "") for name in memo.headings) if memo else ("", "")
-        rows.append((tab.number(y), Row(memo or Memo("", "", "", ("", "")), typed, to_check, cells)))
+    for line, cells in table.items():
+        memo = memos[line] or Memo("", "", "", first.headings)
+        typed, to_check = _taken(cells, first.headings.typed, path), _taken(cells, first.headings.to_check)
+        # Rows may be sorted without the last column. A translation goes with the sentence that stands beside it.
+        if (beside := _taken(cells, first.headings.original)) in sentences - {""}:
+            memo.sentence = beside
+        rows.append((line, Row(memo, typed, to_check, cells | {first.headings.original: beside})))
     return rows
+
+
+def _taken(cells: dict[str, str], heading: str, needed_in: Path | None = None) -> str:
+    """Takes a cell out, whatever the case and the spacing of its heading."""
+    name = next((name for name in cells if slug(name) == slug(heading)), None)
+    if name is None and needed_in:
+        raise RetirageError(f'the column "{heading}" is missing', "Give it back its heading.", needed_in)
+    return cells.pop(name or "", "")
+
+
+def _memo(cell: str, where: str) -> Memo | None:
+    try:
+        return msgspec.json.decode(cell, type=Memo) if cell else None
+    except msgspec.DecodeError as error:
+        raise RetirageError("the last column was changed", "Undo that, or empty that cell.", where) from error
 
 
 def read_worksheet(tab: Tab, path: Path) -> Reading:
     rows = rows_of(tab, path)
-    if not (first := next((row.memo for _, row in rows if row.memo.original), None)):
-        raise RetirageError("this sheet has no row left", "Run `retirage translate` again.", path)
+    first = next(row.memo for _, row in rows if row.memo.original)
     typed = {row.memo.sentence: row for _, row in rows if row.typed}
     cards = {outline.id: (line, outline) for line, row in rows if (outline := row.memo.outline)}
     reading = Reading("", "deck", first.lang, "typed", [])
@@ -54,8 +73,8 @@ def read_worksheet(tab: Tab, path: Path) -> Reading:
         reading.regions.append(_card(outline, line, typed))
         if outline.variant:
             reading.variants[outline.variant[0]] = outline.variant[1].colour, outline.variant[1].label
-    if added := [str(line) for line, row in rows if not row.memo.original and row.others.get(first.headings[0])]:
-        reading.notices.append(f"{path}: rows that were added by hand are not printed: {', '.join(added)}.")
+    if added := [str(line) for line, row in rows if row.typed and not row.memo.sentence]:
+        reading.notices.append(f"{path}: these rows translate no sentence, and are not printed: {', '.join(added)}.")
     return reading
 
 

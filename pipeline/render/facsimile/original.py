@@ -37,12 +37,13 @@ class Original:
     def __post_init__(self) -> None:
         document = self.assets.document
         self.scans = [(owner, origin) for owner, origin in scans_of(document) if self.assets.has(origin)]
+        self._ids = {owner.id for owner, _ in self.scans if isinstance(owner, Card)}
         self._reprinter = Reprinter(self.assets, Stock(self.scans, self.assets.picture), self.read)
         found, self.is_guessed = size_of([self.assets.scan(o) for _, o in self.scans]) if self.scans else (None, False)
         self.size = self.chosen or found if isinstance(document, Deck) else None
 
     def has(self, card: Card) -> bool:
-        return bool(card.scan and card.scan.texts and self.assets.has(card.scan))
+        return bool(card.scan) and card.id in self._ids
 
     @cached_property
     def mark_edge(self) -> Edge:

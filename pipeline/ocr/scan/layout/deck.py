@@ -1,5 +1,6 @@
 """Reads a deck's cards together, since they share a layout."""
 
+from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Region
 from pipeline.ocr.scan.layout import fields, roles
 from pipeline.ocr.scan.layout.badges import find_badges
@@ -7,11 +8,14 @@ from pipeline.ocr.scan.layout.cardface import card_region, settle_art, without_e
 from pipeline.ocr.scan.layout.cardnumbers import find_numbering
 from pipeline.ocr.scan.layout.copies import compare_copies
 from pipeline.ocr.scan.layout.face import Face
+from pipeline.ocr.scan.layout.flow import rows_of
 from pipeline.ocr.scan.layout.icons import IconSet
 from pipeline.ocr.scan.layout.titles import find_titles
 from pipeline.ocr.scan.layout.typelines import find_type_lines
 from pipeline.ocr.scan.layout.zones import line_up
 from pipeline.ocr.scan.lines.reader import Reader
+
+_MANY_CARDS = 8
 
 
 def read_deck(faces: list[Face], icons: IconSet, reader: Reader) -> list[Region]:
@@ -19,6 +23,7 @@ def read_deck(faces: list[Face], icons: IconSet, reader: Reader) -> list[Region]
     for own in layouts:
         _give_parts(own, reader)
     compare_copies(faces, reader.lexicon)
+    _without_a_lone_blot(faces)
     printed = []
     for face in faces:
         named = [*face.title, *(phrase for field in face.fields for phrase in field.phrases)]
@@ -30,6 +35,23 @@ def read_deck(faces: list[Face], icons: IconSet, reader: Reader) -> list[Region]
     for own in layouts:
         settle_art(own)
     return regions
+
+
+def _without_a_lone_blot(faces: list[Face]) -> None:
+    """In a deck that has no other icon, one at either end of a line over the art is a streak of that art."""
+    found = [(face, phrase) for face in faces for phrase in face.rules for _ in phrase.icons]
+    if len(faces) < _MANY_CARDS or len(found) != 1:
+        return
+    face, phrase = found[0]
+    words = next(row.words for row in rows_of(face.rules) if any(phrase is each for each in row.phrases))
+    box = phrase.icons[0].box
+    if face.scan.is_plain or len(words) < 2 or box not in (words[0].box, words[-1].box):
+        return
+    face.doubts.append(Doubt(words[1 if box == words[0].box else -2].text, Reason.UNREADABLE, []))
+    if len(phrase.words) > 1:
+        phrase.words, phrase.icons = [word for word in phrase.words if word.box != box], []
+    else:
+        face.rules = [each for each in face.rules if each is not phrase]
 
 
 def _give_parts(faces: list[Face], reader: Reader) -> None:
