@@ -248,26 +248,11 @@ class Job:
         self.reading, self.document, self.proposals = reading, document, replay.proposals
         return document
 
-    def _translate(self, deck: Document, reading: Reading, game: Game) -> None:
-        corrections, settings = self.decisions(reading.fingerprint)
-        if self.lenders is None or not (name := settings.original or reading.original):
-            return
-        from pipeline.jobs.originals import open_original
-        from pipeline.jobs.translation import Translation
-        from pipeline.structure.variants import describe_variants
+    def _translate(self, document: Document, reading: Reading, game: Game) -> None:
+        if name := self.decisions(reading.fingerprint)[1].original or reading.original:
+            from pipeline.jobs.originals import set_beside_original
 
-        if name not in self.lenders:
-            self.lenders[name] = open_original(self, name, reading, is_required=bool(settings.original))
-        if not (lender := self.lenders[name]):
-            return
-        if not isinstance(deck, Deck):
-            raise RetirageError(
-                "only a deck of cards can have an original", "Remove it, or use --kind deck.", self.name
-            )
-        describe_variants(deck, game)
-        glossary = lookup.load_game(self.workspace, lender.deck.game).glossary | game.glossary
-        translation = Translation(deck, reading, self.pictures, lender, self.notices)
-        translation.settle(corrections.pairs, glossary, self.corrections_file)
+            set_beside_original(self, name, document, reading, game)
 
     @property
     def original(self) -> Deck | None:

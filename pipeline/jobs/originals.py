@@ -4,17 +4,37 @@ import datetime
 from dataclasses import replace
 from pathlib import Path
 
+from pipeline.config import lookup
 from pipeline.errors import RetirageError, did_you_mean
 from pipeline.jobs.attachment import fingerprint_of, recipe_of
 from pipeline.jobs.build import Job
-from pipeline.jobs.translation import Lender
-from pipeline.model.document import Deck
+from pipeline.jobs.translation import Lender, Translation
+from pipeline.model.document import Deck, Document
+from pipeline.model.game import Game
 from pipeline.model.reading import Reading
 from pipeline.storage.workspace import visible_files
+from pipeline.structure.variants import describe_variants
 from pipeline.text.normalise import fold
 
 
-def open_original(job: Job, name: str, reading: Reading, is_required: bool) -> Lender | None:
+def set_beside_original(job: Job, name: str, deck: Document, reading: Reading, game: Game) -> None:
+    """An original's own original is not followed."""
+    if job.lenders is None:
+        return
+    corrections, settings = job.decisions(reading.fingerprint)
+    if name not in job.lenders:
+        job.lenders[name] = _open_original(job, name, reading, is_required=bool(settings.original))
+    if not (lender := job.lenders[name]):
+        return
+    if not isinstance(deck, Deck):
+        raise RetirageError("only a deck of cards can have an original", "Remove it, or use --kind deck.", job.name)
+    describe_variants(deck, game)
+    glossary = lookup.load_game(job.workspace, lender.deck.game).glossary | game.glossary
+    translation = Translation(deck, reading, job.pictures, lender, job.notices)
+    translation.settle(corrections.pairs, glossary, job.corrections_file)
+
+
+def _open_original(job: Job, name: str, reading: Reading, is_required: bool) -> Lender | None:
     """With the flags of its last build. None for the document itself, as when --original is given for all of raw/."""
     workspace = job.workspace
     if not (found := _source_of(job, name, "" if is_required else reading.original_fingerprint)):
