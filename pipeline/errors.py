@@ -42,3 +42,7 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
         return f'Did you mean "{nearest[0]}"?'
     more = ", ..." if len(choices) > 12 else "."
     return f"Choose from: {', '.join(choices[:12])}{more}" if choices else "There is none to choose from."
+
+
+def first_few(names: list[str], most: int = 6) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

@@ -92,20 +92,17 @@ class Job:
         """Runs every stage and saves, unless no input and no output has changed."""
         roots = (self.workspace.root, SHIPPED)
         decided = digests_under(*(root / folder for root in roots for folder in ("corrections", "templates")))
+        sources = self.workspace.named_sources()
         request = (
             self.name,
-            list(self.workspace.named_sources()),
+            list(sources),
             self.flags,
             self.use_fixes,
             self.as_of,
             self.paper,
             datetime.date.today(),
             # An original may gain a page, which no digest of its other pages would tell.
-            [
-                (name, len(visible_files(each)))
-                for name, each in self.workspace.named_sources().items()
-                if each.is_dir()
-            ],
+            [(name, len(visible_files(each))) for name, each in sources.items() if each.is_dir()],
         )
         said_once: list[str] = []
 

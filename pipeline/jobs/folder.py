@@ -14,6 +14,8 @@ from pipeline.storage.cache import digest_of
 from pipeline.storage.textfile import read_json
 from pipeline.storage.workspace import Workspace, unwritable, write_together
 
+# Where a translation keeps its original's pictures.
+BORROWED = "original/"
 DRAFT = "draft.pdf"
 _MADE_ON_DEMAND = ("print.pdf", "errata.pdf")
 
@@ -55,7 +57,7 @@ def save_files(workspace: Workspace, name: str, files: Mapping[str, bytes | Path
             changed = {copy: sheet.read_bytes()} | changed
             notices.append(f"{sheet} had been edited: it is kept as {copy.name}. To build from it, move it to raw/.")
         patterns = ["crops/*", "pages/*", "icons/*"] * ("ocr.json" in files)
-        patterns += ["original/*/*"] if "data.json" in files else []
+        patterns += [f"{BORROWED}*/*"] if "data.json" in files else []
         patterns += ["cards.pdf", "sheet.pdf", DRAFT] * any(file.endswith(".pdf") for file in files)
         stale = sorted({path for pattern in patterns for path in folder.glob(pattern)} - {folder / n for n in files})
         if any(folder / each in changed for each in ("data.json", "cards.pdf", "sheet.pdf")):

@@ -14,7 +14,8 @@ from PIL import Image
 from pipeline.compare.translation.checks import PairCheck
 from pipeline.compare.translation.pairing import Pair, pair_cards
 from pipeline.compare.translation.side import Side, paired_fields, paired_parts, share_icons
-from pipeline.errors import RetirageError, did_you_mean
+from pipeline.errors import RetirageError, did_you_mean, first_few
+from pipeline.jobs.folder import BORROWED
 from pipeline.model.document import Card, Deck
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Origin, Reading, Region
@@ -22,10 +23,7 @@ from pipeline.model.wording import NUMBER, wording_of
 from pipeline.text.markup import ICON_NAME, is_worded, plain
 from pipeline.text.search import occurrences
 
-# The original's pictures go in this folder of the translation's.
-_FOLDER = "original/"
 _GLANCE = (12, 16)
-_MOST_NAMED = 6
 
 
 @dataclass
@@ -41,7 +39,7 @@ class Lender:
 
     @cached_property
     def side(self) -> Side:
-        return _side(self.name, self.deck, self.reading, self.pictures)
+        return _side(self.name, self.deck, _regions_of(self.deck, self.reading), self.pictures)
 
     def before(self, card: Card, date: datetime.date) -> Card:
         """As it stood that day. A card that was added since has had no other wording."""
@@ -62,11 +60,10 @@ class Translation:
     notices: list[str]
 
     def settle(self, by_hand: dict[str, str], glossary: dict[str, str | list[str]], where: object) -> None:
-        ours, theirs = _side("", self.deck, self.reading, self.pictures), self.lender.side
+        regions, known = _regions_of(self.deck, self.reading), {card.id for card in self.lender.deck.faces}
+        ours, theirs = _side("", self.deck, regions, self.pictures), self.lender.side
         share_icons(ours, theirs)
-        regions = _regions_of(self.deck, self.reading)
-        stated = {name: region.original for name, region in regions.items() if region.original}
-        stated = {name: other for name, other in stated.items() if any(c.id == other for c in theirs.deck.faces)}
+        stated = {name: each.original for name, each in regions.items() if each.original and each.original in known}
         pairs = pair_cards(ours, theirs, stated | self._checked(by_hand, where))
         fields = paired_fields([(pair.card, pair.original) for pair in pairs])
         self.deck.original = self.lender.name
@@ -145,8 +142,8 @@ class Translation:
     def _picture(self, name: str | None) -> str | None:
         if name not in self.lender.pictures:
             return None
-        self.pictures[_FOLDER + name] = self.lender.pictures[name]
-        return _FOLDER + name
+        self.pictures[BORROWED + name] = self.lender.pictures[name]
+        return BORROWED + name
 
     def _lend_to_the_deck(self) -> None:
         deck, original = self.deck, self.lender.deck
@@ -165,9 +162,7 @@ class Translation:
             if card.id not in translated
             and (doubt := Doubt(card.id, Reason.UNTRANSLATED, [], original=_gist(card))) not in self.deck.doubts
         ]
-        if alone := [card.id for card in self.deck.cards if not card.original and card.id not in by_hand]:
-            more = f" and {len(alone) - _MOST_NAMED} more" if alone[_MOST_NAMED:] else ""
-            names = ", ".join(alone[:_MOST_NAMED]) + more
+        if names := first_few([card.id for card in self.deck.cards if not card.original and card.id not in by_hand]):
             self.notices.append(f"These have no original in {self.lender.name}, and are not checked: {names}.")
 
 
@@ -197,12 +192,13 @@ def _regions_of(deck: Deck, reading: Reading) -> dict[str, Region]:
     return {name: regions[place] for name, place in places.items() if place in regions}
 
 
-def _side(name: str, deck: Deck, reading: Reading, pictures: dict[str, Path]) -> Side:
-    regions = _regions_of(deck, reading)
+def _side(name: str, deck: Deck, regions: dict[str, Region], pictures: dict[str, Path]) -> Side:
     side = Side(name, deck, keys={name: region.keys for name, region in regions.items()})
     side.colours = {name: region.colour for name, region in regions.items() if region.colour}
+    if not any(card.source and card.source.illustration for card in deck.cards):
+        return side
     for card in deck.cards:
-        if card.source and card.source.crop in pictures and any(c.source and c.source.illustration for c in deck.cards):
+        if card.source and card.source.crop in pictures:
             with Image.open(pictures[card.source.crop]) as crop:
                 side.art[card.id] = np.asarray(crop.convert("RGB").resize(_GLANCE, Image.Resampling.BOX), np.float32)
     return side

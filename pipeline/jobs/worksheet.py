@@ -103,10 +103,9 @@ class _Draft:
 
     def rows(self) -> list[Row]:
         rows = [row for rank, card in enumerate(self.deck.faces) for row in self._rows_of(card, rank)]
-        for row in self.old:
+        carried = set(map(id, self._carried))
+        for row in (row for row in self.old if id(row) not in carried):
             has_notes = any(text for name, text in row.others.items() if name not in self._ours)
-            if any(row is each for each in self._carried):
-                continue
             if row.typed or has_notes or self._own_check(row) or not row.memo.original:
                 unused = dict(zip(self._ours[:3], ("", "", self.words["sheet_unused"]), strict=True))
                 memo = replace(self.blank, sentence=row.memo.sentence, earlier=row.memo.earlier)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 # An icon may bear a short value: [[coin:2]].
 ICON = r"\[\[[\w-]+(?::[\w+*/?-]{1,4})?\]\]"
+# A field's number, as a badge holds it.
+BADGE_VALUE = r"[+−–-]?[\dX*?]{1,3}(?:/[+−–-]?[\dX*]{1,2})?\+?"
 ICON_NAME = re.compile(r"(?<=\[\[)[\w-]+")
 _TIED = re.compile(
     r"(?<=\d) (?=(?:[cmk]?m|k?g|po|pts?|[A-Z]{2})\b)|(?<=\w) (?== )|(?<=\d) (?=\[\[)|(?<=[A-Z]{2}) (?=[+−-]\d)"

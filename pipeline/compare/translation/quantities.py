@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
-from pipeline.language import Language
+from pipeline.language import Language, load_language
 from pipeline.text.markup import ICON
 from pipeline.text.normalise import fold
 
@@ -89,15 +90,20 @@ def _value(token: re.Match[str], language: Language, icons: Mapping[str, str]) -
 
 def _comparisons(words: list[str], language: Language) -> Iterator[tuple[int, int, str, bool]]:
     """Each one's first word, its end, its sign, and whether it follows its number. The longest come first."""
-    listed = [
-        (re.findall(r"\w+", fold(phrase)), sign, phrase.startswith("#"))
-        for sign, phrases in language.comparisons.items()
-        for phrase in phrases
-    ]
-    for phrase, sign, follows in sorted(listed, key=lambda each: (each[2], -len(each[0]))):
+    for phrase, sign, follows in _phrases_of(language.code):
         for start in range(len(words)):
             if words[start] == phrase[0] and words[start : start + len(phrase)] == phrase:
                 yield start, start + len(phrase), sign, follows
+
+
+@cache
+def _phrases_of(code: str) -> list[tuple[list[str], str, bool]]:
+    listed = [
+        (re.findall(r"\w+", fold(phrase)), sign, phrase.startswith("#"))
+        for sign, phrases in load_language(code).comparisons.items()
+        for phrase in phrases
+    ]
+    return sorted(listed, key=lambda each: (each[2], -len(each[0])))
 
 
 def unmatched(ours: list[Quantity], theirs: list[Quantity]) -> tuple[list[Quantity], list[Quantity]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from statistics import median
 from typing import cast, get_args
 
@@ -12,6 +13,7 @@ from pipeline.model import keepsake
 from pipeline.model.corrections import Use
 from pipeline.model.reading import Spot
 from pipeline.ocr.data.delimited import Rows
+from pipeline.text.markup import BADGE_VALUE
 from pipeline.text.normalise import slug
 
 Told = Mapping[str, Use | Spot]
@@ -43,7 +45,7 @@ _PRIVATE = re.compile(
 )
 # Fields that players know without their label.
 _TYPE_LINE = re.compile(r"(?:sous-|sub-?)?types?(?:-de-carte)?|card-type|traits?|mots?-cles?|keywords?")
-_VALUE = re.compile(r"[+−–-]?[\dX*?]{1,3}(?:/[+−–-]?[\dX*]{1,2})?\+?|[-–—]")
+_VALUE = re.compile(rf"{BADGE_VALUE}|[-–—]")
 _OUR_COLUMNS = ["id", "title", "variant", "number", "copies"]
 _MOST_ROWS_ABOVE_HEADER = 8
 # In letters: a field's usual and longest value, and what a row of fields holds.
@@ -81,6 +83,7 @@ def use_of(name: str) -> Use | None:
     return _USE_OF.get(key, "copies" if _COPIES.fullmatch(key) else None)
 
 
+@cache
 def _known_role(name: str) -> str | None:
     labels = (each for code in known_codes() for each in load_language(code).labels.items())
     return next((role for role, own in labels if slug(name) in map(slug, own)), None)

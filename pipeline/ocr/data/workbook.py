@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from pipeline.errors import RetirageError
+from pipeline.errors import RetirageError, first_few
 from pipeline.ocr.data.delimited import MOST_CELLS, Rows
 from pipeline.ocr.data.tabular import Spans
 
@@ -116,8 +116,7 @@ def _tab_of(sheet: Any, formulas: Any, path: Path, notices: list[str]) -> Tab:
 def tell_left_out(left_out: dict[str, list[object]], title: str, path: Path, notices: list[str]) -> None:
     for what, found in left_out.items():
         if names := list(map(str, dict.fromkeys(found))):
-            more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-            notices.append(f'{path}: left out of "{title}": {what} {", ".join(names[:_MOST_NAMED])}{more}.')
+            notices.append(f'{path}: left out of "{title}": {what} {first_few(names, _MOST_NAMED)}.')
 
 
 def _check_size(path: Path) -> None:

@@ -86,9 +86,8 @@ def _card(outline: Outline, line: int, typed: dict[str, Row]) -> Region:
     def translated(part: str, text: str, is_a_line: bool = False) -> list[Line]:
         pieces = [text] if is_a_line else pieces_of(text)
         missing.extend(piece for piece in pieces[::2] if is_worded(piece) and piece not in typed)
-        if part:
-            known = "".join(typed[piece].translated_sentence if piece in typed else piece for piece in pieces)
-            card.translates[part] = f"{card.translates.get(part, '')}\n\n{known}".strip()
+        known = "".join(typed[piece].translated_sentence if piece in typed else piece for piece in pieces)
+        card.translates[part] = f"{card.translates.get(part, '')}\n\n{known}".strip()
         texts = ("\n".join(x.text for x in typed_lines(typed[p].typed)) if p in typed else p for p in pieces)
         return list(map(Line, "".join(texts).split("\n")))
 
@@ -98,11 +97,9 @@ def _card(outline: Outline, line: int, typed: dict[str, Row]) -> Region:
         label = typed[section.label].typed if section.label in typed else section.label
         lines = translated(section.role, section.text, bool(section.place))
         card.paragraphs.append(Paragraph(lines, role=section.role, label=label, place=section.place))
-    is_untouched = [re.sub(r"\W", "", "".join(texts)) for texts in (card.translates.values(), _texts(card))]
-    missing = missing[:1] if is_untouched[0] == is_untouched[1] else missing
+    sides = card.translates.values(), [paragraph.as_read for paragraph in card.paragraphs]
+    before, after = (re.sub(r"\W", "", "".join(texts)) for texts in sides)
+    # A card that nobody has started is one doubt.
+    missing = missing[:1] if before == after else missing
     card.doubts = [Doubt(sentence, Reason.UNTRANSLATED, []) for sentence in dict.fromkeys(missing)]
     return card
-
-
-def _texts(card: Region) -> list[str]:
-    return [paragraph.as_read for paragraph in card.paragraphs]

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from pipeline.model.document import Card, Section
-from pipeline.text.markup import plain
+from pipeline.text.markup import BADGE_VALUE, plain
 
 # The height of a row, in millimetres on a 63 × 88 card.
 ROW = 6.2
-_VALUE = re.compile(r"[+−–-]?[\dX*?]{1,3}(?:/[+−–-]?[\dX*]{1,2})?\+?")
+_VALUE = re.compile(BADGE_VALUE)
 _LONGEST_IN_A_CORNER, _LONGEST_LABEL = 3, 9
 
 

@@ -30,11 +30,11 @@ from pipeline.render.facsimile.sprite import Sprite
 from pipeline.render.facsimile.strokes import InkedLine, InkedWord
 from pipeline.render.facsimile.type.cutting import CutWord
 from pipeline.render.facsimile.type.setting import set_word
-from pipeline.render.facsimile.type.style import Style
+from pipeline.render.facsimile.type.style import USUAL_SLANT, Style
 
 # As logarithms of a word's ink: bold, and a difference that is only the scan's.
 _BOLD, _SAME_WEIGHT = 0.38, 0.16
-_ITALIC, _MOSTLY = 0.2, 0.7
+_MOSTLY = 0.7
 # More new words in a row than this are a new sentence, which does not take after the words that it replaces.
 _A_TERM = 3
 # In heights of a capital, between a word and an icon that touches it.
@@ -258,7 +258,9 @@ class Composer:
             style = replace(style, weight=max(style.weight, usual + _BOLD) if token.bold else min(usual, 0))
         if token.italic != bool(old and old.italic):
             slants = Counter(each.slant for each in self.block.case.norms.words if each.slant).most_common(1)
-            style = replace(style, slant=(style.slant or (slants[0][0] if slants else _ITALIC)) if token.italic else 0)
+            style = replace(
+                style, slant=(style.slant or (slants[0][0] if slants else USUAL_SLANT)) if token.italic else 0
+            )
         return style
 
     def _in_its_case(self, text: str, style: Style, is_first: bool) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from pipeline.config.sizes import Size, formats
+from pipeline.errors import first_few
 from pipeline.model.document import Card, Deck, Sheet
 from pipeline.model.geometry import Array, mapped
 from pipeline.model.reading import Origin
@@ -24,7 +25,6 @@ from pipeline.render.facsimile.type.stock import Stock
 
 Printed = tuple[bytes, Outcome]
 _MOST_THREADS = 4
-_MOST_NAMED = 6
 
 
 @dataclass
@@ -82,13 +82,14 @@ class Original:
             notes.append(f"The scan gives no size, so cards print at {self.size}. If yours differ, give --size.")
         elif scanned and not self.chosen and Size(*sorted(self.size or ())) not in formats().cards.values():
             notes.append(f"Cards print at {self.size}, as the scan gives. If yours differ, give --size.")
-        if others:
-            notes.append(f"With no scan, these cards are drawn by the deck's theme: {_listed([c.id for c in others])}.")
+        if names := first_few([card.id for card in others]):
+            notes.append(f"With no scan, these cards are drawn by the deck's theme: {names}.")
         return notes + self.misreading_notes([card.id for card in scanned if card.scan and card.scan.misread])
 
     def misreading_notes(self, names: list[str]) -> list[str]:
         remedy = "Where the scan really shows the old words, add repaint = true to the fix."
-        return [f"Fixes were taken for misreadings, and not repainted, on {_listed(names)}. {remedy}"] if names else []
+        note = f"Fixes were taken for misreadings, and not repainted, on {first_few(names)}. {remedy}"
+        return [note] if names else []
 
     def back(self, origin: Origin) -> bytes:
         """A scanned back, cleaned and sized as the fronts are."""
@@ -147,7 +148,3 @@ class Original:
         inputs = (plans, self._type if any(plan.is_repainted for plan in plans) else None)
         pdf, outcomes = self.assets.theme.cached(inputs, tuple[bytes, list[Outcome]], written)
         return [(pdf, outcome) for outcome in outcomes]
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from pipeline.render.facsimile.type.cutting import CutWord, Sort
 
+# Of italics, in pixels to a row.
+USUAL_SLANT = 0.2
+
 
 class Key(NamedTuple):
     letter: str

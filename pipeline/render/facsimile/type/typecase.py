@@ -14,7 +14,7 @@ from pipeline.render.facsimile.type.glyph import Glyph, sheared
 from pipeline.render.facsimile.type.norms import Norms
 from pipeline.render.facsimile.type.spacing import Spacing
 from pipeline.render.facsimile.type.standin import stand_in
-from pipeline.render.facsimile.type.style import Key, Samples, Style, samples_of
+from pipeline.render.facsimile.type.style import USUAL_SLANT, Key, Samples, Style, samples_of
 from pipeline.render.facsimile.type.typeface import Font
 
 # A printed letter is not scaled by less, nor enlarged by more.
@@ -31,7 +31,6 @@ _BLOT = 1.7
 _ODD, _OTHER_INK, _PARTED, _UNSURE, _NEARBY, _WORST = 2, 1.5, 0.2, 0.05, 0.08, 1.6
 # Between two kinds of text in one type: the correlation of their letters, and the difference of their widths.
 _SAME_TYPE, _SAME_WIDTH = 0.89, 0.09
-_USUAL_SLANT = 0.2
 _WORDS_THAT_TELL_THE_BLUR = 6
 _NOT_JUST_ACCENTED = "çÇìíîï"
 
@@ -124,7 +123,7 @@ class TypeCase:
 
 def _upright(glyph: Glyph) -> Glyph:
     """As it would be, if it leant."""
-    return Glyph(glyph.letter, sheared(glyph.alpha, -_USUAL_SLANT, glyph.baseline)[0], glyph.baseline)
+    return Glyph(glyph.letter, sheared(glyph.alpha, -USUAL_SLANT, glyph.baseline)[0], glyph.baseline)
 
 
 def _with_accent(bare: Glyph, accented: Glyph, drawn_bare: Glyph) -> Glyph:
