@@ -74,8 +74,7 @@ class Translation:
             check = PairCheck(ours, theirs, card, original, paired_parts(card, original, fields))
             doubts = [] if is_sure else [Doubt(original.id, Reason.PAIR_UNSURE, [], original=_gist(original))]
             doubts += check.staleness(self._translated(card, original, region))
-            if not any(doubt.reason == Reason.UNTRANSLATED for doubt in card.doubts):
-                doubts += [*check.numbers(), *check.terms(glossary)]
+            doubts += [*check.numbers(), *check.terms(glossary)]
             card.doubts += [doubt for doubt in doubts if doubt not in card.doubts]
             self._lend(card, original, check.parts, set(fields.values()))
         self._lend_to_the_deck()

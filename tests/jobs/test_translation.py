@@ -185,6 +185,15 @@ def test_a_round_trip_loses_nothing(built, write, retirage, tmp_path, name):
     assert doubts_of(built(None, name=name)) == []
 
 
+def test_a_half_translated_card_is_checked_too(built, retirage, tmp_path):
+    retirage("translate", "en", "-o", "raw/fr.csv")
+    fill(tmp_path / "raw/fr.csv", TYPED | {"Heal up to 2 wounds.": "", "Ambush": ""})
+    assert {reason for _, reason in doubts_of(built(None))} == {"untranslated"}
+    fill(tmp_path / "raw/fr.csv", {"Draw a card.": "Piochez 4 cartes."})
+    wrong = [name for name, reason in doubts_of(built(None)) if reason == "translation-number"]
+    assert wrong == ["ambush-green", "ambush-red", "old-well-green"]
+
+
 def test_a_sheet_follows_the_originals_cost(built, write, retirage, tmp_path):
     retirage("translate", "en", "-o", "raw/fr.csv")
     fill(tmp_path / "raw/fr.csv", TYPED)

@@ -9,6 +9,7 @@ from pipeline.compare.translation.side import Side, rules_of
 from pipeline.model.document import Card
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.wording import NUMBER, TITLE, wording_of
+from pipeline.model.worksheet import pieces_of
 from pipeline.text.markup import plain
 from pipeline.text.normalise import fold, words_and_signs
 
@@ -25,7 +26,7 @@ class PairCheck:
     parts: dict[str, str]
 
     def numbers(self) -> Iterator[Doubt]:
-        wording, wanted = wording_of(self.card), wording_of(self.original)
+        wording, wanted = self._translated()
         for own, other in self._groups():
             text, source = _joined(wording, own), _joined(wanted, other)
             extra, missing = self._differences(text, source, is_title=own == [TITLE])
@@ -36,7 +37,7 @@ class PairCheck:
 
     def terms(self, glossary: dict[str, str | list[str]]) -> Iterator[Doubt]:
         """A term inside a longer one is that one's business."""
-        text, source = (fold(plain("\n".join(wording_of(card).values()))) for card in (self.card, self.original))
+        text, source = (fold(plain("\n".join(each.values()))) for each in self._translated())
         for term in sorted(glossary, key=len, reverse=True):
             source, count = re.subn(_inflected(term), " ", source)
             allowed = [each] if isinstance(each := glossary[term], str) else each
@@ -54,6 +55,21 @@ class PairCheck:
             has_followed = any(self._differences(text, old)) and not any(self._differences(text, new))
             if not has_followed:
                 yield Doubt(new or old, Reason.TRANSLATION_STALE, [], original=old)
+
+    def _translated(self) -> tuple[Texts, Texts]:
+        """Both wordings, less the sentences that still stand in the original's language."""
+        sides = wording_of(self.card), wording_of(self.original)
+        if all(doubt.reason != Reason.UNTRANSLATED for doubt in self.card.doubts):
+            return sides
+        ours, theirs = (
+            [words_and_signs(piece) for text in each.values() for piece in pieces_of(text)] for each in sides
+        )
+        left = [words for words in ours if words in theirs and any(map(str.isalpha, words))]
+        one, other = (
+            {part: "".join(p for p in pieces_of(text) if words_and_signs(p) not in left) for part, text in each.items()}
+            for each in sides
+        )
+        return one, other
 
     def _groups(self) -> list[tuple[list[str], list[str]]]:
         """The parts that say the same. Rules that are cut up in two ways are compared as a whole."""
