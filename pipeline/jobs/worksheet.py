@@ -121,7 +121,7 @@ class _Draft:
 
     def _rows_of(self, card: Card, rank: int) -> list[Row]:
         sections = [replace(each, label=self._label(each)) for each in card.sections]
-        variant = (card.variant, self.deck.variants.get(card.variant, Variant())) if card.variant else None
+        variant = (card.variant, self._style(card.variant)) if card.variant else None
         is_back = rank >= len(self.deck.cards)
         outline = Outline(card.id, card.title, sections, rank, card.number, variant, card.copies, card.back, is_back)
         labels = [(self.words["sheet_label"], own.label) for own in sections if own.label and own in card.sections]
@@ -137,6 +137,12 @@ class _Draft:
             self._carried.append(kept)
         rows[0].memo.outline = outline
         return rows
+
+    def _style(self, variant: str) -> Variant:
+        """One that is named after a colour prints that colour's name in the new language."""
+        style, (colour, dash, count) = self.deck.variants.get(variant, Variant()), variant.lower().partition("-")
+        names = dict(zip(load_language(self.deck.lang).colours, self.language.colours, strict=False))
+        return style if style.label or colour not in names else replace(style, label=names[colour] + dash + count)
 
     def _label(self, section: Section) -> str | None:
         return section.label and next(iter(self.language.labels.get(section.role, [])), section.label)

@@ -159,6 +159,7 @@ def test_a_round_trip_loses_nothing(built, write, retirage, tmp_path, name):
     fill(path, TYPED)
     data = built(None, name=name)
     assert (data["lang"], data["original"], doubts_of(data)) == ("fr", "en", [])
+    assert [style["label"] for style in data["variants"].values()] == ["vert", "rouge"]
     assert [(s.get("label"), s["text"]) for s in data["cards"][1]["sections"]] == [
         ("Coût", "2"),
         (None, "Infligez 3 dégâts à un pillard. Piochez *une* carte."),
