@@ -115,4 +115,4 @@ def _checked(values: object, record_type: type[Record]) -> Record:
     try:
         return msgspec.convert(values, record_type)
     except msgspec.ValidationError as error:
-        raise RetirageError(f"wrong option ({error})", "docs/data.md lists them.") from error
+        raise RetirageError.of("wrong-option", error=str(error)) from error

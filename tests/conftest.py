@@ -62,7 +62,7 @@ def data_of(tmp_path):
         job = Job(Workspace(tmp_path, tmp_path / "build"), source.stem, Settings(**flags), fixes)
         job.structure(job.correct(job.ocr(source)))
         job.save()
-        return json.loads(job.files["data.json"]) | {"notices": job.notices}
+        return json.loads(job.files["data.json"]) | {"notices": list(map(str, job.notices))}
 
     return data_of
 

@@ -116,12 +116,10 @@ def accept(doc: str, line: int | None, date: datetime.date | None, out: Path | N
     job = open_document(Workspace.find(out=out), doc)
     proposed = {entry.line: (entry, doubt) for doubt, entry in job.proposals}
     if not proposed:
-        raise RetirageError("no erratum is proposed", "Add one with `retirage erratum add`.", doc)
+        raise RetirageError.of("no-proposal", doc)
     if (line := line or (min(proposed) if len(proposed) == 1 else 0)) not in proposed:
         choices = "; ".join(f'{number} for "{doubt.text}"' for number, (_, doubt) in proposed.items())
-        raise RetirageError(
-            "it is not clear which erratum is meant", f"Give its line: {choices}.", job.corrections_file
-        )
+        raise RetirageError.of("which-proposal", job.corrections_file, choices=choices)
     editor = Editor(job)
     before = editor.tried()
     editor.accept(proposed[line][0], date)

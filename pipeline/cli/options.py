@@ -36,7 +36,7 @@ def _parse_offset(text: str) -> tuple[float, float]:
     except ValueError:
         x = y = float("nan")
     if not (abs(x) <= 20 and abs(y) <= 20):
-        raise RetirageError(f'"{text}" is no offset', "Write X,Y in millimetres, up to 20, as in 1.5,-2.")
+        raise RetirageError.of("bad-offset", text=text)
     return x, y
 
 

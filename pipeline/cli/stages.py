@@ -78,7 +78,7 @@ def _command(name: str, summary: str, step: Callable[["Job", Path, int | None], 
                         job.save()
                 terminal.summarise(job, has_pdf=name in ("build", "render"))
                 if strict and job.document and (count := len(open_doubts(job.document))):
-                    raise RetirageError(f"--strict, and open doubts: {count}", "Fix or accept each of them.")
+                    raise RetirageError.of("strict", count=count)
             except Exception as error:
                 # One document's failure must not stop the others.
                 exit_code = max(exit_code, report_failure(error, path))
@@ -96,8 +96,7 @@ def _sources(workspace: Workspace, paths: list[Path]) -> list[tuple[Path, Worksp
     if not paths or [path.resolve() for path in paths] == [(workspace.root / "raw").resolve()]:
         paths = workspace.sources()
     if not paths:
-        remedy = "Put scans in it, name a file, or start a workspace with `retirage init DIR`."
-        raise RetirageError("there is nothing to build", remedy, workspace.root / "raw")
+        raise RetirageError.of("nothing-to-build", workspace.root / "raw")
     return [(path, workspace, workspace.name_of(path, paths)) for path in paths]
 
 
@@ -105,7 +104,7 @@ def _documents(workspace: Workspace, paths: list[Path]) -> list[tuple[Path, Work
     """A document goes by its name, its source, its build folder or a file in that folder."""
     paths = paths or sorted(path.parent for path in workspace.out.glob("*/ocr.json"))
     if not paths:
-        raise RetirageError("no document was read yet", "Run `retirage ocr` or `retirage build` first.", workspace.out)
+        raise RetirageError.of("nothing-read", workspace.out)
     documents = []
     for path in paths:
         is_stage_file = path.name in ("ocr.json", "corrected.json", "data.json")

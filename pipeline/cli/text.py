@@ -36,7 +36,7 @@ def fix(
     from pipeline.report.listings import as_json, describe_doubt
 
     if log and any(log.resolve() == Path(name).resolve() for name in files):
-        raise RetirageError("the log would replace the text", "Give --log another name.", log)
+        raise RetirageError.of("log-over-text", log)
     texts = [
         decode(sys.stdin.buffer.read(), "stdin", encoding) if name == "-" else read_text(Path(name), encoding=encoding)
         for name in files or "-"

@@ -22,7 +22,7 @@ def _missing(what: str, apt: str, brew: str, conda: str) -> MissingDependencyErr
         command = f"conda install -c conda-forge {conda}"
     else:
         command = f"sudo apt-get install {apt}"
-    return MissingDependencyError(f"{what} is not installed", f"Install it with: {command}")
+    return MissingDependencyError.of("not-installed", what=what, command=command)
 
 
 def patience_seconds() -> int:
@@ -39,7 +39,7 @@ def tesseract_languages() -> list[str]:
         command = [program, "--list-langs"]
         listing = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=patience_seconds())
     except (subprocess.TimeoutExpired, OSError) as error:
-        raise MissingDependencyError("Tesseract does not start", "Install it again.") from error
+        raise MissingDependencyError.of("tesseract-dead") from error
     return [line.strip() for line in listing.stdout.splitlines()[1:]]
 
 
@@ -54,7 +54,7 @@ def model_file(kind: str) -> Path:
     package = util.find_spec("rapidocr")
     path = Path(package.origin).parent / f"models/PP-OCRv6_{kind}_small.onnx" if package and package.origin else None
     if not path or not path.is_file():
-        raise MissingDependencyError("PP-OCRv6 is not installed", "Install it with: pip install 'rapidocr==3.10.*'")
+        raise MissingDependencyError.of("not-installed", what="PP-OCRv6", command="pip install 'rapidocr==3.10.*'")
     return path
 
 

@@ -52,7 +52,7 @@ def load_game(workspace: Workspace, name: str | None) -> Game:
 def game_file(workspace: Workspace, name: str) -> Path:
     games = {stem.lower(): path for stem, path in workspace.lookup("corrections/games/*.toml").items()}
     if name.lower() not in games:
-        raise RetirageError(f'no game is called "{name}"', did_you_mean(name, [*games, NO_GAME]))
+        raise RetirageError.of("no-game", name=name, hint=did_you_mean(name, [*games, NO_GAME]))
     return games[name.lower()]
 
 

@@ -60,7 +60,7 @@ def _size(text: str, named: dict[str, Size], what: str, limits: tuple[int, int])
     elif name in named:
         size = named[name]
     else:
-        raise RetirageError(f'no {what} is called "{text}"', f"{did_you_mean(name, named)} Or give it as 63x88.")
+        raise RetirageError.of("no-size", what=what, text=text, hint=did_you_mean(name, named))
     if min(size) < limits[0] or max(size) > limits[1]:
-        raise RetirageError(f"{size} is no {what}", f"Each side goes from {limits[0]} to {limits[1]} mm.")
+        raise RetirageError.of("size-out-of-range", size=str(size), what=what, least=limits[0], most=limits[1])
     return Size(max(size), min(size)) if is_landscape else size

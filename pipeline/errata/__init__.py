@@ -17,7 +17,7 @@ from pipeline.errata.renaming import other_forms
 from pipeline.errata.rereading import restore_ids
 from pipeline.errata.targets import targets_of
 from pipeline.errata.wording import Rewriter
-from pipeline.errors import RetirageError
+from pipeline.errors import Notice, RetirageError
 from pipeline.model.corrections import (
     Accept,
     AddCard,
@@ -46,7 +46,7 @@ class Replay:
     typeset: Callable[[str], str]
     # The names of the icons that themes have.
     icons: Container[str] = ()
-    notices: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     # Each doubt that shows a proposed erratum, with its entry.
     proposals: list[tuple[Doubt, Entry]] = field(default_factory=list)
     _renamings: list[Fix] = field(default_factory=list)
@@ -140,7 +140,7 @@ class Replay:
         if isinstance(entry, SetCaption):
             return [None] if set_caption(deck, entry, self.typeset) else []
         if not isinstance(deck, Deck):
-            raise RetirageError("this entry is for a deck of cards", "Remove it, or use --kind deck.", entry.where)
+            raise RetirageError.of("entry-for-deck", entry.where)
         if isinstance(entry, AddCard):
             return [*cards.add_card(deck, entry, self.typeset)]
         if isinstance(entry, Move):
@@ -170,5 +170,5 @@ class Replay:
             return same_text and entry.reason in (None, doubt.reason) and entry.repeat in (None, doubt.repeat)
 
         if not entry.text and not entry.reason:
-            raise RetirageError("this entry accepts nothing", 'Give the doubt\'s "text" or "reason".', entry.where)
+            raise RetirageError.of("accepts-nothing", entry.where)
         return sum(target.settle(is_meant) for target in targets_of(self.document, entry, entry.table))

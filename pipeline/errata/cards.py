@@ -46,8 +46,9 @@ def _section(
         (role for role, known in reversed(labels.items()) if slug(name) in (slug(role), slug(known or role))), None
     )
     if not role and not label and not place:
-        remedy = f'{did_you_mean(name, labels)} For a new kind of section, add label = "{name.capitalize()}".'
-        raise RetirageError(f'no card has a section "{name}"', remedy, entry.where)
+        raise RetirageError.of(
+            "no-section", entry.where, name=name, hint=did_you_mean(name, labels), label=name.capitalize()
+        )
     places = {section.role: section.place for card in deck.cards for section in card.sections}
     return Section(role or slug(name), text, label or labels.get(role or ""), place or places.get(role or ""))
 
@@ -64,8 +65,14 @@ def move_paragraph(deck: Deck, entry: Move) -> list[Card]:
     if not found and any(occurrences(entry.find, section.text) for section in target.sections):
         return []
     if len(found) != 1:
-        remedy = f'The nearest match is "{nearest(entry.find, [section.text for section in origin.sections])}".'
-        raise RetirageError(f'"{entry.find}" is in {len(found)} paragraphs of "{entry.card}"', remedy, entry.where)
+        raise RetirageError.of(
+            "paragraph-unclear",
+            entry.where,
+            find=entry.find,
+            count=len(found),
+            card=entry.card,
+            nearest=nearest(entry.find, [section.text for section in origin.sections]),
+        )
     section, paragraph = found[0]
     rest = "\n\n".join(p for p in section.text.split("\n\n") if p != paragraph)
     _put(origin, section, replace(section, text=rest), deck)
@@ -99,7 +106,7 @@ def _put(card: Card, old: Section | None, section: Section, deck: Deck) -> None:
 def set_fields(deck: Deck, entry: SetFields, typeset: Typeset) -> list[Card]:
     keys = ("title", "number", "variant", "copies", "picture", "fit", "focus", "text")
     if all(getattr(entry, key) is None for key in keys):
-        raise RetirageError("this entry sets nothing", f"Give a {', '.join(keys[:-1])} or text.", entry.where)
+        raise RetirageError.of("sets-nothing", entry.where, keys=", ".join(keys[:-1]))
     changed = []
     for card in find_cards(deck, entry):
         before = replace(card, sections=list(card.sections))
@@ -136,8 +143,7 @@ def _set_section(card: Card, entry: SetFields, text: str, deck: Deck) -> None:
         own = [section for section in own if section.text][entry.repeat : entry.repeat + 1]
     if len(own) > 1:
         roles = ", ".join(section.role for section in card.sections)
-        remedy = f"Give the role of just one of {roles}; repeat = 0 takes the first of a role. Or use a [[fix]]."
-        raise RetirageError(f'card "{card.id}" has {len(own)} such sections', remedy, entry.where)
+        raise RetirageError.of("section-unclear", entry.where, card=card.id, count=len(own), roles=roles)
     card.doubts = [
         doubt
         for doubt in card.doubts

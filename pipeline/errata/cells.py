@@ -24,9 +24,15 @@ def edit_cell(document: Document, entry: EditCell, typeset: Callable[[str], str]
     cells = {(y + 1, x + 1): cell for y, x, cell in table.placed()}
     at = (entry.row, entry.column)
     if at not in cells:
-        size = f'Table "{table.id}" has {len(table.rows)} rows and {table.width} columns'
-        remedy = f"{size}; a merged cell goes by its top left corner."
-        raise RetirageError(f"no cell starts at row {entry.row}, column {entry.column}", remedy, entry.where)
+        raise RetirageError.of(
+            "no-cell",
+            entry.where,
+            row=entry.row,
+            column=entry.column,
+            table=table.id,
+            rows=len(table.rows),
+            columns=table.width,
+        )
     cell = cells[at]
     before = replace(cell)
     settled = set()
@@ -70,8 +76,7 @@ def _respan(table: Table, cells: dict[At, Cell], entry: EditCell, joins: Joins) 
         other = cells.pop(place, None)
         is_plain = other and not other.text and other.colspan * other.rowspan == 1
         if not other or not (is_plain or (entry.join and _covered(other, place) <= covered)):
-            cause = f"the merge would cover row {place[0]}, column {place[1]}, which is not a plain empty cell"
-            raise RetirageError(cause, "Make the span smaller, or add join = true to keep its text.", entry.where)
+            raise RetirageError.of("merge-covers", entry.where, row=place[0], column=place[1])
         absorbed |= _covered(other, place)
         if entry.join and place not in pieces:
             pieces |= _pieces(other, place, joins.pop((table.id, place), {}))

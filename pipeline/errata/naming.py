@@ -8,6 +8,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from pipeline.errata.targets import Field, targets_of
+from pipeline.errors import Notice
 from pipeline.model import looks
 from pipeline.model.corrections import CardEntry, Entry
 from pipeline.model.document import Deck, Document
@@ -26,7 +27,7 @@ class Names:
     """Changes the document in place."""
 
     document: Document
-    notices: list[str]
+    notices: list[Notice]
     # By the name that entries may still use.
     _roles: dict[str, str] = field(default_factory=dict)
     _icons: dict[str, str] = field(default_factory=dict)

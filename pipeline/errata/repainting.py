@@ -82,12 +82,9 @@ def check_areas(document: Document) -> None:
         owners: list[Card | Sheet] = [*(cards or document.faces)] if isinstance(document, Deck) else [document]
         parts = list(dict.fromkeys(part for owner in owners for part in wording_of(owner)))
         if area.part and area.part not in parts:
-            raise RetirageError(
-                f'there is no part "{area.part}" to repaint', did_you_mean(area.part, parts), area.where
-            )
+            raise RetirageError.of("no-part", area.where, part=area.part, hint=did_you_mean(area.part, parts))
         if area.box and not (area.part and area.box[0] < area.box[2] and area.box[1] < area.box[3]):
-            remedy = 'Write part = "title" and box = [left, top, right, bottom], in millimetres from the top left.'
-            raise RetirageError("this box has no part, or no size", remedy, area.where)
+            raise RetirageError.of("empty-box", area.where)
 
 
 def _own_scans(document: Document) -> list[tuple[Card | Sheet, Origin]]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pipeline.errors import RetirageError, did_you_mean
+from pipeline.errors import Message, RetirageError, did_you_mean
 from pipeline.model.corrections import CardEntry, Entry
 from pipeline.model.document import Card, Deck, Document, Prose, Sheet, Table
 from pipeline.model.doubt import Doubt
@@ -27,7 +27,7 @@ class Field:
 class Target:
     """A card, a table, or a sheet's title and prose."""
 
-    name: str
+    name: Message
     fields: list[Field]
     doubts: list[Doubt]
     card: Card | None = None
@@ -46,10 +46,10 @@ def targets_of(document: Document, entry: CardEntry, table: str | None) -> list[
     if entry.card:
         return [_card_target(card) for card in find_cards(document, entry)]
     if isinstance(document, Deck):
-        return [*map(_card_target, document.faces), Target("the deck", [], document.doubts)]
+        return [*map(_card_target, document.faces), Target(Message("the-deck"), [], document.doubts)]
     prose = [Field(block, "text") for block in document.blocks if isinstance(block, Prose)]
     tables = [_table_target(document, each) for each in document.tables]
-    return [Target("the text", [Field(document, "title"), *prose], document.doubts), *tables]
+    return [Target(Message("the-text"), [Field(document, "title"), *prose], document.doubts), *tables]
 
 
 def find_cards(document: Document, entry: CardEntry) -> list[Card]:
@@ -57,10 +57,10 @@ def find_cards(document: Document, entry: CardEntry) -> list[Card]:
     ids = [card.id for card in cards]
     named = [entry.card] if isinstance(entry.card, str) else entry.card
     if not named:
-        raise RetirageError("this entry names no card", 'Add card = "..." with an id from cards.csv.', entry.where)
+        raise RetirageError.of("names-no-card", entry.where)
     for name in [*named, *filter(None, [entry.through])]:
         if name not in ids:
-            raise RetirageError(f'no card has the id "{name}"', did_you_mean(name, ids), entry.where)
+            raise RetirageError.of("no-card", entry.where, name=name, hint=did_you_mean(name, ids))
     if entry.through:
         first, last = sorted([ids.index(named[0]), ids.index(entry.through)])
         return cards[first : last + 1]
@@ -70,15 +70,15 @@ def find_cards(document: Document, entry: CardEntry) -> list[Card]:
 def find_table(document: Document, name: str, entry: Entry) -> Table:
     tables = {table.id: table for table in document.tables} if isinstance(document, Sheet) else {}
     if name not in tables:
-        raise RetirageError(f'no table has the id "{name}"', did_you_mean(name, tables), entry.where)
+        raise RetirageError.of("no-table", entry.where, name=name, hint=did_you_mean(name, tables))
     return tables[name]
 
 
 def _card_target(card: Card) -> Target:
     fields = [Field(card, "title"), *(Field(section, "text") for section in card.sections)]
-    return Target(f'card "{card.id}"', fields, card.doubts, card=card)
+    return Target(Message.of("card", card=card.id), fields, card.doubts, card=card)
 
 
 def _table_target(document: Document, table: Table) -> Target:
     fields = [Field(table, "caption"), *(Field(cell, "text") for row in table.rows for cell in row)]
-    return Target(f'table "{table.id}"', fields, document.doubts, table=table.id)
+    return Target(Message.of("table", card=table.id), fields, document.doubts, table=table.id)

@@ -9,7 +9,7 @@ from pipeline.errata.matching import as_corrected, is_mistyped, nearest, pending
 from pipeline.errata.renaming import broken_elision
 from pipeline.errata.rereading import is_needless
 from pipeline.errata.targets import Field, Target, targets_of
-from pipeline.errors import RetirageError
+from pipeline.errors import Message, RetirageError
 from pipeline.language import load_language
 from pipeline.model.corrections import Fix
 from pipeline.model.document import Document
@@ -86,17 +86,20 @@ class Rewriter:
             matches = [match for icon in sorted(kinds) for match in matches_of(entry.find.replace("[[blank]]", icon))]
             if not matches and is_needless(entry, texts):
                 return []
-        place = scope[0].name if len(scope) == 1 else "the document"
+        place = scope[0].name if len(scope) == 1 else Message("the-document")
         if not matches:
             close = nearest(entry.find, texts)
-            remedy = f'The nearest match is "{close}": correct the entry, or remove it.'
-            raise RetirageError(f'"{entry.find}" is not in {place}', remedy, entry.where)
+            raise RetirageError.of("words-not-found", entry.where, find=entry.find, place=place, nearest=close)
         if len(matches) > 1 and not entry.everywhere:
             _, field, (start, end) = matches[0]
-            remedy = (
-                f'Add the words around it, as in "{field.text[max(0, start - 15) : end + 15]}", or everywhere = true.'
+            raise RetirageError.of(
+                "words-ambiguous",
+                entry.where,
+                find=entry.find,
+                count=len(matches),
+                place=place,
+                around=field.text[max(0, start - 15) : end + 15],
             )
-            raise RetirageError(f'"{entry.find}" is ambiguous: {len(matches)} places in {place}', remedy, entry.where)
         return sorted(matches, key=lambda match: match[2])
 
     def _rewrite(self, match: Match, entry: Fix) -> None:

@@ -31,9 +31,9 @@ def shares_of(items: str | list[str], job_of: Callable[[str], Job]) -> list[Shar
         if isinstance(deck := share.job.result, Deck):
             share.cards += [card for card in _chosen(deck, parts, share.cards) for _ in range(card.copies)] * count
             if not share.cards:
-                raise RetirageError(f'"{item}" holds no card', "Give at least one of its cards a copy.")
+                raise RetirageError.of("share-empty", item=item)
         elif parts:
-            raise RetirageError(f'"{name}" is a sheet, and has no variant', f'Write just "{name}".')
+            raise RetirageError.of("sheet-variant", name=name)
         else:
             share.sheets += count
     return list(shares.values())

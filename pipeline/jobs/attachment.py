@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from pipeline.config import lookup
-from pipeline.errors import RetirageError
+from pipeline.errors import Notice, RetirageError
 from pipeline.model.corrections import Corrections, Entry, Settings
 from pipeline.storage.textfile import read_json, read_text
 from pipeline.storage.tomlfile import parse_toml
@@ -37,11 +37,11 @@ class Attached:
     # The file's text, after that of the shipped corrections where it adds to them.
     text: str = ""
     corrections: Corrections = field(default_factory=Corrections)
-    notices: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
 
 
 def attached_to(workspace: Workspace, name: str, fingerprint: str) -> Attached:
-    notices: list[str] = []
+    notices: list[Notice] = []
     files = workspace.lookup("corrections/*.toml").values()
     own = [path for path in files if path.is_relative_to(workspace.root)]
     gone = list(abandoned(workspace))
@@ -102,7 +102,7 @@ def _lay_over(attached: Attached, shipped: Path) -> None:
     attached.notices.append(f"{attached.file} adds to the shipped corrections. To do without them: shipped = false")
 
 
-def _of_a_namesake(workspace: Workspace, name: str, notices: list[str]) -> Path | None:
+def _of_a_namesake(workspace: Workspace, name: str, notices: list[Notice]) -> Path | None:
     """deck.csv is called deck-csv once there is a deck.xlsx. deck.toml stays with the one that it was written for."""
     sources = workspace.named_sources()
     if name not in sources or not (file := lookup.corrections_called(workspace, stem := sources[name].stem)):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from pipeline.errors import Message
 from pipeline.jobs.attachment import built_fingerprint, fingerprint_of
 from pipeline.model.reading import Reading
 from pipeline.storage.textfile import read_json
@@ -27,7 +28,7 @@ def borrow_art(
     if reading.back not in found:
         reading.back, reading.card_back = None, None if reading.card_back == "scan" else reading.card_back
     if lost:
-        reading.notices.append(f"{len(lost)} cards print without their art. For that, put their scan back in raw/.")
+        reading.notices.append(Message.of("art-gone", count=len(lost)))
     return found
 
 

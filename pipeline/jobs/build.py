@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from pipeline.config import lookup
-from pipeline.errors import RetirageError
+from pipeline.errors import Notice, RetirageError
 from pipeline.jobs.attachment import Attached, Recipe, attached_to, parsed
 from pipeline.jobs.borrowing import borrow_art
 from pipeline.jobs.folder import DRAFT, locked, save_files
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 # Told what is under way, and how much of the document is done, from 0 to 1.
 Progress = Callable[[str, float], None]
-_Outcome = tuple[Document, list[str], int | None, str]
+_Outcome = tuple[Document, list[Notice], int | None, str]
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Job:
     files: dict[str, bytes] = field(default_factory=dict)
     # Those of the reading, which wait in the cache.
     pictures: dict[str, Path] = field(default_factory=dict)
-    notices: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     proposals: list[tuple[Doubt, Entry]] = field(default_factory=list)
     change_count: int | None = None
     reading: Reading | None = None

@@ -31,7 +31,7 @@ def changes_since(job: Job, date: datetime.date) -> Comparison:
 
 def changes_between(old: Document, new: Document, ids_hold: bool = False) -> Comparison:
     if isinstance(old, Deck) != isinstance(new, Deck):
-        raise RetirageError("a deck cannot be compared with a sheet", "Check both names.")
+        raise RetirageError.of("deck-and-sheet")
     phrases = load_language(new.lang).phrases
     return Comparison(plain(new.title), phrases["between"], [], differences(old, new, phrases, ids_hold))
 
@@ -45,13 +45,12 @@ def changes_by(
         editor.enter(proposals, date, note)
         after = editor.tried()
     except RetirageError as error:
-        raise RetirageError(f"nothing was added, as {error.cause}", error.remedy, editor.path.stem) from error
+        raise RetirageError.of("not-added", editor.path.stem, why=error.message) from error
     if after == before:
-        cause = "nothing was added, as the document says that already"
-        raise RetirageError(cause, "Check the words.", editor.path.stem)
+        raise RetirageError.of("said-already", editor.path.stem)
     # Line numbers move as pins are added.
-    said = {notice.partition(": ")[2] for notice in known}
-    notices = [text for notice in editor.notices if (text := notice.partition(": ")[2]) not in said]
+    said = {str(notice).partition(": ")[2] for notice in known}
+    notices = [text for notice in editor.notices if (text := str(notice).partition(": ")[2]) not in said]
     doubts = [f"{name}: {describe_doubt(d)}" for name, d in open_doubts(after) if (name, d) not in open_doubts(before)]
     return changes_between(before, after, ids_hold=True), notices + doubts
 

@@ -3,7 +3,7 @@
 import datetime
 from pathlib import Path
 
-from pipeline.errors import RetirageError, did_you_mean
+from pipeline.errors import Message, RetirageError, did_you_mean
 from pipeline.jobs.attachment import Recipe, abandoned, built_fingerprint, fingerprint_of, recipe_of
 from pipeline.jobs.build import Job
 from pipeline.model.document import Document
@@ -73,8 +73,7 @@ def _successor(workspace: Workspace, name: str, recipe: Recipe) -> tuple[str, Pa
 
 
 def _no_history(doc: str) -> RetirageError:
-    remedy = "Name the document in its workspace, or compare with a saved edition."
-    return RetirageError("a data.json alone does not hold its earlier wordings", remedy, doc)
+    return RetirageError.of("no-history", doc)
 
 
 def _name_of(workspace: Workspace, doc: str) -> str:
@@ -83,8 +82,7 @@ def _name_of(workspace: Workspace, doc: str) -> str:
     for matches in (str, fold):
         if found := next((name for each in wanted for name in names if matches(name) == matches(each)), None):
             return found
-    remedy = did_you_mean(doc, names) if names else "Run `retirage build` first."
-    raise RetirageError(f'no document is called "{doc}"', remedy)
+    raise RetirageError.of("no-document", name=doc, hint=did_you_mean(doc, names) if names else Message("build-first"))
 
 
 def _editions_folder(workspace: Workspace) -> Path:
@@ -98,10 +96,10 @@ def editions(workspace: Workspace) -> dict[str, Path]:
 
 def save_edition(job: Job, name: str, may_replace: bool) -> Path:
     if not slug(name):
-        raise RetirageError(f'"{name}" cannot name an edition', "Use letters and digits, as in v2.")
+        raise RetirageError.of("bad-edition-name", name=name)
     path = _editions_folder(job.workspace) / job.name / f"{slug(name)}.json"
     if path.exists() and not may_replace and path.read_bytes() != as_json(job.document):
-        raise RetirageError("this edition exists already", "Choose another name, or use --force.", path)
+        raise RetirageError.of("edition-exists", path)
     write_atomic(path, as_json(job.document))
     return path
 
@@ -112,7 +110,7 @@ def find_edition(workspace: Workspace, name: str, of: str | None = None) -> Path
     found = [p for p in editions(workspace).values() if p.stem == slug(label) and doc in ("", p.parent.name)]
     found = [path for path in found if path.parent.name == of] or found
     if len(found) > 1:
-        raise RetirageError(f'several documents have an edition "{name}"', f"Write {found[0].parent.name}@{name}.")
+        raise RetirageError.of("which-edition", name=name, first=found[0].parent.name)
     return found[0] if found else None
 
 

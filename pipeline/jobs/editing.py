@@ -12,7 +12,7 @@ from pipeline.errata.drafting import Proposal
 from pipeline.errata.parts import Parts
 from pipeline.errata.pins import pin_for, pin_ids
 from pipeline.errata.rereading import restore_ids
-from pipeline.errors import RetirageError, did_you_mean
+from pipeline.errors import Notice, RetirageError, did_you_mean
 from pipeline.jobs.attachment import attached_to, parsed
 from pipeline.jobs.build import Job
 from pipeline.jobs.folder import locked
@@ -25,19 +25,18 @@ from pipeline.storage.workspace import write_atomic
 
 
 class ConflictError(RetirageError):
-    def __init__(self, path: Path) -> None:
-        super().__init__("this file was changed meanwhile, so nothing was saved", "Do it again.", path)
+    """Somebody else's work would be lost."""
 
 
 class Editor:
     def __init__(self, job: Job) -> None:
         """`job` has been replayed."""
         if not job.reading:
-            raise RetirageError("a data.json alone has no corrections", "Name the document instead.", job.name)
+            raise RetirageError.of("no-corrections", job.name)
         self._job, self._reading = job, job.reading
         self.path = job.own_corrections_file
         self._version = digest_of(self.path)
-        self.notices: list[str] = []
+        self.notices: list[Notice] = []
         # The dates of the errata that an edit has left with nothing to change.
         self.voided: list[datetime.date] = []
         self.text = attached_to(job.workspace, job.name, job.reading.fingerprint).text or "format = 1\n"
@@ -70,7 +69,7 @@ class Editor:
     def name_icon(self, old: str, new: str, picture: str | None = None) -> None:
         icons = self.tried().icons
         if old not in icons:
-            raise RetirageError(f'no icon is called "{old}"', did_you_mean(old, icons), self._job.name)
+            raise RetirageError.of("no-icon", self._job.name, name=old, hint=did_you_mean(old, icons))
         self.add("icon", id=old, name=new, picture=picture, look=icons[old].look or None)
         self.tried()
 
@@ -82,7 +81,7 @@ class Editor:
             else {}
         )
         if old not in roles:
-            raise RetirageError(f'no field is called "{old}"', did_you_mean(old, roles), self._job.name)
+            raise RetirageError.of("no-field", self._job.name, name=old, hint=did_you_mean(old, roles))
         self.add("field", role=old, name=new, label=label, place=place)
         self.tried()
 
@@ -104,7 +103,7 @@ class Editor:
     def save(self) -> None:
         with locked(self._job.workspace, ".corrections"):
             if digest_of(self.path) != self._version:
-                raise ConflictError(self.path)
+                raise ConflictError.of("changed-meanwhile", self.path)
             write_like(self.path, self.text)
             self._version = digest_of(self.path)
 

@@ -4,7 +4,7 @@ import datetime
 from functools import cache
 from pathlib import Path
 
-from pipeline.errors import RetirageError, did_you_mean
+from pipeline.errors import Message, Notice, RetirageError, did_you_mean
 from pipeline.jobs.allotment import Share, shares_of
 from pipeline.jobs.build import Job
 from pipeline.jobs.changes import changes_since, notice_pdf
@@ -31,16 +31,16 @@ def print_event(
 ) -> tuple[bytes, list[str]]:
     """The PDF, and what to tell the organiser. `folder` holds the event's file; `late` is one player to print alone."""
     if event.layout == "stickers":
-        raise RetirageError("an event prints whole cards", "For stickers, use `retirage print --layout stickers`.")
+        raise RetirageError.of("event-stickers")
     # The cards must be right on the day.
     as_of = event.date if event.date and event.date > datetime.date.today() else None
     job_of = cache(lambda name: open_document(workspace, name, None if name.endswith(".json") else as_of))
     shares = {"players": shares_of(event.each_player, job_of), "tables": shares_of(event.each_table, job_of)}
     jobs = list({id(share.job): share.job for group in shares.values() for share in group}.values())
     if not jobs:
-        raise RetirageError("nobody gets anything", 'Add a line such as each_player = "my-deck".')
+        raise RetirageError.of("event-empty")
     phrases = load_language(jobs[0].result.lang).phrases
-    notices: list[str] = []
+    notices: list[Notice] = []
     owners = _owners(event, folder, late, phrases, notices)
     owners = _printable(owners, jobs[0].press(event).theme, notices)
     piles, handouts = _piles_and_handouts(event, shares, owners, phrases, force)
@@ -49,7 +49,7 @@ def print_event(
     press = jobs[0].press(event)
     logo = None
     if event.logo:
-        logo = press.pictures.load(str((folder / event.logo).resolve()), "the event", also_in=folder)
+        logo = press.pictures.load(str((folder / event.logo).resolve()), Message("the-event"), also_in=folder)
     counts = {group: len(names) for group, names in owners.items()}
     roster = owners["players"] if late or not isinstance(event.players, int) else []
     doubts = {job.name: len(open_doubts(job.result)) for job in jobs}
@@ -65,19 +65,21 @@ def print_event(
     return pdf, said + [f"? {name}: {open_doubts_line(count)}" for name, count in doubts.items() if count]
 
 
-def _printable(owners: dict[str, list[str]], theme: Theme, notices: list[str]) -> dict[str, list[str]]:
+def _printable(owners: dict[str, list[str]], theme: Theme, notices: list[Notice]) -> dict[str, list[str]]:
     """A name with a character that no font has still prints, with a box in its place."""
     names = [visible(name) for name in owners["players"]]
     missing = theme.missing_characters("".join(names))
     if missing:
         concerned = ", ".join(name for name in names if missing.intersection(name))
-        notices.append(f"No font has {listed_characters(missing)}, printed as {_STAND_IN} in: {concerned}.")
+        notices.append(
+            Message.of("name-unprintable", letters=listed_characters(missing), box=_STAND_IN, names=concerned)
+        )
     stand_ins = str.maketrans(dict.fromkeys(missing, _STAND_IN))
     return owners | {"players": [name.translate(stand_ins) for name in names]}
 
 
 def _owners(
-    event: Event, folder: Path, late: str | None, phrases: dict[str, str], notices: list[str]
+    event: Event, folder: Path, late: str | None, phrases: dict[str, str], notices: list[Notice]
 ) -> dict[str, list[str]]:
     players = _players(event, folder, phrases["player"], notices)
     if late:
@@ -110,7 +112,7 @@ def _piles_and_handouts(
             else:
                 handouts.append(Handout(label, render_sheet(press), share.sheets * len(names)))
     if not piles and not handouts:
-        raise RetirageError("there is nobody to print for", "Give players with each_player, or tables with each_table.")
+        raise RetirageError.of("event-nobody")
     return piles, handouts
 
 
@@ -124,14 +126,14 @@ def _notices(event: Event, jobs: list[Job], copies: int, phrases: dict[str, str]
     return notices
 
 
-def _players(event: Event, folder: Path, word: str, notices: list[str]) -> list[str]:
+def _players(event: Event, folder: Path, word: str, notices: list[Notice]) -> list[str]:
     """Numbered, since two may share a name."""
     players = event.players
     if isinstance(players, int) or (isinstance(players, str) and players.isdecimal() and len(players) < 4):
         return _numbered(word, int(players))
     names = read_players(folder / players, notices) if isinstance(players, str) else [n for n in players if n.strip()]
     if len(names) > MOST_PLAYERS:
-        raise RetirageError(f"{len(names)} players are over the limit of {MOST_PLAYERS}", "Split the event.")
+        raise RetirageError.of("too-many-players", count=len(names), most=MOST_PLAYERS)
     return [f"{number}. {name.strip()}" for number, name in enumerate(names, 1)]
 
 
@@ -141,5 +143,5 @@ def _late_player(wanted: str, players: list[str], word: str) -> str:
         return players[int(wanted) - 1] if 0 < int(wanted) <= len(players) else f"{word} {wanted}"
     found = [player for player in players if fold(wanted.strip()) in (fold(player), fold(player.partition(". ")[2]))]
     if len(found) > 1:
-        raise RetirageError(f'several players are called "{wanted}"', f"Give the number. {did_you_mean(wanted, found)}")
+        raise RetirageError.of("which-player", name=wanted, hint=did_you_mean(wanted, found))
     return found[0] if found else f"{len(players) + 1}. {wanted.strip()}"

@@ -76,7 +76,9 @@ class History:
                     wanted[date] = self._parts(self._added(self._text, proposal, date, then=True), date)
             except RetirageError as error:
                 if date == self._today:
-                    raise RetirageError(error.cause, error.remedy) from error
+                    # Its line is that of a draft.
+                    error.where = None
+                    raise
         return self._written(self._text, wanted, reshape)
 
     @property
@@ -87,8 +89,7 @@ class History:
         for earlier, date in pairwise(date for date in self._dates if date >= max(wanted)):
             wanted[date], clashes = carried_over(self._old[earlier], wanted[earlier], self._old[date], False)
             if clashes and self._start != ALWAYS:
-                cause = f"the erratum of {date:%d/%m/%Y} changes the same words again"
-                raise RetirageError(cause, "Give this one that date or a later one, and the words as they are then.")
+                raise RetirageError.of("changed-again", date=f"{date:%d/%m/%Y}")
         return {date: tidied(parts) for date, parts in wanted.items()}
 
     def _written(self, text: str, wanted: dict[datetime.date, Parts], reshape: Reshape = lambda now: None) -> str:
@@ -231,6 +232,5 @@ def _owners(parts: Parts) -> set[str]:
 
 def _impossible(date: datetime.date) -> RetirageError:
     if date == ALWAYS:
-        return RetirageError("this change cannot be made by itself", "Change a few more words around it.")
-    cause = f"this change cannot be squared with the errata of {date:%d/%m/%Y}"
-    return RetirageError(cause, "Make it an erratum of a later day.")
+        return RetirageError.of("change-unclear")
+    return RetirageError.of("against-errata", date=f"{date:%d/%m/%Y}")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pipeline.config import lookup
-from pipeline.errors import RetirageError, did_you_mean
+from pipeline.errors import Message, RetirageError, did_you_mean
 from pipeline.jobs.attachment import fingerprint_of, recipe_of
 from pipeline.jobs.build import Job
 from pipeline.jobs.translation import Lender, Translation
@@ -27,7 +27,7 @@ def set_beside_original(job: Job, name: str, deck: Document, reading: Reading, g
     if not (lender := job.lenders[name]):
         return
     if not isinstance(deck, Deck):
-        raise RetirageError("only a deck of cards can have an original", "Remove it, or use --kind deck.", job.name)
+        raise RetirageError.of("original-of-sheet", job.name)
     describe_variants(deck, game)
     glossary = lookup.load_game(job.workspace, lender.deck.game).glossary | game.glossary
     translation = Translation(deck, reading, job.pictures, lender, job.notices)
@@ -38,10 +38,14 @@ def _open_original(job: Job, name: str, reading: Reading, is_required: bool) -> 
     """With the flags of its last build. None for the document itself, as when --original is given for all of raw/."""
     workspace = job.workspace
     if not (found := _source_of(job, name, "" if is_required else reading.original_fingerprint)):
-        remedy = f"Put it in raw/, or give its path. {did_you_mean(name, workspace.named_sources())}"
         if is_required:
-            raise RetirageError(f'the original "{name}" was not found', remedy, job.corrections_file or job.name)
-        job.notices.append(f'Its original, "{name}", is not in raw/: nothing is checked, and no art is borrowed.')
+            raise RetirageError.of(
+                "no-original",
+                job.corrections_file or job.name,
+                name=name,
+                hint=did_you_mean(name, workspace.named_sources()),
+            )
+        job.notices.append(Message.of("original-gone", name=name))
         return None
     name, source = found
     if name == job.name:
@@ -55,9 +59,7 @@ def _open_original(job: Job, name: str, reading: Reading, is_required: bool) -> 
 
     def as_of(date: datetime.date | None) -> Deck:
         if not isinstance(deck := replace(other, as_of=date, notices=[]).replay(theirs), Deck):
-            raise RetirageError(
-                f'the original "{name}" is no deck of cards', "Name another, or give its kind.", job.name
-            )
+            raise RetirageError.of("original-no-deck", job.name, name=name)
         return deck
 
     return Lender(name, as_of(job.as_of), theirs, other.pictures, as_of)

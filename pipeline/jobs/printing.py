@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from pipeline.errors import RetirageError, did_you_mean
+from pipeline.errors import Message, RetirageError, did_you_mean, first_few
 from pipeline.jobs.build import Job
 from pipeline.jobs.changes import changes_between
 from pipeline.model.document import Card, Deck, Document, Section
@@ -72,7 +72,7 @@ def cards_called(deck: Deck, name: str) -> list[Card]:
         if cards:
             return cards
     known = dict.fromkeys([*(card.variant for card in deck.cards if card.variant), *(card.id for card in deck.cards)])
-    raise RetirageError(f'no card, variant, number or field is called "{name}"', did_you_mean(name, known))
+    raise RetirageError.of("no-selection", name=name, hint=did_you_mean(name, known))
 
 
 def card_id(deck: Document, name: str) -> str:
@@ -82,7 +82,7 @@ def card_id(deck: Document, name: str) -> str:
         card.id for card in cards if slug(name) and slug(name) in (slug(card.number or ""), slug(plain(card.title)))
     ]
     if len(found) > 1:
-        raise RetirageError(f'several cards are called "{name}"', f"Give the id of one: {', '.join(found)}.")
+        raise RetirageError.of("which-card", name=name, ids=", ".join(found))
     return found[0] if found else name
 
 
@@ -103,9 +103,13 @@ def check_numbers(job: Job, cards: Sequence[Card]) -> None:
     # Nor does a page number, outside every card.
     harmless = (Reason.CARD_NUMBER, Reason.STRAY_TEXT)
     doubts += [(doubt.table or job.name, doubt) for doubt in job.result.doubts if doubt.reason not in harmless]
-    if found := [f"{where}: {describe_doubt(doubt)}" for where, doubt in doubts if doubt.holds_a_value]:
-        cause = f"a number is still in doubt ({found[0]}{f', and {len(found) - 1} more' * (len(found) > 1)})"
-        raise RetirageError(cause, "Settle it with `retirage review`, or print anyway with --force.", job.name)
+    found = [
+        Message.of("doubt-on", card=where, text=doubt.text, described=describe_doubt(doubt))
+        for where, doubt in doubts
+        if doubt.holds_a_value
+    ]
+    if found:
+        raise RetirageError.of("number-in-doubt", job.name, doubts=first_few(found, 1))
 
 
 def print_document(job: Job, options: PrintOptions, selection: Selection, force: bool) -> tuple[bytes, int] | None:
@@ -116,8 +120,7 @@ def print_document(job: Job, options: PrintOptions, selection: Selection, force:
     deck = job.document
     if not isinstance(deck, Deck):
         if selection.only or selection.since or selection.changed_from or options.layout != "home":
-            remedy = "Print it whole, or use `retirage diff` for what changed."
-            raise RetirageError("a sheet has no cards to choose or lay out", remedy, job.name)
+            raise RetirageError.of("sheet-selection", job.name)
         cards = []
     elif not (cards := select_cards(deck, selection)) and (selection.since or selection.changed_from):
         return None
@@ -137,13 +140,11 @@ def _stickers(job: Job, options: PrintOptions, cards: list[Card], copies: int) -
 
     press = job.press(options)
     if not (press.original and press.original.scans):
-        raise RetirageError(
-            "stickers are cut from a scan, and this deck has none", "Choose another --layout.", job.name
-        )
+        raise RetirageError.of("stickers-no-scan", job.name)
     stickers = stickers_of(press, cards)
     covered = {sticker.card.id: sticker.card.copies for sticker in stickers if not sticker.card.like}
     if whole := [card.id for card in cards if card.like or (card.revised and card.id not in covered)]:
-        job.notices.append(f"No sticker can show what changed on {', '.join(whole)}: print the whole card.")
+        job.notices.append(Message.of("no-sticker", cards=whole))
     stickers = [sticker for sticker in stickers if sticker.card.id in covered]
     return (print_stickers(press, stickers * copies), copies * sum(covered.values())) if stickers else None
 
@@ -157,11 +158,11 @@ def export_cards(
     press = job.press(options)
     cards = select_cards(press.deck, Selection(only))
     if not cards:
-        raise RetirageError("there is no card to export", "Give at least one card a copy.", job.name)
+        raise RetirageError.of("nothing-to-export", job.name)
     try:
         check_numbers(job, cards)
     except RetirageError as error:
-        job.notices.append(f"Before you order: {error.cause}.")
+        job.notices.append(Message.of("before-you-order", why=error.message))
     files = export(press, cards, target, (url or folder.resolve().as_uri()).rstrip("/") + "/")
     written = write_together(((folder / name, content) for name, content in files), folder)
     if others := sorted(set(folder.glob("*.png")) - set(written)):

@@ -4,7 +4,7 @@ import re
 from itertools import zip_longest
 from pathlib import Path
 
-from pipeline.errors import RetirageError
+from pipeline.errors import Message, Notice, RetirageError
 from pipeline.ocr.data.delimited import Rows, csv_rows
 from pipeline.ocr.data.workbook import read_workbook
 from pipeline.storage.textfile import read_text, without_fences
@@ -24,7 +24,7 @@ _AROUND_A_HEADING = re.compile(
 _MOST_ROWS_ABOVE_HEADER = 6
 
 
-def read_players(path: Path, notices: list[str] | None = None) -> list[str]:
+def read_players(path: Path, notices: list[Notice] | None = None) -> list[str]:
     """From the columns with a name's heading, or else one name to a line. Each row that is left out is a notice."""
     notices = [] if notices is None else notices
     rows = [cells for row in _rows_in(path, notices) if any(cells := [" ".join(visible(cell).split()) for cell in row])]
@@ -32,27 +32,27 @@ def read_players(path: Path, notices: list[str] | None = None) -> list[str]:
     if header is None and any(
         sum(bool(c) and not c.isdigit() for c in row) > 2 or _holds_an_address(row) for row in rows
     ):
-        raise RetirageError("it is not clear which column holds the names", 'Head it "nom" or "name".', path)
+        raise RetirageError.of("names-unclear", path)
     head = [] if header is None else rows[header]
     names, left_out = [], rows[: header or 0]
     for row in (row for row in rows[0 if header is None else header + 1 :] if row != head):
         own = [name for name in _names_in(row, head) if name and slug(name) != "total"]
         names += own
         left_out += [] if own else [row]
-    notices += [f'{path}: "{" ".join(filter(None, row))}" is not taken for a player.' for row in left_out]
+    notices += [Message.of("no-player", file=path, row=" ".join(filter(None, row))) for row in left_out]
     if not names:
-        raise RetirageError("no name was found in it", "Write one name to a line.", path)
+        raise RetirageError.of("no-names", path)
     return names
 
 
-def _rows_in(path: Path, notices: list[str]) -> Rows:
+def _rows_in(path: Path, notices: list[Notice]) -> Rows:
     if path.suffix.lower() != ".xlsx":
         text = without_fences(read_text(path))
         return csv_rows(text, path, lambda rows: len(rows[_header_row(rows) or 0]) > 1, keeps_stray_quotes=True)
     if not path.is_file():
-        raise RetirageError("no such file", "Check its name and folder.", path)
+        raise RetirageError.of("no-file", path)
     tabs = read_workbook(path, notices)
-    notices += [f"{path}: only its first tab is read."] if len(tabs) > 1 else []
+    notices += [Message.of("first-tab-only", file=path)] if len(tabs) > 1 else []
     return tabs[0].rows if tabs else []
 
 

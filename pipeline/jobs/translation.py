@@ -14,7 +14,7 @@ from PIL import Image
 from pipeline.compare.translation.checks import PairCheck
 from pipeline.compare.translation.pairing import Pair, pair_cards
 from pipeline.compare.translation.side import Side, paired_fields, paired_parts, share_icons
-from pipeline.errors import RetirageError, did_you_mean, first_few
+from pipeline.errors import Message, Notice, RetirageError, did_you_mean, first_few
 from pipeline.jobs.folder import BORROWED
 from pipeline.model.document import Card, Deck
 from pipeline.model.doubt import Doubt, Reason
@@ -57,7 +57,7 @@ class Translation:
     # Its own, to which the borrowed ones are added.
     pictures: dict[str, Path]
     lender: Lender
-    notices: list[str]
+    notices: list[Notice]
 
     def settle(self, by_hand: dict[str, str], glossary: dict[str, str | list[str]], where: object) -> None:
         regions, known = _regions_of(self.deck, self.reading), {card.id for card in self.lender.deck.faces}
@@ -88,10 +88,16 @@ class Translation:
         ours, theirs = ([card.id for card in deck.faces] for deck in (self.deck, self.lender.deck))
         for name, other in by_hand.items():
             if name not in ours:
-                raise RetirageError(f'[pairs]: no card has the id "{name}"', did_you_mean(name, ours), where)
+                raise RetirageError.of("pair-no-card", where, name=name, hint=did_you_mean(name, ours))
             if other and other not in theirs:
-                cause = f'[pairs]: {self.lender.name} has no card with the id "{other}"'
-                raise RetirageError(cause, did_you_mean(other, theirs), where)
+                raise RetirageError.of(
+                    "pair-no-original",
+                    where,
+                    name=name,
+                    original=self.lender.name,
+                    other=other,
+                    hint=did_you_mean(other, theirs),
+                )
         return by_hand
 
     def _translated(self, card: Card, original: Card, region: Region | None) -> dict[str, str]:
@@ -162,7 +168,7 @@ class Translation:
             and (doubt := Doubt(card.id, Reason.UNTRANSLATED, [], original=_gist(card))) not in self.deck.doubts
         ]
         if names := first_few([card.id for card in self.deck.cards if not card.original and card.id not in by_hand]):
-            self.notices.append(f"These have no original in {self.lender.name}, and are not checked: {names}.")
+            self.notices.append(Message.of("without-original", original=self.lender.name, cards=names))
 
 
 def _follow_values(card: Card, original: Card, copied: dict[str, str]) -> None:

@@ -35,20 +35,17 @@ def write_worksheet(job: Job, lang: str, path: Path) -> Tally:
     """The file that it replaces is kept beside it, hidden."""
     deck, language = job.result, load_language(lang)
     if path.suffix.lower() not in (".xlsx", ".csv"):
-        raise RetirageError("a sheet to translate is an .xlsx or a .csv file", "Give it one of those endings.", path)
+        raise RetirageError.of("worksheet-suffix", path)
     if not isinstance(deck, Deck):
-        raise RetirageError("only a deck of cards can be translated", "Name another document.", job.name)
+        raise RetirageError.of("translate-sheet", job.name)
     if language.code == deck.lang:
-        raise RetirageError(
-            f'this deck is in "{deck.lang}" already', "Give --lang, the language to translate into.", job.name
-        )
+        raise RetirageError.of("same-language", job.name, lang=deck.lang)
     fingerprint = job.reading.fingerprint if job.reading else ""
     old = _earlier_rows(path)
     for memo in [row.memo for row in old if row.memo.original][:1]:
         is_same = memo.original == job.name or memo.fingerprint == fingerprint
         if not is_same or memo.lang != language.code:
-            cause = f'this sheet translates {memo.original} into "{memo.lang}"'
-            raise RetirageError(cause, "Choose another file with -o.", path)
+            raise RetirageError.of("other-worksheet", path, original=memo.original, lang=memo.lang)
     words = words_of(language.code).page
     headings = Headings(
         f"{words['original']} ({deck.lang})", f"{words['translation']} ({language.code})", words["to_check"]
@@ -80,7 +77,7 @@ def _earlier_rows(path: Path) -> list[Row]:
     if not path.exists():
         return []
     if not (tab := worksheet_in(path, read_text(path) if path.suffix.lower() == ".csv" else "")):
-        raise RetirageError("this file is no sheet of `retirage translate`", "Choose another file with -o.", path)
+        raise RetirageError.of("no-worksheet", path)
     return [row for _, row in rows_of(tab, path)]
 
 

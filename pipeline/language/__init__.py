@@ -82,7 +82,7 @@ def load_language(code: str) -> Language:
         tag = langcodes.get(code.split("_")[0])
         short, long = str(tag.language), tag.to_alpha3()
     except (ValueError, LookupError) as error:
-        raise RetirageError(f'unknown language "{code}"', "Use a code such as fr, en or de.") from error
+        raise RetirageError.of("no-language", code=code) from error
     if short in known_codes():
         return load_language(short)
     english = load_language("en")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from pipeline.errors import RetirageError
+from pipeline.errors import Notice, RetirageError
 from pipeline.model.doubt import Change, Doubt
 
 MOST_CARDS = 5000
@@ -217,7 +217,7 @@ class Reading(Struct, omit_defaults=True):
     # The whole pages of a scanned sheet.
     pages: list[Origin] = []
     doubts: list[Doubt] = []
-    notices: list[str] = []
+    notices: list[Notice] = []
 
     @property
     def paragraphs(self) -> list[Paragraph]:
@@ -226,7 +226,7 @@ class Reading(Struct, omit_defaults=True):
 
 def check_card_count(count: int, where: object) -> None:
     if count > MOST_CARDS:
-        raise RetirageError(f"its cards are over the limit of {MOST_CARDS}", "Split the deck.", where)
+        raise RetirageError.of("too-many-cards", where, most=MOST_CARDS)
 
 
 def paragraph_of(text: str) -> Paragraph:

@@ -18,7 +18,6 @@ from pipeline.storage.workspace import readable, visible_files
 
 _SCANS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp")
 _TEXTS = (".txt", ".text", ".tsv", ".tab", ".md", ".markdown", ".csv", ".json", "")
-_KINDS = "Retirage reads PDF, PNG, JPEG, TIFF, WebP, HEIC, TXT, TSV, Markdown, CSV, XLSX, ODS and data.json files."
 
 
 class Source:
@@ -40,19 +39,19 @@ class Source:
     def _checked_files(self) -> list[Path]:
         path = self.path
         if not path.exists():
-            raise RetirageError("no such file", "Check its name and folder.", path)
+            raise RetirageError.of("no-file", path)
         files = visible_files(path) if path.is_dir() else [path]
         if not files:
-            raise RetirageError("this folder is empty", "Put the pages in it, or remove it.", path)
+            raise RetirageError.of("empty-folder", path)
         for file in files:
             if path.is_dir() and (not file.is_file() or file.suffix.lower() not in _SCANS):
-                raise RetirageError("a folder of pages may hold only pictures and PDFs", "Move this out of it.", file)
+                raise RetirageError.of("not-a-page", file)
             if file.suffix.lower() not in (*_SCANS, *_TEXTS, *datafiles.WORKBOOKS):
-                raise RetirageError("unknown kind of file", _KINDS, file)
+                raise RetirageError.of("unknown-kind", file)
             if file.stat().st_size == 0:
-                raise RetirageError("this file is empty", "Save or scan it again.", file)
+                raise RetirageError.of("empty-file", file)
             if file.stat().st_size > (largest := LARGEST_FILE if self.is_scanned else LARGEST_TEXT):
-                raise RetirageError(f"this file is over {largest // 10**6} MB", "Split it into several.", file)
+                raise RetirageError.of("file-too-large", file, megabytes=largest // 10**6)
         return files
 
     def check(self) -> None:
@@ -90,15 +89,14 @@ class Source:
         else:
             reading = self._read_text(settings, gathers)
         if not any(paragraph.as_read.strip() for paragraph in reading.paragraphs):
-            remedy = "Check that it is the right file; a scan should be sharp, at 200 dpi or more."
-            raise RetirageError("no text was found in it", remedy, self.path)
+            raise RetirageError.of("no-text", self.path)
         check_card_count(sum(region.kind == "card" for region in reading.regions), self.path)
         reading.source, reading.fingerprint = readable(self.path.name), self.fingerprint
         return reading, pictures
 
     def _read_text(self, settings: Settings, gathers: list[Gather]) -> Reading:
         if self._suffix not in datafiles.WORKBOOKS and not self._text.strip():
-            raise RetirageError("this file is empty", "Save it again with its text.", self.path)
+            raise RetirageError.of("blank-file", self.path)
         if reading := datafiles.read_data(self.path, self._text, settings):
             return reading
         lang = (load_language(settings.lang) if settings.lang else detect_language(self._text)).code

@@ -11,6 +11,7 @@ import pypdfium2 as pdfium
 from PIL import Image
 
 from pipeline.config.sizes import Size, formats
+from pipeline.errors import Message
 from pipeline.model.document import Card
 from pipeline.render.faces.frame import BLEED
 from pipeline.render.press import PageRef, Press
@@ -36,7 +37,7 @@ def export(press: Press, cards: Sequence[Card], target: str, base_url: str) -> F
         trim, bleed = min(sold, key=lambda size: math.dist(size, trim)), shop.bleed
         size = Size(*(round(side / _PIXELS_PER_MM, 2) for side in trim))
         if math.dist(size, press.size) > 2:
-            press.notices.append(f"This shop's nearest card is {size}, so that size is used.")
+            press.notices.append(Message.of("shop-size", size=size))
         press = replace(press, options=msgspec.structs.replace(press.options, size=f"{size.width}x{size.height}"))
     pixels = (round(trim.width + 2 * bleed), round(trim.height + 2 * bleed))
     cards, fronts = _spread(press, cards)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from pipeline.config.sizes import Size, card_size
-from pipeline.errors import RetirageError
+from pipeline.errors import Message, Notice, RetirageError
 from pipeline.model.document import Card, Deck, Document, Variant
 from pipeline.model.doubt import Doubt
 from pipeline.model.printing import Overflow, PrintOptions
@@ -20,7 +20,7 @@ from pipeline.render.faces.fitting import DoesNotFitError, Face, fit_faces
 from pipeline.render.faces.frame import Frame, Look
 from pipeline.render.helpers import shared_out
 from pipeline.render.html.pictures import Picture, Pictures
-from pipeline.render.html.theme import FONT_REMEDY, Cutout, Theme, lacking
+from pipeline.render.html.theme import Cutout, Theme, lacking
 from pipeline.storage.cache import Cache
 from pipeline.storage.workspace import DEFAULT_THEME, Workspace
 
@@ -38,7 +38,6 @@ PageRef = tuple[bytes, int]
 Area = tuple[float, float, float, float]
 # To one card.
 _MOST_FACES = 8
-_NAME_A_FONT = "Replace it with a fix, or name a font that has it in an [[area]] entry."
 
 
 class Front(NamedTuple):
@@ -54,7 +53,7 @@ class _Outcome(NamedTuple):
     pages: list[int]
     # Whether its picture had no room.
     is_crowded: bool
-    failure: str
+    failure: Message | None
     # The characters that no font has.
     missing: str
 
@@ -82,7 +81,7 @@ class Press:
     folder: Path | None = None
     unsaved: Mapping[str, Path] = field(default_factory=dict)
     terms: Sequence[str] = ()
-    notices: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     # More than one starts processes, which a script can allow only behind a __main__ guard.
     cores: int = 1
     # For the original theme: the one that draws what has no scan, what reads repainted lines, and their doubts.
@@ -98,7 +97,7 @@ class Press:
         folders = [self.workspace.root, self.workspace.root / "raw", *filter(None, [self.folder])]
         self.pictures = Pictures(folders, self.unsaved, self.cache, self.theme.settings.grey)
         for name, icon in self.document.icons.items():
-            owner = f"the icon [[{name}]]"
+            owner = Message.of("icon", name=name)
             if not icon.picture:
                 self.theme.cutouts[name] = Cutout("", 1, None)
                 continue
@@ -126,7 +125,7 @@ class Press:
     @property
     def deck(self) -> Deck:
         if not isinstance(self.document, Deck):
-            raise RetirageError("this document is no deck of cards", "Use `retirage print` with no card option.")
+            raise RetirageError.of("no-deck")
         return self.document
 
     @property
@@ -147,18 +146,18 @@ class Press:
         others = [card for card in cards if not self.original.has(card)]
         printed = self.original.faces(scanned, self.cores)
         self.notices += [note for note in self.original.notes(scanned, others) if note not in self.notices]
-        self.tell_of_scans({f'card "{name}"': each for name, (_, each) in printed.items()})
+        self.tell_of_scans({Message.of("card", card=name): each for name, (_, each) in printed.items()})
         self.doubts += [(name, doubt) for name, (_, each) in printed.items() for doubt in each.doubts]
         fronts = dict(zip((card.id for card in others), self._drawn_fronts(others), strict=True))
         for name, (pdf, each) in printed.items():
             fronts[name] = Front([(pdf, each.page)], bool(each.failure or each.missing), each.areas)
         return [fronts[card.id] for card in cards]
 
-    def tell_of_scans(self, outcomes: "dict[str, Outcome]") -> None:
-        remedy = "Shorten it, or give it a place with an [[area]] entry."
-        self._refuse({name: (each.failure, each.missing) for name, each in outcomes.items()}, remedy, _NAME_A_FONT)
+    def tell_of_scans(self, outcomes: "dict[Message, Outcome]") -> None:
+        faults = {name: (each.failure, each.missing) for name, each in outcomes.items()}
+        self._refuse(faults, Message("shorten-or-place"), Message("name-a-font"))
         self.notices += [
-            f'On {name}, "{doubt.text}" was repainted and does not read back right: look at it.'
+            Message.of("repaint-misread", place=name, text=doubt.text)
             for name, each in outcomes.items()
             for doubt in each.doubts
         ]
@@ -183,29 +182,27 @@ class Press:
             Front([(pdf, page) for page in each.pages], bool(each.failure or each.missing)) for pdf, each in outcomes
         ]
 
-    def _refuse(self, faults: dict[str, tuple[str, str]], remedy: str, font_remedy: str) -> None:
+    def _refuse(self, faults: dict[Message, tuple[Message | None, str]], remedy: Message, font_remedy: Message) -> None:
         """Each failure and all missing characters, in one list. It is an error, unless a draft was asked for."""
-        causes = [f"{failure} on {name}" for name, (failure, _) in faults.items() if failure]
+        causes = [Message.of("fault-on", fault=failure, place=name) for name, (failure, _) in faults.items() if failure]
         remedies = [remedy] if causes else []
         if missing := {name: set(letters) for name, (_, letters) in faults.items() if letters}:
             causes.append(lacking(missing))
             remedies.append(font_remedy)
         if causes and not isinstance(self.document, Deck):
-            raise RetirageError("; ".join(causes), " ".join(remedies))
+            raise RetirageError.of("unprintable", causes=causes, remedies=remedies)
         if causes and self.overflow != "draft":
-            raise DoesNotFitError(
-                "; ".join(causes), " ".join([*remedies, "--overflow draft prints it as it is, marked."])
-            )
-        self.notices += [f"Marked as a draft: {cause}." for cause in causes]
+            raise DoesNotFitError.of("does-not-fit", causes=causes, remedies=remedies)
+        self.notices += [Message.of("marked-as-draft", why=cause) for cause in causes]
 
     def _tell(self, outcomes: dict[str, _Outcome]) -> None:
-        faults = {f'card "{name}"': (each.failure, each.missing) for name, each in outcomes.items()}
-        self._refuse(faults, "Shorten it with a fix, or choose a larger --size.", FONT_REMEDY)
+        faults = {Message.of("card", card=name): (each.failure, each.missing) for name, each in outcomes.items()}
+        self._refuse(faults, Message("shorten-or-enlarge"), Message("add-a-font"))
         for name, each in outcomes.items():
             if each.is_crowded:
-                self.notices.append(f'The text of card "{name}" leaves no room for its picture.')
+                self.notices.append(Message.of("no-room-for-picture", card=name))
             if len(each.pages) > 1:
-                self.notices.append(f'Card "{name}" is too long, and continues: it takes {len(each.pages)} faces.')
+                self.notices.append(Message.of("continued", card=name, count=len(each.pages)))
 
     def __reduce__(self) -> tuple[type["Press"], tuple[object, ...]]:
         """Another process makes its own theme."""
@@ -233,7 +230,7 @@ class Press:
         for group in groups:
             pages = list(range(start, start := start + len(group)))
             lacked = "".join(sorted(set().union(*(missing.get(page, ()) for page in pages))))
-            failure = max(face.failure for face in group)
+            failure = next((face.failure for face in group if face.failure), None)
             outcomes.append(_Outcome(pages, bool(group[0].picture and not group[0].room), failure, lacked))
         return self.theme.pdf(layout, None), outcomes
 
@@ -241,7 +238,7 @@ class Press:
         """The source's own, unless others are asked for. The rest are all alike, so as to give no card away."""
         own = {back.id: back for back in self.deck.backs}
         if (self.options.back or "scan") != "scan":
-            self._tell_of_rules_left_out(cards, "Leave out --back to print them.")
+            self._tell_of_rules_left_out(cards, Message("keep-own-backs"))
             own = {}
         elif (self.deck.card_back or "scan") != "scan":
             own = {name: back for name, back in own.items() if back.title or back.sections}
@@ -256,8 +253,7 @@ class Press:
         pages = {}
         for back, front in zip(worded, self.fronts(worded), strict=True):
             if len(front.pages) > 1:
-                cause = f'the text is too long on the back "{back.id}"'
-                raise RetirageError(cause, "Shorten it with a fix, or choose a larger --size.")
+                raise RetirageError.of("back-too-long", card=back.id)
             pages[back.id] = front.pages[0]
         for back in backs:
             if back.id not in pages and back.scan and back.scan.crop:
@@ -268,9 +264,9 @@ class Press:
         original = self.original if self.original and self.original.size else self._facsimile(self.size)
         return original.back(origin), 0
 
-    def _tell_of_rules_left_out(self, cards: Sequence[Card], remedy: str) -> None:
+    def _tell_of_rules_left_out(self, cards: Sequence[Card], remedy: Message) -> None:
         worded = {back.id for back in self.deck.backs if back.title or back.sections}
-        notice = f"These cards have text on their backs, which is not printed here. {remedy}"
+        notice = Message.of("backs-left-out", hint=remedy)
         if any(card.back in worded for card in cards) and notice not in self.notices:
             self.notices.append(notice)
 
@@ -278,26 +274,24 @@ class Press:
         has_one = self.deck.back and not self.deck.backs
         choice = self.options.back or self.deck.card_back or ("scan" if has_one else "theme")
         if choice == "scan" and not self.deck.back:
-            raise RetirageError("no page of backs was found in the scan", "Name it with `retirage build --backs`.")
+            raise RetirageError.of("no-backs")
         if choice == "scan":
             return [self._scanned_back(Origin(crop=self.deck.back))] * len(cards)
         name = None if choice in _BACKS else choice
-        picture = self.pictures.load(name, "the backs") if name else None
+        picture = self.pictures.load(name, Message("the-backs")) if name else None
         if picture and not 0.88 < picture.shape * self.size.height / self.size.width < 1.14:
-            self.notices.append(
-                f'The picture "{name}" has not the shape of the cards, so the backs show only its middle.'
-            )
+            self.notices.append(Message.of("back-cropped", name=name))
         own = [self.look(card.variant if choice == "variants" else None) for card in cards]
         looks = list(dict.fromkeys(own))
         pdf = self.theme.pages(
-            "backs.html.j2", "the backs", deck=self._heading, looks=looks, frame=self.frame, picture=picture
+            "backs.html.j2", Message("the-backs"), deck=self._heading, looks=looks, frame=self.frame, picture=picture
         )
         return [(pdf, looks.index(look)) for look in own]
 
     def backs_if_needed(self, cards: Sequence[Card]) -> Sequence[PageRef | None]:
         if self.options.layout != "home":
             return self.backs(cards)
-        self._tell_of_rules_left_out(cards, "`retirage print --layout duplex` or `fold` prints both sides.")
+        self._tell_of_rules_left_out(cards, Message("print-both-sides"))
         return [None] * len(cards)
 
     def look(self, variant: str | None) -> Look:
@@ -309,7 +303,7 @@ class Press:
         return Look.of(index, style.label or variant or "", colour)
 
     def _picture(self, card: Card) -> Picture | None:
-        owner = f'card "{card.id}"'
+        owner = Message.of("card", card=card.id)
         if card.picture is not None:
             return self.pictures.load(card.picture, owner) if card.picture else None
         if card.scan and card.scan.crop and card.scan.illustration:

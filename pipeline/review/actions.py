@@ -39,7 +39,7 @@ def decide(job: Job, editor: Editor, others: dict[Path, str], form: Form) -> boo
     proof = {each.key: each for each in proofs_of(job.result, job.reading)}[form["item"]]
     date = parse_date(form["date"]) if form.get("kind") == "erratum" else None
     if date and date > datetime.date.today():
-        raise RetirageError("an erratum of a later day would not show here", "Add it with `retirage erratum add`.")
+        raise RetirageError.of("future-erratum")
     chooser = Chooser(job, editor, proof, date, (form.get("note") or "").strip() or None)
     fields = {field.key: field for field in proof.fields}
     if action == "edit":
@@ -94,5 +94,5 @@ def printed(job: Job, form: Form) -> bytes:
     since = parse_date(form["since"]) if form.get("what") == "changed" else None
     selection = Selection([variant] if variant else [], since, None, min(1000, max(1, int(form.get("copies") or 1))))
     if not (result := print_document(job, options, selection, force)):
-        raise RetirageError("no card has changed since that day", "Choose an earlier one.")
+        raise RetirageError.of("nothing-changed")
     return result[0]

@@ -58,7 +58,7 @@ class Chooser:
             self.keep(question, everywhere)
             return
         elif not question.field:
-            raise RetirageError("these words are not in the text", "Edit the card itself, or keep it as it is.")
+            raise RetirageError.of("not-in-text")
         elif everywhere:
             renaming = Proposal(
                 "erratum" if self.date else "fix", {"find": doubt.text, "replace": text, "everywhere": True}
@@ -98,9 +98,9 @@ class Chooser:
         elif other and how == "down" and other.colspan == columns:
             rows += other.rowspan
         elif (column + columns > table.width) if how == "right" else (row + rows > len(table.rows)):
-            raise RetirageError("there is no cell on that side", "Merge it from its neighbour.")
+            raise RetirageError.of("no-neighbour")
         else:
-            raise RetirageError("these cells do not make a rectangle", "Split the merged one first.")
+            raise RetirageError.of("no-rectangle")
         self.editor.reshape(lambda now: span_entry(part, f"{rows}x{columns}"), [], self.date, self.note)
 
     def _part(self, key: str) -> Part:

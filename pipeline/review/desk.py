@@ -124,7 +124,7 @@ class Desk:
             job = self.open(name)
             editor, others = Editor(job), dict[Path, str]()
             if version != self.version(job):
-                raise ConflictError(editor.path)
+                raise ConflictError.of("changed-meanwhile", editor.path)
             start = editor.text
             yield job, editor, others
             paths = [*others, *[editor.path] * (editor.text != start)]
@@ -142,12 +142,12 @@ class Desk:
         """With no `version`, the document no longer opens."""
         with self._deciding:
             if version and version != self.version(job := self.open(name)):
-                raise ConflictError(job.own_corrections_file)
+                raise ConflictError.of("changed-meanwhile", job.own_corrections_file)
             if not self.steps[name]:
                 raise RetirageError("there is nothing to undo", "Earlier decisions are in corrections/.")
             for path, (_, written) in self.steps[name][-1].items():
                 if not path.is_file() or path.read_bytes() != written:
-                    raise ConflictError(path)
+                    raise ConflictError.of("changed-meanwhile", path)
             for path, (old, _) in self.steps[name].pop().items():
                 if old is None:
                     path.unlink()

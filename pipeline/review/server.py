@@ -18,7 +18,7 @@ from pipeline.errors import RetirageError, as_users_error
 from pipeline.jobs.attachment import recipe_of
 from pipeline.jobs.editing import ConflictError
 from pipeline.report.proofs import proofs_of
-from pipeline.report.wording import LANGUAGES, PAGES, render_page, words_of
+from pipeline.report.wording import LANGUAGES, PAGES, Teller, render_page, words_of
 from pipeline.review import actions
 from pipeline.review.desk import Desk
 from pipeline.review.guard import guard
@@ -75,7 +75,7 @@ def failed(error: Exception) -> Reply:
         return error
     elif isinstance(error, msgspec.ValidationError | LookupError | ValueError):
         error = RetirageError(f"a value is missing or wrong ({error})", "Check the form.")
-    message = words_of(_lang()).explain(as_users_error(error))
+    message = Teller(_lang()).explain(as_users_error(error))
     status = 409 if isinstance(error, ConflictError | NameTakenError) else 400
     if request.endpoint == "pages.document":
         name = (request.view_args or {})["name"]

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from pipeline.errors import RetirageError
+from pipeline.errors import RetirageError, system_words
 
 LARGEST_TEXT = 20_000_000
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "windows-1252", "mac-roman")
@@ -18,7 +18,7 @@ LONGEST_LINE = 1_000_000
 def read_text(path: Path, largest: int = LARGEST_TEXT, encoding: str | None = None) -> str:
     try:
         if path.stat().st_size > largest:
-            raise RetirageError(f"this file is over {largest // 10**6} MB", "Split it into several.", path)
+            raise RetirageError.of("file-too-large", path, megabytes=largest // 10**6)
         return decode(path.read_bytes(), path, encoding)
     except OSError as error:
         raise unreadable(path, error) from error
@@ -27,11 +27,11 @@ def read_text(path: Path, largest: int = LARGEST_TEXT, encoding: str | None = No
 def read_json(path: Path, record_type: Any, made_by: str, encoding: str | None = None) -> Any:
     """A file that the command `made_by` wrote."""
     if not path.is_file():
-        raise RetirageError("not found", f"Run `retirage {made_by}` first.", path)
+        raise RetirageError.of("not-built", path, command=made_by)
     try:
         return msgspec.json.decode(read_text(path, 25 * LARGEST_TEXT, encoding), type=record_type)
     except msgspec.DecodeError as error:
-        raise RetirageError(f"not valid ({error})", f"Mend it, or run `retirage {made_by}` again.", path) from error
+        raise RetirageError.of("damaged-json", path, error=str(error), command=made_by) from error
 
 
 def without_fences(text: str) -> str:
@@ -40,14 +40,13 @@ def without_fences(text: str) -> str:
 
 
 def unreadable(path: Path, error: OSError) -> RetirageError:
-    return RetirageError(f"cannot be read ({error.strerror})", "Check its name and permissions.", path)
+    return RetirageError.of("unreadable", path, why=system_words(error))
 
 
 def check_line_lengths(text: str, where: object = None) -> None:
     for number, line in enumerate(text.split("\n"), 1):
         if len(line) > LONGEST_LINE:
-            cause = f"line {number} has over {LONGEST_LINE:,} characters"
-            raise RetirageError(cause, "Check that it is text, and break it into paragraphs.", where)
+            raise RetirageError.of("line-too-long", where, line=number, most=LONGEST_LINE)
 
 
 def decode(data: bytes, where: object, encoding: str | None = None) -> str:
@@ -56,10 +55,9 @@ def decode(data: bytes, where: object, encoding: str | None = None) -> str:
     try:
         text = data.decode(guess) if guess else "\0"
     except (UnicodeError, LookupError) as error:
-        remedy = f"Save it again as UTF-8, or set its encoding to one of: {', '.join(ENCODINGS)}."
-        raise RetirageError(f"this text is damaged, or is not in {guess}", remedy, where) from error
+        raise RetirageError.of("wrong-encoding", where, encoding=guess, known=", ".join(ENCODINGS)) from error
     if _CONTROL.search(text):
-        raise RetirageError("this is not a text file, or it is damaged", "Save it again as UTF-8.", where)
+        raise RetirageError.of("not-text", where)
     text = re.sub(r"\r*\n|[\r\v\x85\u2028\u2029]", "\n", text)
     return unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\x1a", ""))
 

@@ -26,10 +26,9 @@ def parse_toml(text: str, path: Path, record_type: type[Record]) -> Record:
         data = tomlkit.parse("".join(each.toml for each in statements)).unwrap()
     except TOMLKitError as error:
         where = f"{path}:{error.line}" if hasattr(error, "line") else path
-        remedy = 'Check that line: text goes between straight quotes, as in find = "un cap".'
-        raise RetirageError(f"this is not valid TOML ({error})", remedy, where) from error
+        raise RetirageError.of("bad-toml", where, error=str(error)) from error
     if isinstance(version := data.get("format"), int) and version > 1:
-        raise RetirageError(f"format {version} comes from a newer Retirage", "Upgrade Retirage.", path)
+        raise RetirageError.of("newer-format", path, version=version)
     try:
         record = msgspec.convert(data, record_type, strict=False)
     except msgspec.ValidationError as error:
@@ -57,19 +56,18 @@ def _explain(message: str, record_type: type, statements: list[Statement], path:
     table, index, key = "", 0, ""
     if place := re.match(r"(\w+)(?:\[(\d+)\])?(?:\.(\w+))?", location):
         table, index, key = place[1], int(place[2] or 0), place[3] or ""
-    if unknown := re.search("unknown field `(.*)`", cause):
-        key = unknown[1]
-        cause, remedy = f'unknown key "{key}"', did_you_mean(key, _keys(record_type, table))
-        if table and key in _keys(record_type, ""):
-            remedy = "It is a setting of the whole file: move that line to the top, above the first [[entry]]."
-    elif missing := re.search("missing required field `(.*)`", cause):
-        cause, remedy = f'there is no "{missing[1]}" here', "Add a line that gives it."
-    else:
-        cause = f'wrong value for "{key or table}" ({cause.replace("`", "")})'
-        remedy = "Correct it: the pages in docs/ show every key."
+    unknown = re.search("unknown field `(.*)`", cause)
+    key = unknown[1] if unknown else key
     heads = _lines_of(statements, table, of_tables=True)
     line = _lines_of(statements, key, of_tables=False, first=heads[min(index, len(heads) - 1)])[0]
-    return RetirageError(cause, remedy, f"{path}:{line}")
+    where = f"{path}:{line}"
+    if unknown and table and key in _keys(record_type, ""):
+        return RetirageError.of("key-misplaced", where, key=key)
+    if unknown:
+        return RetirageError.of("unknown-key", where, key=key, hint=did_you_mean(key, _keys(record_type, table)))
+    if missing := re.search("missing required field `(.*)`", cause):
+        return RetirageError.of("missing-key", where, key=missing[1])
+    return RetirageError.of("wrong-value", where, key=key or table, error=cause.replace("`", ""))
 
 
 def _keys(record_type: type, table: str) -> list[str]:

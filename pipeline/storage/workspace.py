@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.errors import RetirageError, did_you_mean
+from pipeline.errors import RetirageError, did_you_mean, system_words
 from pipeline.text.normalise import fold
 
 _PACKAGE = Path(__file__).parents[1]
@@ -43,7 +43,7 @@ class Workspace:
 
     def check_output(self, path: Path) -> Path:
         if any(path.resolve().is_relative_to((self.root / kept).resolve()) for kept in ("raw", "corrections")):
-            raise RetirageError("output never goes into raw/ or corrections/", "Choose another place.", path)
+            raise RetirageError.of("output-in-sources", path)
         return path
 
     def sources(self) -> list[Path]:
@@ -81,7 +81,7 @@ class Workspace:
     def theme(self, name: str) -> Path:
         themes = {known.lower(): path for known, path in self.themes().items()}
         if name.lower() not in themes:
-            raise RetirageError(f'no theme is called "{name}"', did_you_mean(name, self.theme_names()))
+            raise RetirageError.of("no-theme", name=name, hint=did_you_mean(name, self.theme_names()))
         return themes[name.lower()]
 
     def name_of(self, source: Path, beside: list[Path]) -> str:
@@ -166,8 +166,7 @@ def _scratch_in(folder: Path) -> Path:
 
 
 def unwritable(path: Path, error: OSError) -> RetirageError:
-    remedy = "Close it in other programs, and check the folder's permissions and free space."
-    return RetirageError(f"cannot be written ({error.strerror})", remedy, path)
+    return RetirageError.of("unwritable", path, why=system_words(error))
 
 
 def create_workspace(folder: Path) -> None:
@@ -180,11 +179,11 @@ def copy_theme(workspace: Workspace, name: str, model: str) -> Path:
     """With the base files that it relies on, so that all of it can be edited."""
     folder = workspace.root / "templates" / name
     if not re.fullmatch(r"\w[\w -]*", name) or name.lower() == "base":
-        raise RetirageError(f'"{name}" cannot name a theme', "Use letters, digits and hyphens.")
+        raise RetirageError.of("bad-theme-name", name=name)
     if folder.exists():
-        raise RetirageError("this theme exists already", "Choose another name.", folder)
+        raise RetirageError.of("theme-exists", folder)
     if workspace.is_original(model):
-        raise RetirageError("the original theme is the scan itself, and has no files to copy", "Start from another.")
+        raise RetirageError.of("original-no-files")
     roots = (SHIPPED / "templates/base", workspace.theme(model))
     copies = {folder / path.relative_to(root): path for root in roots for path in root.rglob("*") if path.is_file()}
     write_together(((copy, path.read_bytes()) for copy, path in copies.items()), folder)

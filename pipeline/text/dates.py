@@ -21,4 +21,4 @@ def parse_date(text: str, where: object = None) -> datetime.date:
             return datetime.date(*map(int, match.groups()))
         if match := re.fullmatch(r"(\d\d?)[/. -](\d\d?)[/. -](\d{4}|\d\d)", words):
             return datetime.date(int(match[3]) + 2000 * (len(match[3]) == 2), int(match[2]), int(match[1]))
-    raise RetirageError(f'"{text}" is not a date', "Write it as 2026-03-01, or day first as 01/03/2026.", where)
+    raise RetirageError.of("bad-date", where, text=text)

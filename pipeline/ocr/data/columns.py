@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 from typing import cast, get_args
 
-from pipeline.errors import RetirageError
+from pipeline.errors import Notice, RetirageError
 from pipeline.language import known_codes, load_language
 from pipeline.model import keepsake
 from pipeline.model.corrections import Use
@@ -47,7 +47,7 @@ def total_row(rows: list[list[str]], header: int) -> int | None:
     return filled[-1] if words in (["total"], ["totaux"]) else None
 
 
-def cards_of_rows(tab: Tab, header: int, told: Told, path: Path, notices: list[str]) -> list[tuple[Region, str]]:
+def cards_of_rows(tab: Tab, header: int, told: Told, path: Path, notices: list[Notice]) -> list[tuple[Region, str]]:
     """Each card, with its cell in the last column of our own cards.csv."""
     rows = _unmerged(tab, header)
     names = [name.strip() for name in rows[header]]
@@ -65,8 +65,7 @@ def cards_of_rows(tab: Tab, header: int, told: Told, path: Path, notices: list[s
         has_notes = any(bullets.calls_footnote(with_plain_stars_escaped(value)) for _, value in cells)
         for column, value in cells:
             if not column or not column.name:
-                remedy = "Name that column, or put quotes around a text that holds the separator."
-                raise RetirageError(f'"{value[:30]}" is in a column with no name', remedy, f"{path}:{line}")
+                raise RetirageError.of("unnamed-column", f"{path}:{line}", value=value[:30])
             lines = _lines_of(value, column.use, is_ours, has_star_lists and not has_notes)
             _store(card, column, value, lines, f"{path}:{line}")
             if is_ours and column.use == "section":
@@ -143,7 +142,7 @@ def _store(card: Region, column: Column, value: str, lines: list[Line], where: s
     elif use == "copies":
         count = re.fullmatch(r"(?i)[x×]?\s*(\d+)(?:[.,]0+)?\s*[x×]?", value)
         if not count or int(count[1]) > _MOST_COPIES:
-            raise RetirageError(f'"{value}" is not a number of copies', "Write a whole number up to 1000.", where)
+            raise RetirageError.of("bad-copies", where, value=value)
         card.copies = int(count[1])
     elif use == "title" or use == "number":
         card.paragraphs.append(Paragraph(lines, use))

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from pipeline.errors import RetirageError
+from pipeline.errors import Message, Notice, RetirageError
 from pipeline.language import load_language
 from pipeline.language.detection import detect_language
 from pipeline.model.corrections import Settings
@@ -30,7 +30,7 @@ def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
     if suffix == ".json":
         return _read_json(path, text, settings)
     check_line_lengths(text, path)
-    notices: list[str] = []
+    notices: list[Notice] = []
     told = settings.columns or {}
     if suffix in WORKBOOKS:
         tabs = _read_workbook(path, notices)
@@ -57,15 +57,12 @@ def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
     ]
     reading = Reading("", "deck" if decks else "sheet", "", "typed", [], notices=notices)
     if decks:
-        notices += [f"{path}: a tab with no column of titles or texts was left out."] if len(decks) < len(tabs) else []
+        notices += [Message.of("tab-left-out", file=path)] if len(decks) < len(tabs) else []
         _read_decks(reading, decks, told, path)
     elif not is_csv and suffix not in WORKBOOKS:
         return None
     elif is_deck:
-        remedy = (
-            'Name one "titre" or "texte", say what each is in [columns], or use --kind sheet for a reference table.'
-        )
-        raise RetirageError("no column of card titles or texts was found", remedy, path)
+        raise RetirageError.of("no-columns", path)
     else:
         reading.regions = _sheet_regions(tabs)
     code = settings.lang or reading.lang
@@ -83,7 +80,7 @@ def worksheet_in(path: Path, text: str) -> Tab | None:
     return next((tab for tab in tabs if worksheet.header_of(tab.rows) is not None), None)
 
 
-def _read_workbook(path: Path, notices: list[str], keeps_hidden: bool = False) -> list[Tab]:
+def _read_workbook(path: Path, notices: list[Notice], keeps_hidden: bool = False) -> list[Tab]:
     return (read_opendocument if path.suffix.lower() == ".ods" else read_workbook)(path, notices, keeps_hidden)
 
 
@@ -100,7 +97,7 @@ def _read_decks(reading: Reading, decks: list[tuple[Tab, int]], told: Told, path
     headings.check_told(told, [name.strip() for tab, header in decks for name in tab.rows[header]], path)
     for tab, header in decks:
         if (total := columns.total_row(tab.rows, header)) is not None:
-            reading.notices.append(f"{path}:{tab.number(total)}: the row of totals was left out.")
+            reading.notices.append(Message.of("totals-left-out", file=path, line=tab.number(total)))
             tab.rows[total] = [""] * len(tab.rows[total])
     check_card_count(sum(any(row) for tab, header in decks for row in tab.rows[header + 1 :]), path)
     cards = [card for tab, header in decks for card in columns.cards_of_rows(tab, header, told, path, reading.notices)]
@@ -112,7 +109,7 @@ def _read_decks(reading: Reading, decks: list[tuple[Tab, int]], told: Told, path
 def _check_values(tab: Tab, path: Path) -> None:
     for y, row in enumerate(tab.rows):
         if error := next(filter(_FORMULA_ERROR.fullmatch, row), None):
-            raise RetirageError(f"a formula gives {error}", "Mend it in the spreadsheet.", f"{path}:{tab.number(y)}")
+            raise RetirageError.of("formula-error", f"{path}:{tab.number(y)}", error=error)
 
 
 def _sheet_regions(tabs: list[Tab]) -> list[Region]:
@@ -128,8 +125,7 @@ def _read_json(path: Path, text: str, settings: Settings) -> Reading:
     try:
         document: Document = msgspec.json.decode(text, type=Document)
     except msgspec.DecodeError as error:
-        remedy = "Compare it with docs/data.schema.json."
-        raise RetirageError(f"this is not a data.json of Retirage ({error})", remedy, path) from error
+        raise RetirageError.of("foreign-json", path, error=str(error)) from error
     reading = Reading("", "deck", load_language(settings.lang or document.lang).code, "typed", [])
     reading.title = "" if document.is_untitled else document.title
     reading.theme, reading.game = document.theme, document.game

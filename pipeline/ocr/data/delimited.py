@@ -20,8 +20,7 @@ _TOP = 5000
 
 def check_size(cells: int, columns: int, where: object = None) -> None:
     if cells > MOST_CELLS or columns > _MOST_COLUMNS:
-        cause = f"a table has over {MOST_CELLS:,} cells or {_MOST_COLUMNS:,} columns"
-        raise RetirageError(cause, "Delete what is unused, or split it.", where)
+        raise RetirageError.of("table-too-large", where, cells=MOST_CELLS, columns=_MOST_COLUMNS)
 
 
 def csv_rows(text: str, path: Path, has_header: Callable[[Rows], bool], keeps_stray_quotes: bool = False) -> Rows:
@@ -32,8 +31,7 @@ def csv_rows(text: str, path: Path, has_header: Callable[[Rows], bool], keeps_st
     rows, strays = _cut(text, separator, lambda cell, row: not _holds_rows(cell, row, separator))
     if strays and not keeps_stray_quotes:
         line = text.count("\n", 0, strays[0]) + 1
-        remedy = "Close it or take it out, or save the file again from a spreadsheet."
-        raise RetirageError(f"a quote is opened on line {line} and never closed", remedy, f"{path}:{line}")
+        raise RetirageError.of("open-quote", f"{path}:{line}", line=line)
     return rows
 
 

@@ -112,7 +112,7 @@ def is_ours(names: list[str]) -> bool:
 def check_told(told: Told, names: list[str], where: object) -> None:
     for name in told:
         if slug(name) not in map(slug, names):
-            raise RetirageError(f'[columns] names "{name}", which is no column', did_you_mean(name, names), where)
+            raise RetirageError.of("no-column", where, name=name, hint=did_you_mean(name, names))
 
 
 def columns_of(names: list[str], rows: Rows, told: Told) -> list[Column]:

@@ -50,5 +50,4 @@ def _parsed(cell: str, region: Region, path: Path) -> Keepsake:
     try:
         return msgspec.json.decode(cell.strip() or "{}", type=Keepsake)
     except msgspec.DecodeError as error:
-        remedy = "Empty that cell, or copy it again from build/."
-        raise RetirageError("the last column was changed", remedy, f"{path}:{region.origin.line}") from error
+        raise RetirageError.of("keepsake-changed", f"{path}:{region.origin.line}") from error

@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from pipeline.errors import RetirageError
+from pipeline.errors import Message, Notice, RetirageError
 from pipeline.ocr.data.delimited import check_size
 from pipeline.ocr.data.workbook import Tab, raised, stressed, tell_left_out
 
@@ -18,26 +18,25 @@ _STRUCK, _SUPERSCRIPT = "~", "^"
 _LARGEST_XML = 40_000_000
 
 
-def read_opendocument(path: Path, notices: list[str], keeps_hidden: bool = False) -> list[Tab]:
+def read_opendocument(path: Path, notices: list[Notice], keeps_hidden: bool = False) -> list[Tab]:
     import odfdo
 
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(part.file_size for part in archive.infolist() if part.filename.endswith(".xml")) > _LARGEST_XML:
-                raise RetirageError("this workbook is too large", "Delete what is unused, or split it.", path)
+                raise RetirageError.of("workbook-too-large", path)
         document = odfdo.Document(path)
         tables = document.body.tables
         styles = {style.name: style for style in document.get_styles(automatic=True) if hasattr(style, "name")}
     except RetirageError:
         raise
     except Exception as error:  # A damaged file fails in any of the zip, XML and model layers.
-        remedy = "Save it again as .ods, with no password."
-        raise RetirageError("this workbook is damaged or encrypted", remedy, path) from error
+        raise RetirageError.of("damaged-workbook", path, suffix=".ods") from error
     looks = {name: _look_of(style) for name, style in styles.items() if name}
     tabs = []
     for table in tables:
         if table.style in styles and styles[table.style].get_elements("style:table-properties[@table:display='false']"):
-            notices.append(f'{path}: the hidden tab "{table.name}" was left out.')
+            notices.append(Message.of("hidden-tab", file=path, tab=table.name))
         else:
             tabs.append(_tab_of(table, looks, path, notices, keeps_hidden))
     return [tab for tab in tabs if any(map(any, tab.rows))]
@@ -64,7 +63,7 @@ def _is_hidden(element: Any) -> bool:
     return element.get_attribute("table:visibility") in ("collapse", "filter")
 
 
-def _tab_of(table: Any, looks: dict[str, str], path: Path, notices: list[str], keeps_hidden: bool) -> Tab:
+def _tab_of(table: Any, looks: dict[str, str], path: Path, notices: list[Notice], keeps_hidden: bool) -> Tab:
     rows = list(_repeated(table.get_elements(_ROWS), "rows"))
     cells = [
         (ys, xs, cell, _runs_of(cell, looks))
@@ -82,17 +81,17 @@ def _tab_of(table: Any, looks: dict[str, str], path: Path, notices: list[str], k
         for count, own in zip((height, width), hidden, strict=True)
     )
     tab = Tab([[""] * len(across) for _ in down], numbers=[y + 1 for y in down])
-    left_out: dict[str, list[object]] = {"hidden row": [], "hidden column": [], "struck-out text in row": []}
+    left_out: dict[str, list[object]] = {"hidden-row": [], "hidden-column": [], "struck-row": []}
     for y, x, cell, runs in ((y, x, cell, runs) for ys, xs, cell, runs in filled for y in ys for x in xs):
         if y not in down or x not in across:
-            left_out["hidden column" if y in down else "hidden row"].append(x + 1 if y in down else y + 1)
+            left_out["hidden-column" if y in down else "hidden-row"].append(x + 1 if y in down else y + 1)
             continue
         tab.rows[down[y]][across[x]] = _marked_up(runs)
-        left_out["struck-out text in row"] += [y + 1] if any(look == _STRUCK for _, look in runs) else []
+        left_out["struck-row"] += [y + 1] if any(look == _STRUCK for _, look in runs) else []
         high, wide = (int(cell.get_attribute(f"table:number-{key}-spanned") or 1) for key in ("rows", "columns"))
         if high * wide > 1:
             tab.spans[down[y], across[x]] = sum(y <= p < y + high for p in down), sum(x <= p < x + wide for p in across)
-    tab.hides_columns = bool(left_out["hidden column"])
+    tab.hides_columns = bool(left_out["hidden-column"])
     tell_left_out(left_out, table.name, path, notices)
     return tab
 

@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from pipeline.errors import RetirageError, first_few
+from pipeline.errors import Message, Notice, RetirageError, first_few
 from pipeline.ocr.data.delimited import MOST_CELLS, Rows
 from pipeline.ocr.data.tabular import Spans
 
@@ -41,7 +41,7 @@ def stressed(parts: list[tuple[str, str]]) -> str:
     return "".join(re.sub(r"\S(?:.*\S)?", rf"{stars}\g<0>{stars}", words) for words, stars in parts)
 
 
-def read_workbook(path: Path, notices: list[str], keeps_hidden: bool = False) -> list[Tab]:
+def read_workbook(path: Path, notices: list[Notice], keeps_hidden: bool = False) -> list[Tab]:
     import openpyxl
 
     try:
@@ -53,8 +53,7 @@ def read_workbook(path: Path, notices: list[str], keeps_hidden: bool = False) ->
     except RetirageError:
         raise
     except Exception as error:  # A damaged workbook fails in any of the zip, XML and model layers.
-        remedy = "Save it again as .xlsx, with no password."
-        raise RetirageError("this workbook is damaged or encrypted", remedy, path) from error
+        raise RetirageError.of("damaged-workbook", path, suffix=".xlsx") from error
     tabs = []
     for sheet in workbook.worksheets:
         if sheet.sheet_state == "visible":
@@ -62,7 +61,7 @@ def read_workbook(path: Path, notices: list[str], keeps_hidden: bool = False) ->
                 dimensions.clear()
             tabs.append(_tab_of(sheet, formulas[sheet.title], path, notices))
         elif _filled(sheet):
-            notices.append(f'{path}: the hidden tab "{sheet.title}" was left out.')
+            notices.append(Message.of("hidden-tab", file=path, tab=sheet.title))
     return [tab for tab in tabs if any(map(any, tab.rows))]
 
 
@@ -71,7 +70,7 @@ def _filled(sheet: Any) -> list[Any]:
     return [cell for cell in sheet._cells.values() if cell.value is not None]
 
 
-def _tab_of(sheet: Any, formulas: Any, path: Path, notices: list[str]) -> Tab:
+def _tab_of(sheet: Any, formulas: Any, path: Path, notices: list[Notice]) -> Tab:
     from pipeline.ocr.data.shown import is_struck, shown
 
     cells = _filled(formulas)
@@ -79,7 +78,7 @@ def _tab_of(sheet: Any, formulas: Any, path: Path, notices: list[str]) -> Tab:
     height = max([0, *(cell.row for cell in cells), *(merge.max_row for merge in merges)])
     width = max([0, *(cell.column for cell in cells), *(merge.max_col for merge in merges)])
     if height * width > MOST_CELLS:
-        raise RetirageError(f'tab "{sheet.title}" has over {MOST_CELLS:,} cells', "Delete what is unused.", path)
+        raise RetirageError.of("tab-too-large", path, tab=sheet.title, cells=MOST_CELLS)
     hidden_rows = {number for number, row in sheet.row_dimensions.items() if row.hidden}
     hidden_columns = {
         x for each in sheet.column_dimensions.values() if each.hidden for x in range(each.min, each.max + 1)
@@ -95,28 +94,29 @@ def _tab_of(sheet: Any, formulas: Any, path: Path, notices: list[str]) -> Tab:
         if down and across:
             places[merge.min_row, merge.min_col] = down[0], across[0]
             tab.spans[down[0], across[0]] = len(down), len(across)
-    left_out: dict[str, list[object]] = {"hidden row": [], "hidden column": [], "struck-out text in cell": []}
+    left_out: dict[str, list[object]] = {"hidden-row": [], "hidden-column": [], "struck-cell": []}
     for source in cells:
         cell = sheet.cell(source.row, source.column)
         if (place := places.get((cell.row, cell.column))) is None:
             is_row = cell.row in hidden_rows
-            left_out["hidden row" if is_row else "hidden column"].append(cell.row if is_row else cell.column_letter)
+            left_out["hidden-row" if is_row else "hidden-column"].append(cell.row if is_row else cell.column_letter)
             continue
         # A program that is no spreadsheet saves formulas without their results.
         if cell.value is None and cell.data_type == "n":
-            cause = f'the formula in {cell.coordinate} of "{sheet.title}" has no result'
-            raise RetirageError(cause, "Open the workbook in a spreadsheet, and save it again.", path)
+            raise RetirageError.of("formula-no-result", path, cell=cell.coordinate, tab=sheet.title)
         tab.rows[place[0]][place[1]] = shown(cell)
-        left_out["struck-out text in cell"] += [cell.coordinate] if is_struck(cell) else []
-    tab.hides_columns = bool(left_out["hidden column"])
+        left_out["struck-cell"] += [cell.coordinate] if is_struck(cell) else []
+    tab.hides_columns = bool(left_out["hidden-column"])
     tell_left_out(left_out, sheet.title, path, notices)
     return tab
 
 
-def tell_left_out(left_out: dict[str, list[object]], title: str, path: Path, notices: list[str]) -> None:
+def tell_left_out(left_out: dict[str, list[object]], title: str, path: Path, notices: list[Notice]) -> None:
     for what, found in left_out.items():
         if names := list(map(str, dict.fromkeys(found))):
-            notices.append(f'{path}: left out of "{title}": {what} {first_few(names, _MOST_NAMED)}.')
+            notices.append(
+                Message.of("left-out", file=path, tab=title, what=Message(what), names=first_few(names, _MOST_NAMED))
+            )
 
 
 def _check_size(path: Path) -> None:
@@ -128,4 +128,4 @@ def _check_size(path: Path) -> None:
         is_too_large = sum(part.file_size for part in parts) > _LARGEST_UNPACKED
         merges = (ref for part in parts for ref in re.findall(rb'mergeCell ref="([A-Z\d:]+)"', archive.read(part)))
         if is_too_large or sum(math.prod(CellRange(ref.decode()).size.values()) for ref in merges) > MOST_CELLS:
-            raise RetirageError(f"this workbook has over {MOST_CELLS:,} cells", "Delete what is unused.", path)
+            raise RetirageError.of("too-many-cells", path, cells=MOST_CELLS)

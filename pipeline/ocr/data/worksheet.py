@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from pipeline.errors import RetirageError
+from pipeline.errors import Message, RetirageError
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Line, Origin, Paragraph, Reading, Region
 from pipeline.model.wording import NUMBER, TITLE
@@ -34,7 +34,7 @@ def rows_of(tab: Tab, path: Path) -> list[tuple[int, Row]]:
     table = {tab.number(y): dict(zip(names, row, strict=True)) for y, row in enumerate(body, header + 1) if any(row)}
     memos = {line: _memo(_taken(cells, COLUMN, path), f"{path}:{line}") for line, cells in table.items()}
     if not (first := next(filter(None, memos.values()), None)):
-        raise RetirageError("this sheet has no row left", "Run `retirage translate` again.", path)
+        raise RetirageError.of("worksheet-empty", path)
     sentences = {memo.sentence for memo in memos.values() if memo}
     rows = []
     for line, cells in table.items():
@@ -51,7 +51,7 @@ def _taken(cells: dict[str, str], heading: str, needed_in: Path | None = None) -
     """Takes a cell out, whatever the case and the spacing of its heading."""
     name = next((name for name in cells if slug(name) == slug(heading)), None)
     if name is None and needed_in:
-        raise RetirageError(f'the column "{heading}" is missing', "Give it back its heading.", needed_in)
+        raise RetirageError.of("worksheet-column", needed_in, heading=heading)
     return cells.pop(name or "", "")
 
 
@@ -59,7 +59,7 @@ def _memo(cell: str, where: str) -> Memo | None:
     try:
         return msgspec.json.decode(cell, type=Memo) if cell else None
     except msgspec.DecodeError as error:
-        raise RetirageError("the last column was changed", "Undo that, or empty that cell.", where) from error
+        raise RetirageError.of("memo-changed", where) from error
 
 
 def read_worksheet(tab: Tab, path: Path) -> Reading:
@@ -74,7 +74,7 @@ def read_worksheet(tab: Tab, path: Path) -> Reading:
         if outline.variant:
             reading.variants[outline.variant[0]] = outline.variant[1].colour, outline.variant[1].label
     if added := [str(line) for line, row in rows if row.typed and not row.memo.sentence]:
-        reading.notices.append(f"{path}: these rows translate no sentence, and are not printed: {', '.join(added)}.")
+        reading.notices.append(Message.of("rows-unused", file=path, rows=added))
     return reading
 
 

@@ -2,12 +2,11 @@
 
 import re
 
-from pipeline.errors import RetirageError
+from pipeline.errors import Message, RetirageError
 from pipeline.model.corrections import Gather
 from pipeline.model.reading import Line, Paragraph
 
 _PIECE = re.compile(r"(\d+)(?:-(\d+)|:(\d+)(?:-(\d+))?)?")
-_REMEDY = 'Write "12", "12-15" or "12:1-8" (words 1 to 8), with the line numbers shown in ocr.txt.'
 
 
 def take(entries: list[Gather], lines: list[Line]) -> tuple[list[list[Paragraph]], dict[int | None, Line]]:
@@ -18,7 +17,7 @@ def take(entries: list[Gather], lines: list[Line]) -> tuple[list[list[Paragraph]
         paragraphs = [Paragraph([_joined(_cut(entry.title, left, entry))], "title")] if entry.title else []
         paragraphs += [Paragraph(_cut(pieces, left, entry)) for pieces in entry.paragraphs]
         if not paragraphs:
-            raise RetirageError("this entry gathers nothing", _REMEDY, entry.where)
+            raise RetirageError.of("gathers-nothing", entry.where, hint=Message("gather-pieces"))
         cards.append(paragraphs)
     rest = {number: " ".join(filter(None, words)) for number, words in left.items()}
     return cards, {number: Line(text, number=number) for number, text in rest.items() if text}
@@ -29,14 +28,22 @@ def _cut(pieces: str, left: dict[int, list[str | None]], entry: Gather) -> list[
     for piece in pieces.split() or [""]:
         match = _PIECE.fullmatch(piece)
         if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]) <= len(left):
-            raise RetirageError(f'"{piece}" is not among the lines 1 to {len(left)}', _REMEDY, entry.where)
+            raise RetirageError.of(
+                "gather-no-line", entry.where, piece=piece, last=len(left), hint=Message("gather-pieces")
+            )
         for number in range(int(match[1]), int(match[2] or match[1]) + 1):
             words = left[number]
             first, last = int(match[3] or 1), int(match[4] or match[3] or len(words))
             taken = words[first - 1 : last]
             if not 1 <= first <= last <= len(words) or None in taken:
-                cause = f'"{piece}" is past the {len(words)} words of line {number}, or is gathered twice'
-                raise RetirageError(cause, _REMEDY, entry.where)
+                raise RetirageError.of(
+                    "gather-no-word",
+                    entry.where,
+                    piece=piece,
+                    count=len(words),
+                    line=number,
+                    hint=Message("gather-pieces"),
+                )
             lines.append(Line(" ".join(filter(None, taken)), number=number))
             words[first - 1 : last] = [None] * len(taken)
     return lines

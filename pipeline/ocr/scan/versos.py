@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from pipeline.errors import Message
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Reading, Region
 from pipeline.ocr.scan.cards.backs import Backs, kinds_of
@@ -50,12 +51,12 @@ def tell_of_backs(backs: Backs, pages: list[PageScan], kept: list[Region], readi
             doubt = Doubt(wording, Reason.STRAY_TEXT, []) if wording else Doubt(page.name, Reason.NO_CARD, [])
             reading.doubts += [] if doubt in reading.doubts else [doubt]
     if backs.pages:
-        reading.notices.append(f"Taken for card backs: page {_listed(backs.pages)}. If that is wrong, use --backs.")
+        reading.notices.append(Message.of("backs-found", pages=_listed(backs.pages)))
     if backs.beside:
-        reading.notices.append("Backs were found beside their fronts. If they are cards too, use --backs none.")
+        reading.notices.append(Message("backs-beside"))
     if backs.unsure:
-        flag = f"--backs {','.join(map(str, backs.unsure))}"
-        reading.notices.append(f"Page {_listed(backs.unsure)} has another design. If it holds backs, use {flag}.")
+        flag = ",".join(map(str, backs.unsure))
+        reading.notices.append(Message.of("backs-unsure", pages=_listed(backs.unsure), flag=flag))
 
 
 def _listed(numbers: list[int]) -> str:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from pipeline.errors import RetirageError
+from pipeline.errors import Message, RetirageError
 from pipeline.model.document import Card, Deck
 from pipeline.render.faces.fields import ROW, Fields
 from pipeline.render.faces.frame import Frame, Look
@@ -22,7 +22,6 @@ _LEAST_PICTURE, _ORNAMENT, _ILLUSTRATION, _MOST_PICTURE = 0.13, 0.24, 0.4, 0.64
 # Type shrinks this far down its range to make room for a mere ornament.
 _COMFORT = 0.6
 _PADDING = 1.7
-_PARTS = {"left": "top left field", "above": "row of fields above the text", "below": "row of fields below the text"}
 # A line or two are set this much larger, so as not to look lost.
 _BRIEF, _ENLARGED = 0.1, 1.25
 
@@ -42,7 +41,7 @@ class Face:
     sizes: dict[str, float] = field(default_factory=dict)
     room: float = 0
     # What still does not fit at its smallest size; and, if that is the rules, how many faces they would fill.
-    failure: str = ""
+    failure: Message | None = None
     excess: float = 0
 
     @property
@@ -69,8 +68,7 @@ def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Lay
         layout = theme.lay_out("cards.html.j2", faces=tried, deck=deck, frame=frame, measuring=is_measuring)
         fits = list(layout.fits())
         if len(fits) != len(tried) or not all("text" in fit and fit.keys() <= ranges.keys() for fit in fits):
-            remedy = f"Give each face one page, with data-fit on its text. Its names are: {', '.join(ranges)}."
-            raise RetirageError("the theme's cards.html.j2 cannot be fitted", remedy)
+            raise RetirageError.of("theme-unfittable", names=", ".join(ranges))
         return layout, fits
 
     for face in faces:
@@ -86,7 +84,7 @@ def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Lay
         for index, (face, fits) in enumerate(zip(tried, all_fits, strict=True)):
             pages[id(face)] = layout, index
             if stuck := _shrink(face, fits, ranges, frame):
-                face.failure = f"the {_PARTS.get(stuck, stuck)} does not fit at {ranges[stuck][1]:g} pt"
+                face.failure = Message.of("too-long", what=Message(f"face-{stuck}"), points=ranges[stuck][1])
                 face.excess = fits[stuck].height_share if stuck == "text" and fits[stuck].width_share <= 1 else 0
             elif any(fit.overflows for fit in fits.values()):
                 unfitted.append(face)

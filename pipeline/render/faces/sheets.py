@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from pipeline.config.sizes import Size, paper_size
-from pipeline.errors import RetirageError
+from pipeline.errors import Message, RetirageError
 from pipeline.model.document import Prose, Sheet, Table, Text
 from pipeline.render.html.theme import Theme
 from pipeline.render.impose.pdf import Binder
@@ -33,7 +33,7 @@ def render_sheet(press: Press, copies: int = 1) -> bytes:
     if press.original and press.original.scans:
         return _as_scanned(press, sheet, paper, copies)
     if press.original:
-        press.notices.append("With no scan, this sheet is drawn by its own theme.")
+        press.notices.append(Message("sheet-without-scan"))
     steps = [table.id for table in sheet.tables if _is_steps(table)]
     largest, smallest = press.theme.settings.sheet_text
     sizes = (largest, largest if isinstance(sheet, Text) else smallest)
@@ -47,7 +47,9 @@ def render_sheet(press: Press, copies: int = 1) -> bytes:
 def _as_scanned(press: Press, sheet: Sheet, paper: Size, copies: int) -> bytes:
     assert press.original
     pages = press.original.pages(sheet, paper)
-    press.tell_of_scans({f"page {number}": outcome for number, (_, (_, outcome)) in enumerate(pages, 1)})
+    press.tell_of_scans(
+        {Message.of("page", number=number): outcome for number, (_, (_, outcome)) in enumerate(pages, 1)}
+    )
     press.doubts += [("", doubt) for _, (_, outcome) in pages for doubt in outcome.doubts]
     press.notices += press.original.misreading_notes([part for page in sheet.pages for part in page.misread])
     binder = Binder(plain(sheet.title), sheet.lang)
@@ -66,8 +68,7 @@ def fitted_pages(theme: Theme, template: str, paper: Size, sizes: tuple[float, f
     def fitted() -> bytes:
         best = lay_out(0)
         if best.runs_off_the_page():
-            remedy = "Split it in two, or choose a larger --paper."
-            raise RetirageError(f"a table or a word is too wide for the page at {smallest:g} pt", remedy)
+            raise RetirageError.of("too-wide", points=smallest)
         low, high = 0, round((largest - smallest) / _SIZE_STEP)
         while low < high:
             middle = (low + high + 1) // 2
@@ -76,7 +77,7 @@ def fitted_pages(theme: Theme, template: str, paper: Size, sizes: tuple[float, f
                 best, low = layout, middle
             else:
                 high = middle - 1
-        return theme.pdf(best, lambda page: f"page {page + 1}")
+        return theme.pdf(best, lambda page: Message.of("page", number=page + 1))
 
     return theme.cached((template, paper, sizes, variables), bytes, fitted)
 

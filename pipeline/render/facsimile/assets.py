@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from pipeline.errors import RetirageError, did_you_mean
+from pipeline.errors import Message, RetirageError, did_you_mean
 from pipeline.model.document import Document
 from pipeline.model.geometry import Array, decoded
 from pipeline.model.naming import Area
@@ -40,7 +40,7 @@ class Assets:
 
     def path(self, name: str | None) -> Path:
         if not (path := self.pictures.find(name or "")):
-            raise RetirageError(f'the scan "{name}" is missing', "Build the document again.")
+            raise RetirageError.of("crop-missing", name=name)
         return path
 
     def digest(self, name: str | None) -> str:
@@ -63,7 +63,7 @@ class Assets:
             raise _damaged(name)
         return picture
 
-    def layers(self, name: str, owner: str) -> Array:
+    def layers(self, name: str, owner: Message) -> Array:
         """One of the user's pictures, in RGBA."""
         picture = self.pictures.load(name, owner)
         if name.lower().endswith(".svg"):
@@ -73,13 +73,13 @@ class Assets:
     def icon(self, name: str) -> Array:
         if not (icon := self.document.icons.get(name)) or not icon.picture:
             return self._drawn(icon=f"[[{name}]]")
-        return _layers(icon.png) if icon.png else self.layers(icon.picture, f"the icon [[{name}]]")
+        return _layers(icon.png) if icon.png else self.layers(icon.picture, Message.of("icon", name=name))
 
     def _drawn(self, url: str = "", icon: str = "") -> Array:
         # It is slow to import, and only drawings need it.
         import pypdfium2 as pdfium
 
-        with pdfium.PdfDocument(self.theme.pages("picture.html.j2", "a picture", url=url, icon=icon)) as pdf:
+        with pdfium.PdfDocument(self.theme.pages("picture.html.j2", Message("a-picture"), url=url, icon=icon)) as pdf:
             bitmap = pdf[0].render(_DRAWN_WIDTH / pdf[0].get_width(), fill_color=(0, 0, 0, 0))
             picture = bitmap.to_pil().convert("RGBA")
         return np.array(picture.crop(picture.getbbox()))
@@ -95,8 +95,7 @@ class Assets:
                 return [font]
         except OSError:
             pass
-        remedy = f"Give a .ttf or .otf file's path from the workspace. {did_you_mean(area.font, faces())}"
-        raise RetirageError(f'the font "{area.font}" of an [[area]] entry is missing or damaged', remedy)
+        raise RetirageError.of("no-area-font", name=area.font, hint=did_you_mean(area.font, faces()))
 
     @cached_property
     def own_files(self) -> list[str]:
@@ -117,4 +116,4 @@ def _layers(content: bytes) -> Array:
 
 
 def _damaged(name: str | None) -> RetirageError:
-    return RetirageError(f'the scan "{name}" is damaged', "Build the document again.")
+    return RetirageError.of("crop-damaged", name=name)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from pipeline.errors import Message
 from pipeline.model.document import Card, Sheet
 from pipeline.model.reading import Box, Origin, PrintedText
 from pipeline.render.facsimile.block import USUAL_PITCH, box_of
@@ -47,7 +48,7 @@ class Grouping:
         printed = [text for text in self.origin.texts if text.part in changes and any(x.words for x in text.lines)]
         homeless = [each for each in self.changes if each.differs and all(t.part != each.part for t in printed)]
         if lost := next((each.part for each in homeless if each.shown and not self.has_a_box(each.part)), None):
-            raise NoRoomError(f'"{lost}" was not found on the scan, so it cannot be erased')
+            raise NoRoomError(Message.of("part-not-on-scan", part=lost))
         panels = _panels([text for text in printed if self._flows(text.part)])
         apart: dict[tuple[str, bool], list[PrintedText]] = {}
         for text in (text for text in printed if not self._flows(text.part)):
@@ -79,7 +80,7 @@ class Grouping:
         has_a_place = cell or self.has_a_box(part)
         peers = self.stock.texts(self._kind(part)) if has_a_place or isinstance(self.owner, Card) else []
         if not (peers := peers or (self.stock.texts(BODY) if has_a_place else [])):
-            raise NoRoomError(f'the scan has no place for "{part}"')
+            raise NoRoomError(Message.of("part-has-no-place", part=part))
         if cell:
             lender, text = min(peers, key=lambda peer: _distance(box_of(peer[1]), cell))
         else:

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from pipeline.config.sizes import Size, formats
-from pipeline.errors import first_few
+from pipeline.errors import Message, first_few
 from pipeline.model.document import Card, Deck, Sheet
 from pipeline.model.geometry import Array, mapped
 from pipeline.model.reading import Origin
@@ -75,21 +75,19 @@ class Original:
             if isinstance(card, Card)
         }
 
-    def notes(self, scanned: Sequence[Card], others: Sequence[Card]) -> list[str]:
+    def notes(self, scanned: Sequence[Card], others: Sequence[Card]) -> list[Message]:
         """What the user should know of how these cards are printed."""
         notes = []
         if scanned and not self.chosen and self.is_guessed:
-            notes.append(f"The scan gives no size, so cards print at {self.size}. If yours differ, give --size.")
+            notes.append(Message.of("size-guessed", size=self.size))
         elif scanned and not self.chosen and Size(*sorted(self.size or ())) not in formats().cards.values():
-            notes.append(f"Cards print at {self.size}, as the scan gives. If yours differ, give --size.")
+            notes.append(Message.of("size-unusual", size=self.size))
         if names := first_few([card.id for card in others]):
-            notes.append(f"With no scan, these cards are drawn by the deck's theme: {names}.")
+            notes.append(Message.of("cards-without-scan", cards=names))
         return notes + self.misreading_notes([card.id for card in scanned if card.scan and card.scan.misread])
 
-    def misreading_notes(self, names: list[str]) -> list[str]:
-        remedy = "Where the scan really shows the old words, add repaint = true to the fix."
-        note = f"Fixes were taken for misreadings, and not repainted, on {first_few(names)}. {remedy}"
-        return [note] if names else []
+    def misreading_notes(self, names: list[str]) -> list[Message]:
+        return [Message.of("not-repainted", cards=first_few(names))] if names else []
 
     def back(self, origin: Origin) -> bytes:
         """A scanned back, cleaned and sized as the fronts are."""
@@ -125,7 +123,9 @@ class Original:
         areas = [area for area in self.assets.document.areas if not area.cards or card.id in area.cards]
         digests, picture = self._digests(origin), card.picture or None
         digests += (
-            [self.assets.pictures.load(picture, f'card "{card.id}"').url, f"{card.fit} {card.focus}"] if picture else []
+            [self.assets.pictures.load(picture, Message.of("card", card=card.id)).url, f"{card.fit} {card.focus}"]
+            if picture
+            else []
         )
         to_page, edge = self._to_page(origin).ravel().tolist(), self.mark_edge if card.revised else None
         return Plan(

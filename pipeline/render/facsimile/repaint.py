@@ -8,6 +8,7 @@ from statistics import median, mode
 import cv2
 import numpy as np
 
+from pipeline.errors import Message
 from pipeline.model.document import Card, Sheet
 from pipeline.model.geometry import Array, View, bounds, centre, corners, holds, mapped, union
 from pipeline.model.naming import Area
@@ -84,8 +85,7 @@ class Repainter:
             into_box(passages, bounds(mapped(corners(box), view.step)), is_centred)
             setting = setting._replace(anchor=0.5 if is_centred else 0, measure=np.inf, indent=0)
         if (laid := laid_out(passages, old, setting, room, is_heading)) is None:
-            names = ", ".join(f'"{part}"' for part in group.changed)
-            raise NoRoomError(f"{names} is too long for its place, even in small type")
+            raise NoRoomError(Message.of("part-too-long", parts=[Message.of("part", part=p) for p in group.changed]))
         done = painted(picture, view, block, composer, laid)
         done.touched = union([done.touched, wiped]) if wiped and is_borrowed else done.touched
         return done
@@ -120,7 +120,7 @@ class Repainter:
         taken += [outline for each in self.done for outline in each.outlines]
         own = union(map(box_of, group.texts))
         if group.lender and any(cv2.intersectConvexConvex(corners(own), each.astype(np.float32))[0] for each in taken):
-            raise NoRoomError(f'the usual place of "{group.changes[0].part}" is taken')
+            raise NoRoomError(Message.of("place-taken", part=group.changes[0].part))
         if (art := self.origin.illustration) and not holds(art, centre(own)):
             taken.append(corners(art))
         (height, width), edge = view.source.shape[:2], _EDGE * self.pixels_per_mm

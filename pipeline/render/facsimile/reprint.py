@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from pipeline.config.sizes import Size
+from pipeline.errors import Message
 from pipeline.language import load_language
 from pipeline.model.document import Card, Sheet
 from pipeline.model.doubt import Doubt, Reason
@@ -42,7 +43,7 @@ _PATCH_MARGIN = 2
 
 class Outcome(msgspec.Struct):
     page: int
-    failure: str = ""
+    failure: Message | None = None
     missing: str = ""
     # Each repainted area, in millimetres from the page's top left corner.
     areas: list[tuple[float, float, float, float]] = []
@@ -153,7 +154,7 @@ class Reprinter:
         try:
             picture = painter.repainted()
         except NoRoomError as error:
-            outcome.failure = str(error)
+            outcome.failure = error.args[0]
         except MissingLettersError as error:
             outcome.missing = "".join(sorted(error.args[0]))
         else:
@@ -169,10 +170,13 @@ class Reprinter:
     def _with_picture(self, scan: Array, card: Card, name: str, outlines: list[Array], outcome: Outcome) -> Array:
         """It fills the place of the card's own, but for the words that stand on it."""
         if not (box := card.scan and card.scan.illustration):
-            outcome.failure = outcome.failure or f'the scan has no picture for "{name}" to replace'
+            outcome.failure = outcome.failure or Message.of("no-art-to-replace", name=name)
             return scan
         left, top, right, bottom = up_to_its_frame(scan, box)
-        whole, size = Image.fromarray(self.assets.layers(name, f'card "{card.id}"')), (right - left, bottom - top)
+        whole, size = (
+            Image.fromarray(self.assets.layers(name, Message.of("card", card=card.id))),
+            (right - left, bottom - top),
+        )
         subject = cropping.around(card.focus) or cropping.subject_of(whole)
         centering = cropping.shares(whole.width / whole.height, size[0] / size[1], subject)
         fitted = ImageOps.pad(whole, size) if card.fit == "whole" else ImageOps.fit(whole, size, centering=centering)

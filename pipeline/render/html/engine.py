@@ -88,10 +88,9 @@ class Engine:
         finally:
             logging.getLogger("weasyprint").removeHandler(log)
         if self._fetcher.refused:
-            cause = f"the theme needs {self._fetcher.refused[0]}, which is missing or outside the workspace"
-            raise RetirageError(cause, "Put the file in the theme's folder.")
+            raise RetirageError.of("theme-file-missing", name=str(self._fetcher.refused[0]))
         if log.buffer:
-            raise RetirageError(f"the theme cannot be drawn ({log.buffer[0].getMessage()[:200]})", "Mend that file.")
+            raise RetirageError.of("theme-undrawable", error=log.buffer[0].getMessage()[:200])
 
 
 class Layout:

@@ -70,8 +70,9 @@ def _own_font(name: str, folder: Path) -> FontFile:
             weight = min(900, max(100, round(font["OS/2"].usWeightClass, -2)))
             return FontFile(font["name"].getBestFamilyName(), weight, slant, (folder / name).resolve())
     except Exception as error:  # A damaged font fails in any of its tables' parsers.
-        remedy = f"Put a .ttf or .otf file of that name in the theme's folder. {did_you_mean(name, _FAMILIES)}"
-        raise RetirageError(f'the font "{name}" is missing or damaged', remedy, folder / "theme.toml") from error
+        raise RetirageError.of(
+            "no-font", folder / "theme.toml", name=name, hint=did_you_mean(name, _FAMILIES)
+        ) from error
 
 
 def font_faces(names: list[str], folder: Path = Path()) -> str:
@@ -89,9 +90,7 @@ def missing_glyphs(text: str, families: tuple[str, ...], files: list[FontFile]) 
         if not missing:
             break
         if not (path := next((file.path for file in files if file.family == family), None)):
-            raise RetirageError(
-                f'the theme uses the font "{family}", which is missing', "Add it to `fonts` in theme.toml."
-            )
+            raise RetirageError.of("font-not-listed", name=family)
         missing -= _characters(path, path.stat().st_mtime_ns)
     return missing
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PIL import Image, ImageOps
 
-from pipeline.errors import RetirageError
+from pipeline.errors import Message, RetirageError
 from pipeline.model.reading import Box, Focus
 from pipeline.render.html import cropping
 from pipeline.storage.cache import Cache
@@ -35,17 +35,16 @@ class Pictures:
         """A picture is sought among those of the build under way, then in each folder."""
         self._folders, self._unsaved, self._cache, self._is_grey = folders, unsaved, cache, is_grey
 
-    def load(self, name: str, owner: str, box: Box | None = None, also_in: Path | None = None) -> Picture:
+    def load(self, name: str, owner: Message, box: Box | None = None, also_in: Path | None = None) -> Picture:
         return self.prepare(self._read(name, owner, also_in), name, owner, box)
 
-    def prepare(self, content: bytes, name: str, owner: str, box: Box | None = None) -> Picture:
+    def prepare(self, content: bytes, name: str, owner: Message, box: Box | None = None) -> Picture:
         if name.lower().endswith(".svg"):
             return Picture(_data_url("svg+xml", content), 1.5)
         try:
             return self._cache.get((content, box, self._is_grey), Picture, lambda: self._prepared(content, box))
         except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-            cause = f'the picture "{name}" of {owner} is damaged or too large'
-            raise RetirageError(cause, "Save it again as PNG, JPEG or SVG.") from error
+            raise RetirageError.of("damaged-picture", name=name, owner=owner) from error
 
     def find(self, name: str, also_in: Path | None = None) -> Path | None:
         folders = [folder.resolve() for folder in (*self._folders, also_in) if folder]
@@ -53,13 +52,12 @@ class Pictures:
         inside = (path for path in paths if any(map(path.is_relative_to, folders)) and path.is_file())
         return self._unsaved.get(name) or next(inside, None)
 
-    def _read(self, name: str, owner: str, also_in: Path | None) -> bytes:
+    def _read(self, name: str, owner: Message, also_in: Path | None) -> bytes:
         if path := self.find(name, also_in):
             if name not in self._unsaved:
                 self._cache.track(path)
             return path.read_bytes()
-        remedy = "Put it in the workspace, and give its path from there, as in pictures/tour.png."
-        raise RetirageError(f'the picture "{name}" of {owner} is missing', remedy)
+        raise RetirageError.of("no-picture", name=name, owner=owner)
 
     def _prepared(self, content: bytes, box: Box | None) -> Picture:
         with Image.open(io.BytesIO(content)) as file:

@@ -14,7 +14,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from pipeline.config.dependencies import require_pango
-from pipeline.errors import RetirageError, did_you_mean
+from pipeline.errors import Message, RetirageError, did_you_mean
 from pipeline.language import load_language
 from pipeline.model.document import Colour
 from pipeline.render.html import fonts
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 Points = Annotated[float, msgspec.Meta(ge=4, le=100)]
-FONT_REMEDY = "Replace it with a fix, or add a font that has it to the theme."
 # The largest size, then the smallest.
 SizeRange = tuple[Points, Points]
 
@@ -106,14 +105,16 @@ class Theme:
         except (jinja2.TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
             places = [each for each in traceback.extract_tb(error.__traceback__) if each.filename.endswith(".j2")]
             where = f"{places[-1].filename}:{places[-1].lineno}" if places else self._find(template)
-            cause = f"this template fails ({str(error).replace('pipeline.model.document.', '')})"
-            raise RetirageError(cause, "docs/themes.md lists what it is given.", where) from error
+            raise RetirageError.of(
+                "template-fails", where, error=str(error).replace("pipeline.model.document.", "")
+            ) from error
         return self._engine.lay_out(html)
 
-    def pdf(self, layout: "Layout", name_of_page: Callable[[int], str] | None) -> bytes:
+    def pdf(self, layout: "Layout", name_of_page: Callable[[int], Message] | None) -> bytes:
         """With no `name_of_page`, characters that no font has are let through."""
         if name_of_page and (missing := self.missing_on(layout)):
-            raise RetirageError(lacking({name_of_page(page): each for page, each in missing.items()}), FONT_REMEDY)
+            cause = lacking({name_of_page(page): each for page, each in missing.items()})
+            raise RetirageError.of("unprintable", causes=[cause], remedies=[Message("add-a-font")])
         return self._engine.pdf(layout)
 
     def missing_on(self, layout: "Layout") -> dict[int, set[str]]:
@@ -128,7 +129,7 @@ class Theme:
         """Of those in plain text, which the symbol font covers whatever the theme."""
         return fonts.missing_glyphs(text, (self._fonts[-1].family,), self._fonts)
 
-    def pages(self, template: str, name: str, **variables: object) -> bytes:
+    def pages(self, template: str, name: Message, **variables: object) -> bytes:
         """A PDF that needs no fitting. `name` says what it is, in errors."""
         return self.cached(
             (template, variables), bytes, lambda: self.pdf(self.lay_out(template, **variables), lambda page: name)
@@ -182,14 +183,13 @@ class Theme:
             )
         if not (path := self._find(f"icons/{name}.svg") or self._find(f"icons/{name}.png")):
             known = sorted({path.stem for folder in self._folders for path in folder.glob("icons/*")})
-            remedy = f"Add templates/base/icons/{name}.svg or .png to the workspace. {did_you_mean(name, known)}"
-            raise RetirageError(f"the theme has no icon [[{name}]]", remedy)
+            raise RetirageError.of("theme-no-icon", name=name, hint=did_you_mean(name, known))
         return Markup('{}<img class="icon" alt="" src="{}">').format(value, path.as_uri())
 
 
-def lacking(missing: dict[str, set[str]]) -> str:
+def lacking(missing: dict[Message, set[str]]) -> Message:
     """One list, from the characters that each card or page lacks."""
-    return f"the theme's fonts lack {fonts.listed_characters(set().union(*missing.values()))}, on {', '.join(missing)}"
+    return Message.of("fonts-lack", letters=fonts.listed_characters(set().union(*missing.values())), places=[*missing])
 
 
 def _short(value: object) -> object:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from pipeline.config.sizes import paper_name, paper_size
-from pipeline.errors import RetirageError
+from pipeline.errors import Message, RetirageError
 from pipeline.model.document import Card
 from pipeline.model.event import Event
 from pipeline.render.html.pictures import Picture
@@ -89,7 +89,7 @@ def bind_event(
     # The cover gives page numbers, which depend on its own length.
     own_pages = 1 + is_duplex
     for _ in range(3):
-        cover = press.theme.pages("cover.html.j2", "the cover", own_pages=own_pages, **variables)
+        cover = press.theme.pages("cover.html.j2", Message("the-cover"), own_pages=own_pages, **variables)
         if own_pages == (own_pages := len(binder.pages_of(cover)) * (1 + is_duplex)):
             break
     binder.add_pdf(cover, paper, is_duplex)
@@ -131,7 +131,7 @@ def _stamps(press: Press, event: str, owners: list[str]) -> bytes:
             layout = press.theme.lay_out(template, stamps=texts, frame=press.frame, edge=edge)
             shares = [fits["stamp"].width_share for fits in layout.fits()]
             if max(shares) <= 1:
-                return press.theme.pdf(layout, lambda page: f'the mark of "{owners[page]}"')
+                return press.theme.pdf(layout, lambda page: Message.of("mark-of", name=owners[page]))
             stamps = [
                 _shortened(*stamp, share) if share > 1 else stamp for stamp, share in zip(stamps, shares, strict=True)
             ]
@@ -143,6 +143,6 @@ def _shortened(event: str, owner: str, size: float, share: float) -> tuple[str, 
     if size > _STAMP_SIZES[1]:
         return event, owner, max(_STAMP_SIZES[1], round(size / share - 0.1, 1))
     if not event:
-        raise RetirageError(f'"{owner}" is too long to mark a card with', "Shorten that name.")
+        raise RetirageError.of("owner-too-long", name=owner)
     kept = len(event) - 2 - math.ceil((len(event) + len(owner)) * (1 - 1 / share))
     return event[:kept].rstrip() + "…" if kept > 3 else "", owner, size

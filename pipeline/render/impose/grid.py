@@ -51,8 +51,7 @@ class Grid:
             # Backs never land exactly, so they get all the bleed that costs no card.
             grid = max(map(fullest, (2, 1, 0)), key=lambda grid: grid.count)
         if not grid.count:
-            cause = f"a card of {cell} does not fit on {paper_name(paper)} inside margins of {margin:g} mm"
-            raise RetirageError(cause, "Choose a larger --paper, or a smaller --size.")
+            raise RetirageError.of("card-too-large", size=str(cell), paper=paper_name(paper), margin=margin)
         return grid
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pipeline.config.sizes import Size, paper_size
-from pipeline.errors import RetirageError
+from pipeline.errors import Message, RetirageError
 from pipeline.model.document import Card
 from pipeline.render.impose.grid import PRINTER_MARGIN, Grid
 from pipeline.render.impose.pdf import Binder, Placement
@@ -26,7 +26,7 @@ def pieces_of(press: Press, cards: Sequence[Card]) -> list[Piece]:
     """A piece for each copy of each card."""
     cards = [card for card in cards if card.copies]
     if not cards:
-        raise RetirageError("there is no card to print", "Give at least one card a copy.")
+        raise RetirageError.of("nothing-to-print")
     check_count(sum(card.copies for card in cards))
     own = zip(pieces_by_card(press, cards), cards, strict=True)
     return [piece for pieces, card in own for _ in range(card.copies) for piece in pieces]
@@ -36,7 +36,9 @@ def pieces_by_card(press: Press, cards: Sequence[Card]) -> list[list[Piece]]:
     """One each, but for a card whose rules continue on another."""
     found = []
     for (pages, is_a_draft, _), back in zip(press.fronts(cards), press.backs_if_needed(cards), strict=True):
-        marks = [(press.theme.pages("draft.html.j2", "a draft's mark", frame=press.frame), 0)] if is_a_draft else []
+        marks = (
+            [(press.theme.pages("draft.html.j2", Message("the-margin"), frame=press.frame), 0)] if is_a_draft else []
+        )
         sides = 2 if back and press.overflow == "back" else 1
         leaves = (pages[start : start + sides] for start in range(0, len(pages), sides))
         found.append([Piece((front, *marks), verso[0] if verso else back) for front, *verso in leaves])
@@ -45,7 +47,7 @@ def pieces_by_card(press: Press, cards: Sequence[Card]) -> list[list[Piece]]:
 
 def check_count(cards: int) -> None:
     if cards > MOST_CARDS:
-        raise RetirageError(f"{cards} cards are over the limit of {MOST_CARDS} to a job", "Print it in several parts.")
+        raise RetirageError.of("job-too-large", count=cards, most=MOST_CARDS)
 
 
 def print_cards(press: Press, cards: Sequence[Card], times: int = 1) -> bytes:
@@ -66,7 +68,9 @@ def impose(binder: Binder, pieces: Sequence[Piece | None], press: Press) -> None
         return
     grid = Grid.best(press.size, options)
     marks = grid.marks(options.marks, is_folded=options.layout == "fold")
-    overlay = press.theme.pages("marks.html.j2", "the margin", paper=grid.paper, marks=marks, note=grid.note_place())
+    overlay = press.theme.pages(
+        "marks.html.j2", Message("the-margin"), paper=grid.paper, marks=marks, note=grid.note_place()
+    )
     on_top = Placement((overlay, 0), (grid.paper.width / 2, grid.paper.height / 2))
     for first in range(0, len(pieces), grid.count):
         filled = {slot: piece for slot, piece in zip(grid.slots, pieces[first:], strict=False) if piece}
@@ -81,7 +85,7 @@ def calibration_page(press: Press) -> bytes:
     options, paper = press.options, Size(*sorted(paper_size(press.options.paper)))
     variables = {"paper": paper, "margin": PRINTER_MARGIN, "offset": options.offset or (0, 0), "flip": options.flip}
     binder = Binder("Retirage", press.document.lang)
-    binder.add_pdf(press.theme.pages("calibration.html.j2", "the calibration page", **variables), paper)
+    binder.add_pdf(press.theme.pages("calibration.html.j2", Message.of("page", number=1), **variables), paper)
     binder.ask_for_duplex(options.flip or "long")
     return binder.save()
 

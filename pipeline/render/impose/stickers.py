@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pipeline.config.sizes import Size, paper_name, paper_size
-from pipeline.errors import RetirageError
+from pipeline.errors import Message, RetirageError
 from pipeline.model.document import Card
 from pipeline.render.faces.frame import BLEED
 from pipeline.render.impose.grid import PRINTER_MARGIN
@@ -51,7 +51,7 @@ def print_stickers(press: Press, stickers: list[Sticker]) -> bytes:
     pages = _packed(stickers, paper, margin)
     labels = [[(each.sticker.card, each.x, each.y, *each.sticker.size) for each in page] for page in pages]
     sizes = {"label": _LABEL, "label_width": _LABEL_WIDTH, "margin": margin}
-    overlay = press.theme.pages("stickers.html.j2", "the stickers' labels", paper=paper, pages=labels, **sizes)
+    overlay = press.theme.pages("stickers.html.j2", Message("the-labels"), paper=paper, pages=labels, **sizes)
     binder, face = Binder(press.deck.title, press.deck.lang), [side + 2 * BLEED for side in press.size]
     for index, page in enumerate(pages):
         placements = [
@@ -73,8 +73,7 @@ def _packed(stickers: list[Sticker], paper: Size, margin: float) -> list[list[_P
     for sticker in sorted(stickers, key=lambda sticker: -round(sticker.size.height)):
         width, height = max(sticker.size.width, _LABEL_WIDTH), sticker.size.height
         if width > paper.width - 2 * margin or height > paper.height - 2 * margin - _LABEL - _NOTE:
-            cause = f'the sticker of card "{sticker.card.id}" does not fit on {paper_name(paper)}'
-            raise RetirageError(cause, "Choose a larger --paper.")
+            raise RetirageError.of("sticker-too-large", card=sticker.card.id, paper=paper_name(paper))
         if x + width > paper.width - margin:
             x, y, row_height = margin, y + row_height + _GAP + _LABEL, 0
         if y + height > paper.height - margin - _NOTE:

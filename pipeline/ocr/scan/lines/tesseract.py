@@ -69,8 +69,7 @@ class Tesseract:
                 config += f" -c tessedit_char_whitelist={only}" if only else ""
                 table = pytesseract.image_to_data(str(path), self.model, config, timeout=patience)
         except (RuntimeError, OSError) as error:
-            remedy = "Run `retirage doctor`, check the free disk space, and try again."
-            raise RetirageError(f"Tesseract failed ({error})", remedy) from error
+            raise RetirageError.of("tesseract-failed", error=str(error)) from error
         found: list[list[Word]] = [[] for _ in lines]
         for row in (line.split("\t") for line in table.splitlines()[1:]):
             if len(row) == 12 and row[11].strip():

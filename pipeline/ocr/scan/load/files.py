@@ -63,7 +63,7 @@ def count_pages(files: list[Path]) -> int:
         with _opened(path) as file:
             count += len(_indexes(file))
             if count > _MOST_PAGES:
-                raise RetirageError(f"its pages are over the limit of {_MOST_PAGES}", "Split the document.", path)
+                raise RetirageError.of("too-many-pages", path, most=_MOST_PAGES)
             if any(width * height > _MOST_PIXELS for width, height in _picture_sizes(file)):
                 raise Image.DecompressionBombError
     return count
@@ -122,15 +122,11 @@ def _opened(path: Path) -> Iterator[Any]:
                     file.init_forms()
                 yield file
     except Image.DecompressionBombError as error:
-        raise RetirageError(
-            "a picture in it has over 300 million pixels", "Scan it at 300 to 600 dpi.", path
-        ) from error
+        raise RetirageError.of("picture-too-large", path) from error
     except (pdfium.PdfiumError, OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
         if "password" in str(error).lower():
-            remedy = "Open it with its password, and save or print it as a new PDF."
-            raise RetirageError("this PDF is encrypted", remedy, path) from error
-        cause = f"this file is damaged, or is no {path.suffix[1:].upper()}"
-        raise RetirageError(cause, "Download, export or scan it again.", path) from error
+            raise RetirageError.of("encrypted-pdf", path) from error
+        raise RetirageError.of("damaged-scan", path, kind=path.suffix[1:].upper()) from error
 
 
 def each_page(files: list[Path]) -> Iterator[tuple[Path, int, Any]]:
