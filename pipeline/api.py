@@ -10,7 +10,7 @@ import msgspec
 
 from pipeline.errors import RetirageError
 from pipeline.model.difference import Difference
-from pipeline.model.printing import PrintOptions, Target
+from pipeline.model.printing import PrintOptions, Stock, Target
 from pipeline.storage.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -75,13 +75,13 @@ def print_document(
 def export_document(
     doc: Place, folder: Place, *, to: Target = "png", workspace: Place = ".", out: Place | None = None, **options: Any
 ) -> list[Path]:
-    """Writes the cards as pictures, and returns the files. `options` are `size`, `theme` and `back`."""
-    from pipeline.jobs import documents, printing
+    """Writes pictures of the cards, or the text, and returns the files. `options` are `size`, `theme` and `back`."""
+    from pipeline.jobs import documents, exporting
 
     job = documents.open_document(_workspace(workspace, out), str(doc))
     target: Any = Target
     folder = job.workspace.check_output(Path(folder))
-    return printing.export_cards(job, _checked(options, PrintOptions), (), _checked(to, target), folder, None)[0]
+    return exporting.export_document(job, _checked(options, PrintOptions), (), _checked(to, target), folder, None)[0]
 
 
 def compare_documents(old: Place, new: Place, *, workspace: Place = ".", out: Place | None = None) -> list[Difference]:
@@ -95,16 +95,25 @@ def compare_documents(old: Place, new: Place, *, workspace: Place = ".", out: Pl
 
 
 def print_event(
-    file: Place, *, workspace: Place = ".", out: Place | None = None, player: str | None = None, force: bool = False
+    file: Place,
+    *,
+    workspace: Place = ".",
+    out: Place | None = None,
+    player: str | None = None,
+    force: bool = False,
+    part: Stock | None = None,
 ) -> bytes:
-    """The PDF of an event's file."""
+    """The PDF of an event's file: all of it, or the `part` that goes on "cards" or on "paper"."""
     from pipeline.jobs import events
     from pipeline.model.event import Event
     from pipeline.storage.tomlfile import load_toml
 
-    return events.print_event(
-        _workspace(workspace, out), load_toml(Path(file), Event), Path(file).parent, player, force
-    )[0]
+    stock: Any = Stock | None
+    plan = msgspec.structs.replace(load_toml(Path(file), Event), separate=bool(_checked(part, stock)))
+    files = events.print_event(_workspace(workspace, out), plan, Path(file).parent, player, force).files
+    if part not in files:
+        raise RetirageError.of("nothing-to-print", file)
+    return files[part]
 
 
 def _workspace(root: Place, out: Place | None) -> Workspace:

@@ -169,7 +169,7 @@ def test_a_row_that_is_no_player_is_named(write):
     notices = []
     path = write("j.csv", "Inscrits;;\nNom;Pseudo;Club\nRoy;;A\n;Kiki;B\n;;C\nTotal;;\n")
     assert read_players(path, notices) == ["Roy", "Kiki"]
-    assert [re.findall('"(.*)"', notice) for notice in notices] == [["Inscrits"], ["C"], ["Total"]]
+    assert [re.findall('"(.*)"', str(notice)) for notice in notices] == [["Inscrits"], ["C"], ["Total"]]
     assert read_players(write("k.txt", "Zoé\nNick\n42\n@moi\n")) == ["Zoé", "Nick", "42", "@moi"]
 
 

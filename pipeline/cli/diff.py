@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pipeline.cli import options
+from pipeline.errors import RetirageError
 from pipeline.model.printing import PrintOptions
 from pipeline.storage.workspace import Workspace, write_atomic
 
@@ -14,40 +15,47 @@ if TYPE_CHECKING:
     from pipeline.jobs.build import Job
     from pipeline.model.difference import Comparison
 
+_SUFFIXES = {"text": ".txt", "markdown": ".md", "pdf": ".pdf", "docx": ".docx"}
+# Programs would take plain text under these names for a damaged file.
+_NOT_TEXT = (".pdf", ".docx", ".doc", ".odt", ".rtf", ".xlsx", ".xls", ".ods", ".png", ".jpg", ".html", ".json")
+
 
 @click.command()
 @click.argument("first", metavar="DOC|OLD")
 @click.argument("second", metavar="[NEW]", required=False)
 @click.option("--since", type=options.DATE, help="What errata changed, from that day on.")
-@click.option("--format", "form", type=click.Choice(["text", "markdown", "pdf"]), help="By default, from -o's suffix.")
-@click.option("-o", "--output", type=options.FILE, metavar="FILE", help="A .md for a forum, or a .pdf for players.")
-@options.together(options.as_of, options.paper, options.theme, options.out)
+@click.option("--format", "form", type=click.Choice(list(_SUFFIXES)), help="By default, from -o's suffix.")
+@click.option("-o", "--output", type=options.FILE, metavar="FILE", help="A .md for a forum, a .docx, or a .pdf.")
+@options.together(options.only, options.as_of, options.paper, options.theme, options.out)
 def diff(
     first: str,
     second: str | None,
     since: datetime.date | None,
     form: str | None,
     output: Path | None,
+    only: tuple[str, ...],
     as_of: datetime.date | None,
     out: Path | None,
     **flags: Any,
 ) -> None:
-    """Show what changed, word by word: in DOC --since a date, or from OLD to NEW.
+    """Show what changed, word by word: by all the errata of DOC, by those --since a date, or from OLD to NEW.
 
     OLD and NEW are each a data.json, a document's name or a saved edition's.
     """
     from pipeline.compare.announcement import as_markdown, as_text
     from pipeline.jobs.changes import notice_pdf
+    from pipeline.jobs.exporting import notice_docx
     from pipeline.language import load_language
 
     workspace = Workspace.find(out=out)
-    job, comparison = _compared(workspace, first, second, since, as_of)
-    form = form or {".md": "markdown", ".pdf": "pdf"}.get(output.suffix.lower() if output else "", "text")
-    if form == "pdf":
-        output, content = (
-            output or workspace.out / job.name / "errata.pdf",
-            notice_pdf(job, comparison, PrintOptions(**flags)),
-        )
+    suffix = output.suffix.lower() if output else ""
+    form = form or next((name for name, own in _SUFFIXES.items() if own == suffix), "text")
+    if suffix in _NOT_TEXT and suffix != _SUFFIXES[form]:
+        raise RetirageError.of("wrong-suffix", output, form=form, suffixes=list(_SUFFIXES.values()))
+    job, comparison = _compared(workspace, first, second, since, as_of, options.listed(only))
+    if form in ("pdf", "docx"):
+        output = output or workspace.out / job.name / f"errata.{form}"
+        content = (notice_pdf if form == "pdf" else notice_docx)(job, comparison, PrintOptions(**flags))
     elif form == "markdown":
         content = as_markdown(comparison, load_language(job.result.lang).phrases).encode()
     else:
@@ -64,19 +72,27 @@ def diff(
 
 
 def _compared(
-    workspace: Workspace, first: str, second: str | None, since: datetime.date | None, as_of: datetime.date | None
+    workspace: Workspace,
+    first: str,
+    second: str | None,
+    since: datetime.date | None,
+    as_of: datetime.date | None,
+    only: list[str],
 ) -> tuple["Job", "Comparison"]:
-    from pipeline.jobs.changes import changes_between, changes_since
+    from pipeline.jobs.changes import changes_between, changes_since, first_erratum
     from pipeline.jobs.documents import find_edition, known_names, open_document, open_edition
+    from pipeline.jobs.printing import Selection, select_cards
+    from pipeline.model.document import Deck
 
-    if since and not second:
-        job = open_document(workspace, first, as_of or datetime.date.today())
-        return job, changes_since(job, since)
     names = known_names(workspace)
     if not second and not since and first not in names and (saved := find_edition(workspace, first)):
         second = saved.parent.name
-    if since or not second:
-        raise click.UsageError("give DOC with --since DATE, or OLD and NEW")
+    if not second:
+        job = open_document(workspace, first, as_of or datetime.date.today())
+        cards = select_cards(job.result, Selection(only)) if only and isinstance(job.result, Deck) else None
+        return job, changes_since(job, since or first_erratum(job.result), cards)
+    if since or only:
+        raise click.UsageError("--since and --only go with one DOC, and not with OLD and NEW")
     if first in names and second not in names and find_edition(workspace, second, first):
         # A saved edition is older than the document itself, in whichever order they are typed.
         first, second = second, first

@@ -1,8 +1,8 @@
-"""erratum add and erratum accept."""
+"""erratum add, accept and refuse."""
 
 import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +12,10 @@ from pipeline.errors import RetirageError
 from pipeline.storage.workspace import Workspace
 from pipeline.text.normalise import slug
 
+if TYPE_CHECKING:
+    from pipeline.jobs.build import Job
+    from pipeline.model.corrections import Entry
+
 _FIELDS = ("title", "number", "variant", "copies", "picture")
 _IN_FRENCH = dict(zip(("titre", "numero", "variante", "exemplaires", "image"), _FIELDS, strict=True)) | {
     "texte": "text"
@@ -20,7 +24,7 @@ _IN_FRENCH = dict(zip(("titre", "numero", "variante", "exemplaires", "image"), _
 
 @click.group()
 def erratum() -> None:
-    """Add an erratum, or accept a proposed one."""
+    """Add an erratum, or accept or refuse a proposed one."""
 
 
 @erratum.command()
@@ -114,16 +118,36 @@ def accept(doc: str, line: int | None, date: datetime.date | None, out: Path | N
     from pipeline.jobs.editing import Editor
 
     job = open_document(Workspace.find(out=out), doc)
-    proposed = {entry.line: (entry, doubt) for doubt, entry in job.proposals}
-    if not proposed:
-        raise RetirageError.of("no-proposal", doc)
-    if (line := line or (min(proposed) if len(proposed) == 1 else 0)) not in proposed:
-        choices = "; ".join(f'{number} for "{doubt.text}"' for number, (_, doubt) in proposed.items())
-        raise RetirageError.of("which-proposal", job.corrections_file, choices=choices)
-    editor = Editor(job)
+    proposal, editor = _proposal(job, line), Editor(job)
     before = editor.tried()
-    editor.accept(proposed[line][0], date)
+    editor.accept(proposal, date)
     comparison = changes_between(before, editor.tried(), ids_hold=True)
     editor.save()
     show(comparison)
     click.echo(f"Accepted in {editor.path}. Next: retirage build", err=True)
+
+
+@erratum.command()
+@click.argument("doc")
+@click.argument("line", type=int, required=False)
+@options.out
+def refuse(doc: str, line: int | None, out: Path | None) -> None:
+    """Refuse DOC's proposed erratum, which stays in its file as a comment. LINE is as for accept."""
+    from pipeline.jobs.documents import open_document
+    from pipeline.jobs.editing import Editor
+
+    job = open_document(Workspace.find(out=out), doc)
+    proposal, editor = _proposal(job, line), Editor(job)
+    editor.refuse(proposal)
+    editor.save()
+    click.echo(f"Refused in {editor.path}. Next: retirage build", err=True)
+
+
+def _proposal(job: "Job", line: int | None) -> "Entry":
+    proposed = {entry.line: (entry, doubt) for doubt, entry in job.proposals}
+    if not proposed:
+        raise RetirageError.of("no-proposal", job.name)
+    if (line := line or (min(proposed) if len(proposed) == 1 else 0)) not in proposed:
+        choices = "; ".join(f'{number} for "{doubt.text}"' for number, (_, doubt) in proposed.items())
+        raise RetirageError.of("which-proposal", job.corrections_file, choices=choices)
+    return proposed[line][0]

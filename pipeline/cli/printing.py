@@ -8,9 +8,9 @@ from typing import Any, get_args
 import click
 
 from pipeline.cli import options
-from pipeline.errors import RetirageError
+from pipeline.errors import Message, RetirageError, first_few
 from pipeline.model.printing import Layout, Marks, PrintOptions, Target
-from pipeline.storage.workspace import Workspace, write_atomic
+from pipeline.storage.workspace import Workspace, write_atomic, write_together
 from pipeline.text.normalise import slug
 
 
@@ -48,17 +48,22 @@ def print_(
     """Lay out DOC for a printer or a shop. DOC is a document's name, or a data.json."""
     from pipeline.cli import terminal
     from pipeline.jobs.documents import open_document, open_edition
-    from pipeline.jobs.printing import Selection, print_document
+    from pipeline.jobs.printing import Selection, print_document, select_cards
+    from pipeline.model.document import Deck
 
     workspace = Workspace.find(out=out)
     job = open_document(workspace, doc, as_of)
     old = open_edition(workspace, changed_from, job.name).document if changed_from else None
     output = workspace.check_output(output or workspace.out / job.name / "print.pdf")
-    printed = print_document(job, PrintOptions(**flags), Selection(options.listed(only), since, old, copies), force)
+    selection = Selection(options.listed(only), since, old, copies)
+    printed = print_document(job, PrintOptions(**flags), selection, force)
     if printed is None:
         click.echo(f"{job.name}: no card has changed, so there is nothing to print and no file is written.", err=True)
         return
     write_atomic(output, printed[0])
+    if (since or old) and isinstance(job.result, Deck):
+        changed = [card.id for card in select_cards(job.result, selection)]
+        job.notices.append(Message.of("cards-changed", cards=first_few(changed, 30)))
     edge = job.press(PrintOptions(**flags)).options.flip or "long"
     how = f", on both sides, flipped on the {edge} edge" * (flags["layout"] == "duplex")
     terminal.report_output(job, printed[1], f"Print at 100%{how}: {output}")
@@ -80,39 +85,57 @@ def export(
     out: Path | None,
     **flags: Any,
 ) -> None:
-    """Write DOC's cards as pictures: plain, for MakePlayingCards, The Game Crafter or Tabletop Simulator."""
+    """Write DOC's cards as pictures, or its corrected text.
+
+    Pictures are plain, or for MakePlayingCards, The Game Crafter or Tabletop Simulator. Text is for a word processor,
+    for a forum, or under the scan itself.
+    """
     from pipeline.cli import terminal
     from pipeline.jobs.documents import open_document
-    from pipeline.jobs.printing import export_cards
+    from pipeline.jobs.exporting import export_document
 
     workspace = Workspace.find(out=out)
     job = open_document(workspace, doc, as_of)
     folder = workspace.check_output(output or workspace.out / job.name / target)
-    written, count = export_cards(job, PrintOptions(**flags), options.listed(only), target, folder, url)
-    terminal.report_output(job, count, f"Wrote {len(written)} files in {folder}")
+    written, count = export_document(job, PrintOptions(**flags), options.listed(only), target, folder, url)
+    terminal.report_output(
+        job, count, f"Wrote {len(written)} files in {folder}" if written[1:] else f"Wrote {written[0]}"
+    )
 
 
 @click.command()
 @click.argument("file", type=options.FILE, default="event.toml")
 @_output("build/<event>.pdf")
 @click.option("--player", metavar="NAME|N", help="Only this player's set, even if they are not on the list.")
+@click.option("--separate", is_flag=True, help="One file for card stock, and one for plain paper.")
 @options.together(options.force, options.out)
-def event(file: Path, output: Path | None, player: str | None, force: bool, out: Path | None) -> None:
+def event(file: Path, output: Path | None, player: str | None, separate: bool, force: bool, out: Path | None) -> None:
     """Make the whole print job of the event in FILE."""
     from pipeline.jobs.events import print_event
     from pipeline.model.event import Event
+    from pipeline.report.listings import open_doubts_line
     from pipeline.storage.tomlfile import load_toml
 
     workspace, plan = Workspace.find(out=out), load_toml(file, Event)
     name = "-".join(filter(None, [slug(plan.name) or "event", slug(player or "")]))
     output = workspace.check_output(output or workspace.out / f"{name}.pdf")
+    plan.separate |= separate
     try:
-        pdf, said = print_event(workspace, plan, file.parent, player, force)
+        printed = print_event(workspace, plan, file.parent, player, force)
     except RetirageError as error:
         error.where = error.where or file
         raise
-    write_atomic(output, pdf)
-    click.echo("\n  ".join([f"{plan.name}: {said[0]}", *said[1:], f"Print as its first page says: {output}"]), err=True)
+    files = {
+        output.with_name(printed.name_of(part, output.stem)) if part else output: pdf
+        for part, pdf in printed.files.items()
+    }
+    write_together(files.items(), output.parent)
+    counts = ", ".join(f"{group}: {count}" for group, count in printed.counts.items())
+    lines = [f"{plan.name}: {counts}; {printed.pages} pages"]
+    lines += [f"players go from {printed.roster[0]} to {printed.roster[-1]}"] if len(printed.roster) > 1 else []
+    lines += [f"note: {notice}" for notice in printed.notices]
+    lines += [f"? {name}: {open_doubts_line(count)}" for name, count in printed.doubts.items()]
+    click.echo("\n  ".join([*lines, f"Print as its first page says: {', '.join(map(str, files))}"]), err=True)
 
 
 @click.command()

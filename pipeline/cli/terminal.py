@@ -8,7 +8,7 @@ import click
 
 from pipeline.jobs.build import Job, Progress
 from pipeline.model.document import Deck, Document, open_doubts
-from pipeline.model.wording import scans_of
+from pipeline.model.wording import has_art, scans_of
 from pipeline.report.listings import describe_doubt, open_doubts_line
 
 _MOST_DOUBTS_SHOWN = 12
@@ -45,7 +45,7 @@ def summarise(job: Job, has_pdf: bool) -> None:
         lines.append(f"  ? and {len(doubts) - _MOST_DOUBTS_SHOWN} more, in {job.folder / 'report.html'}")
     if doubts:
         lines.append(f"  Next: settle them with `retirage review`, or in {job.own_corrections_file}.")
-    if has_pdf and _has_art(job.result) and not job.workspace.is_original(job.flags.theme or job.result.theme):
+    if has_pdf and has_art(job.result) and not job.workspace.is_original(job.flags.theme or job.result.theme):
         is_lent = any(origin.foreign for _, origin in scans_of(job.result))
         what = (
             "sets your text on the originals" if is_lent else "prints them as they are, and repaints only your errata"
@@ -65,10 +65,6 @@ def report_output(job: Job, cards: int, where: str) -> None:
     if doubts := open_doubts(job.result):
         lines.append(f"  ? {open_doubts_line(len(doubts))}")
     click.echo("\n".join([*lines, f"  {where}"]), err=True)
-
-
-def _has_art(document: Document) -> bool:
-    return any(origin.illustration for _, origin in scans_of(document))
 
 
 def _contents(document: Document) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from pipeline.model.difference import Comparison, Difference, Edit, Passage
+from pipeline.text.markup import plain
 
 
 def as_text(comparison: Comparison, colour: Callable[[Edit, str], str]) -> str:
@@ -12,8 +13,9 @@ def as_text(comparison: Comparison, colour: Callable[[Edit, str], str]) -> str:
 
     lines = []
     for difference in comparison.differences:
-        lines.append(f"{difference.id or difference.title}: {difference.kind}  {_heading(difference)}".rstrip())
+        lines.append(f"{difference.id or difference.title}: {difference.kind}  {heading_of(difference)}".rstrip())
         lines += [f"  {_line(passage, marked, ': ')}" for passage in difference.passages]
+        lines += [f"  ({plain(note)})" for note in difference.notes]
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -27,14 +29,15 @@ def as_markdown(comparison: Comparison, phrases: dict[str, str]) -> str:
     parts += map(_escaped, comparison.notes)
     for difference in comparison.differences:
         kind = "" if difference.kind == "changed" else phrases["colon"] + phrases[difference.kind]
-        parts.append(f"## {_escaped(_heading(difference))}{kind}")
+        parts.append(f"## {_escaped(heading_of(difference))}{kind}")
         passages = (Passage(_escaped(passage.label), passage.runs) for passage in difference.passages)
         parts.append("\n".join(f"- {_line(passage, marked, phrases['colon'])}" for passage in passages))
+        parts += (f"> {_escaped(note)}" for note in difference.notes)
     return "\n\n".join(parts if comparison.differences else [*parts, phrases["no_change"]]) + "\n"
 
 
-def _heading(difference: Difference) -> str:
-    return difference.title + f" ({difference.detail})" * bool(difference.detail)
+def heading_of(difference: Difference) -> str:
+    return f"{difference.title} ({difference.detail})" if difference.detail else difference.title
 
 
 def _line(passage: Passage, marked: Callable[[Edit, str], str], colon: str) -> str:

@@ -33,13 +33,15 @@ def word_diff(old: str, new: str) -> list[tuple[Edit, str]]:
     before, after = _tokens(old), _tokens(new)
     keys = _keys(before)
     runs: list[tuple[Edit, list[str]]] = []
+    # How the old text spells the last word that stayed.
+    last_kept = ""
 
     def change(removed: list[str], added: list[str]) -> None:
         # "au moins" → "moins de" reads better whole than as two edits around one word.
         between = runs.pop()[1] if len(runs) > 1 and runs[-1][0] == "same" and len(runs[-1][1]) == 1 else []
         if not runs or runs[-1][0] == "same":
             runs.extend([("removed", []), ("added", [])])
-        runs[-2][1].extend(between + removed)
+        runs[-2][1].extend([last_kept, *removed] if between else removed)
         runs[-1][1].extend(between + added)
 
     for tag, i, end, j, other_end in SequenceMatcher(None, keys, _keys(after), autojunk=False).get_opcodes():
@@ -49,7 +51,9 @@ def word_diff(old: str, new: str) -> list[tuple[Edit, str]]:
         for one, other in zip(before[i:end], after[j:other_end], strict=True):
             if _differ_by_an_accent(one, other):
                 change([one], [other])
-            elif runs and runs[-1][0] == "same":
+                continue
+            last_kept = one
+            if runs and runs[-1][0] == "same":
                 runs[-1][1].append(other)
             else:
                 runs.append(("same", [other]))

@@ -5,6 +5,8 @@ import copy
 import datetime
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -36,6 +38,8 @@ from pipeline.model.game import Game
 from pipeline.model.reading import Reading
 from pipeline.text.normalise import slug, words_and_signs
 
+Result = TypeVar("Result")
+
 
 @dataclass
 class Replay:
@@ -49,6 +53,7 @@ class Replay:
     notices: list[Notice] = field(default_factory=list)
     # Each doubt that shows a proposed erratum, with its entry.
     proposals: list[tuple[Doubt, Entry]] = field(default_factory=list)
+    withdrawn: list[tuple[Card, Withdraw]] = field(default_factory=list)
     _renamings: list[Fix] = field(default_factory=list)
     _joins: Joins = field(default_factory=dict)
 
@@ -74,10 +79,10 @@ class Replay:
                 self.notices += restore_ids(document, corrections, corrections.fingerprint == self.reading.fingerprint)
         for entry in edits:
             if not entry.date and not entry.proposed:
-                self._apply(entry, [])
+                self._even_if_withdrawn(partial(self._apply, entry, []))
         added_later = tuple(slug(entry.title) for entry in corrections.add if entry.date)
         early = [accept for accept in accepts if not any(name.startswith(added_later) for name in accept.cards)]
-        unused = [accept for accept in early if not self._accept(accept)]
+        unused = [accept for accept in early if not self._even_if_withdrawn(partial(self._accept, accept))]
         errata = [entry for entry in edits if entry.date and not entry.proposed]
         for index, entry in enumerate(errata):
             self._apply_erratum(entry, errata[index + 1 :], as_of)
@@ -98,30 +103,50 @@ class Replay:
                     misfits.append(error)
                 self.notices += [f"{entry.where}: this proposed erratum no longer fits, as {e.cause}." for e in misfits]
         if as_of >= max((entry.date for entry in errata if entry.date), default=as_of):
-            repainting.check_areas(document)
+            self._even_if_withdrawn(partial(repainting.check_areas, document))
         document.areas = [replace(area, where="") for area in document.areas]
         anchors.update()
+
+    def _even_if_withdrawn(self, step: Callable[[], Result]) -> Result:
+        """The entries of a withdrawn card hold, so that it comes back as it was."""
+        deck = self.document
+        try:
+            return step()
+        except RetirageError:
+            if not self.withdrawn or not isinstance(deck, Deck):
+                raise
+        deck.cards += [card for card, _ in self.withdrawn]
+        try:
+            return step()
+        finally:
+            deck.cards = [card for card in deck.cards if all(card is not gone for gone, _ in self.withdrawn)]
 
     def _apply_erratum(self, entry: Entry, later: list[Entry], as_of: datetime.date) -> None:
         assert entry.date
         if entry.date > as_of:
             self.notices.append(f"{entry.where}: this erratum is not printed before {entry.date}.")
-        elif changed := self._apply(entry, later):
-            self.document.revisions.append(Revision(entry.date, self.typeset(entry.note)))
-            for card in filter(None, changed):
+            return
+        changed = self._even_if_withdrawn(partial(self._apply, entry, later))
+        gone = [] if isinstance(entry, Withdraw) else [card for card, _ in self.withdrawn]
+        if changed and all(each in gone for each in changed):
+            self.notices.append(f"{entry.where}: this erratum is for a withdrawn card, and is not printed.")
+        elif changed:
+            about = dict.fromkeys(each.id if isinstance(each, Card) else each for each in changed if each)
+            self.document.revisions.append(Revision(entry.date, self.typeset(entry.note), list(about)))
+            for card in (each for each in changed if isinstance(each, Card)):
                 card.revised = entry.date
         else:
             self.notices.append(f"{entry.where}: the source already includes this erratum.")
 
-    def _apply(self, entry: Entry, later: list[Entry]) -> list[Card | None]:
-        """What changed: cards, or None for a place on a sheet."""
+    def _apply(self, entry: Entry, later: list[Entry]) -> list[Card | str]:
+        """What changed: cards, or on a sheet the ids of tables, and "" for the rest."""
         with repainting.following(self.document, entry):
             changed = self._change(entry, later)
         if isinstance(entry, Fix) and not changed:
             repainting.uncorrect(self.document, entry)
         return changed
 
-    def _change(self, entry: Entry, later: list[Entry]) -> list[Card | None]:
+    def _change(self, entry: Entry, later: list[Entry]) -> list[Card | str]:
         deck = self.document
         if isinstance(entry, Fix):
             rewordings = [other for other in later if isinstance(other, Fix)]
@@ -134,11 +159,11 @@ class Replay:
             renamed = {other.find for other in self._renamings}
             if listed := ", ".join(f'"{form}" ({count})' for form, count in left.items() if form not in renamed):
                 self.notices.append(f"{entry.where}: other forms are left as they were: {listed}.")
-            return [target.card for target in targets]
+            return [target.card or target.table or "" for target in targets]
         if isinstance(entry, EditCell):
-            return [None] * edit_cell(deck, entry, self.typeset, self._joins)
+            return [entry.table] if edit_cell(deck, entry, self.typeset, self._joins) else []
         if isinstance(entry, SetCaption):
-            return [None] if set_caption(deck, entry, self.typeset) else []
+            return [entry.table] if set_caption(deck, entry, self.typeset) else []
         if not isinstance(deck, Deck):
             raise RetirageError.of("entry-for-deck", entry.where)
         if isinstance(entry, AddCard):
@@ -148,7 +173,9 @@ class Replay:
         if isinstance(entry, SetFields):
             return [*cards.set_fields(deck, entry, self.typeset)]
         assert isinstance(entry, Withdraw)
-        return [*cards.withdraw_cards(deck, entry)]
+        withdrawn = cards.withdraw_cards(deck, entry)
+        self.withdrawn += [(card, entry) for card in withdrawn if all(card is not gone for gone, _ in self.withdrawn)]
+        return [*withdrawn]
 
     def _propose(self, entry: Entry, misfits: list[RetirageError]) -> None:
         if isinstance(entry, Fix):
@@ -158,9 +185,9 @@ class Replay:
             doubts = []
             for changed in Replay(copy.deepcopy(self.document), self.reading, self.typeset)._apply(entry, []):
                 table = entry.table if isinstance(entry, EditCell) else None
-                text = changed.title if changed else getattr(entry, "text", None) or ""
+                text = changed.title if isinstance(changed, Card) else getattr(entry, "text", None) or ""
                 doubts.append(Doubt(text, Reason.PROPOSED_ERRATUM, [entry.note] * bool(entry.note), table))
-                own.get(changed.id if changed else "", self.document).doubts.append(doubts[-1])
+                own.get(changed.id if isinstance(changed, Card) else "", self.document).doubts.append(doubts[-1])
         self.proposals += [(doubt, entry) for doubt in doubts]
         self.notices += [] if doubts or misfits else [f"{entry.where}: the source already includes this erratum."]
 

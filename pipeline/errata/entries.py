@@ -1,6 +1,8 @@
 """Edits the text of a corrections file. What is there, comments and order included, stays as it was typed."""
 
+import re
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any
 
 import tomlkit
@@ -16,9 +18,28 @@ def with_entry(text: str, kind: str, fields: Fields) -> str:
 
 
 def without_entry(text: str, entry: Entry) -> str:
+    return _without_table(text, entry.line)
+
+
+def _without_table(text: str, line: int) -> str:
     """Its comments stay."""
-    before, own, after = _around(text, entry.line)
+    before, own, after = _around(text, line)
     return before + "".join(each.typed for each in own if not each.name).lstrip("\n") + after
+
+
+def set_aside(text: str, line: int) -> str:
+    """The entry that opens on that line becomes a comment, so that it can be taken up again."""
+    before, own, after = _around(text, line)
+    return before + "".join(_as_comment(each) if each.name else each.typed for each in own) + after
+
+
+def key_set_aside(text: str, key: str) -> str:
+    _, own, after = _around(text, 0)
+    return "".join(_as_comment(each) if each.name == key else each.typed for each in own) + after
+
+
+def _as_comment(statement: Statement) -> str:
+    return re.sub(r"(?m)^(?=.)", "# ", statement.typed)
 
 
 def with_setting(text: str, key: str, value: object, line: int = 0) -> str:
@@ -35,11 +56,24 @@ def with_setting(text: str, key: str, value: object, line: int = 0) -> str:
     return before + "".join(parts) + after
 
 
-def with_pin(text: str, name: str, fields: Fields) -> str:
-    headers = (each for each in statements_of(text) if each.is_header and each.toml.split("#")[0].split() == ["[pins]"])
+def with_key(text: str, table: str, key: str, value: object) -> str:
+    """In a table such as [pins], which is started if need be."""
+    headers = (
+        each for each in statements_of(text) if each.is_header and each.toml.split("#")[0].split() == [f"[{table}]"]
+    )
     if header := next(headers, None):
-        return with_setting(text, name, fields, header.line)
-    return f"{text.rstrip()}\n\n[pins]\n{_as_toml({name: fields})}"
+        return with_setting(text, key, value, header.line)
+    return f"{text.rstrip()}\n\n[{table}]\n{_as_toml({key: value})}"
+
+
+def with_table(text: str, name: str, content: Fields | list[Fields]) -> str:
+    """In place of that table, or of all the entries of that name. An empty one goes."""
+    for header in reversed([each for each in statements_of(text) if each.is_header and each.name == name]):
+        text = _without_table(text, header.line)
+    text = with_setting(text, name, None)
+    if isinstance(content, list):
+        return reduce(lambda text, fields: with_entry(text, name, fields), content, text)
+    return f"{text.rstrip()}\n\n[{name}]\n{_as_toml(content)}" if content else text
 
 
 def with_accepted(text: str, entry: Entry, date: object) -> str:
@@ -54,7 +88,7 @@ def layered(under: str, over: str) -> str:
     document = tomlkit.parse("".join(each.toml for each in statements)).unwrap()
     tables = {each.name for each in statements if each.is_header}
     for name, pin in document.pop("pins", {}).items():
-        under = with_pin(under, name, pin)
+        under = with_key(under, "pins", name, pin)
     for key in (key for key in document if key not in tables):
         under = with_setting(under, key, document[key])
     kept, is_an_entry = [], False

@@ -65,11 +65,15 @@ class Names:
 
     def name_icons(self, entries: list[NameIcon]) -> None:
         """All at once, since a new reading may have swapped two ids."""
-        icons, renamed = self.document.icons, {}
+        icons, renamed = self.document.icons, dict[str, str]()
         kept: dict[str, Icon | None] = {}
         for entry in entries:
             if old := self._icon_of(entry):
-                name = renamed[old] = "" if entry.drop else entry.name or old
+                former, name = renamed.get(old), "" if entry.drop else entry.name or old
+                renamed[old] = name
+                if former and former not in renamed.values():
+                    kept.pop(former, None)
+                    self._icons = {key: name if now == former else now for key, now in self._icons.items()}
                 self._icons[entry.id or old] = name
                 icon = icons[old] if entry.picture is None else Icon(entry.picture, icons[old].look, icons[old].ink)
                 kept.setdefault(name, icon if entry.picture != "" and name else None)

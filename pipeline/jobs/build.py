@@ -17,8 +17,8 @@ from pipeline.errors import Notice, RetirageError
 from pipeline.jobs.attachment import Attached, Recipe, attached_to, parsed
 from pipeline.jobs.borrowing import borrow_art
 from pipeline.jobs.folder import DRAFT, locked, save_files
-from pipeline.model.corrections import Corrections, Entry, Settings
-from pipeline.model.document import Deck, Document
+from pipeline.model.corrections import Corrections, Entry, Settings, Withdraw
+from pipeline.model.document import Card, Deck, Document
 from pipeline.model.doubt import Doubt
 from pipeline.model.game import Game
 from pipeline.model.printing import PrintOptions
@@ -58,7 +58,10 @@ class Job:
     pictures: dict[str, Path] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
     proposals: list[tuple[Doubt, Entry]] = field(default_factory=list)
+    withdrawn: list[tuple[Card, Withdraw]] = field(default_factory=list)
     change_count: int | None = None
+    # Once it has been read.
+    source: Path | None = None
     reading: Reading | None = None
     document: Document | None = None
     corrections_file: Path | None = None
@@ -154,7 +157,7 @@ class Job:
         from pipeline.ocr import Source
 
         self.progress("reading", 0)
-        source = Source(path, self.flags.encoding)
+        self.source, source = path, Source(path, self.flags.encoding)
         corrections, settings = self.decisions(source.fingerprint)
         if settings.encoding != self.flags.encoding:
             source = Source(path, settings.encoding)
@@ -167,10 +170,15 @@ class Job:
             )
         settings = replace(settings, game=None, theme=None, size=None, typography=None, overflow=None, original=None)
         read = partial(
-            source.read, settings, gathers, jobs, self.cache, lambda done: self.progress("reading", 0.75 * done)
+            source.read,
+            settings,
+            gathers,
+            jobs,
+            self.cache.of("ocr"),
+            lambda done: self.progress("reading", 0.75 * done),
         )
         inputs = (_identity(path), settings, [replace(entry, where="", line=0) for entry in gathers])
-        reading, pictures = self.cache.get(
+        reading, pictures = self.cache.of("ocr").get(
             inputs, tuple[Reading, dict[str, str]], read, lambda result: result[1].values()
         )
         self.pictures = {name: self.cache.folder / kept for name, kept in pictures.items()}
@@ -203,7 +211,7 @@ class Job:
             return reading
 
         games = {name: digest_of(path) for name, path in self.workspace.lookup("corrections/games/*.toml").items()}
-        result = self.cache.get((reading, settings.game, games, settings.typography), Reading, corrected)
+        result = self.cache.of("correct").get((reading, settings.game, games, settings.typography), Reading, corrected)
         self.change_count = sum(len(paragraph.changes) for paragraph in result.paragraphs)
         self.files["corrected.json"] = listings.as_json(result)
         self.files["changes.txt"] = listings.change_listing(result).encode()
@@ -243,6 +251,7 @@ class Job:
             describe_variants(document, game)
         self.notices += replay.notices
         self.reading, self.document, self.proposals = reading, document, replay.proposals
+        self.withdrawn = replay.withdrawn
         return document
 
     def _translate(self, document: Document, reading: Reading, game: Game) -> None:
@@ -283,7 +292,7 @@ class Job:
         name = (self.result.game or "").lower()
         game = lookup.load_game(self.workspace, name if name in games else None)
         options = lookup.with_printer(self.workspace, options)
-        places = (self.workspace, self.cache, options, self.folder, self.pictures)
+        places = (self.workspace, self.cache.of("render"), options, self.folder, self.pictures)
         return Press(self.result, *places, game.terms, self.notices, game_theme=game.theme, read_back=self._read_back)
 
     def _read_back(self, line: Any) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """What changed in a document: since a date, or from one edition to another."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pipeline.compare.differences import differences
@@ -11,22 +12,46 @@ from pipeline.jobs.build import Job
 from pipeline.jobs.editing import Editor
 from pipeline.language import load_language
 from pipeline.model.difference import Comparison
-from pipeline.model.document import Deck, Document, open_doubts
+from pipeline.model.document import Card, Deck, Document, open_doubts
 from pipeline.model.printing import PrintOptions
 from pipeline.report.listings import describe_doubt
 from pipeline.text.markup import plain
 
+# A note about more cards than this is given once, at the top.
+_MOST_REPEATS = 4
 
-def changes_since(job: Job, date: datetime.date) -> Comparison:
+
+def first_erratum(document: Document) -> datetime.date:
+    """Today, if there is none."""
+    return min((revision.date for revision in document.revisions), default=datetime.date.today())
+
+
+def changes_since(job: Job, date: datetime.date, in_play: Sequence[Card] | None = None) -> Comparison:
     """Errata of that day included."""
     new = job.result
     assert job.reading
     eve = max(date, datetime.date(1, 1, 2)) - datetime.timedelta(days=1)
     old = replace(job, as_of=min(eve, job.as_of or datetime.date.today()), notices=[]).replay(job.reading)
     phrases = load_language(new.lang).phrases
-    notes = dict.fromkeys(revision.note for revision in new.revisions if revision.date >= date and revision.note)
     period = phrases["since"].format(date=date.strftime(phrases["date"]))
-    return Comparison(plain(new.title), period, list(notes), differences(old, new, phrases, ids_hold=True))
+    comparison = Comparison(plain(new.title), period, [], differences(old, new, phrases, ids_hold=True))
+    if in_play is not None and isinstance(old, Deck) and isinstance(new, Deck):
+        ids = _ids_in_play(in_play, old, new)
+        comparison.differences = [each for each in comparison.differences if each.id in ids]
+    for revision in (each for each in new.revisions if each.date >= date and each.note):
+        own = [each for each in comparison.differences if each.id in revision.about]
+        is_general = not revision.about or len(own) > _MOST_REPEATS
+        for notes in [comparison.notes] if is_general else [each.notes for each in own]:
+            notes += [] if revision.note in notes else [revision.note]
+    return comparison
+
+
+def _ids_in_play(cards: Sequence[Card], old: Deck, new: Deck) -> set[str | None]:
+    """With their backs, and the withdrawn cards that players of those variants may still hold."""
+    variants, kept = {None, *(card.variant for card in cards)}, {card.id for card in new.faces if card.copies}
+    is_whole = {card.id for card in cards} >= {card.id for card in new.cards if card.copies}
+    gone = (card for card in old.faces if card.id not in kept and (is_whole or card.variant in variants))
+    return {name for card in (*cards, *gone) for name in (card.id, card.back)}
 
 
 def changes_between(old: Document, new: Document, ids_hold: bool = False) -> Comparison:

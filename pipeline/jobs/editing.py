@@ -17,7 +17,7 @@ from pipeline.jobs.attachment import attached_to, parsed
 from pipeline.jobs.build import Job
 from pipeline.jobs.folder import locked
 from pipeline.jobs.history import History, Reshape
-from pipeline.model.corrections import Entry, Fix
+from pipeline.model.corrections import Corrections, Entry, Fix
 from pipeline.model.document import Deck, Document, open_doubts
 from pipeline.storage.cache import digest_of
 from pipeline.storage.textfile import read_text
@@ -28,18 +28,44 @@ class ConflictError(RetirageError):
     """Somebody else's work would be lost."""
 
 
-class Editor:
+class CorrectionsFile:
+    """Its text and its settings, which can be changed even while the document does not build."""
+
+    def __init__(self, job: Job, fingerprint: str) -> None:
+        job.decisions(fingerprint)
+        self._job, self.path = job, job.own_corrections_file
+        self._version = digest_of(self.path)
+        self.text = self._saved = attached_to(job.workspace, job.name, fingerprint).text or "format = 1\n"
+
+    @property
+    def corrections(self) -> Corrections:
+        return parsed(self.text, self.path)
+
+    @property
+    def is_changed(self) -> bool:
+        return self.text != self._saved
+
+    def set(self, key: str, value: object) -> None:
+        self.text = entries.with_setting(self.text, key, value)
+
+    def save(self) -> None:
+        with locked(self._job.workspace, ".corrections"):
+            if digest_of(self.path) != self._version:
+                raise ConflictError.of("changed-meanwhile", self.path)
+            write_like(self.path, self.text)
+            self._version, self._saved = digest_of(self.path), self.text
+
+
+class Editor(CorrectionsFile):
     def __init__(self, job: Job) -> None:
         """`job` has been replayed."""
         if not job.reading:
             raise RetirageError.of("no-corrections", job.name)
-        self._job, self._reading = job, job.reading
-        self.path = job.own_corrections_file
-        self._version = digest_of(self.path)
+        super().__init__(job, job.reading.fingerprint)
+        self._reading = job.reading
         self.notices: list[Notice] = []
         # The dates of the errata that an edit has left with nothing to change.
         self.voided: list[datetime.date] = []
-        self.text = attached_to(job.workspace, job.name, job.reading.fingerprint).text or "format = 1\n"
 
     def retype(self, texts: Parts, date: datetime.date | None = None, note: str | None = None) -> None:
         """These parts are to read so today: as a fix, or from `date` on."""
@@ -63,8 +89,18 @@ class Editor:
         self._pin(_ids(fields))
         self.text = entries.with_entry(self.text, kind, fields)
 
-    def set(self, key: str, value: object) -> None:
-        self.text = entries.with_setting(self.text, key, value)
+    def restore(self, name: str) -> None:
+        """Takes a card's withdrawal back."""
+        for entry in (entry for card, entry in self._job.withdrawn if card.id == name):
+            if others := [card.id for card, own in self._job.withdrawn if own is entry and card.id != name]:
+                self.text = entries.with_setting(self.text, "through", None, entry.line)
+                self.text = entries.with_setting(self.text, "card", others, entry.line)
+            else:
+                self.text = entries.without_entry(self.text, entry)
+
+    def pair(self, name: str, original: str) -> None:
+        self._pin([name])
+        self.text = entries.with_key(self.text, "pairs", name, original)
 
     def name_icon(self, old: str, new: str, picture: str | None = None) -> None:
         icons = self.tried().icons
@@ -95,17 +131,14 @@ class Editor:
             text = entries.with_setting(text, "card", fitting, proposal.line)
         self._keep(history, history.entered(entries.with_accepted(text, proposal, date)))
 
+    def refuse(self, proposal: Entry) -> None:
+        self.text = entries.set_aside(self.text, proposal.line)
+        self._pin([])
+
     def tried(self) -> Document:
         """The document as it would be, errata that are not yet due included."""
         self.notices = []
         return replace(self._job, draft=self.text, as_of=datetime.date.max, notices=self.notices).replay(self._reading)
-
-    def save(self) -> None:
-        with locked(self._job.workspace, ".corrections"):
-            if digest_of(self.path) != self._version:
-                raise ConflictError.of("changed-meanwhile", self.path)
-            write_like(self.path, self.text)
-            self._version = digest_of(self.path)
 
     def _history(self, date: datetime.date | None, note: str | None) -> History:
         def replay(text: str, as_of: datetime.date) -> Document:
@@ -120,7 +153,7 @@ class Editor:
 
     def _pin(self, ids: list[str]) -> None:
         """The fingerprint keeps the file with its source if that is renamed."""
-        corrections = parsed(self.text, self.path)
+        corrections = self.corrections
         if not corrections.fingerprint and not corrections.gather:
             self.set("fingerprint", self._reading.fingerprint)
         deck: Document = replace(self._job, use_fixes=False, notices=[]).replay(self._reading)
@@ -134,7 +167,7 @@ class Editor:
         for card in (card for card in deck.faces if card.id in ids and card.id not in stated):
             pin = msgspec.structs.asdict(pin_for(card, deck, positions_hold))
             if any(pin.values()):
-                self.text = entries.with_pin(self.text, card.id, pin)
+                self.text = entries.with_key(self.text, "pins", card.id, pin)
 
 
 def _ids(fields: dict[str, object]) -> list[str]:

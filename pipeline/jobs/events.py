@@ -1,41 +1,62 @@
 """From an event's file to its print job."""
 
 import datetime
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pipeline.errors import Message, Notice, RetirageError, did_you_mean
-from pipeline.jobs.allotment import Share, shares_of
+from pipeline.jobs.allotment import Share, shares_by_round
 from pipeline.jobs.build import Job
-from pipeline.jobs.changes import changes_since, notice_pdf
+from pipeline.jobs.changes import changes_since, first_erratum, notice_pdf
 from pipeline.jobs.documents import open_document
 from pipeline.jobs.printing import check_numbers
 from pipeline.jobs.roster import read_players
 from pipeline.language import load_language
 from pipeline.model.document import open_doubts
 from pipeline.model.event import MOST_PLAYERS, Event
+from pipeline.model.printing import Stock
 from pipeline.render.faces.sheets import render_sheet
 from pipeline.render.html.fonts import listed_characters
 from pipeline.render.html.theme import Theme
 from pipeline.render.impose.eventjob import Handout, Pile, bind_event
-from pipeline.report.listings import open_doubts_line
 from pipeline.storage.workspace import Workspace
-from pipeline.text.markup import plain
+from pipeline.text.markup import escape, plain
 from pipeline.text.normalise import fold, visible
 
 _STAND_IN = "□"
 
 
-def print_event(
-    workspace: Workspace, event: Event, folder: Path, late: str | None, force: bool
-) -> tuple[bytes, list[str]]:
-    """The PDF, and what to tell the organiser. `folder` holds the event's file; `late` is one player to print alone."""
+@dataclass
+class EventPrint:
+    """`files` has one PDF under None, or one for each stock. The rest is to tell the organiser."""
+
+    files: dict[Stock | None, bytes]
+    pages: int
+    counts: dict[str, int]
+    roster: list[str]
+    notices: list[Notice]
+    # By document, how many are open.
+    doubts: dict[str, int]
+    phrases: dict[str, str]
+
+    def name_of(self, part: Stock | None, stem: str) -> str:
+        return f"{stem}-{self.phrases[f'file_{part}']}.pdf" if part else f"{stem}.pdf"
+
+
+def print_event(workspace: Workspace, event: Event, folder: Path, late: str | None, force: bool) -> EventPrint:
+    """`folder` holds the event's file; `late` is one player to print alone."""
     if event.layout == "stickers":
         raise RetirageError.of("event-stickers")
     # The cards must be right on the day.
     as_of = event.date if event.date and event.date > datetime.date.today() else None
     job_of = cache(lambda name: open_document(workspace, name, None if name.endswith(".json") else as_of))
-    shares = {"players": shares_of(event.each_player, job_of), "tables": shares_of(event.each_table, job_of)}
+    shares = {
+        "players": shares_by_round(event.each_player, [each.each_player for each in event.round], job_of),
+        "tables": shares_by_round(event.each_table, [each.each_table for each in event.round], job_of),
+    }
     jobs = list({id(share.job): share.job for group in shares.values() for share in group}.values())
     if not jobs:
         raise RetirageError.of("event-empty")
@@ -44,7 +65,7 @@ def print_event(
     owners = _owners(event, folder, late, phrases, notices)
     owners = _printable(owners, jobs[0].press(event).theme, notices)
     piles, handouts = _piles_and_handouts(event, shares, owners, phrases, force)
-    handouts += [] if late else _notices(event, jobs, max(1, len(owners["tables"])), phrases)
+    handouts += [] if late else _notices(event, jobs, piles, max(1, len(owners["tables"])), phrases)
 
     press = jobs[0].press(event)
     logo = None
@@ -52,17 +73,20 @@ def print_event(
         logo = press.pictures.load(str((folder / event.logo).resolve()), Message("the-event"), also_in=folder)
     counts = {group: len(names) for group, names in owners.items()}
     roster = owners["players"] if late or not isinstance(event.players, int) else []
-    doubts = {job.name: len(open_doubts(job.result)) for job in jobs}
+    doubts = {job.name: count for job in jobs if (count := len(open_doubts(job.result)))}
     warnings = [
         phrases["open_doubts"].format(name=plain(job.result.title), count=doubts[job.name])
         for job in jobs
-        if doubts[job.name]
+        if job.name in doubts
     ]
-    pdf, pages = bind_event(event, press, piles, handouts, counts, roster, logo, warnings)
-    said = [f"{', '.join(f'{group}: {count}' for group, count in counts.items())}; {pages} pages"]
-    said += [f"players go from {roster[0]} to {roster[-1]}"] if len(roster) > 1 else []
-    said += [f"note: {notice}" for notice in dict.fromkeys([*notices, *(each for job in jobs for each in job.notices)])]
-    return pdf, said + [f"? {name}: {open_doubts_line(count)}" for name, count in doubts.items() if count]
+    cover = {"counts": counts, "roster": roster, "logo": logo, "warnings": warnings}
+    files, pages = bind_event(event, press, piles, handouts, cover)
+    notices = list(dict.fromkeys([*notices, *(each for job in jobs for each in job.notices)]))
+    return EventPrint(files, pages, counts, roster, notices, doubts, phrases)
+
+
+def _on_plain_paper(event: Event) -> Event:
+    return replace(event, paper=event.plain_paper or event.paper)
 
 
 def _printable(owners: dict[str, list[str]], theme: Theme, notices: list[Notice]) -> dict[str, list[str]]:
@@ -106,23 +130,30 @@ def _piles_and_handouts(
         for share in own if names else []:
             if not force:
                 check_numbers(share.job, share.cards)
-            press, label = share.job.press(event), f"{share.job.result.title} · {phrases[group]}"
+            rounds = ", ".join(map(str, share.rounds))
+            rounds = rounds and f"{phrases['rounds' if share.rounds[1:] else 'round']} {rounds}"
+            facts = (escape(", ".join(share.parts)), phrases[group], rounds)
+            label = " · ".join(filter(None, [share.job.result.title, *facts]))
             if share.cards:
-                piles.append(Pile(label, press, share.cards, names))
+                marks = [f"{name} · {rounds}" if rounds else name for name in names]
+                piles.append(Pile(label, share.job.press(event), share.cards, marks))
             else:
-                handouts.append(Handout(label, render_sheet(press), share.sheets * len(names)))
+                sheet = render_sheet(share.job.press(_on_plain_paper(event)))
+                handouts.append(Handout(label, sheet, share.sheets * len(names)))
     if not piles and not handouts:
         raise RetirageError.of("event-nobody")
     return piles, handouts
 
 
-def _notices(event: Event, jobs: list[Job], copies: int, phrases: dict[str, str]) -> list[Handout]:
+def _notices(event: Event, jobs: list[Job], piles: list[Pile], copies: int, phrases: dict[str, str]) -> list[Handout]:
     notices = []
     for job in jobs:
-        since = event.errata_since or min((revision.date for revision in job.result.revisions), default=None)
-        if since and job.reading and (comparison := changes_since(job, since)).differences:
+        if not job.reading or not job.result.revisions:
+            continue
+        in_play = [card for pile in piles if pile.press.document is job.result for card in pile.cards]
+        if (comparison := changes_since(job, event.errata_since or first_erratum(job.result), in_play)).differences:
             label = f"{phrases['errata']} · {comparison.title}"
-            notices.append(Handout(label, notice_pdf(job, comparison, event), copies))
+            notices.append(Handout(label, notice_pdf(job, comparison, _on_plain_paper(event)), copies))
     return notices
 
 

@@ -17,7 +17,7 @@ from pipeline.storage.workspace import Workspace, unwritable, write_together
 # Where a translation keeps its original's pictures.
 BORROWED = "original/"
 DRAFT = "draft.pdf"
-_MADE_ON_DEMAND = ("print.pdf", "errata.pdf")
+_MADE_ON_DEMAND = ("print.pdf", "errata.pdf", "errata.docx")
 
 
 @contextmanager

@@ -4,7 +4,6 @@ import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -13,9 +12,8 @@ from pipeline.jobs.build import Job
 from pipeline.jobs.changes import changes_between
 from pipeline.model.document import Card, Deck, Document, Section
 from pipeline.model.doubt import Reason
-from pipeline.model.printing import PrintOptions, Target
+from pipeline.model.printing import PrintOptions
 from pipeline.report.listings import describe_doubt
-from pipeline.storage.workspace import write_together
 from pipeline.text.markup import plain
 from pipeline.text.normalise import slug, words_and_signs
 
@@ -147,24 +145,3 @@ def _stickers(job: Job, options: PrintOptions, cards: list[Card], copies: int) -
         job.notices.append(Message.of("no-sticker", cards=whole))
     stickers = [sticker for sticker in stickers if sticker.card.id in covered]
     return (print_stickers(press, stickers * copies), copies * sum(covered.values())) if stickers else None
-
-
-def export_cards(
-    job: Job, options: PrintOptions, only: Sequence[str], target: Target, folder: Path, url: str | None
-) -> tuple[list[Path], int]:
-    """The files written, and the number of cards in them."""
-    from pipeline.render.exports import export
-
-    press = job.press(options)
-    cards = select_cards(press.deck, Selection(only))
-    if not cards:
-        raise RetirageError.of("nothing-to-export", job.name)
-    try:
-        check_numbers(job, cards)
-    except RetirageError as error:
-        job.notices.append(Message.of("before-you-order", why=error.message))
-    files = export(press, cards, target, (url or folder.resolve().as_uri()).rstrip("/") + "/")
-    written = write_together(((folder / name, content) for name, content in files), folder)
-    if others := sorted(set(folder.glob("*.png")) - set(written)):
-        job.notices.append(f"{folder} also holds pictures that are not of this export, such as {others[0].name}.")
-    return written, len(cards)

@@ -1,5 +1,6 @@
 """Drafts the sheet in which to translate a deck, and carries over all that an earlier one holds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -31,8 +32,33 @@ class Tally:
     unused: int
 
 
-def write_worksheet(job: Job, lang: str, path: Path) -> Tally:
-    """The file that it replaces is kept beside it, hidden."""
+def write_worksheet(job: Job, lang: str, path: Path, typed: Mapping[str, str] = {}) -> Tally:
+    """`typed` are new translations, by sentence. The file that it replaces is kept beside it, hidden."""
+    rows = draft_of(job, lang, path).rows(typed)
+    copy = [(path.with_name(f".{path.name}.bak"), path.read_bytes())] if path.exists() else []
+    if path.suffix.lower() == ".csv":
+        content = worksheet.as_csv(rows)
+    else:
+        content = as_workbook(job, rows, path if path.exists() else None)
+    write_together([*copy, (path, content)], path.parent)
+    used = [row for row in rows if row.memo.sentence and row.memo.card]
+    return Tally(
+        len(used),
+        sum(not row.typed for row in used),
+        sum(bool(row.to_check) for row in used),
+        sum(not row.memo.card and bool(row.typed) for row in rows),
+    )
+
+
+def as_workbook(job: Job, rows: list[Row], earlier: Path | None) -> bytes:
+    deck = job.result
+    assert isinstance(deck, Deck)
+    crops = {card.id: crop for card in deck.faces if card.scan and (crop := _crop(job, card.scan.crop))}
+    return worksheet.as_xlsx(rows, crops, deck.icons, earlier, words_of(rows[0].memo.lang).page)
+
+
+def draft_of(job: Job, lang: str, path: Path) -> "Draft":
+    """`job` is the original's."""
     deck, language = job.result, load_language(lang)
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise RetirageError.of("worksheet-suffix", path)
@@ -51,22 +77,7 @@ def write_worksheet(job: Job, lang: str, path: Path) -> Tally:
         f"{words['original']} ({deck.lang})", f"{words['translation']} ({language.code})", words["to_check"]
     )
     blank = Memo(job.name, fingerprint, language.code, headings)
-    draft = _Draft(deck, language, blank, old, words)
-    rows = draft.rows()
-    crops = {card.id: crop for card in deck.faces if card.scan and (crop := _crop(job, card.scan.crop))}
-    is_csv = path.suffix.lower() == ".csv"
-    content = (
-        worksheet.as_csv(rows) if is_csv else worksheet.as_xlsx(rows, crops, deck.icons, path if old else None, words)
-    )
-    copy = [(path.with_name(f".{path.name}.bak"), path.read_bytes())] if old else []
-    write_together([*copy, (path, content)], path.parent)
-    used = [row for row in rows if row.memo.sentence and row.memo.card]
-    return Tally(
-        len(used),
-        sum(not row.typed for row in used),
-        sum(bool(row.to_check) for row in used),
-        sum(not row.memo.card and bool(row.typed) for row in rows),
-    )
+    return Draft(deck, language, blank, old, words)
 
 
 def _crop(job: Job, name: str | None) -> Path | None:
@@ -82,12 +93,14 @@ def _earlier_rows(path: Path) -> list[Row]:
 
 
 @dataclass
-class _Draft:
+class Draft:
     deck: Deck
     language: Language
     blank: Memo
     old: list[Row]
     words: dict[str, str]
+    # By card, once `rows` has run: each sentence with the name of its part, those of earlier cards too.
+    sentences: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     _seen: set[str] = field(default_factory=set)
     _carried: list[Row] = field(default_factory=list)
 
@@ -98,8 +111,16 @@ class _Draft:
         self._ours = [self.words[key] for key in ("sheet_card", "sheet_picture", "sheet_part")]
         self._ours.append(self.blank.headings.original)
 
-    def rows(self) -> list[Row]:
+    def rows(self, typed: Mapping[str, str] = {}) -> list[Row]:
+        """A row that is `typed` anew counts as checked."""
+        self._seen, self._carried = set(), []
         rows = [row for rank, card in enumerate(self.deck.faces) for row in self._rows_of(card, rank)]
+        rows = [
+            Row(replace(row.memo, earlier=None), typed[row.memo.sentence], self._own_check(row), row.others)
+            if row.memo.sentence in typed
+            else row
+            for row in rows
+        ]
         carried = set(map(id, self._carried))
         for row in (row for row in self.old if id(row) not in carried):
             has_notes = any(text for name, text in row.others.items() if name not in self._ours)
@@ -121,9 +142,12 @@ class _Draft:
         variant = (card.variant, self._style(card.variant)) if card.variant else None
         is_back = rank >= len(self.deck.cards)
         outline = Outline(card.id, card.title, sections, rank, card.number, variant, card.copies, card.back, is_back)
-        labels = [(self.words["sheet_label"], own.label) for own in sections if own.label and own in card.sections]
+        self.sentences[card.id] = self._sentences(outline)
+        self.sentences[card.id] += [
+            (self.words["sheet_label"], s.label) for s in sections if s.label and s in card.sections
+        ]
         rows = []
-        for part, sentence in [*self._sentences(outline), *labels]:
+        for part, sentence in self.sentences[card.id]:
             if sentence not in self._seen:
                 self._seen.add(sentence)
                 rows.append(self._row(outline, part, sentence))

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from pipeline.model.document import Copies, Section, Span
 from pipeline.model.naming import Area, NameField, NameIcon
 from pipeline.model.printing import Overflow
-from pipeline.model.reading import Fit, Focus, Kind, Spot
+from pipeline.model.reading import Fit, Focus, Kind, Outline, Spot
 
 Words = Annotated[str, Meta(pattern=r"\S")]
 Position = Annotated[int, Meta(ge=1)]
@@ -138,6 +138,15 @@ class Pin(Struct, forbid_unknown_fields=True):
     words: str | None = None
 
 
+class PageChoice(Struct, kw_only=True, forbid_unknown_fields=True):
+    """One page, by its file's fingerprint and its number there: it is left out, or its cards are these."""
+
+    fingerprint: str
+    number: Position = 1
+    skip: bool = False
+    outlines: Annotated[list[Outline], Meta(max_length=200)] | None = None
+
+
 class Settings(Struct, kw_only=True, forbid_unknown_fields=True):
     """What is detected unless a flag or the document's corrections say otherwise."""
 
@@ -157,6 +166,7 @@ class Settings(Struct, kw_only=True, forbid_unknown_fields=True):
     original: str | None = None
     # By its heading, what a spreadsheet's column holds.
     columns: dict[str, Use | Spot] | None = None
+    page: list[PageChoice] | None = None
 
 
 class Corrections(Settings, kw_only=True):

@@ -23,11 +23,14 @@ class Difference(Struct):
     detail: str
     kind: Literal["changed", "added", "withdrawn"]
     passages: list[Passage]
+    # The reasons of the errata that changed it.
+    notes: list[str] = []
 
 
 class Comparison(Struct):
     title: str
     # Since when, in the document's language.
     period: str
+    # Those that are about no one card or table.
     notes: list[str]
     differences: list[Difference]

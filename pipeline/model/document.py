@@ -100,6 +100,8 @@ class Revision(Struct):
 
     date: datetime.date
     note: str = ""
+    # The ids of the cards or tables that it changed.
+    about: list[str] = []
 
 
 class _Document(Struct, tag_field="kind", kw_only=True):

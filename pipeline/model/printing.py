@@ -9,7 +9,10 @@ Flip = Literal["long", "short"]
 Marks = Literal["auto", "ticks", "crosses", "lines", "none"]
 # What becomes of rules that are too long: they continue on another card or on the back, or are cut and marked.
 Overflow = Literal["card", "back", "draft"]
-Target = Literal["png", "mpc", "tgc", "tts"]
+# The two files of an event: for card stock, and for plain paper.
+Stock = Literal["cards", "paper"]
+TextFormat = Literal["docx", "bbcode", "searchable"]
+Target = Literal["png", "mpc", "tgc", "tts", TextFormat]
 Shift = Annotated[float, Meta(ge=-20, le=20)]
 
 

@@ -20,6 +20,8 @@ Fit = Literal["fill", "whole", "card"]
 Percent = Annotated[float, Meta(ge=0, le=100)]
 # The point of a picture to keep in view, from its top left corner.
 Focus = tuple[Percent, Percent]
+# Four corners, clockwise from a card's top left, in percent of the width and height of a page.
+Outline = Annotated[list[tuple[float, float]], Meta(min_length=4, max_length=4)]
 Spot = Literal["top-left", "top", "top-right", "left", "middle", "right", "bottom-left", "bottom", "bottom-right"]
 
 
@@ -188,6 +190,19 @@ class Region(Struct, omit_defaults=True):
     translates: dict[str, str] = {}
 
 
+class ScannedPage(Struct, omit_defaults=True):
+    """A page as its file gives it, before it is turned or straightened."""
+
+    file: str
+    # That of the file, and the page's number in it.
+    fingerprint: str
+    number: int
+    # Of each card, in the order of their slots; or of the whole sheet.
+    outlines: list[Outline] = []
+    is_sheet: bool = False
+    is_skipped: bool = False
+
+
 class Reading(Struct, omit_defaults=True):
     source: str
     kind: Kind
@@ -216,6 +231,7 @@ class Reading(Struct, omit_defaults=True):
     sizes: dict[str, tuple[int, int]] = {}
     # The whole pages of a scanned sheet.
     pages: list[Origin] = []
+    scanned: list[ScannedPage] = []
     doubts: list[Doubt] = []
     notices: list[Notice] = []
 

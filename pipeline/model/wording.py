@@ -43,6 +43,10 @@ def scans_of(document: Document) -> list[tuple[Card | Sheet, Origin]]:
     return [(document, page) for page in document.pages]
 
 
+def has_art(document: Document) -> bool:
+    return any(origin.illustration for _, origin in scans_of(document))
+
+
 def take_as_shown(document: Document) -> None:
     """For a fresh reading: its scans say what was read."""
     for owner, origin in scans_of(document):

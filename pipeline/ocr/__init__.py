@@ -1,8 +1,9 @@
 """The ocr stage: any source in; regions of words, with boxes and confidence where there is a page, out."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pipeline.errors import RetirageError
 from pipeline.language import load_language
@@ -11,10 +12,14 @@ from pipeline.language.lexicon import load_lexicon
 from pipeline.model.corrections import Gather, Settings
 from pipeline.model.reading import Reading, check_card_count
 from pipeline.ocr.data import datafiles, tabular
+from pipeline.ocr.data.headings import Column
 from pipeline.ocr.dump.reader import Dump
 from pipeline.storage.cache import LARGEST_FILE, Cache, digest_of
 from pipeline.storage.textfile import LARGEST_TEXT, read_text, unreadable, without_fences
 from pipeline.storage.workspace import readable, visible_files
+
+if TYPE_CHECKING:
+    from pipeline.ocr.scan.load.files import Page
 
 _SCANS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp")
 _TEXTS = (".txt", ".text", ".tsv", ".tab", ".md", ".markdown", ".csv", ".json", "")
@@ -60,6 +65,16 @@ class Source:
             from pipeline.ocr.scan.load.files import count_pages
 
             count_pages(self._files)
+
+    def pages(self, only: Container[int] | None = None) -> Iterator["Page"]:
+        """A scan's, as they are loaded."""
+        from pipeline.ocr.scan.load.files import load_pages
+
+        return load_pages(self._files, False, only)
+
+    def columns(self, settings: Settings) -> list[Column]:
+        """A spreadsheet's, with what each is taken for."""
+        return [] if self.is_scanned else datafiles.columns_in(self.path, self._text, settings.columns or {})
 
     def _fingerprint(self) -> str:
         """For text: blind to encoding, line ends, blank lines and the blank space around lines."""

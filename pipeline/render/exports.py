@@ -1,5 +1,6 @@
 """Cards as pictures: plain, for a shop, or as Tabletop Simulator's sheets."""
 
+import hashlib
 import io
 import json
 import math
@@ -96,7 +97,8 @@ def _tabletop_simulator(press: Press, cards: Sequence[Card], base_url: str) -> F
     ids: dict[int, int] = {}
     for back, back_name in _back_names(cards, backs).items():
         hidden = picture_of(back, cell)
-        yield back_name, _encoded(hidden)
+        back_name, content = _named_by_content(back_name, hidden)
+        yield back_name, content
         own = [index for index, page in enumerate(backs) if page == back]
         # The last slot is the face that other players see in one's hand.
         for start in range(0, len(own), most_columns * most_rows - 1):
@@ -108,8 +110,9 @@ def _tabletop_simulator(press: Press, cards: Sequence[Card], base_url: str) -> F
             for slot, index in enumerate(batch):
                 sheet.paste(picture_of(fronts[index], cell), (slot % columns * cell[0], slot // columns * cell[1]))
                 ids[index] = 100 * key + slot
-            yield f"sheet-{key}.png", _encoded(sheet)
-            urls = {"FaceURL": f"{base_url}sheet-{key}.png", "BackURL": base_url + back_name}
+            name, content = _named_by_content(f"sheet-{key}.png", sheet)
+            yield name, content
+            urls = {"FaceURL": base_url + name, "BackURL": base_url + back_name}
             sheets[str(key)] = urls | {
                 "NumWidth": columns,
                 "NumHeight": rows,
@@ -118,6 +121,12 @@ def _tabletop_simulator(press: Press, cards: Sequence[Card], base_url: str) -> F
             }
     run = [(card, ids[index]) for index, card in enumerate(cards) for _ in range(card.copies)]
     yield f"{slug(press.deck.title) or 'deck'}.json", _saved_object(plain(press.deck.title), run, sheets)
+
+
+def _named_by_content(name: str, picture: Image.Image) -> tuple[str, bytes]:
+    """The simulator keeps a picture for ever under its address, and would show the old one after an erratum."""
+    content = _encoded(picture)
+    return f"{name.removesuffix('.png')}-{hashlib.sha256(content).hexdigest()[:8]}.png", content
 
 
 def _saved_object(title: str, run: list[tuple[Card, int]], sheets: dict[str, dict[str, object]]) -> bytes:

@@ -3,13 +3,16 @@
 import csv
 import io
 import re
+from typing import get_args
 
 import msgspec
 
+from pipeline.language import load_language
 from pipeline.model import keepsake
-from pipeline.model.document import Card, Deck, Document, Prose, Table
+from pipeline.model.document import Card, Deck, Document, Prose, Section, Table
+from pipeline.model.reading import Spot
 from pipeline.report.listings import as_json
-from pipeline.text.markup import plain
+from pipeline.text.markup import escape, plain
 
 
 def json_schema() -> bytes:
@@ -31,9 +34,29 @@ def as_markdown(document: Document) -> str:
     return re.sub(r"<(?=[a-zA-Z/!?])", r"\\<", "\n\n".join(parts)).replace("\0", "<br>") + "\n"
 
 
+def facts_of(card: Card) -> str:
+    """What follows its title in a listing: " (3, vert, ×2)"."""
+    facts = ", ".join(filter(None, [card.number, card.variant, None if card.copies == 1 else f"×{card.copies}"]))
+    return f" ({facts})" if facts else ""
+
+
+def labelled(section: Section, lang: str) -> str:
+    """Its text, after its label in bold. A field with no label goes by the name that it was given."""
+    is_named = section.place and section.role not in get_args(Spot)
+    usual = load_language(lang).labels.get(section.role, [section.role.capitalize()])[0]
+    if not (label := section.label or (usual if is_named else None)):
+        return section.text
+    gap = "\n" if section.text.startswith("- ") else " "
+    return f"**{escape(label)}{load_language(lang).phrases['colon'].rstrip()}**{gap}{section.text}"
+
+
+def icon_in_words(icon: str) -> str:
+    name, _, value = icon.partition(":")
+    return f"({value} {name})" if value else f"({name})"
+
+
 def _card_markdown(card: Card) -> str:
-    facts = ", ".join(filter(None, [card.number, card.variant, f"×{card.copies}" * (card.copies != 1)]))
-    heading = f"## {card.title or card.id}" + f" ({facts})" * bool(facts)
+    heading = f"## {card.title or card.id}{facts_of(card)}"
     sections = [f"**{s.label}**\n{s.text}" if s.label else s.text for s in card.sections]
     return "\n\n".join([heading, *sections])
 

@@ -90,7 +90,7 @@ def printed(job: Job, form: Form) -> bytes:
         plan = {"name": form.get("event", "").strip() or job.result.title, "players": form["players"]}
         plan["each_player"] = f"{job.name}:{variant}" if variant else job.name
         event = msgspec.convert(msgspec.structs.asdict(options) | plan | {"players": int(plan["players"])}, Event)
-        return print_event(job.workspace, event, job.workspace.root, None, force)[0]
+        return print_event(job.workspace, event, job.workspace.root, None, force).files[None]
     since = parse_date(form["since"]) if form.get("what") == "changed" else None
     selection = Selection([variant] if variant else [], since, None, min(1000, max(1, int(form.get("copies") or 1))))
     if not (result := print_document(job, options, selection, force)):

@@ -5,10 +5,10 @@ import hashlib
 import os
 import shutil
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
 
@@ -16,14 +16,28 @@ from pipeline.storage.workspace import write_atomic
 
 Result = TypeVar("Result")
 _CODE_SUFFIXES = (".py", ".toml", ".json", ".html", ".css")
+Stage = Literal["ocr", "correct", "render", "build"]
+_PACKAGE = Path(__file__).parents[1]
+_SHARED_ROOMS = ("model", "text", "storage", "language", "config")
+_OWN_ROOMS: dict[Stage, tuple[str, ...]] = {
+    "ocr": ("ocr",),
+    "correct": ("correct", "jobs"),
+    # Repainted lines are read back.
+    "render": ("render", "ocr"),
+    "build": ("compare", "ocr", "correct", "structure", "errata", "render", "report", "jobs"),
+}
 LARGEST_FILE = 2_000_000_000
 _LARGEST_CACHE = 1_000_000_000
 
 
 @cache
-def _code_version() -> bytes:
-    """Our own code, Tesseract, and the packages beside msgspec, whose folders are named after their versions."""
-    files = sorted(path for path in Path(__file__).parents[1].rglob("*.*") if path.suffix in _CODE_SUFFIXES)
+def _code_version(stage: Stage) -> bytes:
+    """Its own code, Tesseract, and the packages beside msgspec, whose folders are named after their versions."""
+    rooms = (_PACKAGE / room for room in (*_SHARED_ROOMS, *_OWN_ROOMS[stage]))
+    files = [
+        _PACKAGE / "errors.py",
+        *sorted(p for room in rooms for p in room.rglob("*.*") if p.suffix in _CODE_SUFFIXES),
+    ]
     packages = sorted(path.name for path in Path(msgspec.__file__).parents[1].glob("*.dist-info"))
     # This changes when Tesseract does, without the cost of starting it.
     program = shutil.which("tesseract")
@@ -54,8 +68,13 @@ def digests_under(*folders: Path) -> list[tuple[str, str]]:
 @dataclass
 class Cache:
     folder: Path
+    stage: Stage = "build"
     # Files that turn out to be inputs only during the work, such as pictures.
     _tracked: dict[str, str] = field(default_factory=dict)
+
+    def of(self, stage: Stage) -> "Cache":
+        """For results that only this stage's code can change."""
+        return replace(self, stage=stage)
 
     def track(self, path: Path) -> None:
         self._tracked[str(path)] = digest_of(path)
@@ -65,7 +84,7 @@ class Cache:
         return self._place(inputs)[1].exists()
 
     def _place(self, inputs: object) -> tuple[bytes, Path]:
-        key = hashlib.sha256(_code_version() + msgspec.msgpack.encode(inputs)).digest()
+        key = hashlib.sha256(_code_version(self.stage) + msgspec.msgpack.encode(inputs)).digest()
         return key, self.folder / key.hex()[:32]
 
     def keep(self, content: bytes) -> str:

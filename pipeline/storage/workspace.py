@@ -111,13 +111,14 @@ def readable(name: str) -> str:
 
 
 def visible_files(folder: Path) -> list[Path]:
-    """A folder's content in natural order (2 before 10), less hidden and lock files."""
-
-    def natural(path: Path) -> list[object]:
-        return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", fold(path.name)))]
-
+    """A folder's content in order, less hidden and lock files."""
     paths = (p for p in folder.iterdir() if p.name[0] not in ".~" and p.name.lower() not in _SYSTEM_FILES)
-    return sorted(paths, key=natural)
+    return sorted(paths, key=natural_order)
+
+
+def natural_order(path: Path) -> list[int | str]:
+    """2 comes before 10."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", fold(path.name)))]
 
 
 def write_atomic(path: Path, content: bytes | str) -> None:

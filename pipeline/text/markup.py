@@ -13,6 +13,7 @@ ICON_NAME = re.compile(r"(?<=\[\[)[\w-]+")
 _TIED = re.compile(
     r"(?<=\d) (?=(?:[cmk]?m|k?g|po|pts?|[A-Z]{2})\b)|(?<=\w) (?== )|(?<=\d) (?=\[\[)|(?<=[A-Z]{2}) (?=[+−-]\d)"
 )
+_SIGNED = r"([+−–-]?\d+(?:[.,/]\d+)?\+?|[+−=<>≤≥]|(?<!\S)[–-](?!\S))"
 READ_WORD = re.compile(r"[^ \n]+")
 _TOKEN = re.compile(rf"\\([\\*\[-])|({ICON})|(\*{{1,3}})|([^\\*\[]+|.)", re.DOTALL)
 
@@ -22,6 +23,26 @@ class Run(NamedTuple):
     bold: bool = False
     italic: bool = False
     icon: bool = False
+
+
+class Block(NamedTuple):
+    """A paragraph's lines, or a list's items."""
+
+    is_list: bool
+    lines: list[str]
+
+
+def blocks_of(text: str) -> list[Block]:
+    return [
+        Block(is_list, [line[2:] if is_list else line for line in lines])
+        for paragraph in filter(str.strip, re.split(r"\n\s*\n", text))
+        for is_list, lines in groupby(paragraph.split("\n"), key=lambda line: line.startswith("- "))
+    ]
+
+
+def pieces_to_strike(words: str) -> list[tuple[str, bool]]:
+    """Each piece of removed words, and whether a line may cross it: one would hide a minus, or make a 3 an 8."""
+    return [(piece, index % 2 == 0) for index, piece in enumerate(re.split(_SIGNED, words)) if piece]
 
 
 def escape(text: str) -> str:

@@ -186,7 +186,7 @@ replace = "b"
 
 
 def test_only_statements_are_mended_and_edited(tmp_path):
-    text = entries.with_pin(entries.with_setting(TRICKY, "backs", [6]), "tir", {"slot": 1})
+    text = entries.with_key(entries.with_setting(TRICKY, "backs", [6]), "pins", "tir", {"slot": 1})
     read = parse_toml(entries.with_setting(text, "theme", "mine"), tmp_path / "d.toml", Corrections)
     assert (read.backs, read.title, read.theme, list(read.pins)) == ([6], "Mon jeu", "mine", ["tir"])
     assert (read.set[0].text, read.set[0].date) == ("X=2\n[[coin]]\ndate = 3 jours\n", MARCH)

@@ -206,7 +206,7 @@ def test_dates_are_read_day_first(date, form):
 @given(st.text(st.characters(codec="utf-8"), min_size=1).filter(str.strip))
 def test_any_words_survive_being_written_to_the_file(tmp_path_factory, words):
     text = entries.with_entry(ERRATA, "fix", {"find": words, "replace": words})
-    text = entries.with_setting(entries.with_pin(text, "un é", {"words": words}), "title", words)
+    text = entries.with_setting(entries.with_key(text, "pins", "un é", {"words": words}), "title", words)
     read = parse_toml(text, tmp_path_factory.getbasetemp(), Corrections)
     assert (read.fix[0].find, read.title, read.pins["un é"].words, len(read.erratum)) == (words, words, words, 2)
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline import print_event
 from pipeline.errors import RetirageError
 from pipeline.jobs.roster import read_players
 from pipeline.render.impose.eventjob import in_cutting_order
@@ -109,3 +110,45 @@ def test_lists_of_players_as_people_save_them(write, content):
 def test_a_list_with_no_clear_column_of_names_is_refused(write):
     with pytest.raises(RetirageError, match="which column"):
         read_players(write("j.csv", "Zoé Roy;Lyon;Rouge\n"))
+
+
+SMALL = (
+    "titre;couleur;texte\nPHARE;vert;Avancez de 2 cases.\nBRUME;rouge;Reculez de 2 cases.\nQUAI;bleu;Restez 2 tours.\n"
+)
+ROUNDS = "".join(f'[[round]]\neach_player = "d:{variant}"\n' for variant in ("vert", "vert", "rouge"))
+
+
+@pytest.fixture
+def event_of(write, tmp_path, pages_of):
+    write("raw/d.csv", SMALL)
+    write("raw/aide.txt", "Vent\t\nLieu\tJour\nMer\tFort\n")
+    erratum = '[[erratum]]\ndate = 2026-03-01\ncard = "{}"\nfind = "2"\nreplace = "3"\nnote = "{}"\n'
+    write("corrections/d.toml", erratum.format("phare-vert", "Trop lent.") + erratum.format("quai-bleu", "Trop court."))
+
+    def event_of(keys, **options):
+        file = write("e.toml", f'name = "Été"\nplayers = 2\neach_table = "aide"\ntheme = "ink-saving"\n{keys}')
+        return pages_of(print_event(file, workspace=tmp_path, **options))
+
+    return event_of
+
+
+def test_rounds_print_each_deck_once_and_the_notice_only_what_is_in_play(event_of):
+    cover, green, red, _, notice = event_of(ROUNDS)
+    assert "vert · Joueurs · rondes 1, 2" in cover.text
+    assert (green.text.count("PHARE"), green.text.count("rondes 1, 2"), red.text.count("ronde 3")) == (2, 2, 2)
+    assert [words in notice.text for words in ("PHARE", "Trop lent", "QUAI", "Trop court")] == [True] * 2 + [False] * 2
+
+
+def test_card_stock_and_plain_paper_are_two_files_of_their_own_sizes(event_of):
+    keys = 'each_player = "d"\npaper = "a3"\nplain_paper = "a4"\nlayout = "duplex"\n'
+    cards, paper = event_of(keys, part="cards"), event_of(keys, part="paper")
+    assert [round(max(page.size)) for page in (*cards, *paper)] == [420] * 2 + [297] * 3
+    assert all(words in paper[0].text for words in ("1–2 (cartes)", "A3 cartonné", "2 (papier)", "A4 ordinaire"))
+
+
+@pytest.mark.parametrize("bleed", [0, 1.5])
+def test_a_shops_cover_gives_both_sides_the_trim_and_the_bleed(event_of, bleed):
+    cover, front, *_ = event_of(f'each_player = "d"\nlayout = "shop"\nbleed = {bleed}\n')
+    assert all(words in cover.text for words in ("recto verso", "63 × 88 mm", f"{bleed} mm".replace(".", ",")))
+    assert "recto seul" not in cover.text and "A4 cartonné" not in cover.text
+    assert front.size == pytest.approx((63 + 2 * bleed, 88 + 2 * bleed), abs=0.01)

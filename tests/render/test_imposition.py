@@ -124,7 +124,13 @@ def test_the_calibration_page_reads_the_offset_that_undoes_the_printers_shift(pr
 
 @pytest.mark.parametrize(
     ("target", "size", "pixels"),
-    [("png", None, (744, 1039)), ("mpc", None, (816, 1110)), ("mpc", "poker", (822, 1122)), ("tgc", None, (825, 1125))],
+    [
+        ("png", None, (744, 1039)),
+        ("mpc", None, (816, 1110)),
+        ("mpc", "poker", (822, 1122)),
+        ("tgc", None, (825, 1125)),
+        ("tgc", "square", (900, 900)),
+    ],
 )
 def test_pictures_have_each_shops_size(press_of, target, size, pixels):
     files = dict(export(press_of(DECK, size=size, back="theme"), DECK.cards[:1], target, ""))
@@ -149,3 +155,6 @@ def test_tabletop_simulator_ids_lead_to_the_right_slots(press_of):
     assert (sheet[-height:, -width:] == back).all()
     colours = [press_of(deck).look(name).colour for name in "ABC"]
     assert ["#" + bytes(sheet[400, slot * width + 5]).hex() for slot in range(3)] == colours
+    deck.cards[2].title = "D"
+    changed = dict(export(press_of(deck), deck.cards, "tts", "file:///x/"))
+    assert [name[:5] for name in changed if name not in files] == ["sheet"]

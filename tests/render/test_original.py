@@ -52,7 +52,7 @@ def built(tmp_path, read_once, pixels_of):
         pdf = printed(layout="shop")
         return SimpleNamespace(
             job=job,
-            notes=" ".join(job.notices),
+            notes=" ".join(map(str, job.notices)),
             printed=printed,
             pdf=pdf,
             ids=ids,

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 from typing import cast, get_args
 
-from pipeline.errors import Notice, RetirageError
+from pipeline.errors import Message, Notice, RetirageError
 from pipeline.language import known_codes, load_language
 from pipeline.model import keepsake
 from pipeline.model.corrections import Use
@@ -54,7 +54,7 @@ def cards_of_rows(tab: Tab, header: int, told: Told, path: Path, notices: list[N
     body = {tab.number(y): row for y, row in enumerate(rows) if y > header and [c.strip() for c in row] != names}
     columns, is_ours = headings.columns_of(names, list(body.values()), told), headings.is_ours(names)
     if guessed := headings.guesses(columns):
-        notices.append(f"{path}: columns were taken for {guessed}. A [columns] table in the corrections changes that.")
+        notices.append(Message.of("columns-guessed", file=path, guesses=guessed))
     has_star_lists = any(bullets.holds_star_list(cell) for row in rows for cell in row)
     cards: list[tuple[Region, str]] = []
     for line, row in body.items():

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from pipeline.errors import Message, Notice, RetirageError
 from pipeline.language import load_language
 from pipeline.language.detection import detect_language
+from pipeline.model import keepsake
 from pipeline.model.corrections import Settings
 from pipeline.model.document import Deck, Document, Prose, Text
 from pipeline.model.reading import Icon, Origin, Paragraph, Place, Reading, Region, check_card_count, paragraph_of
@@ -26,19 +27,12 @@ _FORMULA_ERROR = re.compile(r"#(?:DIV/0!|N/A|REF!|NAME\?|NOM\?|VALUE!|VALEUR!|NU
 def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
     """None for a source of any other kind."""
     suffix = path.suffix.lower()
-    is_csv = suffix == ".csv" or (suffix in (".tsv", ".tab") and "\t" not in text)
     if suffix == ".json":
         return _read_json(path, text, settings)
     check_line_lengths(text, path)
     notices: list[Notice] = []
     told = settings.columns or {}
-    if suffix in WORKBOOKS:
-        tabs = _read_workbook(path, notices)
-    elif is_csv:
-        tabs = [Tab(csv_rows(text, path, lambda rows: _has_a_header(rows, told)))]
-    elif suffix in (".tsv", ".tab", ".txt") and "\t" in text:
-        tabs = [Tab(tabbed_rows(text))]
-    else:
+    if (tabs := _tabs_in(path, text, told, notices)) is None:
         return None
     # A translator may well hide the column by which a sheet of `translate` is known.
     may_be_ours = any(tab.hides_columns or worksheet.header_of(tab.rows) is not None for tab in tabs)
@@ -59,7 +53,7 @@ def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
     if decks:
         notices += [Message.of("tab-left-out", file=path)] if len(decks) < len(tabs) else []
         _read_decks(reading, decks, told, path)
-    elif not is_csv and suffix not in WORKBOOKS:
+    elif not _is_csv(path, text) and suffix not in WORKBOOKS:
         return None
     elif is_deck:
         raise RetirageError.of("no-columns", path)
@@ -69,6 +63,32 @@ def read_data(path: Path, text: str, settings: Settings) -> Reading | None:
     language = load_language(code) if code else detect_language(" ".join(p.as_read for p in reading.paragraphs))
     reading.lang = language.code
     return reading
+
+
+def _is_csv(path: Path, text: str) -> bool:
+    return path.suffix.lower() == ".csv" or (path.suffix.lower() in (".tsv", ".tab") and "\t" not in text)
+
+
+def _tabs_in(path: Path, text: str, told: Told, notices: list[Notice]) -> list[Tab] | None:
+    if path.suffix.lower() in WORKBOOKS:
+        return _read_workbook(path, notices)
+    if _is_csv(path, text):
+        return [Tab(csv_rows(text, path, lambda rows: _has_a_header(rows, told)))]
+    return [Tab(tabbed_rows(text))] if path.suffix.lower() in (".tsv", ".tab", ".txt") and "\t" in text else None
+
+
+def columns_in(path: Path, text: str, told: Told) -> list[headings.Column]:
+    """With no heading that is known, those of the first row that has several cells. None in a sheet to translate."""
+    found: dict[str, headings.Column] = {}
+    for tab in _tabs_in(path, text, told, []) or []:
+        if worksheet.header_of(tab.rows) is not None:
+            return []
+        first = next((y for y, row in enumerate(tab.rows) if sum(bool(cell.strip()) for cell in row) > 1), None)
+        if (header := headings.header_row(tab.rows, told)) is not None or (header := first) is not None:
+            names = [name.strip() for name in tab.rows[header]]
+            for column in headings.columns_of(names, tab.rows[header + 1 :], told):
+                found.setdefault(column.name, column)
+    return [column for name, column in found.items() if name not in ("", keepsake.COLUMN)]
 
 
 def worksheet_in(path: Path, text: str) -> Tab | None:

@@ -7,7 +7,7 @@ from functools import cache
 from statistics import median
 from typing import cast, get_args
 
-from pipeline.errors import RetirageError, did_you_mean
+from pipeline.errors import Message, RetirageError, did_you_mean
 from pipeline.language import known_codes, load_language
 from pipeline.model import keepsake
 from pipeline.model.corrections import Use
@@ -61,6 +61,8 @@ class Column:
     use: Use = "section"
     place: Spot | None = None
     is_guessed: bool = False
+    # Its first value.
+    sample: str = ""
 
     @property
     def role(self) -> str:
@@ -119,6 +121,8 @@ def columns_of(names: list[str], rows: Rows, told: Told) -> list[Column]:
     stated = {slug(name): use for name, use in told.items()}
     values = [[row[x].strip() for row in rows if x < len(row) and row[x].strip()] for x in range(len(names))]
     columns = [_stated(name, stated[slug(name)]) if slug(name) in stated else Column(name) for name in names]
+    for column, own in zip(columns, values, strict=True):
+        column.sample = next(iter(own), "")
     free = [column for column in columns if slug(column.name) not in stated and column.name]
     for column in free:
         if not is_ours(names) and _is_private(column.name, names):
@@ -194,8 +198,7 @@ def _place_fields(fields: list[tuple[Column, list[str]]]) -> None:
             column.place = "bottom-right" if is_value else "bottom-left"
 
 
-def guesses(columns: list[Column]) -> str:
+def guesses(columns: list[Column]) -> list[Message]:
     """Empty if every column is plainly what its heading says."""
-    said = {"field": "fields", "variant": "the variant", "hidden": "not printed"}
-    named = {what: [c.name for c in columns if c.is_guessed and c.use == use] for use, what in said.items()}
-    return "; ".join(f"{what}: {', '.join(names)}" for what, names in named.items() if names)
+    named = {use: [c.name for c in columns if c.is_guessed and c.use == use] for use in ("field", "variant", "hidden")}
+    return [Message.of(f"taken-for-{use}", names=names) for use, names in named.items() if names]

@@ -50,7 +50,7 @@ def assembled(
             face = Face(card, _listed(card, number, slot, reading, pictures), cache.folder / card.crop)
             is_back = number in backs.pages or any(card is back for back in backs.beside)
             (versos if is_back else faces).append(face)
-        if number in backs.pages:
+        if number in backs.pages or page.is_skipped:
             continue
         if reading.kind == "deck" or page.cards:
             reading.doubts += _left_out(page, number)

@@ -96,13 +96,16 @@ class _PageCutter:
     def lines(self) -> Iterator[_Unread]:
         """Fills `scan` with all but the words of these lines."""
         image, settings = self.page.image, self.settings
-        if min(image.shape[:2]) < _SMALLEST_PAGE:
+        if min(image.shape[:2]) < _SMALLEST_PAGE or self.page.outlines == []:
             self._lines: list[Array] = []
             return self._cards(View.of(image), [])
         self._look = _CARD_LOOK if max(image.shape) <= _SMALL_PICTURE else _PAGE_LOOK
         self._lines = [line for line in self.reader.detector.find(image, self._look) if not self._is_a_picture(line)]
         turns = straighten.quarter_turns(image, self._lines, self.reader.signs)
         view = View.of(image).turned(turns if settings.rotate is None else settings.rotate // 90)
+        if self.page.outlines:
+            drawn = np.array(self.page.outlines) / 100 * image.shape[1::-1]
+            return self._cards(view, [mapped(quad, view.matrix) for quad in drawn], may_be_turned=True)
         if self.page.grid:
             return self._cards_like(view, self.page.grid)
         may_hold_cards = settings.kind not in ("sheet", "text")

@@ -92,6 +92,7 @@ class PageScan(Struct):
     name: str = ""
     # The width and height of the page as it was loaded.
     loaded: tuple[int, int] = (0, 0)
+    is_skipped: bool = False
 
     @property
     def all_phrases(self) -> list[Phrase]:

@@ -20,7 +20,7 @@ from pipeline.render.facsimile.checking import ReadBack
 from pipeline.render.facsimile.margins import Edge, clearest_edge
 from pipeline.render.facsimile.pages import Pages
 from pipeline.render.facsimile.reprint import Outcome, Plan, Reprinter, changes_of
-from pipeline.render.facsimile.sizing import laid_on, size_of
+from pipeline.render.facsimile.sizing import laid_on, pixels_per_mm, size_of
 from pipeline.render.facsimile.type.stock import Stock
 
 Printed = tuple[bytes, Outcome]
@@ -109,6 +109,10 @@ class Original:
             plan.revised = sheet.revisions[-1].date if sheet.revisions and plan.is_repainted else None
             found.append((turned, self._printed([(sheet, plan)])[0]))
         return found
+
+    def extent_of(self, origin: Origin) -> Size:
+        """Of a card's crop, in the millimetres of an [[area]] entry."""
+        return Size(*np.divide(self.assets.scan(origin).pixels, pixels_per_mm(self._to_page(origin))).tolist())
 
     def _to_page(self, origin: Origin) -> Array:
         assert self.size

@@ -16,7 +16,8 @@ from pipeline.model.reading import Drawing
 from pipeline.render.facsimile.painting import PlacedWord
 
 _POINTS_PER_MM = 72 / 25.4
-_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+_PRINT_QUALITY = 95
+_FULL_COLOUR = [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
 # Pixels: how long a stretch of a drawing's edge gives one colour to the bleed, and the rim that is left out of it.
 _BLEED_STEP, _RIM = 4, 2
 # Millimetres.
@@ -70,7 +71,7 @@ class Page:
     paper: Size
     to_page: Array
 
-    def scan(self, picture: Array, has_bleed: bool) -> None:
+    def scan(self, picture: Array, has_bleed: bool, quality: int = _PRINT_QUALITY) -> None:
         height, width = picture.shape[:2]
         left, top, right, bottom = self._whole(picture) if has_bleed else (0, 0, width, height)
         whole = cv2.copyMakeBorder(picture, -top, bottom - height, -left, right - width, cv2.BORDER_REPLICATE)
@@ -79,7 +80,8 @@ class Page:
             pen = int(_SOFTENING / np.hypot(*self.to_page[0, :2])) | 1
             for side in (np.s_[:-top], np.s_[height - top :], np.s_[:, :-left], np.s_[:, width - left :]):
                 whole[side] = cv2.blur(whole[side], (pen, pen))
-        content = cv2.imencode(".jpg", cv2.cvtColor(whole, cv2.COLOR_RGB2BGR), _JPEG)[1].tobytes()
+        settings = [cv2.IMWRITE_JPEG_QUALITY, quality, *_FULL_COLOUR]
+        content = cv2.imencode(".jpg", cv2.cvtColor(whole, cv2.COLOR_RGB2BGR), settings)[1].tobytes()
         image = self._image(content, whole.shape, Name.DeviceRGB, Filter=Name.DCTDecode)
         self._place(image, self.to_page @ _unit_square((left, top, right, bottom)))
 

@@ -139,7 +139,7 @@ class Reprinter:
             page.overlay(layers, place := np.linalg.inv(to_trim) @ place)
             foot = mapped(corners((0, 0, *layers.shape[1::-1]))[[3, 2]], np.linalg.inv(to_page) @ place).tolist()
             done.append(Painted([], words=[PlacedWord(text, foot[0], foot[1], scale)]))
-        page.searchable(_words(texts, done, plan.changes))
+        page.searchable(words_to_search(texts, done, plan.changes))
         return outcome
 
     def _repainted(
@@ -203,7 +203,7 @@ def _patch(picture: Array, mask: Array) -> tuple[Array, Array]:
     return np.dstack([colours, mask[window] * 255]).astype(np.uint8), np.array([[1, 0, left], [0, 1, top], [0, 0, 1]])
 
 
-def _words(texts: list[PrintedText], done: list[Painted], changes: list[Change]) -> list[PlacedWord]:
+def words_to_search(texts: list[PrintedText], done: list[Painted], changes: list[Change]) -> list[PlacedWord]:
     """Block by block, from the top."""
     blocks = [each.words for each in done]
     for change in changes:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import groupby
 
 from markupsafe import Markup
 
-from pipeline.text.markup import parse, tied
+from pipeline.text.markup import blocks_of, parse, pieces_to_strike, tied
 from pipeline.text.normalise import visible
 
 # ABC-3, ABC +3, 4+, 2D6: never broken across lines.
@@ -40,14 +39,20 @@ class RichText:
 
     def blocks(self, text: str) -> Markup:
         html = Markup()
-        for paragraph in filter(str.strip, re.split(r"\n\s*\n", text)):
-            for is_list, group in groupby(paragraph.split("\n"), key=lambda line: line.startswith("- ")):
-                if is_list:
-                    items = Markup().join(Markup("<li>{}</li>").format(self.inline(line[2:])) for line in group)
-                    html += Markup("<ul>{}</ul>").format(items)
-                else:
-                    html += Markup("<p>{}</p>").format(self.inline("\n".join(group)).replace("\n", Markup("<br>")))
+        for is_list, lines in blocks_of(text):
+            if is_list:
+                items = Markup().join(Markup("<li>{}</li>").format(self.inline(line)) for line in lines)
+                html += Markup("<ul>{}</ul>").format(items)
+            else:
+                html += Markup("<p>{}</p>").format(self.inline("\n".join(lines)).replace("\n", Markup("<br>")))
         return html
+
+    def struck(self, words: str) -> Markup:
+        """Removed words, with their numbers and signs boxed and not struck."""
+        return Markup().join(
+            Markup("<del>{}</del>" if is_struck else '<del class="value">{}</del>').format(self.literal(piece))
+            for piece, is_struck in pieces_to_strike(words)
+        )
 
     def _marked(self, text: str) -> Markup:
         html, end = Markup(), 0

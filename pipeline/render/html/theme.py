@@ -90,7 +90,7 @@ class Theme:
             finalize=_short,
         )
         text = RichText(self._icon, load_toml(self._find("symbols.toml") or Path(), _Symbols).symbols, terms)
-        self._templates.filters.update(inline=text.inline, blocks=text.blocks, literal=text.literal)
+        self._templates.filters.update(inline=text.inline, blocks=text.blocks, literal=text.literal, struck=text.struck)
         self._templates.globals.update(lang=lang, phrases=self.phrases, polar=_polar, chance=_chance)
 
     def cached(self, inputs: object, result_type: type[Result], compute: Callable[[], Result]) -> Result:

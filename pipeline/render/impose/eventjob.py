@@ -1,17 +1,17 @@
-"""An event's one PDF: a cover, marked cards in cutting order, then sheets and notices."""
+"""An event's print job: a cover, marked cards in cutting order, then sheets and notices."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from pipeline.config.sizes import paper_name, paper_size
 from pipeline.errors import Message, RetirageError
 from pipeline.model.document import Card
 from pipeline.model.event import Event
-from pipeline.render.html.pictures import Picture
+from pipeline.model.printing import Stock
 from pipeline.render.impose.grid import Grid
-from pipeline.render.impose.imposition import Piece, check_count, impose, pieces_by_card
+from pipeline.render.impose.imposition import Piece, check_count, impose, pieces_by_card, shop_bleed
 from pipeline.render.impose.pdf import Binder
 from pipeline.render.press import Press
 
@@ -48,6 +48,12 @@ class Part:
     sheets: int
     cards: int = 0
     stacks: list[Stack] = field(default_factory=list)
+    # The size of its cards.
+    trim: str = ""
+
+    def moved(self, pages: int) -> "Part":
+        stacks = [(start + pages, end + pages, is_full) for start, end, is_full in self.stacks]
+        return replace(self, start=self.start + pages, end=self.end + pages, stacks=stacks)
 
 
 def in_cutting_order(items: Sequence[Item], slots: int) -> list[Item | None]:
@@ -58,43 +64,43 @@ def in_cutting_order(items: Sequence[Item], slots: int) -> list[Item | None]:
 
 
 def bind_event(
-    event: Event,
-    press: Press,
-    piles: list[Pile],
-    handouts: list[Handout],
-    counts: dict[str, int],
-    roster: list[str],
-    logo: Picture | None,
-    warnings: list[str],
-) -> tuple[bytes, int]:
-    """The PDF and its number of pages."""
+    event: Event, press: Press, piles: list[Pile], handouts: list[Handout], cover: Mapping[str, object]
+) -> tuple[dict[Stock | None, bytes], int]:
+    """The PDFs and their number of pages. `cover` holds what its template says of the people."""
     check_count(sum(len(pile.cards) * len(pile.owners) for pile in piles))
-    binder, paper = Binder(event.name, press.document.lang), paper_size(press.options.paper)
-    is_duplex = event.layout == "duplex"
-    sides = 2 if event.layout in ("duplex", "shop") else 1
-    parts = []
-    for pile in piles:
-        hand = _hand_of(pile)
-        start, stacks = binder.page_count, _add_pile(binder, pile, hand, event.name)
-        cards = len(hand) * len(pile.owners)
-        parts.append(Part(pile.label, start, binder.page_count, (binder.page_count - start) // sides, cards, stacks))
+    binder, paper = Binder(event.name, press.document.lang), paper_size(event.plain_paper or press.options.paper)
+    for_cards = Binder(event.name, press.document.lang) if event.separate else binder
+    has_blank_backs = event.layout == "duplex" and not event.separate
+    sides = 2 if has_blank_backs else 1
+    parts = [_bound_pile(for_cards, pile, event) for pile in piles]
     for handout in handouts:
         start = binder.page_count
         for _ in range(handout.copies):
-            binder.add_pdf(handout.pdf, paper, is_duplex)
-        parts.append(Part(handout.label, start, binder.page_count, (binder.page_count - start) // (1 + is_duplex)))
-    variables: dict[str, object] = {"event": event, "parts": parts, "counts": counts, "roster": roster, "logo": logo}
-    variables |= {"paper": paper, "paper_name": paper_name(paper), "flip": press.options.flip or "long", "size": 10}
-    variables["warnings"] = warnings
+            binder.add_pdf(handout.pdf, paper, has_blank_backs)
+        parts.append(Part(handout.label, start, binder.page_count, (binder.page_count - start) // sides))
+    variables = {**cover, "event": event, "paper": paper, "size": 10, "flip": press.options.flip or "long"}
+    variables |= {"paper_name": paper_name(paper_size(press.options.paper)), "plain_paper_name": paper_name(paper)}
+    variables["bleed"] = f"{shop_bleed(event):g}".replace(".", press.theme.phrases["decimal"])
     # The cover gives page numbers, which depend on its own length.
-    own_pages = 1 + is_duplex
+    own_pages = sides
     for _ in range(3):
-        cover = press.theme.pages("cover.html.j2", Message("the-cover"), own_pages=own_pages, **variables)
-        if own_pages == (own_pages := len(binder.pages_of(cover)) * (1 + is_duplex)):
+        shown = [part.moved(-own_pages) if part.cards and event.separate else part for part in parts]
+        pdf = press.theme.pages("cover.html.j2", Message("the-cover"), own_pages=own_pages, parts=shown, **variables)
+        if own_pages == (own_pages := len(binder.pages_of(pdf)) * sides):
             break
-    binder.add_pdf(cover, paper, is_duplex)
+    binder.add_pdf(pdf, paper, has_blank_backs)
     binder.move_to_front(own_pages)
-    return binder.save(), binder.page_count
+    binders: dict[Stock | None, Binder] = {"paper": binder, "cards": for_cards} if event.separate else {None: binder}
+    files = {part: each.save() for part, each in binders.items() if each.page_count}
+    return files, sum(each.page_count for each in binders.values())
+
+
+def _bound_pile(binder: Binder, pile: Pile, event: Event) -> Part:
+    hand, start = _hand_of(pile), binder.page_count
+    stacks = _add_pile(binder, pile, hand, event.name)
+    sheets = (binder.page_count - start) // (2 if event.layout in ("duplex", "shop") else 1)
+    trim = str(pile.press.size).replace(".", pile.press.theme.phrases["decimal"])
+    return Part(pile.label, start, binder.page_count, sheets, len(hand) * len(pile.owners), stacks, trim)
 
 
 def _hand_of(pile: Pile) -> list[Piece]:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from pipeline.config.sizes import Size, paper_size
 from pipeline.errors import Message, RetirageError
 from pipeline.model.document import Card
+from pipeline.model.printing import PrintOptions
 from pipeline.render.impose.grid import PRINTER_MARGIN, Grid
 from pipeline.render.impose.pdf import Binder, Placement
 from pipeline.render.press import PageRef, Press
 
-SHOP_BLEED = 3.0
+_SHOP_BLEED = 3.0
 MOST_CARDS = 50_000
 Slot = tuple[float, float]
 
@@ -60,7 +61,7 @@ def impose(binder: Binder, pieces: Sequence[Piece | None], press: Press) -> None
     """Row by row, then page by page. None leaves a slot empty."""
     options = press.options
     if options.layout == "shop":
-        bleed = options.bleed or SHOP_BLEED
+        bleed = shop_bleed(options)
         paper = Size(press.size.width + 2 * bleed, press.size.height + 2 * bleed)
         for front, back in filter(None, pieces):
             for layers in (front, filter(None, [back])):
@@ -78,6 +79,10 @@ def impose(binder: Binder, pieces: Sequence[Piece | None], press: Press) -> None
         if options.layout == "duplex":
             binder.ask_for_duplex(options.flip or "long")
             binder.add_page(grid.paper, _backs(filled, grid, options.flip == "short", options.offset or (0, 0)))
+
+
+def shop_bleed(options: PrintOptions) -> float:
+    return _SHOP_BLEED if options.bleed is None else options.bleed
 
 
 def calibration_page(press: Press) -> bytes:

@@ -40,7 +40,7 @@ class Binder:
             self._sources[pdf] = pikepdf.open(io.BytesIO(pdf))
         return [(pdf, index) for index in range(len(self._sources[pdf].pages))]
 
-    def add_page(self, paper: Size, placements: Iterable[Placement], bleed: float = 0) -> None:
+    def add_page(self, paper: Size, placements: Iterable[Placement], bleed: float | None = None) -> None:
         """With `bleed`, the page is one card, and says where it is trimmed."""
         forms, drawing = {}, []
         for placement in placements:
@@ -55,7 +55,7 @@ class Binder:
         page = self._out.add_blank_page(page_size=(paper.width * _POINTS_PER_MM, paper.height * _POINTS_PER_MM))
         page.Resources = pikepdf.Dictionary(XObject=pikepdf.Dictionary(forms))
         page.Contents = self._out.make_stream("".join(drawing).encode())
-        if bleed:
+        if bleed is not None:
             page.BleedBox = page.MediaBox
             page.TrimBox = [_POINTS_PER_MM * mm for mm in (bleed, bleed, paper.width - bleed, paper.height - bleed)]
         self.page_count += 1

@@ -1,7 +1,7 @@
 """Reads detected lines: by Tesseract, and by PP-OCRv6 too unless the line is beyond doubt."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -39,6 +39,8 @@ class Reader:
     words: WordReader
     lexicon: Lexicon
     pool: Executor
+    # Told each time that a slow part of the work is done.
+    step: Callable[[], None] = lambda: None
 
     def read(self, spans: Iterable[Span]) -> list[list[Phrase]]:
         """Each line's phrases. Tesseract is slow to start, so it gets as many lines at once as memory allows."""
@@ -51,10 +53,13 @@ class Reader:
         return phrases + self._read_batch(batch)
 
     def _read_batch(self, spans: list[Span]) -> list[list[Phrase]]:
+        self.step()
         first = self._by_tesseract([pictures.in_black(span.strip) for span in spans])
+        self.step()
         lines = [Line(span, [words]) for span, words in zip(spans, first, strict=True)]
         looks = self.pool.map(self._read_again, lines)
         again = [(line, picture) for line, own in zip(lines, looks, strict=True) for picture in own]
+        self.step()
         for (line, _), words in zip(again, self._by_tesseract([picture for _, picture in again]), strict=True):
             line.readings.append(words)
         self.confirm([value for line in lines for value in line.values])

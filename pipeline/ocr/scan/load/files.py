@@ -15,7 +15,7 @@ from PIL import ExifTags, Image, ImageOps, ImageSequence
 
 from pipeline.errors import RetirageError
 from pipeline.model.geometry import Array, shrunk
-from pipeline.model.reading import Word
+from pipeline.model.reading import Outline, Word
 from pipeline.ocr.scan.load.drawn import Drawn, drawn_on
 from pipeline.ocr.scan.load.textlayer import layer_words
 from pipeline.ocr.scan.records import PageGrid
@@ -49,6 +49,8 @@ class Page:
     drawn: Drawn = field(default_factory=Drawn)
     # Another page's grid, for a second reading.
     grid: PageGrid | None = None
+    # Its cards, where the corrections give them.
+    outlines: list[Outline] | None = None
 
     @property
     def is_digital(self) -> bool:
