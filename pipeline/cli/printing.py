@@ -144,10 +144,8 @@ def event(file: Path, output: Path | None, player: str | None, separate: bool, f
 def calibrate(output: Path | None, out: Path | None, lang: str, **flags: Any) -> None:
     """Write a page that measures how far the printer shifts backs. With --offset, save what it showed."""
     from pipeline.config.lookup import printer_file
-    from pipeline.jobs.build import Job
     from pipeline.jobs.editing import save_settings
-    from pipeline.model.document import Sheet
-    from pipeline.render.impose.imposition import calibration_page
+    from pipeline.jobs.printing import calibration_pdf
 
     workspace = Workspace.find(out=out)
     if flags["offset"]:
@@ -155,9 +153,8 @@ def calibrate(output: Path | None, out: Path | None, lang: str, **flags: Any) ->
         click.echo(
             f"Saved in {printer_file(workspace)}. On a new test page, the cross should meet the long lines.", err=True
         )
-    job = Job(workspace, "calibration", document=Sheet(lang=lang, blocks=[]))
     output = workspace.check_output(output or workspace.out / "calibration.pdf")
-    write_atomic(output, calibration_page(job.press(PrintOptions(theme="ink-saving", **flags))))
+    write_atomic(output, calibration_pdf(workspace, lang, PrintOptions(**flags)))
     click.echo(f"Print at 100%, on both sides: {output}", err=True)
 
 

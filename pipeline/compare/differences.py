@@ -3,12 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import product
+from typing import get_args
 
 from rapidfuzz.distance import Indel
 
 from pipeline.compare.worddiff import gist, word_diff
+from pipeline.language import load_language
 from pipeline.model.difference import Difference, Passage
-from pipeline.model.document import Card, Deck, Document, Prose, Table
+from pipeline.model.document import Card, Deck, Document, Prose, Section, Table
+from pipeline.model.reading import Spot
 from pipeline.text.markup import plain
 
 _SAME_ITEM = 0.5
@@ -28,6 +31,8 @@ class _Item:
     is_card: bool = False
     has_art: bool = False
     is_scanned: bool = False
+    # By key, what to call a field that has no label.
+    names: dict[object, str] = field(default_factory=dict)
     gists: tuple[str, str] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -66,14 +71,25 @@ def _items(document: Document) -> list[_Item]:
     ]
 
 
+def field_name(section: Section, lang: str) -> str | None:
+    """None for rules, and for a field that still goes by its place."""
+    if not section.place or section.role.rstrip("-0123456789") in get_args(Spot):
+        return None
+    return load_language(lang).labels.get(section.role, [section.role.capitalize()])[0]
+
+
 def _card_item(card: Card, deck: Deck) -> _Item:
+    names: dict[object, str] = {}
     fields: dict[object, tuple[str, str]] = {}
     for index, section in enumerate(card.sections):
         key = (section.role, sum(other.role == section.role for other in card.sections[:index]))
         fields[key] = (section.label or "", section.text)
+        if section.place:
+            names[key] = field_name(section, deck.lang) or load_language(deck.lang).phrases["value"]
     style = deck.variants.get(card.variant or "")
     label = (style and style.label) or card.variant or ""
     item = _Item(card.id, card.title, fields, card.variant, label, card.number, card.copies, card.picture or None)
+    item.names = names
     item.is_card, item.is_scanned = True, bool(card.source and card.source.box)
     item.has_art = bool(card.source and card.source.illustration) if card.picture is None else bool(card.picture)
     return item
@@ -140,6 +156,7 @@ def _passages(
     by_section = new.is_card and (ids_hold or old.gists[1] != new.gists[1] or old.is_labelled == new.is_labelled)
     if old.fields.keys() == new.fields.keys() or by_section:
         for key, (label, _) in (old.fields | new.fields).items():
+            label = label or (old.names | new.names).get(key, "")
             texts.append((label, old.fields.get(key, ("", ""))[1], new.fields.get(key, ("", ""))[1]))
     else:
         # A table of another shape, or the same words under labels that only one reading found.

@@ -128,7 +128,7 @@ def _item(value: Any) -> Any:
         table = tomlkit.inline_table()
         table.update({key: _item(each) for key, each in value.items() if each is not None})
         return table
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         array = tomlkit.array()
         array.extend(map(_item, value))
         return array

@@ -11,6 +11,7 @@ from msgspec.structs import asdict, replace
 from pipeline.config import lookup
 from pipeline.errors import Notice, RetirageError
 from pipeline.model.corrections import Corrections, Entry, Settings
+from pipeline.storage.cache import digest_of
 from pipeline.storage.textfile import read_json, read_text
 from pipeline.storage.tomlfile import parse_toml
 from pipeline.storage.workspace import SHIPPED, Workspace
@@ -38,6 +39,7 @@ class Attached:
     text: str = ""
     corrections: Corrections = field(default_factory=Corrections)
     notices: list[Notice] = field(default_factory=list)
+    digest: str = ""
 
 
 def attached_to(workspace: Workspace, name: str, fingerprint: str) -> Attached:
@@ -58,8 +60,8 @@ def attached_to(workspace: Workspace, name: str, fingerprint: str) -> Attached:
     if not file:
         lost = (path for path in orphans if not _is_a_sources_stem(workspace, path))
         return Attached(notices=notices + [f"If {path} was for this source, rename it {name}.toml." for path in lost])
-    text = read_text(file)
-    attached = Attached(file, text, parsed(text, file), notices)
+    digest, text = digest_of(file), read_text(file)
+    attached = Attached(file, text, parsed(text, file), notices, digest)
     shipped = lookup.corrections_marked(SHIPPED.glob("corrections/*.toml"), fingerprint)
     if shipped and not shipped.samefile(file) and attached.corrections.shipped:
         _lay_over(attached, shipped)

@@ -34,8 +34,10 @@ class CorrectionsFile:
     def __init__(self, job: Job, fingerprint: str) -> None:
         job.decisions(fingerprint)
         self._job, self.path = job, job.own_corrections_file
-        self._version = digest_of(self.path)
-        self.text = self._saved = attached_to(job.workspace, job.name, fingerprint).text or "format = 1\n"
+        attached = job.attached or attached_to(job.workspace, job.name, fingerprint)
+        # As it was when the job was opened, since edits are worked out from what the job says.
+        self._version = attached.digest if attached.file == self.path else ""
+        self.text = self._saved = attached.text or "format = 1\n"
 
     @property
     def corrections(self) -> Corrections:
@@ -45,12 +47,17 @@ class CorrectionsFile:
     def is_changed(self) -> bool:
         return self.text != self._saved
 
+    @property
+    def is_current(self) -> bool:
+        """Whether the file is still as it was found."""
+        return digest_of(self.path) == self._version
+
     def set(self, key: str, value: object) -> None:
         self.text = entries.with_setting(self.text, key, value)
 
     def save(self) -> None:
         with locked(self._job.workspace, ".corrections"):
-            if digest_of(self.path) != self._version:
+            if not self.is_current:
                 raise ConflictError.of("changed-meanwhile", self.path)
             write_like(self.path, self.text)
             self._version, self._saved = digest_of(self.path), self.text

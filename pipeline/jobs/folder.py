@@ -25,7 +25,7 @@ def locked(workspace: Workspace, name: str, on_wait: Callable[[], None] = lambda
     """The system frees the lock of a killed build."""
     import filelock
 
-    path = _work_folder(workspace, name) / "lock"
+    path = work_folder(workspace, name) / "lock"
     lock = filelock.FileLock(path.resolve(), is_singleton=True)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -42,13 +42,13 @@ def locked(workspace: Workspace, name: str, on_wait: Callable[[], None] = lambda
         lock.release()
 
 
-def _work_folder(workspace: Workspace, name: str) -> Path:
+def work_folder(workspace: Workspace, name: str) -> Path:
     return workspace.cache_folder / "work" / name
 
 
 def save_files(workspace: Workspace, name: str, files: Mapping[str, bytes | Path]) -> list[str]:
     """Returns notices. Files that are right already are left alone, and those of an earlier kind go."""
-    folder, drafts = workspace.check_output(workspace.out) / name, _work_folder(workspace, name)
+    folder, drafts = workspace.check_output(workspace.out) / name, work_folder(workspace, name)
     changed = {folder / n: data for n, data in files.items() if digest_of(folder / n) != _digest(data)}
     notices = []
     with locked(workspace, name):

@@ -2,6 +2,8 @@
 
 import contextlib
 import datetime
+import errno
+import os
 import shutil
 from dataclasses import dataclass
 from itertools import count
@@ -102,11 +104,13 @@ def _new_folder_in_the_bin(workspace: Workspace) -> Path:
 
 
 def move_all(moves: Moves) -> None:
-    """All or none. Each is hidden until it is whole, since build/ may be on another disk."""
+    """All or none, and over nothing. Each is hidden until it is whole, since build/ may be on another disk."""
     done: Moves = []
     try:
         for old, new in moves:
             new.parent.mkdir(parents=True, exist_ok=True)
+            if os.path.lexists(new) and not (new.exists() and new.samefile(old)):
+                raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
             for step in ((old, new.with_name(".moving.part")), (new.with_name(".moving.part"), new)):
                 shutil.move(*step)
                 done.append(step)

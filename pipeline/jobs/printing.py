@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from pipeline.errors import Message, RetirageError, did_you_mean, first_few
 from pipeline.jobs.build import Job
 from pipeline.jobs.changes import changes_between
-from pipeline.model.document import Card, Deck, Document, Section
+from pipeline.model.document import Card, Deck, Document, Section, Sheet
 from pipeline.model.doubt import Reason
 from pipeline.model.printing import PrintOptions
 from pipeline.report.listings import describe_doubt
+from pipeline.storage.workspace import Workspace
 from pipeline.text.markup import plain
 from pipeline.text.normalise import slug, words_and_signs
 
@@ -145,3 +146,10 @@ def _stickers(job: Job, options: PrintOptions, cards: list[Card], copies: int) -
         job.notices.append(Message.of("no-sticker", cards=whole))
     stickers = [sticker for sticker in stickers if sticker.card.id in covered]
     return (print_stickers(press, stickers * copies), copies * sum(covered.values())) if stickers else None
+
+
+def calibration_pdf(workspace: Workspace, lang: str, options: PrintOptions) -> bytes:
+    from pipeline.render.impose.imposition import calibration_page
+
+    job = Job(workspace, "calibration", document=Sheet(lang=lang, blocks=[]))
+    return calibration_page(job.press(replace(options, theme="ink-saving")))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -152,6 +153,15 @@ class Press:
         for name, (pdf, each) in printed.items():
             fronts[name] = Front([(pdf, each.page)], bool(each.failure or each.missing), each.areas)
         return [fronts[card.id] for card in cards]
+
+    def front_as_built(self, card: Card) -> Front:
+        """From the batch that the last build has left in the cache, unless another card of it fails."""
+        printed = [each for each in self.deck.cards if each.copies]
+        if card in printed and not self.original:
+            start, at = divmod(printed.index(card), _BATCH)
+            with suppress(DoesNotFitError):
+                return self._drawn_fronts(printed[start * _BATCH :][:_BATCH])[at]
+        return self.fronts([card])[0]
 
     def tell_of_scans(self, outcomes: "dict[Message, Outcome]") -> None:
         faults = {name: (each.failure, each.missing) for name, each in outcomes.items()}

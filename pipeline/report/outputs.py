@@ -3,14 +3,13 @@
 import csv
 import io
 import re
-from typing import get_args
 
 import msgspec
 
+from pipeline.compare.differences import field_name
 from pipeline.language import load_language
 from pipeline.model import keepsake
 from pipeline.model.document import Card, Deck, Document, Prose, Section, Table
-from pipeline.model.reading import Spot
 from pipeline.report.listings import as_json
 from pipeline.text.markup import escape, plain
 
@@ -42,9 +41,7 @@ def facts_of(card: Card) -> str:
 
 def labelled(section: Section, lang: str) -> str:
     """Its text, after its label in bold. A field with no label goes by the name that it was given."""
-    is_named = section.place and section.role not in get_args(Spot)
-    usual = load_language(lang).labels.get(section.role, [section.role.capitalize()])[0]
-    if not (label := section.label or (usual if is_named else None)):
+    if not (label := section.label or field_name(section, lang)):
         return section.text
     gap = "\n" if section.text.startswith("- ") else " "
     return f"**{escape(label)}{load_language(lang).phrases['colon'].rstrip()}**{gap}{section.text}"

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from pipeline.config.sizes import Size
 from pipeline.model.document import Card, Deck, Document, Sheet
-from pipeline.model.geometry import corners, mapped
+from pipeline.model.geometry import Array, corners, mapped
 from pipeline.model.reading import Origin, Outline, Reading, Region
 from pipeline.ocr.scan.load.files import Page
 from pipeline.render.facsimile.pages import Pages
@@ -21,6 +21,8 @@ _QUALITY = 80
 _USUAL_PAGE = 297
 # In percent: how alike two copies of one card are read.
 _SAME_CARD = 97
+# As a slope.
+_NEARLY_LEVEL = 0.15
 
 
 def as_searchable(document: Document, reading: Reading, pages: Iterable[Page]) -> bytes:
@@ -70,7 +72,13 @@ def _on_the_page(words: list[PlacedWord], crop: tuple[int, int], outline: Outlin
     quad = (np.array(outline) / 100 * np.array(page)).astype(np.float32)
     to_page = cv2.getPerspectiveTransform(corners((0, 0, *crop)), quad)
     scale = float(np.linalg.norm(quad[3] - quad[0])) / crop[1]
-    ends = (mapped(np.array([word.start, word.end]), to_page).tolist() for word in words)
+    ends = (_levelled(mapped(np.array([word.start, word.end]), to_page)).tolist() for word in words)
     return [
         PlacedWord(word.text, start, end, word.size * scale) for word, (start, end) in zip(words, ends, strict=True)
     ]
+
+
+def _levelled(ends: Array) -> Array:
+    """Viewers break up a word that runs slightly uphill."""
+    run = abs(ends[1] - ends[0])
+    return np.where(run < _NEARLY_LEVEL * run.max(), ends.mean(axis=0), ends)

@@ -1,5 +1,6 @@
 """The pages' templates and their words, in French and English."""
 
+import base64
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ import msgspec
 
 from pipeline.errors import Catalogue, Message, RetirageError, Wording, english, read_catalogue
 from pipeline.language import load_language
-from pipeline.model.doubt import Reason
+from pipeline.model.doubt import Doubt, Reason
 from pipeline.report.proofs import spanning
 from pipeline.text.markup import plain
 
@@ -56,6 +57,10 @@ class Teller:
         place = re.sub(r":(\d+)$", rf", {words['line']} \1", Path(str(error.where)).name)
         return place + words["colon"] + text
 
+    def doubt(self, doubt: Doubt) -> str:
+        words = words_of(self.lang)
+        return words.page["colon"].join(filter(None, [doubt.text, words.doubts[doubt.reason]]))
+
     def part_name(self, part: str) -> str:
         """Of a card: its title, a field or a section."""
         words = words_of(self.lang).page
@@ -73,6 +78,8 @@ class Teller:
             return self.titles.get(value, value)
         if name == "part":
             return self.part_name(value)
+        if name == "input":
+            return words_of(self.lang).page.get(value, value)
         return Path(value).name if name == "file" else value
 
 
@@ -90,6 +97,7 @@ def _templates(folder: Path) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.filters |= {"plain": plain, "bare": lambda word: re.sub(r"\\(.)|\*+(?=\S)|(?<=\S)\*+", r"\1", word)}
+    templates.filters["data_url"] = lambda png: f"data:image/png;base64,{base64.b64encode(png).decode()}"
     templates.globals["spanning"] = spanning
     return templates
 

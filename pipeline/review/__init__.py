@@ -1,1 +1,1 @@
-"""The report that every build writes, and the local review page."""
+"""The local page on which the whole job is done."""

@@ -1,98 +1,175 @@
-"""The page's forms, as decisions and as print jobs."""
+"""The forms about a card, a table or a whole deck, as entries in its corrections."""
 
 import datetime
-from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 
+from pipeline.config.sizes import Size
 from pipeline.errors import RetirageError
 from pipeline.jobs.build import Job
 from pipeline.jobs.editing import Editor
-from pipeline.jobs.events import print_event
-from pipeline.jobs.printing import Selection, print_document
-from pipeline.model.corrections import Settings
-from pipeline.model.document import Copies, Deck
-from pipeline.model.event import Event
+from pipeline.language import load_language
+from pipeline.model.document import Card, Copies, Deck, Section
+from pipeline.model.naming import Area
 from pipeline.model.printing import PrintOptions
-from pipeline.report.proofs import proofs_of
+from pipeline.model.reading import Percent
+from pipeline.model.wording import wording_of
+from pipeline.report.proofs import Proof, proofs_of
 from pipeline.review.choices import Chooser
+from pipeline.review.forms import Form, converted, given, picked, value_for, wrong
 from pipeline.review.terms import with_term
+from pipeline.storage.workspace import ORIGINAL_THEME
 from pipeline.text.dates import parse_date
+from pipeline.text.markup import plain
+from pipeline.text.normalise import slug
 
-Form = Mapping[str, str]
-_SETTINGS = ("grid", "rotate", "kind", "theme")
+
+@dataclass
+class Outcome:
+    # The kind and the subject of its step.
+    step: tuple[str, str]
+    # Files to write beside the corrections, after which the text is corrected again.
+    others: dict[Path, str] = field(default_factory=dict)
+    # A card to go to.
+    item: str | None = None
 
 
-def decide(job: Job, editor: Editor, others: dict[Path, str], form: Form) -> bool:
-    """Whether the source must be read or corrected again before the page is shown."""
-    assert job.reading
+def decide(job: Job, editor: Editor, form: Form, extent: Size | None) -> Outcome:
+    """`extent` is that of the card's scan, for a text area."""
     action, _, argument = form["action"].partition(":")
-    if action == "settings":
-        now = job.decisions(job.reading.fingerprint)[0]
-        chosen = msgspec.convert({key: form.get(key) or None for key in _SETTINGS}, Settings, strict=False)
-        for key in (key for key in _SETTINGS if getattr(chosen, key) != getattr(now, key)):
-            editor.set(key, getattr(chosen, key))
-            # What is chosen here now wins over the flag of an earlier build.
-            job.flags = msgspec.structs.replace(job.flags, **{key: None})
-        return True
-    proof = {each.key: each for each in proofs_of(job.result, job.reading)}[form["item"]]
-    date = parse_date(form["date"]) if form.get("kind") == "erratum" else None
+    if action in ("add", "restore", "icon", "field"):
+        return _on_the_deck(job, editor, form, action, argument)
+    chooser = _chooser(job, editor, form)
+    proof = chooser.proof
+    fields = {each.key: each for each in proof.fields}
+    if action == "edit":
+        retype(job, editor, form)
+        return Outcome(("erratum" if chooser.date else "edit", proof.title))
+    if action == "revert":
+        key, _, index = argument.partition(":")
+        text, word = picked(fields, key, "action").text, picked(fields[key].words, index, "action")
+        chooser.edit({key: text[: word.start] + word.before + text[word.end :]})
+    elif action == "move":
+        key, _, index = given(form, "paragraph").partition(":")
+        paragraph = picked(picked(fields, key, "paragraph").text.split("\n\n"), index, "paragraph")
+        chooser.move(fields[key], paragraph, given(form, "to"))
+    elif action in ("right", "down", "split"):
+        chooser.respan(picked({key: each for key, each in fields.items() if each.cell}, argument, "action"), action)
+    elif action == "withdraw":
+        editor.add("withdraw", date=chooser.date, card=proof.key, note=chooser.note)
+    elif action == "pair":
+        editor.pair(proof.key, given(form, "original"))
+    elif action == "area" and extent:
+        _draw_area(editor, proof, form, extent)
+    else:
+        return _on_a_doubt(job, chooser, form, action, argument)
+    return Outcome(("edit" if action in ("revert", "right", "down", "split") else action, proof.title))
+
+
+def _chooser(job: Job, editor: Editor, form: Form) -> Chooser:
+    return Chooser(job, editor, _proof(job, form), _date(form), form.get("note", "").strip() or None)
+
+
+def _proof(job: Job, form: Form) -> Proof:
+    assert job.reading
+    return picked({each.key: each for each in proofs_of(job.result, job.reading)}, given(form, "item"), "item")
+
+
+def _date(form: Form) -> datetime.date | None:
+    date = parse_date(given(form, "date")) if form.get("kind") == "erratum" else None
     if date and date > datetime.date.today():
         raise RetirageError.of("future-erratum")
-    chooser = Chooser(job, editor, proof, date, (form.get("note") or "").strip() or None)
-    fields = {field.key: field for field in proof.fields}
-    if action == "edit":
-        _edit(chooser, form)
-    elif action == "revert":
-        key, _, index = argument.partition(":")
-        field, word = fields[key], fields[key].words[int(index)]
-        chooser.edit({key: field.text[: word.start] + word.before + field.text[word.end :]})
-    elif action == "move":
-        key, _, index = form["paragraph"].partition(":")
-        chooser.move(fields[key], fields[key].text.split("\n\n")[int(index)], form["to"])
-    elif action in ("right", "down", "split"):
-        chooser.respan(fields[argument], action)
-    else:
-        question, everywhere = proof.questions[int(form["question"])], "everywhere" in form
-        if action == "term":
-            path, others[path] = with_term(job, question.doubt.text)
-            if not job.result.game:
-                editor.set("game", path.stem)
-            return True
-        if action == "accept":
-            editor.accept(next(entry for doubt, entry in job.proposals if doubt is question.doubt), None)
-        elif action == "keep":
-            chooser.keep(question, everywhere)
-        else:
-            text = question.doubt.suggestions[int(argument)] if action == "suggestion" else form["text"].strip()
-            chooser.answer(question, text, everywhere)
-    return False
+    return date
 
 
-def _edit(chooser: Chooser, form: Form) -> None:
+def retype(job: Job, editor: Editor, form: Form) -> None:
+    chooser = _chooser(job, editor, form)
     texts = {key.removeprefix("field-"): text for key, text in form.items() if key.startswith("field-")}
+    # A card with no text yet has a box for some.
+    if not texts.keys() <= {*(each.key for each in chooser.proof.fields), *(["0"] if chooser.proof.card else [])}:
+        raise wrong("text")
     texts |= {key: form[key] for key in ("number", "variant", "copies") if key in form and chooser.proof.card}
     if "copies" in texts:
-        texts["copies"] = str(msgspec.convert(int(texts["copies"]), Copies))
+        texts["copies"] = str(converted(texts["copies"].strip(), Copies, "copies"))
     chooser.edit(texts)
 
 
-def print_options(form: Form) -> PrintOptions:
-    keys = ("layout", "paper", "size", "theme", "flip")
-    return msgspec.convert({key: form[key] for key in keys if form.get(key)}, PrintOptions)
+def _on_a_doubt(job: Job, chooser: Chooser, form: Form, action: str, argument: str) -> Outcome:
+    question = picked(chooser.proof.questions, given(form, "question"), "question")
+    doubt, editor, everywhere = question.doubt, chooser.editor, "everywhere" in form
+    if action == "term":
+        path, text = with_term(job, doubt.text)
+        if not job.result.game:
+            editor.set("game", path.stem)
+        return Outcome(("term", doubt.text), {path: text})
+    if action in ("accept", "refuse"):
+        proposal = picked([entry for own, entry in job.proposals if own is doubt], "0", "question")
+        editor.accept(proposal, None) if action == "accept" else editor.refuse(proposal)
+        return Outcome((action, chooser.proof.title))
+    if action == "keep":
+        chooser.keep(question, everywhere)
+    elif action == "suggestion":
+        chooser.answer(question, picked(doubt.suggestions, argument, "action"), everywhere)
+    elif action == "type":
+        chooser.answer(question, given(form, "text"), everywhere)
+    else:
+        raise wrong("action")
+    return Outcome(("doubt", plain(doubt.text)[:40].strip() or chooser.proof.title))
 
 
-def printed(job: Job, form: Form) -> bytes:
-    options, force = print_options(form), "force" in form
-    variant = form.get("variant") if isinstance(job.result, Deck) else None
-    if form.get("what") == "event":
-        plan = {"name": form.get("event", "").strip() or job.result.title, "players": form["players"]}
-        plan["each_player"] = f"{job.name}:{variant}" if variant else job.name
-        event = msgspec.convert(msgspec.structs.asdict(options) | plan | {"players": int(plan["players"])}, Event)
-        return print_event(job.workspace, event, job.workspace.root, None, force).files[None]
-    since = parse_date(form["since"]) if form.get("what") == "changed" else None
-    selection = Selection([variant] if variant else [], since, None, min(1000, max(1, int(form.get("copies") or 1))))
-    if not (result := print_document(job, options, selection, force)):
-        raise RetirageError.of("nothing-changed")
-    return result[0]
+def _on_the_deck(job: Job, editor: Editor, form: Form, action: str, argument: str) -> Outcome:
+    if action == "restore":
+        card = picked({card.id: card for card, _ in job.withdrawn}, argument, "action")
+        editor.restore(card.id)
+        return Outcome(("restore", plain(card.title)))
+    if not slug(name := given(form, "title")):
+        raise wrong("title")
+    if action == "icon":
+        editor.name_icon(argument, slug(name))
+    elif action == "field":
+        roles = {
+            slug(label): role for role, labels in load_language(job.result.lang).labels.items() for label in labels
+        }
+        editor.name_field(argument, roles.get(slug(name), slug(name)), None, None)
+    else:
+        return Outcome(("add", name), item=_add_card(job, editor, form, name))
+    return Outcome(("name", name))
+
+
+def _add_card(job: Job, editor: Editor, form: Form, title: str) -> str | None:
+    """It has its model's fields, and its rules too unless others are typed."""
+    if not isinstance(deck := job.result, Deck):
+        raise RetirageError.of("no-deck")
+    models = {"": Card(id="", title=""), **{card.id: card for card in deck.cards}}
+    model, text = picked(models, form.get("like", ""), "like"), form.get("text", "").replace("\r\n", "\n").strip()
+    sections = model.sections
+    if text:
+        rules = max((each for each in sections if not each.place), key=lambda each: len(each.text), default=None)
+        own = Section(rules.role, text, rules.label) if rules else Section("text", text)
+        sections = [own if each is rules else each for each in sections if each.place or each is rules]
+        sections += [] if rules else [own]
+    like = model.like or (model.id if model.source and model.source.crop else None)
+    fields = {"title": title, "variant": model.variant, "like": like, "sections": msgspec.to_builtins(sections) or None}
+    editor.add("add", date=_date(form), **fields, note=form.get("note", "").strip() or None)
+    after = editor.tried()
+    assert isinstance(after, Deck)
+    return next((card.id for card in reversed(after.cards) if card.id not in models), None)
+
+
+def extent_of(job: Job, form: Form) -> Size:
+    card, original = _proof(job, form).card, job.press(PrintOptions(theme=ORIGINAL_THEME)).original
+    if not (card and card.scan and original and original.has(card)):
+        raise wrong("item")
+    return original.extent_of(card.scan)
+
+
+def _draw_area(editor: Editor, proof: Proof, form: Form, extent: Size) -> None:
+    """The form's box is in percent of the scan."""
+    assert proof.card
+    part = picked({name: name for name in wording_of(proof.card)}, given(form, "part"), "part")
+    shares = converted(given(form, "box").split(","), tuple[Percent, Percent, Percent, Percent], "box")
+    box = [round(share * side / 100, 1) for share, side in zip(shares, (*extent, *extent), strict=True)]
+    card = None if "everywhere" in form else proof.key
+    editor.add("area", card=card, part=part, box=box, align=value_for(form, "align", Area))

@@ -1,155 +1,160 @@
-"""What the review page works on: one workspace, its builds, and the decisions that can be undone."""
+"""What the page works on: one workspace, its builds, and the decisions that can be undone."""
 
 import contextlib
-import hashlib
+import datetime
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
-from pipeline.errors import RetirageError
+from pipeline.errors import Message, RetirageError, as_users_error
 from pipeline.jobs.attachment import recipe_of
 from pipeline.jobs.build import Job
 from pipeline.jobs.documents import open_named
-from pipeline.jobs.editing import ConflictError, Editor, write_like
+from pipeline.jobs.editing import CorrectionsFile
+from pipeline.jobs.stale import Stale, set_aside_stale
 from pipeline.model.corrections import Settings
+from pipeline.review.journal import Journal
+from pipeline.review.states import Failure, failure_of, keep_failure, last_built, stamp_of
+from pipeline.review.tasks import Tasks
 from pipeline.storage.cache import digests_under
-from pipeline.storage.workspace import Workspace, write_atomic
+from pipeline.storage.workspace import Workspace
 
-Result = TypeVar("Result")
 # Seconds with no further decision before the PDF is built again.
 _PAUSE = 2
-# A file before a decision and after it. None where there was none.
-_Step = dict[Path, tuple[bytes | None, bytes]]
 
 
 class Desk:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.progress: tuple[str, float] = ("", 0)
-        self.steps: dict[str, list[_Step]] = defaultdict(list)
-        # PDFium and Pango allow one thread only.
-        self._worker = ThreadPoolExecutor(1)
-        self._deciding = threading.Lock()
+        self.tasks = Tasks()
+        self.journals: dict[str, Journal] = defaultdict(Journal)
+        # Held from the check of a decision until it is saved, and never while waiting for the worker.
+        self.deciding = threading.Lock()
+        # Flags that a choice on the page has changed, until a build records them.
+        self.flags: dict[str, Settings] = {}
         self._rebuilds: dict[str, threading.Timer] = {}
+        self._stamps: dict[str, str] = {}
+        self._building: str | None = None
+        self._opened: tuple[object, Job] | None = None
 
     def sources(self) -> dict[str, Path]:
         return self.workspace.named_sources()
 
     def source(self, name: str) -> Path:
         if name not in (sources := self.sources()):
-            raise RetirageError(f'no document is called "{name}"', "Choose one from the list.")
+            raise RetirageError.of("no-document", name=name, hint=Message("choose-a-document"))
         return sources[name]
 
-    def run(self, work: Callable[[], Result]) -> Result:
-        return self._worker.submit(work).result()
+    def failure(self, name: str) -> Failure | None:
+        return failure_of(self.workspace, name, self.source(name))
 
-    def read(self, name: str, flags: Settings | None = None) -> None:
-        """Builds with the last build's flags. A PDF that fails is left to the preview, where its text is mended."""
-        self._cancel_rebuild(name)
-        job = Job(self.workspace, name, progress=self._tell)
+    def is_read(self, name: str) -> bool:
+        """Since the page was started, and from the source as it is now."""
+        return self._stamps.get(name) == stamp_of(self.source(name))
+
+    def unread(self, name: str) -> Job:
+        """With the flags of its last build."""
+        job = Job(self.workspace, name, progress=partial(self.tasks.tell, task=self.tasks.current))
         if recipe := recipe_of(self.workspace, name):
-            job.flags, job.paper = flags or recipe.flags, recipe.paper
-        try:
-            self.run(partial(job.build, self.source(name)))
-        except RetirageError:
-            if "data.json" not in job.files:
-                raise
-            job.save()
-            job.pdf.unlink(missing_ok=True)
-        finally:
-            self.progress = "", 0
+            job.flags, job.paper = recipe.flags, recipe.paper
+        job.flags = self.flags.get(name, job.flags)
+        return job
 
-    def read_or_undo(self, name: str, flags: Settings, has_step: bool) -> None:
-        """A setting under which the document no longer builds is taken back."""
+    def read(self, name: str, with_pdf: bool = True) -> None:
+        """A PDF that fails is left to the preview, where its text is mended."""
+        self._cancel_rebuild(name)
+        self.tasks.run(partial(self._read, name, with_pdf))
+        if not with_pdf:
+            self._rebuild_soon(name)
+
+    def _read(self, name: str, with_pdf: bool) -> None:
+        job, source = self.unread(name), self.source(name)
+        stamp, failure = stamp_of(source), None
+        self._building = name
         try:
-            self.read(name, flags)
-        except RetirageError as error:
-            if not has_step:
+            if with_pdf:
+                job.build(source)
+            else:
+                job.structure(job.correct(job.ocr(source)))
+                _save_text(job)
+        except Exception as error:
+            known, has_text = as_users_error(error), "data.json" in job.files
+            failure = Failure(known.message, str(known.where or ""), stamp, has_text)
+            if not has_text:
+                failure.stale = self.stale_entries(name)[0] if "corrected.json" in job.files else []
                 raise
-            self.undo(name)
-            cause = f"that choice was not kept, as with it {error.cause}"
-            raise RetirageError(cause, "Undo the decisions that rely on the earlier reading first.") from error
+            _save_text(job)
+        finally:
+            self._building = None
+            keep_failure(self.workspace, name, failure)
+        self._stamps[name] = stamp
+        self.flags.pop(name, None)
+
+    def stale_entries(self, name: str) -> tuple[list[Stale], CorrectionsFile]:
+        """And the file as it would be without them. This reads the source."""
+        job = self.unread(name)
+        reading = job.correct(job.ocr(self.source(name)))
+        file = CorrectionsFile(job, reading.fingerprint)
+        with contextlib.suppress(RetirageError):
+            return set_aside_stale(job, reading, file), file
+        return [], CorrectionsFile(job, reading.fingerprint)
 
     def refresh(self, name: str) -> None:
-        """The text at once, and the PDF without keeping the page waiting."""
-
-        def restructure() -> None:
+        """The text at once, unless a build holds its folder, and the PDF without keeping the page waiting."""
+        self._cancel_rebuild(name)
+        if self._building != name:
             job = self.open(name)
             assert job.reading
             job.structure(job.reading)
-            job.save()
-            job.pdf.unlink(missing_ok=True)
+            _save_text(job)
+            keep_failure(self.workspace, name, None)
+        self._rebuild_soon(name)
 
+    def forget(self, name: str) -> None:
+        """Of a document that is about to lose its name."""
         self._cancel_rebuild(name)
-        self.run(restructure)
-        self._rebuilds[name] = threading.Timer(_PAUSE, self._read_quietly, [name])
-        self._rebuilds[name].start()
+        for known in (self.journals, self.flags, self._stamps):
+            known.pop(name, None)
+        keep_failure(self.workspace, name, None)
 
     def close(self) -> None:
-        """Builds the PDFs that are still waiting."""
+        """Finishes what is queued, and builds the PDFs that are still waiting."""
+        self.tasks.run(lambda: None)
         for name in list(self._rebuilds):
             self._read_quietly(name)
-        self.run(lambda: None)
+
+    def _rebuild_soon(self, name: str) -> None:
+        self._cancel_rebuild(name)
+        self._rebuilds[name] = timer = threading.Timer(_PAUSE, self._read_quietly, [name])
+        timer.start()
 
     def _cancel_rebuild(self, name: str) -> None:
         if timer := self._rebuilds.pop(name, None):
             timer.cancel()
 
     def _read_quietly(self, name: str) -> None:
+        """Its failure is kept for the list of documents."""
         with contextlib.suppress(RetirageError):
             self.read(name)
 
-    def _tell(self, stage: str, done: float) -> None:
-        self.progress = stage, done
-
     def open(self, name: str) -> Job:
-        self.source(name)
-        return open_named(self.workspace, name, as_built=True)
+        """As it was last read, with today's corrections. The last one is kept, since each picture asks for it."""
+        source, root = self.source(name), self.workspace.root
+        listings = [(path, path.stat().st_mtime_ns) for path in sorted(self.workspace.out.glob("*/corrected.json"))]
+        state = (name, listings, digests_under(root / "corrections"), datetime.date.today())
+        if not (opened := self._opened) or opened[0] != state:
+            work = partial(open_named, self.workspace, name, as_built=True)
+            opened = self._opened = state, self.tasks.run(work) if self._may_read(name) else work()
+        return replace(opened[1], notices=list(opened[1].notices), files={}, source=source)
 
-    def version(self, job: Job) -> str:
-        """Changes with anything that a decision on the page relies on."""
-        games = digests_under(self.workspace.root / "corrections/games")
-        own = job.own_corrections_file
-        state = (games, own.is_file() and own.read_bytes(), job.reading and job.reading.fingerprint, job.result)
-        return hashlib.sha256(repr(state).encode()).hexdigest()[:20]
+    def _may_read(self, name: str) -> bool:
+        """Opening a translation reads its original."""
+        recipe, built = recipe_of(self.workspace, name), last_built(self.workspace, name)
+        return not (recipe and recipe.use_fixes and built) or bool(getattr(built, "original", None))
 
-    @contextlib.contextmanager
-    def deciding(self, name: str, version: str) -> Iterator[tuple[Job, Editor, dict[Path, str]]]:
-        """Saves the editor's text, and any other files put in the dictionary, if the corrections still apply."""
-        with self._deciding:
-            job = self.open(name)
-            editor, others = Editor(job), dict[Path, str]()
-            if version != self.version(job):
-                raise ConflictError.of("changed-meanwhile", editor.path)
-            start = editor.text
-            yield job, editor, others
-            paths = [*others, *[editor.path] * (editor.text != start)]
-            before = {path: path.read_bytes() if path.is_file() else None for path in paths}
-            if not others:
-                editor.tried()
-            if editor.text != start:
-                editor.save()
-            for path, text in others.items():
-                write_like(path, text)
-            if paths:
-                self.steps[name].append({path: (old, path.read_bytes()) for path, old in before.items()})
 
-    def undo(self, name: str, version: str | None = None) -> None:
-        """With no `version`, the document no longer opens."""
-        with self._deciding:
-            if version and version != self.version(job := self.open(name)):
-                raise ConflictError.of("changed-meanwhile", job.own_corrections_file)
-            if not self.steps[name]:
-                raise RetirageError("there is nothing to undo", "Earlier decisions are in corrections/.")
-            for path, (_, written) in self.steps[name][-1].items():
-                if not path.is_file() or path.read_bytes() != written:
-                    raise ConflictError.of("changed-meanwhile", path)
-            for path, (old, _) in self.steps[name].pop().items():
-                if old is None:
-                    path.unlink()
-                else:
-                    write_atomic(path, old)
+def _save_text(job: Job) -> None:
+    job.save()
+    job.pdf.unlink(missing_ok=True)

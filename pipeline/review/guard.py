@@ -5,8 +5,12 @@ from urllib.parse import urlsplit
 
 import flask
 
+from pipeline.report.wording import LANGUAGES, words_of
+
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'; base-uri 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'; base-uri 'none'"
+    ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
@@ -24,9 +28,7 @@ def guard(app: flask.Flask, token: str) -> None:
         is_local = urlsplit(f"//{request.host}").hostname in ("127.0.0.1", "localhost")
         is_ours = request.headers.get("Origin") in (None, f"http://{request.host}")
         if not (is_local and is_ours and secrets.compare_digest(given.encode(), token.encode())):
-            message = (
-                "Open the address that `retirage review` printed.\nOuvrez l’adresse affichée par `retirage review`.\n"
-            )
+            message = "".join(f"{words_of(lang).page['offline']}\n\n" for lang in LANGUAGES)
             flask.abort(flask.Response(message, 403, mimetype="text/plain"))
 
     @app.after_request

@@ -1,56 +1,152 @@
-"""Files dropped on the page. They are checked before they enter raw/, and replace nothing unasked."""
+"""Files dropped on the page. They are checked before they enter raw/, and no source is ever lost to one."""
 
 import re
 import shutil
 import tempfile
 import unicodedata
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
 from pipeline.errors import RetirageError
+from pipeline.jobs import library
+from pipeline.jobs.attachment import fingerprint_of
+from pipeline.jobs.editing import CorrectionsFile
+from pipeline.model.document import Deck
+from pipeline.model.wording import has_art
 from pipeline.ocr import Source
-from pipeline.storage.workspace import Workspace
+from pipeline.review.desk import Desk
+from pipeline.review.web import QuestionError
+from pipeline.storage.cache import digest_of
+from pipeline.storage.workspace import ORIGINAL_THEME, Workspace, natural_order, visible_files
 
 LARGEST_UPLOAD = 500_000_000
 _DEVICES = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 
-class NameTakenError(RetirageError):
-    def __init__(self, path: Path) -> None:
-        super().__init__("a file of this name is in raw/ already", "Rename yours, or replace it.", path.name)
+@dataclass
+class Drop:
+    """One document's worth of files."""
+
+    files: list[Path]
+    name: str
+    is_pages: bool = False
+    # The document that is there already under that name.
+    rival: str | None = None
+
+    @property
+    def question(self) -> QuestionError:
+        if self.is_pages:
+            return QuestionError.of("pictures-exist", name=self.rival).asking("new", "add")
+        return QuestionError.of("file-exists", name=self.rival).asking("both", "replace")
 
 
-def store_uploads(workspace: Workspace, files: list[tuple[str, IO[bytes]]], may_replace: bool) -> list[Path]:
-    """The new sources. Several pictures dropped together are the pages of one document."""
-    workspace.cache_folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=workspace.cache_folder) as staging:
-        staged = [Path(staging, _safe(name)) for name, _ in files]
-        if len(set(staged)) < len(staged):
-            raise RetirageError("two of these files have the same name", "Rename one.")
-        for path, (_, stream) in zip(staged, files, strict=True):
-            with path.open("wb") as copy:
-                shutil.copyfileobj(stream, copy)
-        sources = [Source(path) for path in staged]
-        for source in sources:
-            source.check()
-        raw = workspace.root / "raw"
-        is_one = len(staged) > 1 and all(s.is_scanned and s.path.suffix.lower() != ".pdf" for s in sources)
-        folder = raw / (min(staged).stem.rstrip("0123456789 _-.") or min(staged).stem) if is_one else raw
-        taken = [folder] if is_one else [raw / path.name for path in staged]
-        if not may_replace and (first := next((path for path in taken if path.exists() or path.is_symlink()), None)):
-            raise NameTakenError(first)
-        if not folder.resolve().is_relative_to(raw.resolve()):
-            raise RetirageError("this folder leads out of raw/", "Rename the pictures.", folder.name)
-        folder.mkdir(parents=True, exist_ok=True)
-        for path in staged:
-            # Hidden until it is whole, since build/ may be on another disk.
-            shutil.move(path, folder / ".upload.part")
-            (folder / ".upload.part").replace(folder / path.name)
-    return taken
-
-
-def _safe(name: str) -> str:
+def safe_name(name: str) -> str:
     name = unicodedata.normalize("NFC", re.split(r"[\\/]", name)[-1])
     name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", name).lstrip(".~ ").rstrip(". ")
     name = name.encode(errors="replace")[-200:].decode(errors="ignore")
     return f"_{name}" if not name or _DEVICES.match(name) else name
+
+
+def staged(workspace: Workspace, files: list[tuple[str, IO[bytes]]]) -> list[Path]:
+    """In a new folder, which the caller removes."""
+    names = [safe_name(name) for name, _ in files]
+    if not names:
+        raise RetirageError.of("bad-form", input="files")
+    if len({name.casefold() for name in names}) < len(names):
+        raise RetirageError.of("same-names")
+    workspace.cache_folder.mkdir(parents=True, exist_ok=True)
+    folder = Path(tempfile.mkdtemp(prefix=".drop-", dir=workspace.cache_folder))
+    for name, (_, stream) in zip(names, files, strict=True):
+        with (folder / name).open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+    return sorted((folder / name for name in names), key=natural_order)
+
+
+def drops_of(workspace: Workspace, files: list[Path], by_stem: bool) -> list[Drop]:
+    """Pictures dropped together are the pages of one document. `by_stem` makes deck.png a rival of deck.pdf."""
+    sources = workspace.named_sources()
+    pictures = [path for path in files if Source(path).is_scanned and path.suffix.lower() != ".pdf"]
+    prefix = pictures and (pictures[0].stem.rstrip("0123456789 _-.()") or pictures[0].stem)
+    folders = {name.casefold(): name for name, path in sources.items() if path.is_dir()}
+    drops = []
+    if prefix and (len(pictures) > 1 or prefix.casefold() in folders):
+        drops.append(Drop(pictures, prefix, True, folders.get(prefix.casefold())))
+        files = [path for path in files if path not in pictures]
+    for path in files:
+        same = [name for name, own in sources.items() if own.name.casefold() == path.name.casefold()]
+        alike = [
+            name for name, own in sources.items() if by_stem and library.stem_of(own).casefold() == path.stem.casefold()
+        ]
+        drops.append(Drop([path], path.stem, False, next(iter(same + alike), None)))
+    return drops
+
+
+def is_there_already(desk: Desk, drop: Drop) -> bool:
+    if not drop.rival:
+        return False
+    source = desk.source(drop.rival)
+    return set(map(digest_of, drop.files)) <= set(
+        map(digest_of, visible_files(source) if source.is_dir() else [source])
+    )
+
+
+def store(desk: Desk, drop: Drop, choice: str | None) -> str:
+    """The name of its document. `choice` answers the drop's question."""
+    workspace, raw = desk.workspace, desk.workspace.root / "raw"
+    if drop.rival and is_there_already(desk, drop):
+        return drop.rival
+    if drop.rival and not choice:
+        raise drop.question
+    for file in drop.files:
+        Source(file).check()
+    if drop.rival and choice in ("add", "replace") and drop.is_pages:
+        add_pages(desk, drop.rival, drop.files)
+        return drop.rival
+    if drop.rival and choice == "replace":
+        _read_first(desk, drop.rival, drop.files[0])
+        library.replace_source(workspace, drop.rival, desk.source(drop.rival), drop.files[0])
+        return drop.rival
+    is_taken = drop.rival or (drop.is_pages and drop.name.casefold() in map(str.casefold, desk.sources()))
+    name = library.free_name(workspace, drop.name) if is_taken else drop.name
+    target = raw / (name if drop.is_pages else name + drop.files[0].suffix)
+    library.move_all([(file, target / file.name if drop.is_pages else target) for file in drop.files])
+    name = workspace.name_of(target, [])
+    _print_art_as_it_is(desk, name)
+    return name
+
+
+def add_pages(desk: Desk, name: str, files: list[Path]) -> None:
+    """Those that it has already are left out."""
+    source = desk.source(name)
+    for scan in map(Source, [source, *files]):
+        if not scan.is_scanned:
+            raise RetirageError.of("pages-are-scans", scan.path)
+        scan.check()
+    known = set(map(digest_of, visible_files(source) if source.is_dir() else [source]))
+    if new := [file for file in files if digest_of(file) not in known]:
+        library.add_pages(desk.workspace, name, source, new)
+
+
+def _read_first(desk: Desk, name: str, file: Path) -> None:
+    """With the document's settings, or failing that with none."""
+    try:
+        desk.unread(name).ocr(file)
+    except RetirageError:
+        try:
+            replace(desk.unread(name), use_fixes=False).ocr(file)
+        except RetirageError as error:
+            raise RetirageError.of("not-replaced", file, why=error.message) from error
+
+
+def _print_art_as_it_is(desk: Desk, name: str) -> None:
+    """A failure is left for the build to tell."""
+    job = desk.unread(name)
+    try:
+        document = job.replay(job.correct(job.ocr(desk.source(name))))
+    except RetirageError:
+        return
+    if isinstance(document, Deck) and has_art(document) and not job.corrections_file:
+        file = CorrectionsFile(job, fingerprint_of(desk.source(name)))
+        file.set("theme", ORIGINAL_THEME)
+        file.save()

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from pipeline.review.server import start_server
+from pipeline.review.server import finish, start_server
 from pipeline.storage.workspace import Workspace
 
 
@@ -13,4 +13,4 @@ def server(tmp_path):
     threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
     yield server
     server.shutdown()
-    server.app.config["DESK"].close()
+    finish(server)

@@ -1,106 +1,88 @@
-// Sends the page's forms, shows progress, and gives the buttons their keys. Text only ever goes in as text.
-"use strict";
-
-const one = (selector) => document.querySelector(selector);
-const all = (selector) => [...document.querySelectorAll(selector)];
-let isBusy = false;
-
-function show(selector, text) {
-  one(selector).hidden = !text;
-  one(selector).textContent = text || "";
-}
-
-function say(text) {
-  show("#said", text);
-  setTimeout(() => show("#said", ""), 5000);
-}
-
-async function showProgress() {
-  const { stage, done } = await (await fetch(document.body.dataset.progress)).json();
-  if (!isBusy || !stage) return;
-  one("#busy").hidden = false;
-  one("#busy span").textContent = stage;
-  one("#busy progress").value = done;
-}
-
-function setBusy(busy) {
-  isBusy = busy;
-  document.body.classList.toggle("is-busy", busy);
-  document.body.setAttribute("aria-busy", busy);
-  one("#busy").hidden = true;
-}
-
-async function send(form, data) {
-  if (isBusy) return;
-  setBusy(true);
-  show("#error", "");
-  show("#said", "");
-  const timer = setInterval(() => showProgress().catch(() => {}), 400);
-  let answer;
-  try {
-    // Not form.action: the buttons named "action" hide it.
-    const response = await fetch(form.getAttribute("action"), { method: "POST", body: data });
-    const isPdf = response.headers.get("Content-Type") === "application/pdf";
-    answer = isPdf ? { pdf: await response.blob() } : await response.json();
-  } catch {
-    answer = { error: document.body.dataset.offline };
-  }
-  clearInterval(timer);
-  if (answer.pdf || answer.error) setBusy(false);
-  if (answer.pdf) {
-    Object.assign(document.createElement("a"), { href: URL.createObjectURL(answer.pdf), download: form.dataset.file }).click();
-    say(form.dataset.said);
-  } else if (answer.is_taken && confirm(`${answer.error}\n\n${form.dataset.confirm}`)) {
-    data.set("replace", "yes");
-    send(form, data);
-  } else if (answer.error) {
-    show("#error", answer.error);
-  } else {
-    sessionStorage.said = answer.said || "";
-    location.assign(answer.go || form.dataset.next || location.href);
-  }
-}
+// Ties the page's forms, drops and keys to what they do.
+import { all, one } from "./dom.js";
+import { draftKey } from "./drafts.js";
+import { startDrawing } from "./drawing.js";
+import "./editor.js";
+import { show, tell } from "./notices.js";
+import "./pictures.js";
+import { answerOf, fetched, isBusy, send } from "./requests.js";
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  const saves = event.target.matches(".editor") && event.submitter?.value === "edit";
-  if (hasUnsavedEdit() && !saves && !confirm(document.body.dataset.unsaved)) return;
-  send(event.target, new FormData(event.target, event.submitter));
+  const { target: form, submitter: button } = event;
+  const then = { next: button?.dataset.next ?? form.dataset.next, draft: button?.matches("[data-saves], [value=withdraw]") && draftKey };
+  // Not form.action: the buttons named "action" hide it.
+  send(button?.getAttribute("formaction") ?? form.getAttribute("action"), new FormData(form, button), then);
 });
 
-const hasUnsavedEdit = () => all(".editor textarea, .editor .thirds input").some((box) => box.value !== box.defaultValue);
-addEventListener("beforeunload", (event) => {
-  if (hasUnsavedEdit() && !isBusy) event.preventDefault();
+// While Retirage is stopped, a link would only lead to the browser's own error page.
+document.addEventListener("click", (event) => {
+  if (!one("#offline").hidden && event.target.closest("a[href]")) event.preventDefault();
 });
 
-function upload(files) {
+function formOf(files) {
   const data = new FormData();
   for (const file of files) data.append("files", file);
-  if (files.length) send(one("#upload"), data);
+  return data;
 }
 
-if (one("#upload")) {
-  one("#upload input").addEventListener("change", (event) => {
-    upload([...event.target.files]);
-    event.target.value = "";
+function takeFiles(input, take) {
+  input.addEventListener("change", () => {
+    if (input.files.length) take([...input.files]);
+    input.value = "";
   });
   for (const type of ["dragover", "dragleave", "drop"]) {
     document.addEventListener(type, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       document.body.classList.toggle("is-dragging", type === "dragover");
-      if (type === "drop") upload([...event.dataTransfer.files]);
+      if (type === "drop" && event.dataTransfer.files.length) take([...event.dataTransfer.files]);
     });
   }
 }
 
+const dropForm = one("[data-drop]");
+if (dropForm) takeFiles(one("input", dropForm), (files) => send(dropForm.getAttribute("action"), formOf(files)));
+
+const eventForm = one("#event");
+if (eventForm) {
+  const { logo, names } = eventForm.elements;
+  logo.addEventListener("change", () => (one("output").value = logo.files[0]?.name ?? ""));
+  takeFiles(one("[data-names]"), async ([file]) => {
+    if (file.type.startsWith("image/")) {
+      const dropped = new DataTransfer();
+      dropped.items.add(file);
+      logo.files = dropped.files;
+      return logo.dispatchEvent(new Event("change"));
+    }
+    const answer = await answerOf(await fetched(one("[data-names]").dataset.names, { method: "POST", body: formOf([file]) }));
+    if (answer.names) names.value = answer.names.join("\n");
+    tell(answer);
+  });
+  eventForm.addEventListener("click", ({ target }) => {
+    if (target.matches("[data-add-row]")) one("template").previousElementSibling.append(one("template").content.cloneNode(true));
+    if (target.matches("[data-remove-row]")) target.closest("li").remove();
+  });
+}
+
+document.addEventListener("change", ({ target }) => {
+  const [name, value] = target.dataset.sets?.split("=") ?? [];
+  if (name && target.value) target.form.elements[name].value = value;
+  const { since, variant } = one("#print")?.elements ?? {};
+  for (const card of all(".changed-cards li")) {
+    card.hidden = card.dataset.date < since.value || Boolean(variant?.value && variant.value !== card.dataset.variant);
+  }
+});
+
 document.addEventListener("keydown", (event) => {
+  if (one("dialog[open]")) return;
   if (event.key === "Escape") {
-    show("#error", "");
+    show("#error");
     one("#question")?.focus();
   }
   const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.querySelector("button")?.click();
-  if (isTyping || isBusy || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.querySelector("button:not([type])")?.click();
+  if (isTyping || isBusy() || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   // A French keyboard needs Shift for its digits, so they go by position.
   const key = /^Digit\d$/.test(event.code) ? event.code.slice(-1) : event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const control = all("[data-key]").find((each) => each.dataset.key === key);
@@ -114,47 +96,12 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-let lastBox = one("[data-takes-icons]");
-document.addEventListener("focusin", ({ target }) => {
-  if (target.matches("[data-takes-icons]")) lastBox = target;
-});
-for (const button of all("[data-icon]")) {
-  button.addEventListener("click", () => {
-    // An icon that stands alone, such as an empty die, gives way to the new one.
-    if (/^\[\[[\w-]+\]\]$/.test(lastBox.value)) lastBox.select();
-    lastBox.setRangeText(`[[${button.dataset.icon}]]`, lastBox.selectionStart, lastBox.selectionEnd, "end");
-    lastBox.focus();
-  });
+all("[data-drawing]").forEach(startDrawing);
+if (matchMedia("(min-width: 901px)").matches) one(".list [aria-current]")?.scrollIntoView({ block: "nearest" });
+one("header [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+one("#question")?.focus({ preventScroll: true });
+if (one("[data-at-once]")) {
+  // So that a reload does not open it a second time.
+  history.replaceState(null, "", location.pathname);
+  one("[data-at-once]").click();
 }
-
-for (const box of all("textarea")) {
-  const fit = () => {
-    box.style.height = "auto";
-    box.style.height = `${box.scrollHeight + 2}px`;
-  };
-  box.addEventListener("input", fit);
-  addEventListener("resize", fit);
-  fit();
-}
-
-async function showPreview(figure, choices = {}) {
-  const address = new URL(figure.dataset.preview, location);
-  for (const [name, value] of Object.entries(choices)) address.searchParams.set(name, value);
-  const response = await fetch(address);
-  const picture = response.ok && { src: URL.createObjectURL(await response.blob()), alt: figure.dataset.alt };
-  const content = picture || { className: "problem", textContent: (await response.json()).error };
-  figure.replaceChildren(Object.assign(document.createElement(picture ? "img" : "p"), content));
-}
-
-const preview = one("[data-preview]");
-if (preview) showPreview(preview).catch(() => {});
-one("#print")?.addEventListener("change", ({ target, currentTarget: form }) => {
-  if (target.dataset.for && !(target.dataset.for === "all" && form.what.value === "changed")) form.what.value = target.dataset.for;
-  if (["theme", "size", "paper"].includes(target.name)) showPreview(preview, Object.fromEntries(new FormData(form)));
-});
-
-one(".list [aria-current]")?.scrollIntoView({ block: "nearest" });
-one("#question")?.focus();
-one("[data-at-once]")?.click();
-if (sessionStorage.said) say(sessionStorage.said);
-sessionStorage.said = "";

@@ -1,0 +1,1 @@
+"""The page's addresses, one module to each of its jobs."""
