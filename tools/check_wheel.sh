@@ -18,10 +18,11 @@ retirage event event.toml
 for theme in $(retirage theme list); do
     retirage print exemple-cartes --only 1 --layout duplex --theme "$theme" --back theme
 done
+retirage export exemple-cartes --to docx
 echo "Un Jet de VOL." | retirage fix --game infinity
 python -c "
 from pipeline.review.server import start_server
 from pipeline.storage.workspace import Workspace
 server, address = start_server(Workspace.find(), 0)
-for page in ('', 'static/review.js', 'doc/exemple-cartes/'):
+for page in ('', 'static/review.js', 'doc/exemple-cartes/', 'events/+'):
     assert server.app.test_client().get(address + page).status_code == 200, page"

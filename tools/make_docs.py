@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 from pipeline import build_document, print_document
 from pipeline.render.facsimile.type.typeface import faces
 from pipeline.report.outputs import json_schema
-from pipeline.review.server import start_server
+from pipeline.review.server import finish, start_server
 from pipeline.storage.workspace import Workspace, create_workspace
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -76,6 +76,7 @@ def review_page(folder: Path, target: Path) -> None:
         page.goto(f"{address}doc/exemple-cartes/?item=vol-de-nuit-nuit")
         page.wait_for_selector(".result img")
         page.screenshot(path=target, quality=85)
+    finish(server)
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import docx
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Mm, Pt, RGBColor
+from docx.shared import Emu, Mm, Pt, RGBColor
 from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 from PIL import Image
@@ -26,6 +26,8 @@ _TYPE_SIZE, _MARGIN = Pt(11), Mm(20)
 _COLOURS = {"removed": RGBColor(0xA3, 0x20, 0x1D), "added": RGBColor(0x14, 0x60, 0x2A)}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _LONGEST_PROPERTY = 255
+# In letters.
+_PADDING, _WIDEST_COLUMN = 4, 50
 
 
 def as_docx(document: Document, cards: Sequence[Card], paper: Size, icon: IconPicture) -> bytes:
@@ -118,6 +120,10 @@ class _Writer:
         grid = self.file.add_table(len(table.rows), table.width, style="Table Grid")
         # Asked for one by one, each cell would cost a pass over the whole table.
         cells = [row.cells for row in grid.rows]
+        shares = _shares_of_the_width(table)
+        for x, column in enumerate(grid.columns):
+            for sized in (column, *(row[x] for row in cells)):
+                sized.width = Emu(round(self._room[0] * shares[x]))
         for y, x, cell in table.placed():
             own, last = cells[y][x], cells[min(y + cell.rowspan, len(cells)) - 1][x + cell.colspan - 1]
             own = own if last is own else own.merge(last)
@@ -145,6 +151,19 @@ class _Writer:
         scale = min(_TYPE_SIZE * ems / height, self._room[0] / width, self._room[1] / height)
         shape = run.add_picture(io.BytesIO(picture), round(width * scale), round(height * scale))
         shape._inline.docPr.set("descr", name)
+        # LibreOffice would leave 3 mm on each side.
+        shape._inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
+
+
+def _shares_of_the_width(table: Table) -> list[float]:
+    """A column gets room for its longest word, and more for its longest text."""
+    needs = [_PADDING] * table.width
+    for _, x, cell in table.placed():
+        if cell.colspan == 1:
+            text = plain(cell.text)
+            longest_word = max(map(len, text.split()), default=1)
+            needs[x] = max(needs[x], _PADDING + max(longest_word, min(len(text) // 2, _WIDEST_COLUMN)))
+    return [need / sum(needs) for need in needs]
 
 
 def _clean(text: str) -> str:

@@ -78,6 +78,8 @@ class Teller:
             return self.titles.get(value, value)
         if name == "part":
             return self.part_name(value)
+        if name == "size":
+            return value.replace(".", load_language(self.lang).phrases["decimal"])
         if name == "input":
             return words_of(self.lang).page.get(value, value)
         return Path(value).name if name == "file" else value

@@ -132,7 +132,9 @@ def _on_the_deck(job: Job, editor: Editor, form: Form, action: str, argument: st
         roles = {
             slug(label): role for role, labels in load_language(job.result.lang).labels.items() for label in labels
         }
-        editor.name_field(argument, roles.get(slug(name), slug(name)), None, None)
+        cards = job.result.faces if isinstance(job.result, Deck) else []
+        is_labelled = any(each.label for card in cards for each in card.sections if each.role == argument)
+        editor.name_field(argument, roles.get(slug(name), slug(name)), name if is_labelled else None, None)
     else:
         return Outcome(("add", name), item=_add_card(job, editor, form, name))
     return Outcome(("name", name))

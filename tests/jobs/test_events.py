@@ -152,3 +152,16 @@ def test_a_shops_cover_gives_both_sides_the_trim_and_the_bleed(event_of, bleed):
     assert all(words in cover.text for words in ("recto verso", "63 × 88 mm", f"{bleed} mm".replace(".", ",")))
     assert "recto seul" not in cover.text and "A4 cartonné" not in cover.text
     assert front.size == pytest.approx((63 + 2 * bleed, 88 + 2 * bleed), abs=0.01)
+
+
+def test_an_accent_on_a_capital_is_whole_in_the_owners_mark(write, tmp_path):
+    write("raw/d.csv", SMALL)
+
+    def ink_of(name):
+        keys = f'name = "{name}"\nplayers = 1\neach_player = "d:vert"\nlayout = "shop"\ntheme = "ink-saving"\n'
+        with pdfium.PdfDocument(print_event(write("e.toml", keys), workspace=tmp_path)) as pdf:
+            return pdf[1].render(scale=20 * 25.4 / 72).to_numpy().min(axis=2) < 160
+
+    accent = (ink_of("É") != ink_of("E")).any(axis=1)
+    # Some 0.4 mm, at 20 pixels to a millimetre.
+    assert accent.sum() >= 7

@@ -126,6 +126,13 @@ def test_no_table_in_the_corners_and_no_lamp_on_one_side():
     assert abs(evenly_lit(cleaned).astype(int) - cleaned).max() <= 3
 
 
+def test_small_print_in_a_black_border_is_left_as_it_is():
+    card = Image.new("RGB", (630, 880))
+    ImageDraw.Draw(card).rounded_rectangle((12, 12, 617, 850), 30, "#d8c8a0")
+    ImageDraw.Draw(card).text((30, 856), "Illustration et droits " * 3, "white", font_size=18)
+    assert np.array_equal(without_surroundings(np.asarray(card), 10, is_photo=False), np.asarray(card))
+
+
 def test_a_vector_pdf_stays_vector_and_keeps_its_backs(tmp_path, write, pixels_of, pages_of):
     css = f"""{font_faces(FONTS)} @page {{ size: A4; margin: 16mm 10mm }} body {{ margin: 0; font: 10pt "Fira Sans" }}
     div {{ float: left; width: 63mm; height: 88mm; box-sizing: border-box; border: 2mm solid #246; padding: 3mm }}

@@ -1,64 +1,27 @@
-import base64
-import random
+"""The main path, and how every screen behaves."""
+
+import mimetypes
 import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-
-from benchmarks.sheets import rasterised, worn
-from pipeline.render.html.fonts import font_faces
+from playwright.sync_api import expect
 
 CARDS = {
     "LE PHARE": "Avancez de deux cases vers le port, puis piochez une cartte.",
     "LA BRUME": "Chaque joueur recule vers le port et défausse une carte.",
     "LE QUAI": "Le capitaine prend une cartte et la donne à son voisin.",
 }
-CSS = f"""{font_faces(["Fira Sans"])} @page {{ size: 210mm 110mm; margin: 10mm }}
-body {{ margin: 0; font: 10pt "Fira Sans" }}
-div {{ float: left; width: 62mm; height: 87mm; border: .4mm solid }} h1, p {{ margin: 4mm }} h1 {{ font-size: 13pt }}"""
-DROP = """([name, content]) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name));
-    const event = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
-    document.querySelector(".drop").dispatchEvent(event);
-}"""
-expect.set_options(timeout=60_000)
+DECK = "titre;couleur;texte\nPHARE;vert;Avancez vers Zorglub.\nBRUME;rouge;Reculez de 2 cases.\n"
 
 
-@pytest.fixture
-def page_in():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if not program and not shutil.which("apt-get"):
-        pytest.skip("Chromium is not on the PATH")
-    faults = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program)
-
-        def page_in(locale):
-            page = browser.new_page(locale=locale, viewport={"width": 1280, "height": 720})
-            page.on("pageerror", faults.append)
-            page.on(
-                "request", lambda r: r.url.startswith(("http://127.0.0.1", "blob:", "file:")) or faults.append(r.url)
-            )
-            return page
-
-        yield page_in
-        browser.close()
-    assert not faults
-
-
-def drop(page, name, content):
-    page.evaluate(DROP, [name, base64.b64encode(content).decode()])
-
-
-def test_from_a_dropped_scan_to_a_printed_erratum(server, page_in, retirage, tmp_path, pages_of):
-    html = "".join(f"<div><h1>{title}</h1><p>{text}</p></div>" for title, text in CARDS.items())
-    worn(rasterised(html, CSS), "scan", random.Random(1)).save(tmp_path / "scan.jpg")
-    page = page_in("fr-FR")
-    page.goto(server.address)
-    drop(page, "faux.pdf", b"%PDF-1.4 nothing")
+def test_from_a_dropped_scan_to_a_printed_erratum(server, new_tab, scan_of, retirage, tmp_path, pages_of):
+    page = new_tab().visit()
+    page.drop({"faux.pdf": b"%PDF-1.4 nothing"})
     expect(page.get_by_role("alert")).to_contain_text("ce fichier est abîmé")
-    drop(page, "ma planche.jpg", (tmp_path / "scan.jpg").read_bytes())
+    page.drop({"ma planche.jpg": scan_of(CARDS)})
+    expect(page.locator("#tasks")).to_contain_text("Lecture des pages")
+    page.reload()
+    page.wait_for_function("() => (v => v > 0 && v < 0.7)(document.querySelector('progress')?.value)", polling=50)
     expect(page.locator("#question")).to_contain_text("Doute 1 sur 2")
     expect(page.locator(".source .spot")).to_have_count(1)
     expect(page.locator(".result img")).to_be_visible()
@@ -66,18 +29,20 @@ def test_from_a_dropped_scan_to_a_printed_erratum(server, page_in, retirage, tmp
     page.keyboard.press("1")
     expect(page.locator(".done")).to_be_visible()
 
-    page.get_by_role("link", name="LA BRUME").click()
+    page.follow("LA BRUME")
     page.get_by_role("textbox", name="Texte").fill(CARDS["LA BRUME"].replace("une carte", "trois <i>cartes"))
     page.get_by_label("d’un erratum").check()
     page.get_by_label("Date").fill("2026-03-01")
-    with page.expect_navigation():
-        page.get_by_role("button", name="Enregistrer").click()
-    page.get_by_role("link", name="Imprimer").first.click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Télécharger le PDF").click()
-    [printed] = pages_of(download.value.path())
+    page.press("Enregistrer")
+    page.follow("Imprimer")
+    [printed] = pages_of(page.download("Télécharger le PDF").content)
     assert all(words in printed.text for words in ("trois <i>cartes", "rév. 01/03/2026"))
     assert "cartte" not in printed.text
+    page.follow("Exporter")
+    [searchable] = pages_of(page.download("PDF avec recherche").content)
+    [phare, brume] = (next(word for word in searchable.words if word.text == text) for text in ("PHARE", "BRUME"))
+    assert (brume.box[0] - phare.box[0]) / searchable.size[0] == pytest.approx(63 / 210, abs=0.03)
+    assert "piochez une carte." in searchable.text
 
     assert [path.name for path in (tmp_path / "raw").iterdir()] == ["ma planche.jpg"]
     assert 'find = "une carte"' in (tmp_path / "corrections/ma planche.toml").read_text("utf-8")
@@ -92,22 +57,23 @@ def test_from_a_dropped_scan_to_a_printed_erratum(server, page_in, retirage, tmp
     assert page.locator(".pages img").evaluate("async (img) => { await img.decode(); return img.naturalWidth }") > 500
 
 
-def test_a_table_is_mended_in_english_and_a_stale_tab_overwrites_nothing(server, page_in, write, tmp_path):
-    write("raw/aide.txt", "Vent\t\t\nDé\tJour\tNuit\n\tFort\tNul\n")
-    page, stale = page_in("en-GB"), page_in("en-GB")
-    for each in (page, stale):
-        each.goto(server.address + "?open=aide")
-        expect(each.locator("#question")).to_contain_text("a column of pictures was lost")
-    page.get_by_role("textbox", name="Row 2, column 1").focus()
-    page.get_by_text("Insert an icon").click()
-    page.get_by_role("button", name="die-5").click()
-    page.keyboard.press("Control+Enter")
-    expect(page.locator(".done")).to_be_visible()
-    saved = (tmp_path / "corrections/aide.toml").read_text("utf-8")
-    assert 'text = "[[die-5]]"' in saved
-    stale.keyboard.press("k")
-    expect(stale.get_by_role("alert")).to_contain_text("changed meanwhile")
-    assert (tmp_path / "corrections/aide.toml").read_text("utf-8") == saved
-    page.keyboard.press("u")
-    expect(page.locator("#question")).to_be_visible()
-    assert not (tmp_path / "corrections/aide.toml").exists()
+def test_every_screen_fits_a_phone_whatever_the_system_calls_a_script(opened, monkeypatch):
+    monkeypatch.setattr(mimetypes, "guess_type", lambda *_, **__: ("text/plain", None))
+    page = opened("d.csv", DECK, width=360)
+    tabs = [f"doc/d/?tab={tab}" for tab in ("proof", "cards", "pages", "translate", "print", "export")]
+    for path in ["", "events/", "events/+", "printer", *tabs]:
+        page.visit(path)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+        assert page.locator("main > *").first.bounding_box()["width"] > 300, path
+        expect(page.locator("body")).to_have_attribute("aria-busy", "false")
+
+
+def test_an_old_tab_says_what_to_do_and_keeps_what_was_typed(opened, server):
+    page = opened("d.csv", DECK)
+    page.get_by_role("textbox", name="Texte").fill("Un long travail.")
+    server.shutdown()
+    server.server_close()
+    page.route("**/decide", lambda route: route.abort())
+    page.button("Enregistrer").click()
+    expect(page.get_by_role("alert")).to_contain_text("retirage review")
+    expect(page.get_by_role("textbox", name="Texte")).to_have_value("Un long travail.")

@@ -1,13 +1,12 @@
 import io
 import json
 import re
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
 from pipeline.model.doubt import Reason
-from pipeline.report.wording import words_of
+from pipeline.report.wording import FOLDER, words_of
 
 DECK = """LE PHARE
 Avancez aprés l'aube vers Zorglub, de 2 cases ou de 2 pas.
@@ -137,10 +136,24 @@ def test_uploads_stay_in_raw_within_a_size_and_replace_nothing_unasked(client, s
     assert [upload("../../d.txt"), upload("d.txt", "AUTRE"), upload("run.exe")] == [200, 409, 400]
     assert {path.name: path.read_text("utf-8") for path in (tmp_path / "raw").iterdir()} == {"d.txt": DECK}
     assert upload("d.txt", DECK + "Fin.", replace="yes") == 200
+    assert [path.read_text("utf-8") for path in tmp_path.glob("raw/.bin/*/source/*")] == [DECK]
     assert client.get(client.root + "doc/d/picture/..%2F..%2Fraw%2Fd.txt").status_code == 404
     server.app.config["MAX_CONTENT_LENGTH"] = 100
     assert upload("big.txt") == 400
     assert not (tmp_path / "raw/big.txt").exists()
+
+
+def test_an_internal_fault_is_not_blamed_on_the_form(decide, client, monkeypatch):
+    def posted(**form):
+        answer = client.post(f"{client.root}doc/d/decide", data={"seen": "", "item": "le-phare", **form})
+        return answer.status_code, answer.json["error"]
+
+    decide(DECK, action="settings")
+    status, error = posted(action="edit", copies="trop")
+    assert (status, "Exemplaires" in error) == (400, True)
+    monkeypatch.setattr("pipeline.review.choices.Chooser.edit", lambda *_: {}["lost"])
+    status, error = posted(action="edit")
+    assert (status, "erreur interne" in error) == (500, True)
 
 
 def test_both_languages_have_every_word():
@@ -148,9 +161,11 @@ def test_both_languages_have_every_word():
     assert (french.page.keys(), french.doubts.keys()) == (english.page.keys(), {reason.value for reason in Reason})
     assert french.changes.keys() == english.changes.keys()
     code = "".join(
-        path.read_text("utf-8") for path in Path(words_of.__wrapped__.__code__.co_filename).parent.glob("pages/*")
+        path.read_text("utf-8")
+        for files in ("re*/pages/*.html", "review/**/*.py")
+        for path in FOLDER.parent.glob(files)
     )
-    assert set(re.findall(r"\bt\.(\w+)", code)) - {"get"} <= french.page.keys()
+    assert set(re.findall(r"""(?:\bt\.|\bword\(")(\w+)""", code)) - {"get"} <= french.page.keys()
 
 
 def test_words_that_an_erratum_wrote_are_mended_under_its_date(decide):

@@ -13,6 +13,8 @@ _RADII, _USUAL_RADIUS = np.arange(1.5, 6.1, 0.25), 3.25
 _RIM, _SLIVER, _CORNER = 0.25, 1.6, 7
 # The thickest line to cut along, in millimetres, and the least share of a side that it darkens.
 _CUT_LINE, _LEAST_DASHES = 1.0, 0.3
+# The least depth of a black border, in millimetres, and the share of each side that it takes.
+_BORDER, _NEARLY_ALL = 0.7, 0.85
 _FLIPS = [np.s_[::down, ::across] for down in (1, -1) for across in (1, -1)]
 # In levels of 255: the step across a rounded corner, and colours that are one.
 _CORNER_STEP, _SAME_COLOUR = 28, 36
@@ -26,7 +28,7 @@ def without_surroundings(picture: Array, pixels_per_mm: float, is_photo: bool) -
     """What lies outside the card takes the colour of its nearest edge."""
     height, width = picture.shape[:2]
     rim, reach = max(1, round(_RIM * pixels_per_mm)), round(_CORNER * pixels_per_mm)
-    if 2 * reach >= min(height, width):
+    if 2 * reach >= min(height, width) or _is_black_bordered(picture, pixels_per_mm):
         return picture
     picture = picture.copy()
     for side in (np.rot90(picture, turns) for turns in range(4)):
@@ -52,6 +54,18 @@ def without_surroundings(picture: Array, pixels_per_mm: float, is_photo: bool) -
             if colour.min() > _PALE and abs(colour - rims[turns - 2]).max() > _SAME_COLOUR / 3:
                 is_outside |= _slivers(picture, colour, pixels_per_mm, [turns], _SAME_COLOUR / 3)
     return _extended(picture, is_outside, reach)
+
+
+def _is_black_bordered(picture: Array, pixels_per_mm: float) -> bool:
+    """Black to its very corners, and deeper than a line to cut along. Small print often stands in such a border."""
+    sides = [np.rot90(picture, turns) for turns in range(4)]
+    outer, inner = (
+        [np.mean(side[depth].max(axis=1) < _TOO_DARK) for side in sides]
+        for depth in (0, round(_BORDER * pixels_per_mm))
+    )
+    return bool(
+        min(outer) > _NEARLY_ALL and np.mean(inner) > 0.5 and all(side[0, 0].max() < _TOO_DARK for side in sides)
+    )
 
 
 def corner_radius(picture: Array, pixels_per_mm: float) -> float:
