@@ -14,6 +14,7 @@ test:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest -n auto --dist worksteal
 
 test-wheel: setup
@@ -33,5 +34,7 @@ bench:
 	$(BIN)/python -m benchmarks.corrector
 
 # After a change to the dependencies in pyproject.toml. Needs uv.
+LOCK := uv pip compile pyproject.toml --quiet --universal --python-version 3.10 --no-annotate --no-header
 lock:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.10 --no-annotate --no-header -o requirements.lock
+	$(LOCK) --extra dev -c tools/lock/limits.txt -o requirements-dev.lock
+	$(LOCK) -c requirements-dev.lock --excludes tools/lock/unused.txt -o requirements.lock

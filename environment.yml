@@ -11,4 +11,4 @@ dependencies:
   - pango
   - pip
   - pip:
-      - .  # Brings the dictionaries and the fonts.
+      - .[dictionaries]  # conda-forge has no French one.

@@ -19,7 +19,8 @@ import pytesseract
 from rapidfuzz.distance import Levenshtein
 
 from benchmarks.sheets import DESIGNS, Sheet, designed, generate
-from pipeline.jobs.build import Job
+from pipeline.jobs.build import Build
+from pipeline.jobs.job import Job
 from pipeline.model.corrections import Settings
 from pipeline.storage.workspace import Workspace
 from pipeline.text.markup import plain
@@ -65,13 +66,13 @@ def _run(make: Callable[[], Sheet]) -> tuple[str, Result]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         job = Job(Workspace(folder, folder), sheet.name, Settings(game="none"), use_fixes=False)
-        job.structure(job.correct(job.ocr(sheet.save(folder), jobs=1)))
+        (build := Build(job, cores=1)).write_text(sheet.save(folder))
     os.environ["OMP_THREAD_LIMIT"] = "1"
     page = re.sub(r"\s+", " ", pytesseract.image_to_string(sheet.picture, "fra", "--psm 1").replace("’", "'"))
     # Our data holds printed labels as roles, so the peer is not blamed for them.
     page = re.sub(r"(?:Conditions|Objectif) ?: ", "", page)
     errors = Levenshtein.distance(" ".join(map(_text_of, sheet.truth["cards"])), page)
-    return sheet.name, measure(sheet.truth, json.loads(job.files["data.json"]))._replace(whole_page_errors=errors)
+    return sheet.name, measure(sheet.truth, json.loads(build.files["data.json"]))._replace(whole_page_errors=errors)
 
 
 def _sheets(first: str = "600", second: str | None = None) -> list[Callable[[], Sheet]]:

@@ -10,7 +10,8 @@ import tempfile
 from pathlib import Path
 
 from pipeline import fix_text
-from pipeline.jobs.build import Job
+from pipeline.jobs.build import Build
+from pipeline.jobs.job import Job
 from pipeline.model.corrections import Settings
 from pipeline.storage.workspace import Workspace
 
@@ -27,8 +28,8 @@ def scorer(name: str = "score"):
 def data_of(source: Path, use_fixes: bool, **flags: object) -> dict:
     with tempfile.TemporaryDirectory() as name:
         job = Job(Workspace(Path(name), Path(name)), source.stem, Settings(**flags), use_fixes)
-        job.structure(job.correct(job.ocr(source)))
-    return json.loads(job.files["data.json"])
+        (build := Build(job)).write_text(source)
+    return json.loads(build.files["data.json"])
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ import msgspec
 
 from pipeline.errors import RetirageError
 from pipeline.model.difference import Difference
-from pipeline.model.printing import PrintOptions, Stock, Target
+from pipeline.model.printing import ExportFormat, PrintOptions, Stock
 from pipeline.storage.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -43,12 +43,13 @@ def build_document(
     **settings: Any,
 ) -> Path:
     """Runs every stage, and returns the document's build folder. `settings` are those of a corrections file."""
-    from pipeline.jobs.build import Job
+    from pipeline.jobs.build import Build
+    from pipeline.jobs.job import Job
     from pipeline.model.corrections import Settings
 
     space = _workspace(workspace, out)
     job = Job(space, space.name_of(Path(source), []), _checked(settings, Settings), fixes, as_of)
-    job.build(Path(source))
+    Build(job).run(Path(source))
     return job.folder
 
 
@@ -73,13 +74,19 @@ def print_document(
 
 
 def export_document(
-    doc: Place, folder: Place, *, to: Target = "png", workspace: Place = ".", out: Place | None = None, **options: Any
+    doc: Place,
+    folder: Place,
+    *,
+    to: ExportFormat = "png",
+    workspace: Place = ".",
+    out: Place | None = None,
+    **options: Any,
 ) -> list[Path]:
     """Writes pictures of the cards, or the text, and returns the files. `options` are `size`, `theme` and `back`."""
     from pipeline.jobs import documents, exporting
 
     job = documents.open_document(_workspace(workspace, out), str(doc))
-    target: Any = Target
+    target: Any = ExportFormat
     folder = job.workspace.check_output(Path(folder))
     return exporting.export_document(job, _checked(options, PrintOptions), (), _checked(to, target), folder, None)[0]
 

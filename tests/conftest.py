@@ -11,7 +11,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from benchmarks.shared import SHARED, scorer
-from pipeline.jobs.build import Job
+from pipeline.jobs.build import Build
+from pipeline.jobs.job import Job
 from pipeline.model.corrections import Settings
 from pipeline.storage.workspace import Workspace
 
@@ -60,9 +61,9 @@ def data_of(tmp_path):
 
     def data_of(source, fixes=True, **flags):
         job = Job(Workspace(tmp_path, tmp_path / "build"), source.stem, Settings(**flags), fixes)
-        job.structure(job.correct(job.ocr(source)))
-        job.save()
-        return json.loads(job.files["data.json"]) | {"notices": list(map(str, job.notices))}
+        (build := Build(job)).write_text(source)
+        build.save()
+        return json.loads(build.files["data.json"]) | {"notices": list(map(str, job.notices))}
 
     return data_of
 

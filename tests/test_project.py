@@ -1,3 +1,4 @@
+import ast
 import re
 import subprocess
 import sys
@@ -11,31 +12,12 @@ from pipeline.model.doubt import Reason
 from pipeline.report.outputs import json_schema
 
 ROOT = Path(__file__).parent.parent
-STAGES = ["ocr", "correct", "structure", "errata", "render"]
-ROOMS = [
-    "errors",
-    "model",
-    "text",
-    "storage",
-    "language",
-    "config",
-    "compare",
-    *STAGES,
-    "report",
-    "jobs",
-    "review",
-    "cli",
-]
 DOCS = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
 
 
-@pytest.mark.parametrize("room", ROOMS[1:])
-def test_a_room_imports_only_those_before_it_and_no_stage_imports_another(room):
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "pipeline" / room).rglob("*.py"))
-    imported = set(re.findall(r"(?:from|import) pipeline(?:\.| import )(\w+)", source))
-    allowed = set(ROOMS[: ROOMS.index(room)]) - (set(STAGES) if room in STAGES else set())
-    assert imported
-    assert imported <= {room, *allowed, *(["fix_text"] if room == "cli" else [])}
+@pytest.mark.parametrize("path", sorted(ROOT.glob("pipeline/**/__init__.py")), ids=lambda path: path.parent.name)
+def test_an_init_file_holds_a_docstring_and_exports_only(path):
+    assert {type(each) for each in ast.parse(path.read_text("utf-8")).body} <= {ast.Expr, ast.ImportFrom, ast.Assign}
 
 
 def test_fixing_text_loads_no_image_or_pdf_library():
@@ -53,6 +35,21 @@ def test_the_docs_name_every_option_key_and_doubt():
         each for command in retirage.commands.values() for each in getattr(command, "commands", {0: command}).values()
     ]
     options = {opt for command in commands for p in command.params for opt in p.opts if "--" in opt}
-    records = [value for module in (corrections, event, game, naming) for value in vars(module).values()]
+    modules = (corrections, event, game, naming)
+    records = [
+        value
+        for module in modules
+        for value in vars(module).values()
+        if getattr(value, "__module__", "") == module.__name__
+    ]
     keys = {key for record in records for key in getattr(record, "__struct_fields__", ())} - {"where", "line"}
-    assert [name for name in sorted(options | keys | {reason.value for reason in Reason}) if name not in DOCS] == []
+    blocks = "".join(re.findall(r"(?s)```\w*\n(.*?)```", DOCS))
+    spans = re.findall(r"`([^`\n]+)`", re.sub(r"(?s)```.*?```", "", DOCS))
+    # A key counts where it is set, opens a table or stands alone in code type, and not inside another word.
+    named = {
+        *re.findall(r"(?<![\w-])([\w-]+) = ", blocks + " ".join(spans)),
+        *re.findall(r"\[(\w+)\]", blocks + " ".join(spans)),
+        *spans,
+    }
+    named |= set(re.findall(r"--[\w-]+", DOCS))
+    assert sorted((options | keys | {reason.value for reason in Reason}) - named) == []

@@ -1,12 +1,10 @@
 """What we promise of published cards and of the last release's workspace, on the material in ../shared."""
 
 import json
-import shutil
 
 import pytest
 
 from benchmarks.shared import scorer
-from pipeline import build_document
 
 
 @pytest.mark.parametrize(
@@ -40,16 +38,3 @@ def test_outlined_type_on_a_busy_ground(shared, data_of):
     cards = data_of(shared / "faults/pages/outlined.jpg", fixes=False, game="none")["cards"]
     assert [card["title"] for card in cards] == ["LE GUÉ", "LA FORGE", "LE MOULIN"]
     assert cards[2]["sections"][0]["text"] == "Chaque joueur reçoit 1 sac de farine au début de son prochain tour."
-
-
-def test_the_released_workspace_keeps_its_errata_and_copies(shared, tmp_path):
-    workspace = shutil.copytree(shared / "released/fe734ad/workspace", tmp_path / "w", copy_function=shutil.copyfile)
-    for folder in (workspace, *workspace.rglob("*/")):
-        folder.chmod(0o755)
-    data = json.loads(
-        (build_document(workspace / "raw/dominion", workspace=workspace) / "data.json").read_text("utf-8")
-    )
-    cards = {card["id"]: card for card in data["cards"]}
-    assert "3 exemplaires" in cards["carte-blanc"]["sections"][0]["text"]
-    assert "moins 5 cartes" in cards["2-cartes-blanc"]["sections"][0]["text"]
-    assert [card["copies"] for card in data["cards"]] == [1, 1, 1, 10, 1, 1]

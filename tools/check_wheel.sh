@@ -8,7 +8,7 @@ cd "$trial"
 
 "$checkout/.venv/bin/python" -m venv env
 env/bin/python -m pip wheel --quiet --disable-pip-version-check --no-deps "$checkout"
-env/bin/python -m pip install --quiet --disable-pip-version-check --no-compile -c "$checkout/requirements.lock" retirage-*.whl
+env/bin/python -m pip install --quiet --disable-pip-version-check --no-compile -c "$checkout/requirements-dev.lock" retirage-*.whl
 PATH="$trial/env/bin:$PATH"
 
 retirage init demo

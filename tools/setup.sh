@@ -1,9 +1,10 @@
 #!/bin/sh
 # Installs only what is missing: system packages first, then Python packages into .venv.
+# With "test" or "bench", the tools for that too.
 set -eu
 cd "$(dirname "$0")/.."
 
-APT_PACKAGES="python3 python3-venv tesseract-ocr tesseract-ocr-fra tesseract-ocr-eng
+APT_PACKAGES="python3 python3-venv tesseract-ocr tesseract-ocr-fra tesseract-ocr-eng hunspell-fr hunspell-en-gb
 libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
 BREW_PACKAGES="python tesseract tesseract-lang pango"
 # The review page is tested in a real browser.
@@ -43,6 +44,13 @@ install_with_apt() {
     $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $available
 }
 
+# Code that never runs is not compiled, which saves about 30 MB.
+NEVER_RUN='/(tests?|pip|rapidocr|wordfreq|zia[a-z]+|f2py|pygments/lexers|onnxruntime/(tools|transformers|quantization))/'
+pip_install() {
+    .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --no-compile "$@"
+    .venv/bin/python -m compileall -qq -j 0 -x "$NEVER_RUN" .venv/lib || true
+}
+
 install_with_brew() {
     for package in $BREW_PACKAGES; do
         brew list --versions "$package" >/dev/null || brew install "$package"
@@ -63,8 +71,16 @@ if [ "$(cat .venv/stamp 2>/dev/null)" != "$stamp" ]; then
         fail "Python 3.10 or later is needed. Install it, or name it: make PYTHON=python3.12"
     echo "Installing Python packages into .venv (a few minutes, the first time)" >&2
     "$python" -m venv --clear .venv
-    .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-deps -r requirements.lock
-    .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-deps -e .
+    # Before Python 3.12, a new environment has it.
+    .venv/bin/python -m pip uninstall --quiet --yes setuptools 2>/dev/null
+    pip_install -r requirements.lock
+    pip_install -e .
     .venv/bin/retirage doctor >&2
     echo "$stamp" > .venv/stamp
 fi
+if [ $# -gt 0 ] && [ "$(cat .venv/stamp-dev 2>/dev/null)" != "$(cksum < requirements-dev.lock)" ]; then
+    pip_install -r requirements-dev.lock
+    cksum < requirements-dev.lock > .venv/stamp-dev
+fi
+# pip leaves an editable install uncompiled, and Python may be told to write no bytecode itself.
+.venv/bin/python -m compileall -qq pipeline || true

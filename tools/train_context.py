@@ -25,10 +25,10 @@ from pathlib import Path
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from pipeline.correct.context import DIGIT, FINAL_ACCENT, Context
-from pipeline.correct.tokens import tokenize
 from pipeline.language import FOLDER
+from pipeline.language.french import DIGIT, FINAL_ACCENT, Context
 from pipeline.language.lexicon import load_lexicon
+from pipeline.text.tokens import tokenize
 
 CAMPAIGNS = [
     "data",

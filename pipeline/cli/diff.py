@@ -12,7 +12,7 @@ from pipeline.model.printing import PrintOptions
 from pipeline.storage.workspace import Workspace, write_atomic
 
 if TYPE_CHECKING:
-    from pipeline.jobs.build import Job
+    from pipeline.jobs.job import Job
     from pipeline.model.difference import Comparison
 
 _SUFFIXES = {"text": ".txt", "markdown": ".md", "pdf": ".pdf", "docx": ".docx"}
@@ -68,7 +68,7 @@ def diff(
         click.echo(content, nl=False)
     kinds = [difference.kind for difference in comparison.differences]
     counts = ", ".join(f"{kinds.count(kind)} {kind}" for kind in dict.fromkeys(kinds)) or "no change"
-    click.echo(f"{job.name}: {counts}" + f". Wrote {output}" * bool(output), err=True)
+    click.echo(f"{job.name}: {counts}" + (f". Wrote {output}" if output else ""), err=True)
 
 
 def _compared(

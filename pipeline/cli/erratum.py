@@ -13,7 +13,7 @@ from pipeline.storage.workspace import Workspace
 from pipeline.text.normalise import slug
 
 if TYPE_CHECKING:
-    from pipeline.jobs.build import Job
+    from pipeline.jobs.job import Job
     from pipeline.model.corrections import Entry
 
 _FIELDS = ("title", "number", "variant", "copies", "picture")

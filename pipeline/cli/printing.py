@@ -9,7 +9,7 @@ import click
 
 from pipeline.cli import options
 from pipeline.errors import Message, RetirageError, first_few
-from pipeline.model.printing import Layout, Marks, PrintOptions, Target
+from pipeline.model.printing import ExportFormat, Layout, Marks, PrintOptions
 from pipeline.storage.workspace import Workspace, write_atomic, write_together
 from pipeline.text.normalise import slug
 
@@ -47,6 +47,7 @@ def print_(
 ) -> None:
     """Lay out DOC for a printer or a shop. DOC is a document's name, or a data.json."""
     from pipeline.cli import terminal
+    from pipeline.config.lookup import with_printer
     from pipeline.jobs.documents import open_document, open_edition
     from pipeline.jobs.printing import Selection, print_document, select_cards
     from pipeline.model.document import Deck
@@ -64,20 +65,20 @@ def print_(
     if (since or old) and isinstance(job.result, Deck):
         changed = [card.id for card in select_cards(job.result, selection)]
         job.notices.append(Message.of("cards-changed", cards=first_few(changed, 30)))
-    edge = job.press(PrintOptions(**flags)).options.flip or "long"
-    how = f", on both sides, flipped on the {edge} edge" * (flags["layout"] == "duplex")
+    edge = with_printer(workspace, PrintOptions(**flags)).flip or "long"
+    how = f", on both sides, flipped on the {edge} edge" if flags["layout"] == "duplex" else ""
     terminal.report_output(job, printed[1], f"Print at 100%{how}: {output}")
 
 
 @click.command()
 @click.argument("doc")
-@click.option("--to", "target", type=click.Choice(get_args(Target)), default="png", help="For what.")
+@click.option("--to", "target", type=click.Choice(get_args(ExportFormat)), default="png", help="For what.")
 @click.option("-o", "--output", type=options.FILE, metavar="DIR", help="Where to write (build/DOC/<to>/).")
 @click.option("--url", metavar="URL", help="Where you will host the pictures, for Tabletop Simulator.")
 @options.together(options.size, options.theme, options.back, options.only, options.as_of, options.out)
 def export(
     doc: str,
-    target: Target,
+    target: ExportFormat,
     output: Path | None,
     url: str | None,
     only: tuple[str, ...],

@@ -9,6 +9,8 @@ import click
 
 from pipeline.config import dependencies
 from pipeline.errors import MissingDependencyError
+from pipeline.language import known_codes, load_language
+from pipeline.language.dictionaries import dictionary_file
 from pipeline.storage.workspace import DEFAULT_THEME, Workspace, copy_theme, create_workspace
 
 
@@ -31,6 +33,9 @@ def doctor() -> None:
         "Tesseract's French": lambda: dependencies.require_tesseract("fra"),
         "Tesseract's English": lambda: dependencies.require_tesseract("eng"),
         "PP-OCRv6": lambda: [dependencies.model_file(kind) for kind in ("det", "rec")],
+        "Hunspell's dictionaries": lambda: [
+            dictionary_file(name) for code in known_codes() for name in load_language(code).dictionaries
+        ],
         "Pango": dependencies.require_pango,
     }
     problems: list[str] = []

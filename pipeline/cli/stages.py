@@ -18,7 +18,7 @@ from pipeline.model.reading import Reading
 from pipeline.storage.workspace import Workspace
 
 if TYPE_CHECKING:
-    from pipeline.jobs.build import Job
+    from pipeline.jobs.build import Build
 
 
 def _grid(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
@@ -52,13 +52,14 @@ _OPTIONS = [
 ]
 
 
-def _command(name: str, summary: str, step: Callable[["Job", Path, int | None], object]) -> click.Command:
+def _command(name: str, summary: str, step: Callable[["Build", Path], object]) -> click.Command:
     takes_sources = name in ("build", "ocr")
 
     def run(targets: tuple[Path, ...], out: Path | None, jobs: int | None, strict: bool, **flags: Any) -> None:
         from pipeline.cli import terminal
         from pipeline.jobs.attachment import loose_ends
-        from pipeline.jobs.build import Job
+        from pipeline.jobs.build import Build
+        from pipeline.jobs.job import Job
 
         workspace = Workspace.find(out=out)
         use_fixes, as_of, paper = not flags.pop("no_fixes"), flags.pop("as_of"), flags.pop("paper")
@@ -68,15 +69,14 @@ def _command(name: str, summary: str, step: Callable[["Job", Path, int | None], 
         }
         exit_code = 0
         for path, space, document in (_sources if takes_sources else _documents)(workspace, list(targets)):
-            job = Job(
-                space, document, Settings(**flags), use_fixes, as_of, paper, render_cores=jobs or os.cpu_count() or 1
-            )
+            job = Job(space, document, Settings(**flags), use_fixes, as_of, paper)
+            build = Build(job, jobs or os.cpu_count() or 1)
             try:
                 with terminal.progress_bar(document) as job.progress:
-                    step(job, path, jobs)
-                    if job.files:
-                        job.save()
-                terminal.summarise(job, has_pdf=name in ("build", "render"))
+                    step(build, path)
+                    if build.files:
+                        build.save()
+                terminal.summarise(build, has_pdf=name in ("build", "render"))
                 if strict and job.document and (count := len(open_doubts(job.document))):
                     raise RetirageError.of("strict", count=count)
             except Exception as error:
@@ -120,22 +120,22 @@ COMMANDS = [
     _command(
         "build",
         "Run every stage on each SOURCE, or on all of raw/.",
-        lambda job, path, jobs: job.build(path, jobs),
+        lambda build, path: build.run(path),
     ),
-    _command("ocr", "Read each SOURCE into ocr.json and ocr.txt.", lambda job, path, jobs: job.ocr(path, jobs)),
+    _command("ocr", "Read each SOURCE into ocr.json and ocr.txt.", lambda build, path: build.ocr(path)),
     _command(
         "correct",
         "Correct ocr.json into corrected.json and changes.txt.",
-        lambda job, path, jobs: job.correct(job.load("ocr.json", Reading, "ocr")),
+        lambda build, path: build.correct(build.job.load("ocr.json", Reading, "ocr")),
     ),
     _command(
         "structure",
         "Turn corrected.json into data.json, text.md and cards.csv.",
-        lambda job, path, jobs: job.structure(job.load("corrected.json", Reading, "correct")),
+        lambda build, path: build.structure(build.job.load("corrected.json", Reading, "correct")),
     ),
     _command(
         "render",
         "Turn data.json into a print-ready PDF.",
-        lambda job, path, jobs: job.render(job.load("data.json", Document, "structure")),
+        lambda build, path: build.render(build.job.load("data.json", Document, "structure")),
     ),
 ]

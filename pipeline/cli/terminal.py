@@ -6,7 +6,8 @@ from contextlib import contextmanager
 
 import click
 
-from pipeline.jobs.build import Job, Progress
+from pipeline.jobs.build import Build
+from pipeline.jobs.job import Job, Progress
 from pipeline.model.document import Deck, Document, open_doubts
 from pipeline.model.wording import has_art, scans_of
 from pipeline.report.listings import describe_doubt, open_doubts_line
@@ -33,14 +34,17 @@ def progress_bar(name: str) -> Iterator[Progress]:
         yield lambda stage, done: bar.update(task, description=f"{name}: {stage}", completed=done)
 
 
-def summarise(job: Job, has_pdf: bool) -> None:
+def summarise(build: Build, has_pdf: bool) -> None:
+    job = build.job
     doubts = open_doubts(job.document) if job.document else []
     facts = [_contents(job.document)] if job.document else []
-    facts += [_count(job.change_count, "change")] if job.change_count is not None else []
+    facts += [_count(build.change_count, "change")] if build.change_count is not None else []
     facts += [_count(len(doubts), "doubt")] if job.document else []
     lines = [click.style(job.name, bold=True) + ": " + (", ".join(facts) or "read")]
     lines += [f"  note: {notice}" for notice in job.notices]
-    lines += [f"  ? {where}{': ' * bool(where)}{describe_doubt(doubt)}" for where, doubt in doubts[:_MOST_DOUBTS_SHOWN]]
+    lines += [
+        "  ? " + ": ".join(filter(None, [where, describe_doubt(doubt)])) for where, doubt in doubts[:_MOST_DOUBTS_SHOWN]
+    ]
     if len(doubts) > _MOST_DOUBTS_SHOWN:
         lines.append(f"  ? and {len(doubts) - _MOST_DOUBTS_SHOWN} more, in {job.folder / 'report.html'}")
     if doubts:
@@ -54,7 +58,7 @@ def summarise(job: Job, has_pdf: bool) -> None:
     if has_pdf:
         lines.append(f"  Print at 100%: {job.pdf}")
     else:
-        lines.append(f"  Wrote {', '.join(name for name in job.files if '/' not in name)} in {job.folder}")
+        lines.append(f"  Wrote {', '.join(build.files)} in {job.folder}")
     click.echo("\n".join(lines), err=True)
 
 
@@ -70,9 +74,9 @@ def report_output(job: Job, cards: int, where: str) -> None:
 def _contents(document: Document) -> str:
     if isinstance(document, Deck):
         total = sum(card.copies for card in document.cards)
-        return _count(len(document.cards), "card") + f" ({total} with copies)" * (total != len(document.cards))
+        return _count(len(document.cards), "card") + (f" ({total} with copies)" if total != len(document.cards) else "")
     return _count(len(document.tables), "table") if document.tables else _count(len(document.blocks), "paragraph")
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -22,7 +22,7 @@ def as_text(comparison: Comparison, colour: Callable[[Edit, str], str]) -> str:
 def as_markdown(comparison: Comparison, phrases: dict[str, str]) -> str:
     def marked(edit: Edit, words: str) -> str:
         # A mark that touches a word on one side and punctuation on the other is not read as a mark.
-        gap = " " * (edit != "same" and not words[:1].isalnum())
+        gap = " " if edit != "same" and not words[:1].isalnum() else ""
         return gap + {"same": "{}", "removed": "~~{}~~", "added": "**{}**"}[edit].format(_escaped(words))
 
     parts = [f"# {phrases['errata']}{phrases['colon']}{_escaped(comparison.title)}", comparison.period]
@@ -43,7 +43,7 @@ def heading_of(difference: Difference) -> str:
 def _line(passage: Passage, marked: Callable[[Edit, str], str], colon: str) -> str:
     """Marks hug their words, as Markdown requires."""
     words = "".join(text[: len(text) - len(text.lstrip())] + marked(edit, text.lstrip()) for edit, text in passage.runs)
-    return (passage.label + colon) * bool(passage.label) + words.strip()
+    return (passage.label + colon if passage.label else "") + words.strip()
 
 
 def _escaped(text: str) -> str:

@@ -14,7 +14,10 @@ from pipeline.model.document import Card, Deck, Document, Prose, Section, Table
 from pipeline.model.reading import Spot
 from pipeline.text.markup import plain
 
-_SAME_ITEM = 0.5
+# Likenesses, from 0 to 1. A text must be more alike where neither its title nor its number bears it out.
+_SAME_TEXT, _SAME_TEXT_ALONE, _LIKE_TITLE, _SAME_TITLE = 0.5, 0.7, 0.7, 0.9
+# What each counts for, beside the text.
+_FOR_TITLE, _FOR_VARIANT, _FOR_NUMBER = 0.6, 0.3, 0.1
 
 
 @dataclass
@@ -126,8 +129,10 @@ def _paired(before: list[_Item], after: list[_Item], renamed: dict[str | None, s
     for (i, old), (j, new) in product(enumerate(before), enumerate(after)):
         title, text = map(Indel.normalized_similarity, old.gists, new.gists)
         same_variant, same_number = renamed[old.variant] == new.variant, bool(old.number) and old.number == new.number
-        if text >= _SAME_ITEM + 0.2 * (title < 0.7 and not same_number) or (title > 0.9 and old.title and same_variant):
-            options.append((-(text + 0.6 * title + 0.3 * same_variant + 0.1 * same_number), abs(i - j), i, j))
+        needed = _SAME_TEXT if title >= _LIKE_TITLE or same_number else _SAME_TEXT_ALONE
+        if text >= needed or (title > _SAME_TITLE and old.title and same_variant):
+            likeness = text + _FOR_TITLE * title + (_FOR_VARIANT if same_variant else 0)
+            options.append((-(likeness + (_FOR_NUMBER if same_number else 0)), abs(i - j), i, j))
     pairs: dict[int, int] = {}
     taken = set()
     for _, _, i, j in sorted(options):

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipeline.correct.context import DIGIT, FINAL_ACCENT, Context
 from pipeline.correct.draft import Draft, Edit
-from pipeline.correct.tokens import Token, cased_like, in_capitals, starts_sentence
 from pipeline.correct.vocabulary import Vocabulary
+from pipeline.language.french import DIGIT, FINAL_ACCENT, Context
 from pipeline.model.doubt import Reason
+from pipeline.text.tokens import Token, cased_like, in_capitals, starts_sentence
 
 # In log10 odds. Where accents cannot be read at all, the better guess is taken; elsewhere it must be clear.
 _CLEAR, _CLEAR_WHEN_BLIND = 1.0, 0.0

@@ -11,9 +11,9 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from pipeline.correct.confusions import ANY_EDIT, Confusions
-from pipeline.correct.tokens import cased_like
 from pipeline.correct.vocabulary import Vocabulary
 from pipeline.text.normalise import fold
+from pipeline.text.tokens import cased_like
 
 _MOST_NEIGHBOURS = 12
 _LONGEST_WORD = 30
@@ -126,7 +126,7 @@ class Candidates:
             together = vocabulary.pairs[fold(left), fold(right)]
             follows = math.log10(together / (vocabulary.seen[left] + together)) if together else -math.inf
             # Only a word with a vowel follows an elision, which makes each of them likelier.
-            chance += max(vocabulary.likelihood(right) + 0.7 * ("’" in text), follows)
+            chance += max(vocabulary.likelihood(right) + (0.7 if "’" in text else 0), follows)
         return chance
 
     def _ranked(self, read: str, words: set[str], opens_sentence: bool) -> list[Candidate]:

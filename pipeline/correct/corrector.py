@@ -5,10 +5,10 @@ from functools import partial
 
 from pipeline.correct import accents, digits, hyphens, legibility, marks, phrases, typography
 from pipeline.correct.borrowings import borrowed
-from pipeline.correct.context import Context, load_context
 from pipeline.correct.draft import Draft
 from pipeline.correct.spelling import Speller
 from pipeline.correct.vocabulary import Vocabulary
+from pipeline.language.french import Context, load_context
 from pipeline.language.lexicon import Lexicon
 from pipeline.model.game import Game
 
@@ -32,7 +32,7 @@ def correct_drafts(
     for draft in drafts:
         hyphens.join_broken_words(draft, vocabulary)
         draft.leave_alone(partial(borrowed, lexicon=lexicon))
-    misread = [draft for draft in drafts if lexicon.language.dictionary and _may_be_misread(draft, method)]
+    misread = [draft for draft in drafts if lexicon.language.dictionaries and _may_be_misread(draft, method)]
     was_scanned = method == "ocr" and len(misread) > len(drafts) / 2
     was_damaged = is_proven = False
     # The text that each draft had when it was last typeset.

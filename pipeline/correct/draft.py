@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from pipeline.correct.tokens import Token, tokenize
 from pipeline.model.doubt import Change, Doubt, Reason
 from pipeline.model.reading import Word
 from pipeline.text.markup import ICON, READ_WORD
 from pipeline.text.search import Span, occurrences
+from pipeline.text.tokens import Token, tokenize
 
 # Addresses, markup and code are not language. Nor is a very long run, which would also make patterns slow.
 _PROTECTED = re.compile(

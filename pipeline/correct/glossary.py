@@ -5,8 +5,8 @@ from collections import Counter
 
 import tomlkit
 
-from pipeline.correct.tokens import starts_sentence
 from pipeline.language.lexicon import load_lexicon
+from pipeline.text.tokens import starts_sentence
 
 _CAPITALISED = r"[A-ZÀ-ÝŒ][a-zà-ÿœ]+"
 _PHRASE = re.compile(rf"\b{_CAPITALISED}(?:(?: | (?:de|du|des|à|of) | d['’]|-){_CAPITALISED})+\b")

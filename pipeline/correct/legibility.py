@@ -34,7 +34,7 @@ def doubt_hard_readings(draft: Draft, vocabulary: Vocabulary) -> None:
             draft.doubt(start, end, Reason.LOW_CONFIDENCE, [capital])
         elif word.other and word.other.lower() != now.lower().replace("’", "'"):
             draft.doubt(start, end, Reason.LOW_CONFIDENCE, [word.other])
-        elif word.confidence < _UNSURE_WORD_BELOW - 30 * vocabulary.lexicon.is_word(now.strip(".,")) and fold(
+        elif word.confidence < _UNSURE_WORD_BELOW - (30 if vocabulary.lexicon.is_word(now.strip(".,")) else 0) and fold(
             now
         ) == fold(word.text):
             draft.doubt(start, end, Reason.LOW_CONFIDENCE if re.search(r"\w\w", now) else Reason.UNREADABLE)

@@ -4,9 +4,9 @@ import re
 
 from pipeline.correct.digits import AS_DIGITS
 from pipeline.correct.draft import Draft
-from pipeline.correct.tokens import in_capitals, starts_sentence
 from pipeline.correct.vocabulary import Vocabulary
 from pipeline.model.doubt import Reason
+from pipeline.text.tokens import in_capitals, starts_sentence
 
 _APOSTROPHE = "['’‘`´]"
 _LETTER = r"[^\W\d_]"

@@ -8,11 +8,11 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from pipeline.correct.draft import Draft, Edit
-from pipeline.correct.tokens import Token, cased_like, tokenize
 from pipeline.correct.vocabulary import Vocabulary
 from pipeline.model.doubt import Reason
 from pipeline.model.game import Game
 from pipeline.text.normalise import fold
+from pipeline.text.tokens import Token, cased_like, tokenize
 
 _MOST_USUAL_WORDS = 20
 
@@ -93,5 +93,5 @@ def doubt_odd_phrases(drafts: Sequence[Draft], vocabulary: Vocabulary) -> None:
 def doubt_doubled_words(draft: Draft, vocabulary: Vocabulary) -> None:
     """As in "de de". A few words are rightly said twice, and so is a name."""
     for match in re.finditer(r"(?i)(?<![\w'’-])([^\W\d_]+)[ \n](\1)(?![\w'’-])", draft.masked()):
-        if match[2].islower() and match[2] not in vocabulary.language.said_twice and vocabulary.language.dictionary:
+        if match[2].islower() and match[2] not in vocabulary.language.said_twice and vocabulary.language.dictionaries:
             draft.doubt(*match.span(), Reason.UNUSUAL_PHRASE, [match[1]])

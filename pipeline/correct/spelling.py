@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 
 from pipeline.correct.candidates import PAIR_BONUS, Candidate, Candidates
 from pipeline.correct.confusions import ANY_EDIT
-from pipeline.correct.context import FINAL_ACCENT, Context
 from pipeline.correct.draft import Draft, Edit
-from pipeline.correct.tokens import WORD, Token, in_capitals, starts_sentence, tokenize
 from pipeline.correct.vocabulary import TERM_WEIGHT, Vocabulary, was_read_surely
+from pipeline.language.french import FINAL_ACCENT, Context
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.doubt import Reason
 from pipeline.text.normalise import fold
+from pipeline.text.tokens import WORD, Token, in_capitals, starts_sentence, tokenize
 
 # All in log10: how far a candidate must lead the word as read, and its nearest rival.
 _LEAD_OVER_READING = 0.7

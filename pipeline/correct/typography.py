@@ -3,9 +3,9 @@
 import re
 
 from pipeline.correct.draft import Draft, Edit
-from pipeline.correct.tokens import cased_like
 from pipeline.language import Language
 from pipeline.language.lexicon import Lexicon
+from pipeline.text.tokens import cased_like
 
 _SPACE = "[ \u00a0\u202f]"
 _LETTER = r"[^\W\d_]"

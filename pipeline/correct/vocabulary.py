@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from pipeline.correct.draft import Draft
-from pipeline.correct.tokens import tokenize
 from pipeline.language.lexicon import RAREST, Lexicon
 from pipeline.model.game import Game
 from pipeline.model.reading import Word
 from pipeline.text.normalise import fold
+from pipeline.text.tokens import tokenize
 
 # A game's term counts as much as this many sightings in the document.
 TERM_WEIGHT = 5
@@ -56,7 +56,7 @@ class Vocabulary:
 
     def knows(self, word: str) -> bool:
         if len(word) == 1:
-            return word.isupper() or word in self.language.one_letter_words or not self.language.dictionary
+            return word.isupper() or word in self.language.one_letter_words or not self.language.dictionaries
         is_regular = word.islower() or word.isupper() or word.istitle()
         return (is_regular and word.lower() in self.terms) or word in self.terms.values() or self.lexicon.is_word(word)
 

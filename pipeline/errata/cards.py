@@ -113,7 +113,7 @@ def set_fields(deck: Deck, entry: SetFields, typeset: Typeset) -> list[Card]:
         _set_on(card, entry, typeset)
         if entry.text is not None:
             _set_section(card, entry, typeset(entry.text), deck)
-        changed += [card] * (replace(before, doubts=card.doubts) != card)
+        changed += [card] if replace(before, doubts=card.doubts) != card else []
     return changed
 
 

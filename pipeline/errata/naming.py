@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from pipeline.errata.targets import Field, targets_of
+from pipeline.errata.targets import TextSlot, targets_of
 from pipeline.errors import Notice
 from pipeline.model import looks
 from pipeline.model.corrections import CardEntry, Entry
@@ -136,8 +136,8 @@ def _rename_part(origin: Origin, old: str, new: str | None) -> None:
     origin.texts = [replace(t, part=new or "") if t.part == old else t for t in origin.texts if new or t.part != old]
 
 
-def _texts_in(doubts: list[Doubt], table: str | None) -> Iterator[Field]:
-    return (Field(doubt, "text") for doubt in doubts if doubt.table == table)
+def _texts_in(doubts: list[Doubt], table: str | None) -> Iterator[TextSlot]:
+    return (TextSlot(doubt, "text") for doubt in doubts if doubt.table == table)
 
 
 def _with_names(text: str, names: dict[str, str]) -> str:

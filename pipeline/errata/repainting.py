@@ -47,7 +47,7 @@ def following(document: Document, entry: Entry) -> Iterator[None]:
             before, after = old.get(part, ""), new.get(part, "")
             if entry.repaint is None and not is_tidying:
                 after = _Evidence(origin, part, before, doubts).mended(after)
-                origin.misread += [part] * (after != before and part not in origin.misread)
+                origin.misread += [part] if after != before and part not in origin.misread else []
             origin.shown[part] = carried(before, after, origin.shown.get(part, ""), overrule=True)[0]
         if isinstance(entry, EditCell) and entry.join:
             _join(origin, cell_part(entry.table, entry.row, entry.column), [p for p in changed if p not in new])
@@ -99,7 +99,7 @@ def _is_homeless(part: str, owner: Card | Sheet, index: int) -> bool:
 def _join(origin: Origin, part: str, absorbed: list[str]) -> None:
     if texts := [text for text in origin.texts if text.part in (part, *absorbed) and text.cell]:
         # It brings NumPy, which is slow to import.
-        from pipeline.model.geometry import union
+        from pipeline.model.boxes import union
 
         first = texts[0]
         first.part, first.cell = part, union(text.cell for text in texts if text.cell)

@@ -4,15 +4,24 @@ import re
 
 from rapidfuzz import fuzz
 
+from pipeline.errata.pins import pin_ids
 from pipeline.model.corrections import Corrections, Fix
 from pipeline.model.document import Card, Deck
+from pipeline.model.reading import Reading
 from pipeline.text.markup import ICON, plain
 from pipeline.text.normalise import folded_words, slug
 
 _SAME_TITLE = 85
 
 
-def restore_ids(deck: Deck, corrections: Corrections, is_same_source: bool) -> list[str]:
+def settle_ids(deck: Deck, corrections: Corrections, reading: Reading) -> list[str]:
+    """Gives the cards the ids that the corrections know them by. Returns notices."""
+    pin_ids(deck, corrections, corrections.fits(reading))
+    is_the_same_scan = corrections.fingerprint == reading.fingerprint
+    return _restore_ids(deck, corrections, is_the_same_scan) if reading.method == "ocr" else []
+
+
+def _restore_ids(deck: Deck, corrections: Corrections, is_same_source: bool) -> list[str]:
     """An id holds a title and a colour as they were read then. It goes back to the one card that it fits."""
     used = {name: entry for entry in (*corrections.edits, *corrections.accept) for name in entry.cards}
     notices = []

@@ -10,7 +10,7 @@ from pipeline.model.doubt import Doubt
 
 
 @dataclass
-class Field:
+class TextSlot:
     owner: object
     name: str
 
@@ -28,7 +28,7 @@ class Target:
     """A card, a table, or a sheet's title and prose."""
 
     name: Message
-    fields: list[Field]
+    fields: list[TextSlot]
     doubts: list[Doubt]
     card: Card | None = None
     table: str | None = None
@@ -47,9 +47,9 @@ def targets_of(document: Document, entry: CardEntry, table: str | None) -> list[
         return [_card_target(card) for card in find_cards(document, entry)]
     if isinstance(document, Deck):
         return [*map(_card_target, document.faces), Target(Message("the-deck"), [], document.doubts)]
-    prose = [Field(block, "text") for block in document.blocks if isinstance(block, Prose)]
+    prose = [TextSlot(block, "text") for block in document.blocks if isinstance(block, Prose)]
     tables = [_table_target(document, each) for each in document.tables]
-    return [Target(Message("the-text"), [Field(document, "title"), *prose], document.doubts), *tables]
+    return [Target(Message("the-text"), [TextSlot(document, "title"), *prose], document.doubts), *tables]
 
 
 def find_cards(document: Document, entry: CardEntry) -> list[Card]:
@@ -75,10 +75,10 @@ def find_table(document: Document, name: str, entry: Entry) -> Table:
 
 
 def _card_target(card: Card) -> Target:
-    fields = [Field(card, "title"), *(Field(section, "text") for section in card.sections)]
+    fields = [TextSlot(card, "title"), *(TextSlot(section, "text") for section in card.sections)]
     return Target(Message.of("card", card=card.id), fields, card.doubts, card=card)
 
 
 def _table_target(document: Document, table: Table) -> Target:
-    fields = [Field(table, "caption"), *(Field(cell, "text") for row in table.rows for cell in row)]
+    fields = [TextSlot(table, "caption"), *(TextSlot(cell, "text") for row in table.rows for cell in row)]
     return Target(Message.of("table", card=table.id), fields, document.doubts, table=table.id)

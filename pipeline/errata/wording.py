@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from pipeline.errata.matching import as_corrected, is_mistyped, nearest, pending
 from pipeline.errata.renaming import broken_elision
 from pipeline.errata.rereading import is_needless
-from pipeline.errata.targets import Field, Target, targets_of
+from pipeline.errata.targets import Target, TextSlot, targets_of
 from pipeline.errors import Message, RetirageError
 from pipeline.language import load_language
 from pipeline.model.corrections import Fix
@@ -18,7 +18,7 @@ from pipeline.model.reading import Reading
 from pipeline.text.markup import ICON, plain
 from pipeline.text.search import Span, occurrences
 
-Match = tuple[Target, Field, Span]
+Match = tuple[Target, TextSlot, Span]
 
 
 class Rewriter:
@@ -136,7 +136,7 @@ class Rewriter:
             if not any(occurrences(doubt.text, text) for text in others):
                 return True
             place = doubt.repeat - len(occurrences(doubt.text, earlier))
-            doubt.repeat -= (count - len(occurrences(doubt.text, words))) * (place >= count)
+            doubt.repeat -= count - len(occurrences(doubt.text, words)) if place >= count else 0
             return doubt.reason != Reason.UNKNOWN_WORD and 0 <= place < count
 
         target.settle(is_settled)

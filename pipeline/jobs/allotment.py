@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pipeline.errors import RetirageError
-from pipeline.jobs.build import Job
+from pipeline.jobs.job import Job
 from pipeline.jobs.printing import cards_called, cards_of_variant
 from pipeline.model.document import Card, Deck
 

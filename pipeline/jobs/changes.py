@@ -8,8 +8,9 @@ from pipeline.compare.differences import differences
 from pipeline.config.sizes import paper_size
 from pipeline.errata.drafting import Proposal
 from pipeline.errors import RetirageError
-from pipeline.jobs.build import Job
 from pipeline.jobs.editing import Editor
+from pipeline.jobs.job import Job
+from pipeline.jobs.presses import press_for
 from pipeline.language import load_language
 from pipeline.model.difference import Comparison
 from pipeline.model.document import Card, Deck, Document, open_doubts
@@ -84,6 +85,6 @@ def notice_pdf(job: Job, comparison: Comparison, options: PrintOptions) -> bytes
     """One page for players, or as few as stay readable."""
     from pipeline.render.faces.sheets import fitted_pages
 
-    press = job.press(options)
+    press = press_for(job, options)
     paper, (largest, smallest) = paper_size(press.options.paper), press.theme.settings.sheet_text
     return fitted_pages(press.theme, "notice.html.j2", paper, (largest, smallest - 1), comparison=comparison)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from pipeline.errors import Message, RetirageError, did_you_mean
 from pipeline.jobs.attachment import Recipe, abandoned, built_fingerprint, fingerprint_of, recipe_of
-from pipeline.jobs.build import Job
+from pipeline.jobs.job import Job
+from pipeline.jobs.reading import open_source
 from pipeline.model.document import Document
 from pipeline.model.reading import Reading
 from pipeline.report.listings import as_json
@@ -56,7 +57,7 @@ def open_named(workspace: Workspace, name: str, as_of: datetime.date | None = No
     if (job.folder / "corrected.json").is_file() and (as_built or not source):
         job.replay(job.load("corrected.json", Reading, "build"))
     elif source:
-        job.replay(job.correct(job.ocr(source)))
+        open_source(job, source)
     elif as_of is None:
         job.document = job.load("data.json", Document, "build")
     else:

@@ -7,21 +7,23 @@ from pathlib import Path
 
 import msgspec
 
+from pipeline.config import lookup
 from pipeline.errata import entries
 from pipeline.errata.drafting import Proposal
 from pipeline.errata.parts import Parts
-from pipeline.errata.pins import pin_for, pin_ids
-from pipeline.errata.rereading import restore_ids
+from pipeline.errata.pins import pin_for
+from pipeline.errata.rereading import settle_ids
 from pipeline.errors import Notice, RetirageError, did_you_mean
 from pipeline.jobs.attachment import attached_to, parsed
-from pipeline.jobs.build import Job
 from pipeline.jobs.folder import locked
 from pipeline.jobs.history import History, Reshape
+from pipeline.jobs.job import Job
 from pipeline.model.corrections import Corrections, Entry, Fix
 from pipeline.model.document import Deck, Document, open_doubts
 from pipeline.storage.cache import digest_of
 from pipeline.storage.textfile import read_text
 from pipeline.storage.workspace import write_atomic
+from pipeline.structure import structure
 
 
 class ConflictError(RetirageError):
@@ -159,20 +161,18 @@ class Editor(CorrectionsFile):
         self.voided += history.voided
 
     def _pin(self, ids: list[str]) -> None:
-        """The fingerprint keeps the file with its source if that is renamed."""
+        """Ties these ids to their cards, and the file to its source, so that both outlive a new reading or name."""
         corrections = self.corrections
         if not corrections.fingerprint and not corrections.gather:
             self.set("fingerprint", self._reading.fingerprint)
-        deck: Document = replace(self._job, use_fixes=False, notices=[]).replay(self._reading)
+        if not (unpinned := set(ids) - {region.id for region in self._reading.regions} - set(corrections.pins)):
+            return
+        deck = structure(self._reading, lookup.load_game(self._job.workspace, self._reading.game), self._job.name)
         if not isinstance(deck, Deck):
             return
-        positions_hold = corrections.fingerprint in (None, self._reading.fingerprint)
-        pin_ids(deck, corrections, positions_hold)
-        if self._reading.method == "ocr":
-            restore_ids(deck, corrections, corrections.fingerprint == self._reading.fingerprint)
-        stated = {region.id for region in self._reading.regions} | set(corrections.pins)
-        for card in (card for card in deck.faces if card.id in ids and card.id not in stated):
-            pin = msgspec.structs.asdict(pin_for(card, deck, positions_hold))
+        settle_ids(deck, corrections, self._reading)
+        for card in (card for card in deck.faces if card.id in unpinned):
+            pin = msgspec.structs.asdict(pin_for(card, deck, corrections.fits(self._reading)))
             if any(pin.values()):
                 self.text = entries.with_key(self.text, "pins", card.id, pin)
 

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from pipeline.errors import Message, Notice, RetirageError, did_you_mean
 from pipeline.jobs.allotment import Share, shares_by_round
-from pipeline.jobs.build import Job
 from pipeline.jobs.changes import changes_since, first_erratum, notice_pdf
 from pipeline.jobs.documents import open_document
+from pipeline.jobs.job import Job
+from pipeline.jobs.presses import press_for
 from pipeline.jobs.printing import check_numbers
 from pipeline.jobs.roster import read_players
 from pipeline.language import load_language
@@ -63,11 +64,11 @@ def print_event(workspace: Workspace, event: Event, folder: Path, late: str | No
     phrases = load_language(jobs[0].result.lang).phrases
     notices: list[Notice] = []
     owners = _owners(event, folder, late, phrases, notices)
-    owners = _printable(owners, jobs[0].press(event).theme, notices)
+    owners = _printable(owners, press_for(jobs[0], event).theme, notices)
     piles, handouts = _piles_and_handouts(event, shares, owners, phrases, force)
     handouts += [] if late else _notices(event, jobs, piles, max(1, len(owners["tables"])), phrases)
 
-    press = jobs[0].press(event)
+    press = press_for(jobs[0], event)
     logo = None
     if event.logo:
         logo = press.pictures.load(str((folder / event.logo).resolve()), Message("the-event"), also_in=folder)
@@ -126,7 +127,7 @@ def _piles_and_handouts(
     piles, handouts = [], []
     spared = "players" if shares["players"] else "tables"
     for group, own in shares.items():
-        names = owners[group] + owners["spares"] * (group == spared)
+        names = owners[group] + (owners["spares"] if group == spared else [])
         for share in own if names else []:
             if not force:
                 check_numbers(share.job, share.cards)
@@ -136,9 +137,9 @@ def _piles_and_handouts(
             label = " · ".join(filter(None, [share.job.result.title, *facts]))
             if share.cards:
                 marks = [f"{name} · {rounds}" if rounds else name for name in names]
-                piles.append(Pile(label, share.job.press(event), share.cards, marks))
+                piles.append(Pile(label, press_for(share.job, event), share.cards, marks))
             else:
-                sheet = render_sheet(share.job.press(_on_plain_paper(event)))
+                sheet = render_sheet(press_for(share.job, _on_plain_paper(event)))
                 handouts.append(Handout(label, sheet, share.sheets * len(names)))
     if not piles and not handouts:
         raise RetirageError.of("event-nobody")

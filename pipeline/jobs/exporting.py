@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, get_args
 
 from pipeline.config.sizes import paper_size
 from pipeline.errors import Message, RetirageError
-from pipeline.jobs.build import Job
+from pipeline.jobs.job import Job
+from pipeline.jobs.presses import press_for
 from pipeline.jobs.printing import Selection, check_numbers, select_cards
 from pipeline.language import load_language
 from pipeline.model.difference import Comparison
 from pipeline.model.document import Card, Deck
-from pipeline.model.printing import PrintOptions, Target, TextFormat
+from pipeline.model.printing import ExportFormat, PrintOptions, TextFormat
 from pipeline.storage.workspace import write_together
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _ICON_SIDE = 160
 
 
 def export_document(
-    job: Job, options: PrintOptions, only: Sequence[str], target: Target, folder: Path, url: str | None
+    job: Job, options: PrintOptions, only: Sequence[str], target: ExportFormat, folder: Path, url: str | None
 ) -> tuple[list[Path], int]:
     """The files written, and the number of cards in them."""
     files, count = exported(job, options, only, target, url or folder.resolve().as_uri())
@@ -36,7 +37,7 @@ def export_document(
 
 
 def exported(
-    job: Job, options: PrintOptions, only: Sequence[str], target: Target, url: str
+    job: Job, options: PrintOptions, only: Sequence[str], target: ExportFormat, url: str
 ) -> tuple[Iterable[tuple[str, bytes]], int]:
     """File names and contents, and the number of cards. `url` is where Tabletop Simulator will find its sheets."""
     from pipeline.render.exports import export
@@ -54,10 +55,10 @@ def exported(
         job.notices.append(Message.of("before-you-share" if is_text else "before-you-order", why=error.message))
     if is_text:
         return [_as_text(job, options, cards, target)], len(cards)
-    return export(job.press(options), cards, target, url.rstrip("/") + "/"), len(cards)
+    return export(press_for(job, options), cards, target, url.rstrip("/") + "/"), len(cards)
 
 
-def _as_text(job: Job, options: PrintOptions, cards: list[Card], target: Target) -> tuple[str, bytes]:
+def _as_text(job: Job, options: PrintOptions, cards: list[Card], target: ExportFormat) -> tuple[str, bytes]:
     if target == "searchable":
         return f"{job.name}.pdf", _searchable(job)
     document, used = job.result, {card.back for card in cards}
@@ -69,7 +70,7 @@ def _as_text(job: Job, options: PrintOptions, cards: list[Card], target: Target)
         return f"{job.name}.txt", as_bbcode(document, faces).encode()
     from pipeline.report.docx import as_docx
 
-    press = job.press(options)
+    press = press_for(job, options)
     return f"{job.name}.docx", as_docx(document, faces, paper_size(press.options.paper), _icons_of(press))
 
 
@@ -85,7 +86,7 @@ def _searchable(job: Job) -> bytes:
 def notice_docx(job: Job, comparison: Comparison, options: PrintOptions) -> bytes:
     from pipeline.report.docx import notice_as_docx
 
-    press, phrases = job.press(options), load_language(job.result.lang).phrases
+    press, phrases = press_for(job, options), load_language(job.result.lang).phrases
     return notice_as_docx(comparison, job.result, phrases, paper_size(press.options.paper), _icons_of(press))
 
 

@@ -9,7 +9,7 @@ from typing import get_args
 
 from pipeline.errors import RetirageError
 from pipeline.model.document import Deck
-from pipeline.model.printing import Target
+from pipeline.model.printing import ExportFormat
 from pipeline.storage.cache import digest_of
 from pipeline.storage.textfile import read_json
 from pipeline.storage.workspace import Workspace, unwritable, write_together
@@ -56,14 +56,14 @@ def save_files(workspace: Workspace, name: str, files: Mapping[str, bytes | Path
             copy = sheet.with_name(f"cards-edited-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}.csv")
             changed = {copy: sheet.read_bytes()} | changed
             notices.append(f"{sheet} had been edited: it is kept as {copy.name}. To build from it, move it to raw/.")
-        patterns = ["crops/*", "pages/*", "icons/*"] * ("ocr.json" in files)
+        patterns = ["crops/*", "pages/*", "icons/*"] if "ocr.json" in files else []
         patterns += [f"{BORROWED}*/*"] if "data.json" in files else []
-        patterns += ["cards.pdf", "sheet.pdf", DRAFT] * any(file.endswith(".pdf") for file in files)
+        patterns += ["cards.pdf", "sheet.pdf", DRAFT] if any(file.endswith(".pdf") for file in files) else []
         stale = sorted({path for pattern in patterns for path in folder.glob(pattern)} - {folder / n for n in files})
         if any(folder / each in changed for each in ("data.json", "cards.pdf", "sheet.pdf")):
             made = [folder / each for each in _MADE_ON_DEMAND if (folder / each).is_file()]
             notices += [f"{path} was out of date, and is deleted: make it again." for path in made]
-            exports = (folder / each for each in get_args(Target) if (folder / each).is_dir())
+            exports = (folder / each for each in get_args(ExportFormat) if (folder / each).is_dir())
             notices += [f"{path} is out of date: export it again." for path in exports]
             stale += made
         contents = ((to, data.read_bytes() if isinstance(data, Path) else data) for to, data in changed.items())

@@ -13,9 +13,9 @@ from pipeline.config import lookup
 from pipeline.errata import entries
 from pipeline.errors import RetirageError
 from pipeline.jobs.attachment import fingerprint_of, parsed, recipe_of
-from pipeline.jobs.build import Job
 from pipeline.jobs.editing import CorrectionsFile, write_like
 from pipeline.jobs.eventfiles import rename_in_events
+from pipeline.jobs.job import Job
 from pipeline.report.listings import as_json
 from pipeline.storage.textfile import read_text
 from pipeline.storage.workspace import Workspace, natural_order, unwritable, visible_files, write_atomic

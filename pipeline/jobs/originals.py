@@ -7,7 +7,8 @@ from pathlib import Path
 from pipeline.config import lookup
 from pipeline.errors import Message, RetirageError, did_you_mean
 from pipeline.jobs.attachment import fingerprint_of, recipe_of
-from pipeline.jobs.build import Job
+from pipeline.jobs.job import Job
+from pipeline.jobs.reading import corrected, read_source
 from pipeline.jobs.translation import Lender, Translation
 from pipeline.model.document import Deck, Document
 from pipeline.model.game import Game
@@ -53,7 +54,7 @@ def _open_original(job: Job, name: str, reading: Reading, is_required: bool) -> 
     other = Job(workspace, name, as_of=job.as_of, progress=job.progress, lenders=None)
     if recipe := recipe_of(workspace, name):
         other.flags = recipe.flags
-    theirs = other.correct(other.ocr(source))
+    theirs = corrected(other, read_source(other, source))
     for file in (*(visible_files(source) if source.is_dir() else [source]), other.folder / "recipe.json"):
         job.cache.track(file)
 

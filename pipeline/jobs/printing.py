@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from pipeline.errors import Message, RetirageError, did_you_mean, first_few
-from pipeline.jobs.build import Job
 from pipeline.jobs.changes import changes_between
+from pipeline.jobs.job import Job
+from pipeline.jobs.presses import press_for
 from pipeline.model.document import Card, Deck, Document, Section, Sheet
 from pipeline.model.doubt import Reason
 from pipeline.model.printing import PrintOptions
@@ -126,18 +127,18 @@ def print_document(job: Job, options: PrintOptions, selection: Selection, force:
     if not force:
         check_numbers(job, cards)
     if not isinstance(deck, Deck):
-        return render_sheet(job.press(options), selection.copies), 0
+        return render_sheet(press_for(job, options), selection.copies), 0
     count = selection.copies * sum(card.copies for card in cards)
     check_count(count)
     if options.layout == "stickers":
         return _stickers(job, options, cards, selection.copies)
-    return print_cards(job.press(options), cards, selection.copies), count
+    return print_cards(press_for(job, options), cards, selection.copies), count
 
 
 def _stickers(job: Job, options: PrintOptions, cards: list[Card], copies: int) -> tuple[bytes, int] | None:
     from pipeline.render.impose.stickers import print_stickers, stickers_of
 
-    press = job.press(options)
+    press = press_for(job, options)
     if not (press.original and press.original.scans):
         raise RetirageError.of("stickers-no-scan", job.name)
     stickers = stickers_of(press, cards)
@@ -152,4 +153,4 @@ def calibration_pdf(workspace: Workspace, lang: str, options: PrintOptions) -> b
     from pipeline.render.impose.imposition import calibration_page
 
     job = Job(workspace, "calibration", document=Sheet(lang=lang, blocks=[]))
-    return calibration_page(job.press(replace(options, theme="ink-saving")))
+    return calibration_page(press_for(job, replace(options, theme="ink-saving")))

@@ -7,8 +7,8 @@ import msgspec
 
 from pipeline.errata import entries
 from pipeline.errors import Message, RetirageError
-from pipeline.jobs.build import Job
 from pipeline.jobs.editing import CorrectionsFile
+from pipeline.jobs.job import Job
 from pipeline.model.corrections import Corrections
 from pipeline.model.reading import Reading
 

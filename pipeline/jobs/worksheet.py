@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from pipeline.errors import RetirageError
-from pipeline.jobs.build import Job
+from pipeline.jobs.job import Job
 from pipeline.language import Language, load_language
 from pipeline.model.document import Card, Deck, Section, Variant
 from pipeline.model.worksheet import Headings, Memo, Outline, Row, pieces_of

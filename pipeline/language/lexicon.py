@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
-from importlib import resources, util
+from importlib import util
 from itertools import combinations, filterfalse
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from pipeline.language import load_language
+from pipeline.language.dictionaries import dictionary_file
 from pipeline.text.normalise import fold
 
 # The frequency given to a real word that wordfreq never met.
@@ -108,7 +109,7 @@ class Lexicon:
 
     @cached_property
     def _spellers(self) -> list[Any]:
-        return [_speller(*name) for name in (self.language.dictionary, self.language.second_dictionary) if name]
+        return list(map(_speller, self.language.dictionaries))
 
     @cached_property
     def _reforms(self) -> list[tuple[Any, str]]:
@@ -118,7 +119,7 @@ class Lexicon:
 
     @cached_property
     def _bands(self) -> list[tuple[float, list[str]]]:
-        return _frequency_bands(self.language.code) if self.language.dictionary else []
+        return _frequency_bands(self.language.code) if self.language.dictionaries else []
 
     @cached_property
     def _frequencies(self) -> dict[str, float]:
@@ -166,11 +167,11 @@ def _spells(speller: Any, word: str) -> bool:
         return False
 
 
-def _speller(package: str, stem: str) -> Any:
+def _speller(name: str) -> Any:
     from hunspell import Hunspell
 
-    top, *folders = package.split(".")
-    return Hunspell(stem, hunspell_data_dir=str(resources.files(top).joinpath(*folders or ["."])))
+    path = dictionary_file(name)
+    return Hunspell(path.stem, hunspell_data_dir=str(path.parent))
 
 
 @cache

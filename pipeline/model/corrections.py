@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from pipeline.model.document import Copies, Section, Span
+from pipeline.model.document import CellCount, Copies, Section
 from pipeline.model.naming import Area, NameField, NameIcon
 from pipeline.model.printing import Overflow
-from pipeline.model.reading import Fit, Focus, Kind, Outline, Spot
+from pipeline.model.reading import Fit, Focus, Kind, Outline, Reading, Spot
 
 Words = Annotated[str, Meta(pattern=r"\S")]
 Position = Annotated[int, Meta(ge=1)]
@@ -102,8 +102,8 @@ class EditCell(Entry, kw_only=True):
     column: Position
     text: str | None = None
     header: bool | None = None
-    colspan: Span | None = None
-    rowspan: Span | None = None
+    colspan: CellCount | None = None
+    rowspan: CellCount | None = None
     # The merge takes in the texts of the cells that it covers, and a later split gives them back.
     join: bool = False
     unsure: bool = False
@@ -196,6 +196,10 @@ class Corrections(Settings, kw_only=True):
     fix: list[Fix] = []
     erratum: list[Erratum] = []
     accept: list[Accept] = []
+
+    def fits(self, reading: Reading) -> bool:
+        """Whether the pages, slots and lines that it gives are those of this source."""
+        return self.fingerprint in (None, reading.fingerprint)
 
     @property
     def edits(self) -> list[Entry]:

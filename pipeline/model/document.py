@@ -12,7 +12,7 @@ from pipeline.model.printing import Overflow
 from pipeline.model.reading import Fit, Focus, Icon, Origin, Spot
 
 Copies = Annotated[int, Meta(ge=0, le=1000)]
-Span = Annotated[int, Meta(ge=1, le=1000)]
+CellCount = Annotated[int, Meta(ge=1, le=1000)]
 Colour = Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$")]
 
 
@@ -65,8 +65,8 @@ class Variant(Struct, omit_defaults=True, forbid_unknown_fields=True):
 class Cell(Struct, omit_defaults=True):
     text: str
     header: bool = False
-    colspan: Span = 1
-    rowspan: Span = 1
+    colspan: CellCount = 1
+    rowspan: CellCount = 1
 
 
 class Table(Struct, tag="table", kw_only=True):

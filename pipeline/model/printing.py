@@ -12,7 +12,7 @@ Overflow = Literal["card", "back", "draft"]
 # The two files of an event: for card stock, and for plain paper.
 Stock = Literal["cards", "paper"]
 TextFormat = Literal["docx", "bbcode", "searchable"]
-Target = Literal["png", "mpc", "tgc", "tts", TextFormat]
+ExportFormat = Literal["png", "mpc", "tgc", "tts", TextFormat]
 Shift = Annotated[float, Meta(ge=-20, le=20)]
 
 

@@ -28,7 +28,9 @@ def as_markdown(document: Document) -> str:
         parts += map(_card_markdown, document.faces)
     else:
         for block in document.blocks:
-            parts.append("## " * block.heading + block.text if isinstance(block, Prose) else _table_markdown(block))
+            parts.append(
+                ("## " if block.heading else "") + block.text if isinstance(block, Prose) else _table_markdown(block)
+            )
     # Markdown lets HTML through, and users' text must stay text.
     return re.sub(r"<(?=[a-zA-Z/!?])", r"\\<", "\n\n".join(parts)).replace("\0", "<br>") + "\n"
 

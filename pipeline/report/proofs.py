@@ -5,6 +5,7 @@ from itertools import groupby
 
 from rapidfuzz import fuzz
 
+from pipeline.model.boxes import union
 from pipeline.model.document import Card, Cell, Deck, Document, Prose, Table
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Box, Line, Reading, Region
@@ -17,7 +18,7 @@ REST = "*"
 
 
 @dataclass
-class Field:
+class ProofText:
     """`key` is "title", "caption", a section's or a paragraph's index, or a cell's "row-column"."""
 
     key: str
@@ -30,7 +31,7 @@ class Field:
 @dataclass
 class Question:
     doubt: Doubt
-    field: Field | None
+    field: ProofText | None
     span: Span
     page: int
     boxes: list[Box]
@@ -40,7 +41,7 @@ class Question:
 class Proof:
     key: str
     title: str
-    fields: list[Field]
+    fields: list[ProofText]
     regions: list[Region]
     card: Card | None = None
     table: Table | None = None
@@ -57,31 +58,29 @@ class Proof:
     @property
     def box(self) -> Box | None:
         """Of a table, on its page."""
-        return spanning([region.origin.box for region in self.regions if region.origin.box])
+        boxes = [region.origin.box for region in self.regions if region.origin.box]
+        return union(boxes) if boxes else None
 
     @property
-    def rows(self) -> list[list[Field]]:
+    def rows(self) -> list[list[ProofText]]:
         cells = (each for each in self.fields if each.cell)
         rows = {int(row): list(group) for row, group in groupby(cells, key=lambda each: each.key.partition("-")[0])}
         return [rows.get(row + 1, []) for row in range(len(self.table.rows) if self.table else 0)]
 
 
-def spanning(boxes: list[Box]) -> Box | None:
-    sides = list(zip(*boxes, strict=True))
-    return (min(sides[0]), min(sides[1]), max(sides[2]), max(sides[3])) if boxes else None
-
-
 def proofs_of(document: Document, reading: Reading) -> list[Proof]:
     if isinstance(document, Deck):
         proofs = [_card_proof(card, reading) for card in document.faces]
-        proofs += [Proof(REST, document.title, [], [])] * bool(document.doubts)
+        proofs += [Proof(REST, document.title, [], [])] if document.doubts else []
     else:
         cells = (region for region in reading.regions if region.place)
         sources = [list(group) for _, group in groupby(cells, key=lambda region: region.place and region.place.table)]
         proofs = [_table_proof(table, sources) for table in document.tables]
-        prose = [Field(str(i), "", block.text) for i, block in enumerate(document.blocks) if isinstance(block, Prose)]
+        prose = [
+            ProofText(str(i), "", block.text) for i, block in enumerate(document.blocks) if isinstance(block, Prose)
+        ]
         loose = [region for region in reading.regions if not region.place]
-        proofs.append(Proof(REST, document.title, [Field("title", "", document.title), *prose], loose))
+        proofs.append(Proof(REST, document.title, [ProofText("title", "", document.title), *prose], loose))
     for proof in proofs:
         for each, words in zip(proof.fields, traced([each.text for each in proof.fields], proof.regions), strict=True):
             each.words = words
@@ -92,9 +91,9 @@ def proofs_of(document: Document, reading: Reading) -> list[Proof]:
 
 
 def _card_proof(card: Card, reading: Reading) -> Proof:
-    fields = [Field("title", "", card.title)]
+    fields = [ProofText("title", "", card.title)]
     fields += [
-        Field(str(index), section.label or (section.role if section.place else ""), section.text)
+        ProofText(str(index), section.label or (section.role if section.place else ""), section.text)
         for index, section in enumerate(card.sections)
     ]
     place = card.source and (card.source.page, card.source.slot)
@@ -105,13 +104,13 @@ def _card_proof(card: Card, reading: Reading) -> Proof:
 
 
 def _table_proof(table: Table, sources: list[list[Region]]) -> Proof:
-    fields = [Field("caption", "", table.caption)] if table.caption else []
-    fields += [Field(f"{y + 1}-{x + 1}", "", cell.text, cell) for y, x, cell in table.placed()]
+    fields = [ProofText("caption", "", table.caption)] if table.caption else []
+    fields += [ProofText(f"{y + 1}-{x + 1}", "", cell.text, cell) for y, x, cell in table.placed()]
     title = table.caption or next((plain(each.text) for each in fields if each.text), "")
     return Proof(table.id, title, fields, _likeliest(fields, sources), table=table)
 
 
-def _likeliest(fields: list[Field], sources: list[list[Region]]) -> list[Region]:
+def _likeliest(fields: list[ProofText], sources: list[list[Region]]) -> list[Region]:
     text = " ".join(each.text for each in fields)[:3000]
 
     def likeness(regions: list[Region]) -> float:

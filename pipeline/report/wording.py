@@ -13,8 +13,8 @@ import msgspec
 
 from pipeline.errors import Catalogue, Message, RetirageError, Wording, english, read_catalogue
 from pipeline.language import load_language
+from pipeline.model.boxes import union
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.report.proofs import spanning
 from pipeline.text.markup import plain
 
 FOLDER = Path(__file__).parent
@@ -100,7 +100,7 @@ def _templates(folder: Path) -> jinja2.Environment:
     )
     templates.filters |= {"plain": plain, "bare": lambda word: re.sub(r"\\(.)|\*+(?=\S)|(?<=\S)\*+", r"\1", word)}
     templates.filters["data_url"] = lambda png: f"data:image/png;base64,{base64.b64encode(png).decode()}"
-    templates.globals["spanning"] = spanning
+    templates.globals["union"] = union
     return templates
 
 

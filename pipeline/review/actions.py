@@ -8,8 +8,9 @@ import msgspec
 
 from pipeline.config.sizes import Size
 from pipeline.errors import RetirageError
-from pipeline.jobs.build import Job
 from pipeline.jobs.editing import Editor
+from pipeline.jobs.job import Job
+from pipeline.jobs.presses import press_for
 from pipeline.language import load_language
 from pipeline.model.document import Card, Copies, Deck, Section
 from pipeline.model.naming import Area
@@ -161,7 +162,7 @@ def _add_card(job: Job, editor: Editor, form: Form, title: str) -> str | None:
 
 
 def extent_of(job: Job, form: Form) -> Size:
-    card, original = _proof(job, form).card, job.press(PrintOptions(theme=ORIGINAL_THEME)).original
+    card, original = _proof(job, form).card, press_for(job, PrintOptions(theme=ORIGINAL_THEME)).original
     if not (card and card.scan and original and original.has(card)):
         raise wrong("item")
     return original.extent_of(card.scan)

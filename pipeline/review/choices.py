@@ -10,11 +10,11 @@ from typing import cast, get_args
 from pipeline.errata.drafting import Proposal, move_entry, span_entry
 from pipeline.errata.parts import Kind, Part, parts_of, section_part
 from pipeline.errors import RetirageError
-from pipeline.jobs.build import Job
 from pipeline.jobs.editing import Editor
+from pipeline.jobs.job import Job
 from pipeline.model.document import open_doubts
 from pipeline.model.doubt import Reason
-from pipeline.report.proofs import Field, Proof, Question
+from pipeline.report.proofs import Proof, ProofText, Question
 from pipeline.text.normalise import slug
 
 
@@ -79,11 +79,11 @@ class Chooser:
         if changed := {part: text for part, text in typed.items() if text != now.get(part, "")}:
             self.editor.retype(changed, self.date, self.note)
 
-    def move(self, field: Field, paragraph: str, to: str) -> None:
+    def move(self, field: ProofText, paragraph: str, to: str) -> None:
         how = partial(move_entry, self._part(field.key), paragraph, to)
         self.editor.reshape(how, [self.proof.key, to], self.date, self.note)
 
-    def respan(self, field: Field, how: str) -> None:
+    def respan(self, field: ProofText, how: str) -> None:
         """Merges a cell with the one to its "right" or "down", and keeps both texts; or "split"s it."""
         table = self.proof.table
         assert field.cell and table

@@ -10,9 +10,11 @@ from pathlib import Path
 
 from pipeline.errors import Message, RetirageError, as_users_error
 from pipeline.jobs.attachment import recipe_of
-from pipeline.jobs.build import Job
+from pipeline.jobs.build import Build
 from pipeline.jobs.documents import open_named
 from pipeline.jobs.editing import CorrectionsFile
+from pipeline.jobs.job import Job
+from pipeline.jobs.reading import corrected, read_source
 from pipeline.jobs.stale import Stale, set_aside_stale
 from pipeline.model.corrections import Settings
 from pipeline.review.journal import Journal
@@ -70,22 +72,22 @@ class Desk:
             self._rebuild_soon(name)
 
     def _read(self, name: str, with_pdf: bool) -> None:
-        job, source = self.unread(name), self.source(name)
+        build, source = Build(self.unread(name)), self.source(name)
         stamp, failure = stamp_of(source), None
         self._building = name
         try:
             if with_pdf:
-                job.build(source)
+                build.run(source)
             else:
-                job.structure(job.correct(job.ocr(source)))
-                _save_text(job)
+                build.write_text(source)
+                _save_text(build)
         except Exception as error:
-            known, has_text = as_users_error(error), "data.json" in job.files
+            known, has_text = as_users_error(error), "data.json" in build.files
             failure = Failure(known.message, str(known.where or ""), stamp, has_text)
             if not has_text:
-                failure.stale = self.stale_entries(name)[0] if "corrected.json" in job.files else []
+                failure.stale = self.stale_entries(name)[0] if "corrected.json" in build.files else []
                 raise
-            _save_text(job)
+            _save_text(build)
         finally:
             self._building = None
             keep_failure(self.workspace, name, failure)
@@ -95,7 +97,7 @@ class Desk:
     def stale_entries(self, name: str) -> tuple[list[Stale], CorrectionsFile]:
         """And the file as it would be without them. This reads the source."""
         job = self.unread(name)
-        reading = job.correct(job.ocr(self.source(name)))
+        reading = corrected(job, read_source(job, self.source(name)))
         file = CorrectionsFile(job, reading.fingerprint)
         with contextlib.suppress(RetirageError):
             return set_aside_stale(job, reading, file), file
@@ -105,10 +107,10 @@ class Desk:
         """The text at once, unless a build holds its folder, and the PDF without keeping the page waiting."""
         self._cancel_rebuild(name)
         if self._building != name:
-            job = self.open(name)
+            build = Build(job := self.open(name))
             assert job.reading
-            job.structure(job.reading)
-            _save_text(job)
+            build.describe(job.result, job.reading)
+            _save_text(build)
             keep_failure(self.workspace, name, None)
         self._rebuild_soon(name)
 
@@ -147,7 +149,7 @@ class Desk:
         if not (opened := self._opened) or opened[0] != state:
             work = partial(open_named, self.workspace, name, as_built=True)
             opened = self._opened = state, self.tasks.run(work) if self._may_read(name) else work()
-        return replace(opened[1], notices=list(opened[1].notices), files={}, source=source)
+        return replace(opened[1], notices=list(opened[1].notices), source=source)
 
     def _may_read(self, name: str) -> bool:
         """Opening a translation reads its original."""
@@ -155,6 +157,6 @@ class Desk:
         return not (recipe and recipe.use_fixes and built) or bool(getattr(built, "original", None))
 
 
-def _save_text(job: Job) -> None:
-    job.save()
-    job.pdf.unlink(missing_ok=True)
+def _save_text(build: Build) -> None:
+    build.save()
+    build.job.pdf.unlink(missing_ok=True)

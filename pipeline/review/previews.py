@@ -6,7 +6,8 @@ from pathlib import Path
 import pypdfium2 as pdfium
 from PIL import Image
 
-from pipeline.jobs.build import Job
+from pipeline.jobs.job import Job
+from pipeline.jobs.presses import press_for
 from pipeline.model.document import Deck
 from pipeline.model.geometry import jpeg
 from pipeline.model.printing import PrintOptions
@@ -22,7 +23,7 @@ _PAGE_SIDE = 1800
 
 def preview(job: Job, key: str, options: PrintOptions, is_small: bool = False) -> bytes:
     """A card's faces, or a sheet's first pages, as PNG. A small one is the first of them alone."""
-    press, scale = job.press(options), _SMALL_PIXELS_PER_MM if is_small else _PIXELS_PER_MM
+    press, scale = press_for(job, options), _SMALL_PIXELS_PER_MM if is_small else _PIXELS_PER_MM
     if isinstance(deck := job.result, Deck):
         card = next((card for card in deck.faces if card.id == key), deck.cards[0])
         pixels = round(press.size.width * scale), round(press.size.height * scale)

@@ -8,8 +8,8 @@ from msgspec.structs import asdict, replace
 
 from pipeline.config.sizes import card_size
 from pipeline.errata import entries
-from pipeline.jobs.build import Job
 from pipeline.jobs.editing import CorrectionsFile
+from pipeline.jobs.job import Job
 from pipeline.model.corrections import PageChoice, Settings, Use
 from pipeline.model.reading import Outline, Reading, Spot
 from pipeline.model.wording import has_art

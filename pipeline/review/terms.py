@@ -5,7 +5,7 @@ from pathlib import Path
 import tomlkit
 
 from pipeline.config import lookup
-from pipeline.jobs.build import Job
+from pipeline.jobs.job import Job
 from pipeline.storage.textfile import read_text
 from pipeline.text.normalise import slug, unique
 

@@ -12,6 +12,7 @@ from pipeline.errors import RetirageError
 from pipeline.jobs import library
 from pipeline.jobs.attachment import fingerprint_of
 from pipeline.jobs.editing import CorrectionsFile
+from pipeline.jobs.reading import open_source, read_source
 from pipeline.model.document import Deck
 from pipeline.model.wording import has_art
 from pipeline.ocr import Source
@@ -131,10 +132,10 @@ def add_pages(desk: Desk, name: str, files: list[Path]) -> None:
 def _read_first(desk: Desk, name: str, file: Path) -> None:
     """With the document's settings, or failing that with none."""
     try:
-        desk.unread(name).ocr(file)
+        read_source(desk.unread(name), file)
     except RetirageError:
         try:
-            replace(desk.unread(name), use_fixes=False).ocr(file)
+            read_source(replace(desk.unread(name), use_fixes=False), file)
         except RetirageError as error:
             raise RetirageError.of("not-replaced", file, why=error.message) from error
 
@@ -143,7 +144,7 @@ def _print_art_as_it_is(desk: Desk, name: str) -> None:
     """A failure is left for the build to tell."""
     job = desk.unread(name)
     try:
-        document = job.replay(job.correct(job.ocr(desk.source(name))))
+        document = open_source(job, desk.source(name))
     except RetirageError:
         return
     if isinstance(document, Deck) and has_art(document) and not job.corrections_file:

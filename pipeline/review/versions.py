@@ -4,7 +4,7 @@ import hashlib
 
 import msgspec
 
-from pipeline.jobs.build import Job
+from pipeline.jobs.job import Job
 from pipeline.model.corrections import Settings
 from pipeline.report.proofs import Proof
 from pipeline.storage.cache import digests_under

@@ -2,12 +2,30 @@
 
 import contextlib
 import io
+from typing import IO
 
-import pi_heif
 from PIL import Image, ImageCms
 
-pi_heif.register_heif_opener()
+from pipeline.errors import MissingDependencyError
+
 _DEEP_TO_PLAIN = 1 / 257
+
+
+def opened(stream: IO[bytes], where: object = None) -> Image.Image:
+    """The HEIC reader is loaded for HEIC files only, so that all others open without it."""
+    is_heif = stream.read(12)[4:] in (
+        b"ftyp" + brand for brand in (b"heic", b"heix", b"hevc", b"heim", b"mif1", b"msf1")
+    )
+    stream.seek(0)
+    if is_heif:
+        try:
+            import pillow_heif
+        except ImportError as error:
+            raise MissingDependencyError.of(
+                "not-installed", where, what="The HEIC reader", command="pip install pillow-heif"
+            ) from error
+        pillow_heif.register_heif_opener()
+    return Image.open(stream)
 
 
 def in_srgb(picture: Image.Image) -> Image.Image:

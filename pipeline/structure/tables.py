@@ -32,7 +32,7 @@ class Built(NamedTuple):
 
 
 # None is a place that a merged cell covers.
-Grid = list[list[_Slot | None]]
+SlotRows = list[list[_Slot | None]]
 
 
 def build_tables(regions: list[Region], language: Language) -> list[Built]:
@@ -61,11 +61,11 @@ def build_tables(regions: list[Region], language: Language) -> list[Built]:
     return tables
 
 
-def _grid_of(regions: list[Region]) -> Grid:
+def _grid_of(regions: list[Region]) -> SlotRows:
     places = [(region.place, region) for region in regions if region.place]
     width = max(place.column + place.colspan for place, _ in places)
     height = max(place.row + place.rowspan for place, _ in places)
-    grid: Grid = [[_Slot(Cell("")) for _ in range(width)] for _ in range(height)]
+    grid: SlotRows = [[_Slot(Cell("")) for _ in range(width)] for _ in range(height)]
     for place, region in places:
         for y in range(place.row, place.row + place.rowspan):
             grid[y][place.column : place.column + place.colspan] = [None] * place.colspan
@@ -89,7 +89,7 @@ def _is_lone_label(row: list[_Slot | None]) -> bool:
     return bool(texts[0]) and not any(texts[1:]) and _is_label(texts[0], _MOST_WORDS_IN_CAPTION)
 
 
-def _opens_matrix(grid: Grid, y: int) -> bool:
+def _opens_matrix(grid: SlotRows, y: int) -> bool:
     """The name of the columns, over a row of labels. The rows repeat those, or the corner ends in a slash."""
     if y + 2 >= len(grid) or not _is_lone_label(grid[y]):
         return False
@@ -99,7 +99,7 @@ def _opens_matrix(grid: Grid, y: int) -> bool:
     return corner.endswith(("\\", "/")) or len(repeated) >= max(2, len(across) / 2)
 
 
-def _without_empty_columns(grid: Grid) -> Grid:
+def _without_empty_columns(grid: SlotRows) -> SlotRows:
     for x in reversed(range(1, len(grid[0]))):
         if not any(_texts(row)[x] for row in grid):
             for row in grid:
@@ -110,7 +110,7 @@ def _without_empty_columns(grid: Grid) -> Grid:
     return grid
 
 
-def _levels_of_headings(grid: Grid) -> int:
+def _levels_of_headings(grid: SlotRows) -> int:
     """Names that each span some columns stand over a row that names every column. 0 if there are none such."""
     for y, row in enumerate(grid[: min(_MOST_LEVELS, len(grid) - 1)]):
         named = [slot.cell for slot in row if slot and slot.cell.text]
@@ -122,7 +122,7 @@ def _levels_of_headings(grid: Grid) -> int:
     return 0
 
 
-def _mark_headers(grid: Grid) -> None:
+def _mark_headers(grid: SlotRows) -> None:
     body = grid
     if _opens_matrix(grid, 0) and grid[0][0] and (corner := grid[1][0]):
         across = grid[0][0]
@@ -149,13 +149,13 @@ def _mark_headers(grid: Grid) -> None:
         slot.cell.header = True
 
 
-def _numbers_words(grid: Grid) -> bool:
+def _numbers_words(grid: SlotRows) -> bool:
     """Whether the first row has a number over a column of words."""
     columns = ([is_a_value(plain(text)) for text in column if text] for column in zip(*map(_texts, grid), strict=True))
     return any(len(own) > _MOST_LEVELS and own[0] and not any(own[1:]) for own in columns)
 
 
-def _doubt_broken_runs(grid: Grid) -> None:
+def _doubt_broken_runs(grid: SlotRows) -> None:
     """Down each column, and along the heading row. Only what was read from a picture can be misread."""
     body = [row for row in grid if not all(slot.cell.header for slot in row if slot and slot.cell.text)]
     heads = [row[1:] for row in grid[: len(grid) - len(body)]]
@@ -174,7 +174,7 @@ def _is_bold(text: str) -> bool:
     return bool(text) and all(run.bold for run in parse(text))
 
 
-def _mark_lost_pictures(grid: Grid, language: Language) -> None:
+def _mark_lost_pictures(grid: SlotRows, language: Language) -> None:
     """A column with a heading and nothing under it held pictures. What they showed is not invented."""
     heads = {x: slot for x, slot in enumerate(grid[0]) if slot and slot.cell.header and slot.cell.text}
     # A note at the foot may start in such a column, and then leaves the next one empty.
@@ -190,7 +190,7 @@ def _mark_lost_pictures(grid: Grid, language: Language) -> None:
                 slot.cell.text = f"[[{icon}]]"
 
 
-def _restore_merges(grid: Grid) -> None:
+def _restore_merges(grid: SlotRows) -> None:
     """An empty cell may have been merged with the one to its left, or above, or may be truly empty."""
     has_headings = any(slot and slot.cell.header for slot in grid[0][1:])
     has_pictures = any(doubt.reason == Reason.LOST_PICTURE for slot in grid[0] if slot for doubt in slot.doubts)
@@ -211,7 +211,7 @@ def _restore_merges(grid: Grid) -> None:
                 owner.doubts.append(doubt)
 
 
-def _finished(grid: Grid) -> Built:
+def _finished(grid: SlotRows) -> Built:
     doubts = []
     for y, row in enumerate(grid):
         for x, slot in enumerate(row):

@@ -20,5 +20,5 @@ def parse_date(text: str, where: object = None) -> datetime.date:
         if match := re.fullmatch(r"(\d{4})[/.-](\d\d?)[/.-](\d\d?)(?:[t ][\d:.]+z?)?", words):
             return datetime.date(*map(int, match.groups()))
         if match := re.fullmatch(r"(\d\d?)[/. -](\d\d?)[/. -](\d{4}|\d\d)", words):
-            return datetime.date(int(match[3]) + 2000 * (len(match[3]) == 2), int(match[2]), int(match[1]))
+            return datetime.date(int(match[3]) + (2000 if len(match[3]) == 2 else 0), int(match[2]), int(match[1]))
     raise RetirageError.of("bad-date", where, text=text)

@@ -113,6 +113,6 @@ def styled(words: Iterable[tuple[str, bool, bool]]) -> str:
     """Marked-up text for a line of (already escaped word, bold, italic)."""
     parts = []
     for (bold, italic), group in groupby(words, key=lambda word: word[1:]):
-        stars = "*" * (2 * bold + italic)
+        stars = ("**" if bold else "") + ("*" if italic else "")
         parts.append(stars + " ".join(word[0] for word in group) + stars)
     return " ".join(parts)

@@ -19,10 +19,13 @@ def occurrences(words: str, text: str) -> list[Span]:
     if not parts:
         return []
     pieces = (
-        r"\s+" if part.isspace() else r"\s*" * (part in ":;!?") + _ALIKE.get(part, re.escape(part)) for part in parts
+        r"\s+" if part.isspace() else (r"\s*" if part in ":;!?" else "") + _ALIKE.get(part, re.escape(part))
+        for part in parts
     )
-    before = r"(?<!\w)" * parts[0].isalnum() + r"(?<!\d[.,])(?<![+−])(?<!(?<!\d)-)" * parts[0].isdigit()
-    after = r"(?!\w)" * parts[-1].isalnum() + r"(?![.,]\d|\+(?!\w))" * parts[-1].isdigit()
+    before = (r"(?<!\w)" if parts[0].isalnum() else "") + (
+        r"(?<!\d[.,])(?<![+−])(?<!(?<!\d)-)" if parts[0].isdigit() else ""
+    )
+    after = (r"(?!\w)" if parts[-1].isalnum() else "") + (r"(?![.,]\d|\+(?!\w))" if parts[-1].isdigit() else "")
     pattern = before + r"[*\\]*".join(pieces) + after
     return [_trimmed(match) for match in re.finditer(pattern, text)]
 

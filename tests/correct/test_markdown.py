@@ -18,6 +18,7 @@ HEADING = "# Aprés la derniére manche, il peut méme étre trop tard\n\n"
         "    etre:  'a'\n\n    etre...\n",
         "| Arme   | Effet |\n|:-------|------:|\n| Arc    |     2 |\n|la|lame|\n",
         "Une ligne  \net une autre.  \nFin.\n\n-   Un\n1.  Deux\n\n> [!NOTE]\n> Trois.\n",
+        "$$\netre: 'a'\n$$\n\n- Un\n\n  ```\n  etre: 'a'\n  ```\n",
         "<!-- etre: a\netre -->\n",
     ],
 )

@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from pipeline.errors import RetirageError
-from pipeline.jobs.build import Job
+from pipeline.jobs.build import Build
+from pipeline.jobs.job import Job
 from pipeline.review import actions
 from pipeline.review.desk import Desk
 from pipeline.storage.workspace import Workspace
@@ -41,8 +42,8 @@ class Edits(RuleBasedStateMachine):
         path.write_text(self.source[1], "utf-8")
         self.desk = Desk(Workspace(self.folder, self.folder / "build"))
         job = Job(self.desk.workspace, "d")
-        job.structure(job.correct(job.ocr(path)))
-        job.save()
+        (build := Build(job)).write_text(path)
+        build.save()
         self.model = {date: self.first_state() for date in DATES}
         self.earlier = []
         self.numbers = itertools.count(100)

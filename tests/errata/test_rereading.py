@@ -5,7 +5,7 @@ import datetime
 import pytest
 
 from pipeline import RetirageError
-from pipeline.errata import Replay
+from pipeline.errata.replay import Replay
 from pipeline.model.corrections import Corrections, Erratum, Fix, SetFields
 from pipeline.model.document import Card, Deck, Section
 from pipeline.model.doubt import Doubt, Reason

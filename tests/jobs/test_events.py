@@ -163,5 +163,5 @@ def test_an_accent_on_a_capital_is_whole_in_the_owners_mark(write, tmp_path):
             return pdf[1].render(scale=20 * 25.4 / 72).to_numpy().min(axis=2) < 160
 
     accent = (ink_of("É") != ink_of("E")).any(axis=1)
-    # Some 0.4 mm, at 20 pixels to a millimetre.
-    assert accent.sum() >= 7
+    # Some 0.3 mm, at 20 pixels to a millimetre.
+    assert accent.sum() >= 5

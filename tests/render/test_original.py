@@ -16,7 +16,8 @@ from PIL import Image
 
 from pipeline import RetirageError, export_document, print_document, print_event
 from pipeline.cli.terminal import summarise
-from pipeline.jobs.build import Job
+from pipeline.jobs.build import Build
+from pipeline.jobs.job import Job
 from pipeline.model.corrections import Settings
 from pipeline.model.printing import PrintOptions
 from pipeline.render.facsimile.type.typeface import faces
@@ -43,7 +44,7 @@ def built(tmp_path, read_once, pixels_of):
     def built(corrections="", **flags):
         (tmp_path / "corrections/deck.toml").write_text(f'game = "exemple"\n{corrections}', "utf-8")
         job = Job(Workspace(tmp_path, read_once), "deck", Settings(**{"theme": "original"} | flags))
-        job.build(SAMPLE)
+        Build(job).run(SAMPLE)
         ids = [card.id for card in job.result.cards]
 
         def printed(**options):

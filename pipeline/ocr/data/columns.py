@@ -22,6 +22,8 @@ from pipeline.text.normalise import slug
 
 _TELLING = {"title", "titre", "card", "carte", "copies", "exemplaires"}
 _MOST_COPIES = 1000
+# As a share of a deck's rows: those with a single cell, which in a reference sheet are captions.
+_MOST_CAPTIONS = 0.05
 # In letters: longer than what a reference table's cells usually hold.
 _LONG_TEXT = 150
 # A game's own way to write an icon: [mental] or {mental}.
@@ -37,7 +39,7 @@ def is_plainly_a_deck(tab: Tab, header: int) -> bool:
     is_wordy = median(max(map(len, row), default=0) for row in rows[header:]) > _LONG_TEXT
     is_telling = bool(names & _TELLING) or ("text" in uses and (is_wordy or bool(uses & {"title", "number", "copies"})))
     captions = [row for row in rows[header:] if sum(bool(cell.strip()) for cell in row) == 1]
-    return is_telling and len(captions) <= len(rows) / 20 + ("id" in names) * len(rows)
+    return is_telling and ("id" in names or len(captions) <= len(rows) * _MOST_CAPTIONS)
 
 
 def total_row(rows: list[list[str]], header: int) -> int | None:

@@ -49,7 +49,9 @@ def _look_of(style: Any) -> str:
         return _STRUCK
     if re.match("super|[1-9]", font.get("style:text-position", "")):
         return _SUPERSCRIPT
-    return "**" * (font.get("fo:font-weight") == "bold") + "*" * (font.get("fo:font-style") == "italic")
+    return ("**" if font.get("fo:font-weight") == "bold" else "") + (
+        "*" if font.get("fo:font-style") == "italic" else ""
+    )
 
 
 def _repeated(elements: list[Any], key: str) -> Iterator[tuple[range, Any]]:

@@ -29,7 +29,7 @@ def shown(cell: Any) -> str:
     if not isinstance(cell.value, CellRichText):
         text = _formatted(cell.value, cell.number_format) if runs and cell.value is not None else ""
     else:
-        styles = groupby(runs, key=lambda run: "**" * bool(run[1].b) + "*" * bool(run[1].i))
+        styles = groupby(runs, key=lambda run: ("**" if run[1].b else "") + ("*" if run[1].i else ""))
         parts = [("".join(text for text, _ in own), stars) for stars, own in styles]
         text = stressed(parts)
     return unicodedata.normalize("NFC", text.replace("_x000D_", "").replace("\r", ""))

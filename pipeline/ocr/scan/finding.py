@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pipeline.model.boxes import union
 from pipeline.model.corrections import Settings
-from pipeline.model.geometry import Array, View, bounds, corners, mapped, quad_size, union
+from pipeline.model.geometry import Array, View, bounds, corners, mapped, quad_size
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.cards import borrowed, cardfinder, frames
 from pipeline.ocr.scan.cards.folds import halves_of

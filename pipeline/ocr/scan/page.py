@@ -11,20 +11,9 @@ import cv2
 import numpy as np
 from msgspec.structs import replace
 
+from pipeline.model.boxes import centre, holds
 from pipeline.model.corrections import Settings
-from pipeline.model.geometry import (
-    Array,
-    View,
-    bounds,
-    centre,
-    corners,
-    grey,
-    hex_colour,
-    holds,
-    mapped,
-    png,
-    quad_size,
-)
+from pipeline.model.geometry import Array, View, bounds, corners, grey, hex_colour, mapped, png, quad_size
 from pipeline.model.reading import Box, Word
 from pipeline.ocr.scan.cards import cardfinder
 from pipeline.ocr.scan.finding import CardSearch
@@ -32,7 +21,7 @@ from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.lines.quads import clipped, moved, upright_options
 from pipeline.ocr.scan.lines.reader import Reader
-from pipeline.ocr.scan.lines.spans import Span
+from pipeline.ocr.scan.lines.spans import LineCut
 from pipeline.ocr.scan.load import straighten
 from pipeline.ocr.scan.load.crosscheck import borne_out
 from pipeline.ocr.scan.load.files import Page
@@ -62,7 +51,7 @@ _AROUND_A_STRAY_LINE = (-20, -12, 20, 12)
 
 
 class _Unread(NamedTuple):
-    span: Span
+    span: LineCut
     # Where its phrases go, and their panel.
     owner: list[Phrase]
     panel: int = 0
@@ -73,7 +62,7 @@ def read_pages(pages: list[Page], settings: Settings, reader: Reader, cache: Cac
     cutters = [_PageCutter(page, settings, reader, cache) for page in pages]
     owners = []
 
-    def spans() -> Iterator[Span]:
+    def spans() -> Iterator[LineCut]:
         for line in chain.from_iterable(cutter.lines() for cutter in cutters):
             owners.append((line.owner, line.panel))
             yield line.span
@@ -139,14 +128,14 @@ class _PageCutter:
     def _is_text_outside(self, view: View, quad: Array) -> bool:
         """Around a photographed sheet, a few words may belong to something else."""
         others = [line for line in moved(self._lines, view) if not _is_in(line, quad)]
-        worded = (line for line in others if self.reader.looks_like_text(Span.of(view.image, line), 3))
+        worded = (line for line in others if self.reader.looks_like_text(LineCut.of(view.image, line), 3))
         return next(islice(worded, len(self._lines) // 10 if self.page.is_photo else 0, None), None) is not None
 
     def _is_a_picture(self, line: Array) -> bool:
         """On a page, a row of like pictures may be detected as a line of huge letters."""
         image = self.page.image
         is_huge = self._look == _PAGE_LOOK and min(quad_size(line)) > _HUGE * max(image.shape)
-        return is_huge and not self.reader.looks_like_text(Span.of(image, line), 3)
+        return is_huge and not self.reader.looks_like_text(LineCut.of(image, line), 3)
 
     def _cards(
         self, view: View, quads: list[Array], may_be_turned: bool = False, are_halves: bool = False
@@ -167,7 +156,7 @@ class _PageCutter:
                 margin = view.flattened(corners(np.add(bounds(line), _AROUND_A_STRAY_LINE)))
                 phrases, lines = self._typed(margin, moved(self._lines, margin))
                 self.scan.phrases += phrases
-                yield from (_Unread(Span.of(margin.image, own), self.scan.phrases) for own in lines[:1])
+                yield from (_Unread(LineCut.of(margin.image, own), self.scan.phrases) for own in lines[:1])
 
     def _upright(self, card: View, is_loose: bool, may_be_turned: bool) -> tuple[View, list[Array]]:
         """A loose card may lie any way up. The detector looks at it again, unless it was seen well enough."""
@@ -190,12 +179,14 @@ class _PageCutter:
         if not self.page.layer:
             # With no long line, it may be all picture, as a back is.
             has_text = any(max(sides) > _LONG_LINE * min(sides) for sides in map(quad_size, lines))
-            return [], [line for line in lines if has_text or self.reader.looks_like_text(Span.of(view.image, line), 1)]
+            return [], [
+                line for line in lines if has_text or self.reader.looks_like_text(LineCut.of(view.image, line), 1)
+            ]
         marks = [bounds(mark) for mark in moved(list(map(corners, self.page.drawn.marks)), view)]
         phrases, lines = from_layer(borne_out(words, lines, view.image, self.reader), marks, lines, view.image)
 
         def is_text(line: Array) -> bool:
-            return self.reader.looks_like_text(Span.of(view.image, line), 3)
+            return self.reader.looks_like_text(LineCut.of(view.image, line), 3)
 
         # Where much of the text is in pictures, all lines are read, as on a scan.
         is_mostly_pictured = len(lines) > _MANY_LINES and sum(map(is_text, lines[:: len(lines) // 8][:8])) > 4

@@ -12,7 +12,7 @@ from pipeline.render.html.pictures import Picture
 from pipeline.render.html.theme import Theme
 
 if TYPE_CHECKING:
-    from pipeline.render.html.engine import Fit, Layout
+    from pipeline.render.html.engine import Fit, LaidOut
 
 _SIZE_STEP = 0.25
 # A text's height grows about as this power of its type size.
@@ -49,7 +49,7 @@ class Face:
         return Fields.of(self.card)
 
 
-def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Layout":
+def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "LaidOut":
     """A page to each face, even one that is left with a `failure`."""
     ranges = {
         name: (max(smallest, largest * frame.scale**0.7), smallest)
@@ -64,7 +64,7 @@ def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Lay
         }.items()
     }
 
-    def lay_out(tried: list[Face], is_measuring: bool = False) -> tuple["Layout", list[dict[str, "Fit"]]]:
+    def lay_out(tried: list[Face], is_measuring: bool = False) -> tuple["LaidOut", list[dict[str, "Fit"]]]:
         layout = theme.lay_out("cards.html.j2", faces=tried, deck=deck, frame=frame, measuring=is_measuring)
         fits = list(layout.fits())
         if len(fits) != len(tried) or not all("text" in fit and fit.keys() <= ranges.keys() for fit in fits):
@@ -76,7 +76,7 @@ def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Lay
     for face, fits in zip(faces, lay_out(faces, is_measuring=True)[1], strict=True):
         _share_the_body(face, fits["text"].height, ranges["text"], frame)
         _shrink(face, {name: fit for name, fit in fits.items() if name != "text"}, ranges, frame)
-    pages: dict[int, tuple[Layout, int]] = {}
+    pages: dict[int, tuple[LaidOut, int]] = {}
     unfitted = faces
     while unfitted:
         tried, unfitted = unfitted, []

@@ -46,6 +46,7 @@ class Look:
     dark: str
     colour: str
     light: str
+    # No shipped theme uses it, but users' themes may.
     tint: str
 
     @classmethod

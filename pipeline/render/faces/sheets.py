@@ -13,7 +13,7 @@ from pipeline.render.press import Press
 from pipeline.text.markup import plain
 
 if TYPE_CHECKING:
-    from pipeline.render.html.engine import Layout
+    from pipeline.render.html.engine import LaidOut
 
 _SIZE_STEP = 0.25
 _MOST_ROWS_KEPT_WHOLE = 25
@@ -62,7 +62,7 @@ def fitted_pages(theme: Theme, template: str, paper: Size, sizes: tuple[float, f
     """At the largest of `sizes` that takes no more pages than the smallest."""
     largest, smallest = sizes
 
-    def lay_out(step: int) -> "Layout":
+    def lay_out(step: int) -> "LaidOut":
         return theme.lay_out(template, paper=paper, size=smallest + step * _SIZE_STEP, **variables)
 
     def fitted() -> bytes:

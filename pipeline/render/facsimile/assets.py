@@ -18,7 +18,7 @@ from pipeline.render.facsimile.type.typeface import Font, faces
 from pipeline.render.html.pictures import Pictures
 from pipeline.render.html.theme import Theme
 from pipeline.storage.cache import Cache, digest_of
-from pipeline.storage.picturefile import in_srgb
+from pipeline.storage.picturefile import in_srgb, opened
 
 _SCANS_KEPT_OPEN = 3
 _DRAWN_WIDTH = 1200
@@ -111,7 +111,7 @@ class Assets:
 
 
 def _layers(content: bytes) -> Array:
-    with Image.open(io.BytesIO(content)) as file:
+    with opened(io.BytesIO(content)) as file:
         return np.array(in_srgb(ImageOps.exif_transpose(file)).convert("RGBA"))
 
 

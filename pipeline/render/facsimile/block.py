@@ -7,7 +7,8 @@ from statistics import median
 
 import numpy as np
 
-from pipeline.model.geometry import Array, View, union
+from pipeline.model.boxes import union
+from pipeline.model.geometry import Array, View
 from pipeline.model.reading import Box, PrintedText
 from pipeline.render.facsimile.erase import erased
 from pipeline.render.facsimile.halo import Halo, halo_of

@@ -191,7 +191,7 @@ def corrected_words(printed: list[str], shown: str, label: str = "") -> list[str
     tokens, first = tokens_of(shown), label_length(printed, label, shown)
     words = printed[:first] + [""] * (len(printed) - first)
     for ranks, own in _groups(printed, first, tokens):
-        words[ranks[0]] = "".join(" " * (tokens[i].gap != "none") + spoken(tokens[i]) for i in own).strip()
+        words[ranks[0]] = "".join((" " if tokens[i].gap != "none" else "") + spoken(tokens[i]) for i in own).strip()
     return words
 
 

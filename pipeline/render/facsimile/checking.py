@@ -57,9 +57,9 @@ def _holds(terms: list[str], word: str) -> bool:
     """Readers are free with spaces, but a number is not a part of a longer one."""
     letters = "".join(words_and_signs(word))
     pattern = (
-        r"(?<!\d)" * letters[:1].isdigit()
+        (r"(?<!\d)" if letters[:1].isdigit() else "")
         + " ?".join(_ALIKE.get(letter, re.escape(letter)) for letter in letters)
-        + r"(?!\d)" * letters[-1:].isdigit()
+        + (r"(?!\d)" if letters[-1:].isdigit() else "")
     )
     return bool(re.search(pattern, " ".join(terms)))
 

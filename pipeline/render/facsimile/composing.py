@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.model.geometry import centre
+from pipeline.model.boxes import centre
 from pipeline.render.facsimile.block import Block
 from pipeline.render.facsimile.changes import (
     BULLET,
@@ -102,7 +102,7 @@ class Composer:
         else:
             pieces = pieces_of(texts, change.shown if printed else "", change.wanted, change.label)
         if pieces and (is_anew or not printed) and change.label and not self.is_heading:
-            label = tokens_of(BULLET * self._has_bullets + " " + self.printed_label(change))
+            label = tokens_of((BULLET if self._has_bullets else "") + " " + self.printed_label(change))
             pieces[:0] = [Piece(token, near=pieces[0].near, is_a_label=True) for token in label]
         corrected = corrected_words(texts, change.shown, change.label)
         ranks = [rank for _, own in groupby(pieces, lambda piece: piece.kept is None) for rank in _ranks(list(own))]

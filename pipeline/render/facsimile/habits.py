@@ -8,7 +8,7 @@ from statistics import median
 
 import numpy as np
 
-from pipeline.model.geometry import union
+from pipeline.model.boxes import union
 from pipeline.model.naming import Alignment
 from pipeline.model.reading import Box, Origin, PrintedText
 from pipeline.render.facsimile.block import USUAL_PITCH, box_of

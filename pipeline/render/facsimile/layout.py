@@ -85,7 +85,7 @@ Line = list[tuple[Item, Put]]
 
 
 @dataclass
-class Layout:
+class TextLayout:
     passages: list[Passage]
     setting: Setting
     room: Room
@@ -221,7 +221,7 @@ def laid_out(
         first = old[0] if old and not index else own[0].rows[0]
         last = old[-1] if old and index == len(sections) - 1 else own[-1].rows[-1]
         top, bottom = first.baseline(first.centre), last.baseline(last.centre)
-        layout = Layout(own, setting, own_room, top, bottom - top)
+        layout = TextLayout(own, setting, own_room, top, bottom - top)
         if not (found := (layout.heading() if is_heading else None) or layout.flowed()):
             return None
         lines += found
@@ -291,7 +291,7 @@ def _line(items: list[Item], row: Row, x: float, y: float, width: float, across:
     gaps = beside if beside and abs(excess) < len(beside) * row.size / 10 else gaps
     line = []
     for index, item in enumerate(items):
-        x += item.space * across * bool(index) + (excess / len(gaps) if index in gaps else 0)
+        x += (item.space * across if index else 0) + (excess / len(gaps) if index in gaps else 0)
         line.append((item, Put(item.sprite, x, y + row.slope * (x - row.centre), across, down)))
         x += item.sprite.width * across
     return line

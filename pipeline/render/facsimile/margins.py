@@ -49,7 +49,7 @@ def date_mark(
         return float(values[top:bottom, max(0, left) : right].mean())
 
     places = [(edge, place) for edge, place in _places(trim, length) if edge != taken]
-    _, place = min(places, key=lambda each: round(under(busy, each[1])) + _SIDEWAYS * (each[0] != "bottom"))
+    _, place = min(places, key=lambda each: round(under(busy, each[1])) + (0 if each[0] == "bottom" else _SIDEWAYS))
     ink, letters = 20 if under(small, place) > 128 else 245, np.asarray(drawn, np.float32) / 255
     # On a busy ground, an outline keeps it legible.
     edged = (

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from pipeline.model.geometry import Array, View, bounds, corners, mapped, union
+from pipeline.model.boxes import union
+from pipeline.model.geometry import Array, View, bounds, corners, mapped
 from pipeline.model.reading import Box, PrintedText
 from pipeline.render.facsimile.block import Block
 from pipeline.render.facsimile.composing import Composer

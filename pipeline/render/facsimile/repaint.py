@@ -9,8 +9,9 @@ import cv2
 import numpy as np
 
 from pipeline.errors import Message
+from pipeline.model.boxes import centre, holds, union
 from pipeline.model.document import Card, Sheet
-from pipeline.model.geometry import Array, View, bounds, centre, corners, holds, mapped, union
+from pipeline.model.geometry import Array, View, bounds, corners, mapped
 from pipeline.model.naming import Area
 from pipeline.model.reading import Box, Origin, PrintedText
 from pipeline.render.facsimile.block import Block, box_of

@@ -8,19 +8,8 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from pipeline.model.geometry import (
-    Array,
-    View,
-    bounds,
-    channels,
-    components,
-    corners,
-    filled,
-    mapped,
-    morph,
-    runs,
-    union,
-)
+from pipeline.model.boxes import union
+from pipeline.model.geometry import Array, View, bounds, channels, components, corners, filled, mapped, morph, runs
 from pipeline.model.reading import Box, PrintedLine, PrintedWord
 from pipeline.render.facsimile.changes import BULLET
 from pipeline.text.markup import ICON

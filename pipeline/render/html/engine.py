@@ -1,6 +1,7 @@
 """The one WeasyPrint boundary: lays out HTML, measures it, and writes the PDF."""
 
 import logging
+import mimetypes
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
@@ -15,13 +16,17 @@ from PIL import ImageFile
 from weasyprint.css import get_all_computed_styles
 from weasyprint.formatting_structure import boxes
 from weasyprint.text.fonts import FontConfiguration
-from weasyprint.urls import URLFetcher
+from weasyprint.urls import URLFetcher, URLFetcherResponse
 
 from pipeline.errors import RetirageError
 
 # WeasyPrint turns this on for the whole process, and half a JPEG would print with a grey foot.
 ImageFile.LOAD_TRUNCATED_IMAGES = False
+# Python's own table, and not the system's.
+_TYPES = mimetypes.MimeTypes()
 _TOLERANCE_PX = 0.3
+# The share of its box that text is taken to need when the layout has dropped some of it.
+_CUT_SHORT = 1.3
 _MM_PER_PX = 25.4 / 96
 
 
@@ -41,18 +46,26 @@ class _ConfinedFetcher(URLFetcher):  # type: ignore[misc]
     def __init__(self, folders: list[Path], on_load: Callable[[Path], None]) -> None:
         super().__init__(allowed_protocols=["file", "data"])
         self._folders = [folder.resolve() for folder in folders]
+        self._hosts = {"", *(urlparse(folder.as_uri()).netloc.lower() for folder in self._folders)}
         self._on_load = on_load
         self.refused: list[str] = []
 
     def fetch(self, url: str, headers: Any = None) -> Any:
         parts = urlparse(url)
-        path = Path(url2pathname(parts.path)).resolve() if parts.scheme == "file" and not parts.netloc else None
-        if path and path.is_file() and any(map(path.is_relative_to, self._folders)):
-            self._on_load(path)
-        elif parts.scheme != "data":
+        if parts.scheme == "data":
+            return super().fetch(url, headers)
+        # A host is a Windows share. Only one that holds our folders is looked at, since a look would connect to it.
+        is_ours = parts.scheme == "file" and parts.netloc.lower() in self._hosts
+        path = (
+            Path(url2pathname(f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path)).resolve()
+            if is_ours
+            else None
+        )
+        if not (path and any(map(path.is_relative_to, self._folders)) and path.is_file()):
             self.refused.append(str(path or url))
             raise ValueError(url)
-        return super().fetch(url, headers)
+        self._on_load(path)
+        return URLFetcherResponse(url, path.read_bytes(), {"Content-Type": _TYPES.guess_type(path.name)[0] or ""})
 
 
 class Engine:
@@ -67,13 +80,13 @@ class Engine:
                 string=css, base_url=self._base, url_fetcher=self._fetcher, font_config=self._fonts
             )
 
-    def lay_out(self, html: str) -> "Layout":
+    def lay_out(self, html: str) -> "LaidOut":
         with self._failures_raised():
             source = weasyprint.HTML(string=html, base_url=self._base, url_fetcher=self._fetcher)
             styles = cache(partial(get_all_computed_styles, source, [self._css], font_config=self._fonts))
-            return Layout(source.render(font_config=self._fonts, stylesheets=[self._css]), styles)
+            return LaidOut(source.render(font_config=self._fonts, stylesheets=[self._css]), styles)
 
-    def pdf(self, layout: "Layout") -> bytes:
+    def pdf(self, layout: "LaidOut") -> bytes:
         with self._failures_raised():
             return bytes(layout.document.write_pdf())
 
@@ -93,15 +106,15 @@ class Engine:
             raise RetirageError.of("theme-undrawable", error=log.buffer[0].getMessage()[:200])
 
 
-class Layout:
+class LaidOut:
     def __init__(self, document: Any, styles: Callable[[], Any]) -> None:
         """`styles` works out every element's style again, which is seldom needed."""
         self.document, self._styles = document, styles
         self.page_count = len(document.pages)
 
-    def with_pages(self, pages: list[tuple["Layout", int]]) -> "Layout":
+    def with_pages(self, pages: list[tuple["LaidOut", int]]) -> "LaidOut":
         """One document made of pages from several, which share their fonts."""
-        return Layout(self.document.copy([layout.document.pages[index] for layout, index in pages]), self._styles)
+        return LaidOut(self.document.copy([layout.document.pages[index] for layout, index in pages]), self._styles)
 
     def fits(self) -> Iterator[dict[str, Fit]]:
         """Page by page, and by the name in data-fit."""
@@ -137,7 +150,9 @@ def _fit(box: Any, styles: Callable[[], Any]) -> Fit:
     laid_out = "".join(text.text for text in inside if isinstance(text, boxes.TextBox))
     is_cut_short = _letters(laid_out) < _letters("".join(box.element.itertext()))
     is_cut_short = is_cut_short and _letters(laid_out) < _letters(_displayed(box.element, styles()))
-    return Fit(height * _MM_PER_PX, max(height / max(1, box.height), 1.3 * is_cut_short), _width_share(box))
+    return Fit(
+        height * _MM_PER_PX, max(height / max(1, box.height), _CUT_SHORT if is_cut_short else 0), _width_share(box)
+    )
 
 
 def _letters(text: str) -> int:

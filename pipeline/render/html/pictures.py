@@ -12,7 +12,7 @@ from pipeline.errors import Message, RetirageError
 from pipeline.model.reading import Box, Focus
 from pipeline.render.html import cropping
 from pipeline.storage.cache import Cache
-from pipeline.storage.picturefile import in_srgb
+from pipeline.storage.picturefile import in_srgb, opened
 
 _LONGEST_SIDE = 1400
 
@@ -60,7 +60,7 @@ class Pictures:
         raise RetirageError.of("no-picture", name=name, owner=owner)
 
     def _prepared(self, content: bytes, box: Box | None) -> Picture:
-        with Image.open(io.BytesIO(content)) as file:
+        with opened(io.BytesIO(content)) as file:
             picture = in_srgb(ImageOps.exif_transpose(file).crop(box))
         is_clear = picture.has_transparency_data
         picture = picture.convert("LA" if is_clear else "L") if self._is_grey else picture

@@ -25,7 +25,7 @@ from pipeline.storage.tomlfile import load_toml
 from pipeline.storage.workspace import DEFAULT_THEME, SHIPPED, Workspace
 
 if TYPE_CHECKING:
-    from pipeline.render.html.engine import Engine, Layout
+    from pipeline.render.html.engine import Engine, LaidOut
 
 Result = TypeVar("Result")
 Points = Annotated[float, msgspec.Meta(ge=4, le=100)]
@@ -99,7 +99,7 @@ class Theme:
     def has_cached(self, inputs: object) -> bool:
         return self._cache.has((self._key, self.cutouts, inputs))
 
-    def lay_out(self, template: str, **variables: object) -> "Layout":
+    def lay_out(self, template: str, **variables: object) -> "LaidOut":
         try:
             html = self._templates.get_template(template).render(variables)
         except (jinja2.TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
@@ -110,14 +110,14 @@ class Theme:
             ) from error
         return self._engine.lay_out(html)
 
-    def pdf(self, layout: "Layout", name_of_page: Callable[[int], Message] | None) -> bytes:
+    def pdf(self, layout: "LaidOut", name_of_page: Callable[[int], Message] | None) -> bytes:
         """With no `name_of_page`, characters that no font has are let through."""
         if name_of_page and (missing := self.missing_on(layout)):
             cause = lacking({name_of_page(page): each for page, each in missing.items()})
             raise RetirageError.of("unprintable", causes=[cause], remedies=[Message("add-a-font")])
         return self._engine.pdf(layout)
 
-    def missing_on(self, layout: "Layout") -> dict[int, set[str]]:
+    def missing_on(self, layout: "LaidOut") -> dict[int, set[str]]:
         """By page, the characters that no font has."""
         missing: dict[int, set[str]] = {}
         for page, families, text in layout.letters_by_font():

@@ -26,6 +26,11 @@ class Grid:
     # Whether the cards lie on their side, head to the right.
     is_turned: bool
 
+    @property
+    def turn(self) -> int:
+        """Of each card, clockwise, in degrees."""
+        return 90 if self.is_turned else 0
+
     @classmethod
     def best(cls, card: Size, options: PrintOptions) -> "Grid":
         """The grid that holds most cards inside the printer's margins."""

@@ -113,7 +113,7 @@ def _fronts(filled: dict[Slot, Piece], grid: Grid, is_folded: bool) -> Iterator[
         if is_folded and piece.back:
             yield Placement(piece.back, (middle[0] + width / 4, middle[1]), 0, (middle[0], top, right, bottom))
             right, middle = middle[0], (middle[0] - width / 4, middle[1])
-        yield from (Placement(page, middle, 90 * grid.is_turned, (left, top, right, bottom)) for page in piece.front)
+        yield from (Placement(page, middle, grid.turn, (left, top, right, bottom)) for page in piece.front)
 
 
 def _backs(filled: dict[Slot, Piece], grid: Grid, is_short_edge: bool, offset: Slot) -> Iterator[Placement]:
@@ -123,7 +123,7 @@ def _backs(filled: dict[Slot, Piece], grid: Grid, is_short_edge: bool, offset: S
         x, y = (x, grid.paper.height - y) if is_short_edge else (grid.paper.width - x, y)
         return x + offset[0], y + offset[1]
 
-    turn = ((180 if is_short_edge else 0) - 90 * grid.is_turned) % 360
+    turn = ((180 if is_short_edge else 0) - grid.turn) % 360
     for (x, y), piece in filled.items():
         left, top, right, bottom = _shown((x, y), filled, grid)
         (x0, y0), (x1, y1) = behind(left, top), behind(right, bottom)

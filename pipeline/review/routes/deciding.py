@@ -8,8 +8,8 @@ from flask.typing import ResponseReturnValue as Reply
 
 from pipeline.errors import RetirageError
 from pipeline.jobs.attachment import fingerprint_of
-from pipeline.jobs.build import Job
 from pipeline.jobs.editing import ConflictError, CorrectionsFile, Editor, write_like
+from pipeline.jobs.job import Job
 from pipeline.report.proofs import proofs_of
 from pipeline.review import actions, settings, web
 from pipeline.review.forms import given

@@ -11,9 +11,9 @@ from flask.typing import ResponseReturnValue as Reply
 from pipeline.config.sizes import formats
 from pipeline.errors import RetirageError
 from pipeline.jobs.attachment import recipe_of
-from pipeline.jobs.build import Job
 from pipeline.jobs.changes import first_erratum
 from pipeline.jobs.editing import Editor
+from pipeline.jobs.job import Job
 from pipeline.model.corrections import Use
 from pipeline.model.document import Deck
 from pipeline.model.reading import Spot
@@ -123,7 +123,8 @@ def failure_page(name: str, message: str) -> str:
     )
 
 
-@routes.route("/doc/<name>/preview", methods=["GET", "POST"])
+@routes.get("/doc/<name>/preview")
+@routes.post("/doc/<name>/preview")
 def rendered(name: str) -> Reply:
     """Posted the editor's form, it shows the text as it is typed. Nothing is saved."""
     desk, values = web.desk(), request.values

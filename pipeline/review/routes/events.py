@@ -14,10 +14,11 @@ from msgspec import Meta
 from pipeline.config.sizes import card_size, formats, paper_size
 from pipeline.errors import Message, Notice, RetirageError
 from pipeline.jobs.allotment import Item, items_in
-from pipeline.jobs.build import Job
 from pipeline.jobs.editing import ConflictError
 from pipeline.jobs.eventfiles import GROUPS, Allotment, allotments_of, as_keys, event_files, events_folder, save_event
 from pipeline.jobs.events import print_event
+from pipeline.jobs.job import Job
+from pipeline.jobs.presses import press_for
 from pipeline.jobs.roster import read_players
 from pipeline.model.document import Deck, Sheet
 from pipeline.model.event import MOST_ROUNDS, Count, Event
@@ -160,7 +161,7 @@ def _kept_logo(logo: Path, event_file: Path) -> str:
     try:
         if logo.suffix.lower() not in _LOGOS:
             raise RetirageError.of("damaged-picture", name=logo.name, owner=Message("the-event"))
-        press = Job(web.desk().workspace, "", document=Sheet(blocks=[])).press(PrintOptions())
+        press = press_for(Job(web.desk().workspace, "", document=Sheet(blocks=[])), PrintOptions())
         press.pictures.prepare(content := logo.read_bytes(), logo.name, Message("the-event"))
     finally:
         shutil.rmtree(logo.parent)

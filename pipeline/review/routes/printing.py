@@ -14,16 +14,16 @@ from pipeline.config import lookup
 from pipeline.config.sizes import formats, paper_size
 from pipeline.errors import RetirageError
 from pipeline.jobs.allotment import Item
-from pipeline.jobs.build import Job
 from pipeline.jobs.changes import changes_since, first_erratum, notice_pdf
 from pipeline.jobs.editing import save_settings
 from pipeline.jobs.events import print_event
 from pipeline.jobs.exporting import export_document, exported, notice_docx
+from pipeline.jobs.job import Job
 from pipeline.jobs.printing import Selection, calibration_pdf, print_document, select_cards
 from pipeline.language import load_language
 from pipeline.model.document import Deck
 from pipeline.model.event import Count, Event
-from pipeline.model.printing import Printer, PrintOptions, Shift, Target
+from pipeline.model.printing import ExportFormat, Printer, PrintOptions, Shift
 from pipeline.review import web
 from pipeline.review.forms import converted, given, picked, print_options, value_for
 from pipeline.text.dates import parse_date
@@ -109,7 +109,7 @@ def export(name: str) -> Reply:
 def _exported(job: Job, to: str, url: str) -> tuple[list[tuple[str, bytes]], str]:
     if to in _BUILT and (path := job.folder / _BUILT[to]).is_file():
         return [(job.name + path.suffix, path.read_bytes())], web.word("file_ready")
-    target, options = converted(to, Target, "to"), print_options(request.form)
+    target, options = converted(to, ExportFormat, "to"), print_options(request.form)
     if target == "tts" and not url:
         # The simulator finds its pictures on this disk, so they must stay in a known place.
         written = export_document(job, options, _variants(job), target, job.folder / target, None)[0]

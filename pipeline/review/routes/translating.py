@@ -11,9 +11,10 @@ from flask.typing import ResponseReturnValue as Reply
 
 from pipeline.errors import RetirageError
 from pipeline.jobs.attachment import fingerprint_of
-from pipeline.jobs.build import Job
 from pipeline.jobs.editing import ConflictError, CorrectionsFile
+from pipeline.jobs.job import Job
 from pipeline.jobs.library import free_name
+from pipeline.jobs.reading import open_source
 from pipeline.jobs.worksheet import Draft, as_workbook, draft_of, write_worksheet
 from pipeline.language import load_language
 from pipeline.model.document import Deck
@@ -126,7 +127,7 @@ def rendered(name: str) -> Reply:
 
     def drawn() -> bytes:
         (draft := folder / f"{name}.csv").write_bytes(as_csv(rows))
-        job.replay(job.correct(job.ocr(draft)))
+        open_source(job, draft)
         job.notices = []
         return preview(job, key, PrintOptions())
 

@@ -114,7 +114,7 @@ def _cuts_along(image: Array, blank: Array, lines: Array, count: int | None) -> 
         repeats = _repetition(very_near[start:end], round(at[1] - at[0])) if cells > 1 else 1
         is_marked = cells > 1 and outermost[places].all() and outermost.mean() < 0.15
         fit = near[places].mean() + very_near[places].mean()
-        return _Cuts(at, float(fit + 5 * inside + 2 * repeats + 1.5 * is_marked))
+        return _Cuts(at, float(fit + 5 * inside + 2 * repeats + (1.5 if is_marked else 0)))
 
     found = []
     for cells in [count] if count else range(1, _MOST_ACROSS + 1):

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pipeline.model.geometry import Array, centre, union
+from pipeline.model.boxes import centre, union
+from pipeline.model.geometry import Array
 from pipeline.ocr.scan.records import CardScan, PageScan
 
 Pairs = list[tuple[CardScan, CardScan]]

@@ -2,8 +2,8 @@
 
 import re
 
+from pipeline.model.boxes import centre, holds, overlap
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.model.geometry import centre, holds, overlap
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.layout.face import RIM, Face, Field
 from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, zones_of

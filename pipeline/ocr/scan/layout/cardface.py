@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from pipeline.language import Language
+from pipeline.model.boxes import centre, holds, union
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.model.geometry import centre, holds, union
 from pipeline.model.reading import Box, Paragraph, Region
 from pipeline.ocr.lines import runs_on
 from pipeline.ocr.scan.layout.cardcolour import card_colour

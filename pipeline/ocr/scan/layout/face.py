@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from pipeline.model.boxes import centre, union
 from pipeline.model.doubt import Doubt
-from pipeline.model.geometry import Array, centre, decoded, union
+from pipeline.model.geometry import Array, decoded
 from pipeline.model.reading import Box, Origin, Spot
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.records import CardScan

@@ -10,8 +10,8 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from pipeline.language.lexicon import Lexicon
+from pipeline.model.boxes import centre, overlap, shared_height
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.model.geometry import centre, overlap, shared_height
 from pipeline.model.reading import Spot
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.roles import blocks_of

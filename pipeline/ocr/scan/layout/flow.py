@@ -10,7 +10,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from pipeline.language import Language
-from pipeline.model.geometry import centre, corners, shared_height, union
+from pipeline.model.boxes import centre, shared_height, union
+from pipeline.model.geometry import corners
 from pipeline.model.reading import Box, Lettering, Line, Paragraph, Word
 from pipeline.ocr.bullets import with_lists
 from pipeline.ocr.lines import ends_sentence, opens_with_label, runs_on

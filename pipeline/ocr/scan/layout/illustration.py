@@ -5,7 +5,8 @@ from itertools import product
 import cv2
 import numpy as np
 
-from pipeline.model.geometry import Array, bounds, components, corners, morph, runs, shrunk, union
+from pipeline.model.boxes import union
+from pipeline.model.geometry import Array, bounds, components, corners, morph, runs, shrunk
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.cards.shapes import edges_of
 

@@ -3,7 +3,8 @@
 import re
 import statistics
 
-from pipeline.model.geometry import centre, colour_distance, shared_height, union
+from pipeline.model.boxes import centre, shared_height, union
+from pipeline.model.geometry import colour_distance
 from pipeline.ocr.lines import opens_with_label
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import pitch

@@ -6,7 +6,8 @@ from collections import Counter
 from itertools import pairwise
 from operator import itemgetter
 
-from pipeline.model.geometry import centre, colour_distance
+from pipeline.model.boxes import centre
+from pipeline.model.geometry import colour_distance
 from pipeline.ocr.lines import ends_sentence, is_in_capitals, opens_with_label
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import pitch

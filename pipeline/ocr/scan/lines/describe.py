@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from pipeline.model.geometry import corners, hex_colour, mapped, union
+from pipeline.model.boxes import union
+from pipeline.model.geometry import corners, hex_colour, mapped
 from pipeline.model.reading import Box, Lettering, Point, Word
 from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import is_under

@@ -6,17 +6,16 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from pipeline.model.boxes import centre, holds
 from pipeline.model.geometry import (
     Array,
     bounds,
-    centre,
     channels,
     components,
     corners,
     filled,
     grey,
     hex_colour,
-    holds,
     morph,
     shrunk,
 )

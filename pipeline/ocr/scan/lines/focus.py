@@ -10,7 +10,7 @@ from pipeline.model.reading import Word
 from pipeline.ocr.scan.lines import pictograms
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.phrase import Cutout
-from pipeline.ocr.scan.lines.spans import Span
+from pipeline.ocr.scan.lines.spans import LineCut
 from pipeline.ocr.scan.lines.strip import SPACE, Mark, Strip
 from pipeline.ocr.scan.lines.weigh import is_real
 
@@ -30,7 +30,7 @@ _PLAIN_WORD = re.compile(r"\(?[^\W\d_]+(?:['-][^\W\d_]+)*[.,:;)-]*|[:;!?]")
 class Line:
     """A line while it is read."""
 
-    span: Span
+    span: LineCut
     # Tesseract's readings, the first of the line as it is.
     readings: list[list[Word]]
     # The words at either end that Tesseract has read beyond doubt.
@@ -81,7 +81,7 @@ def _cuts(strip: Strip, words: list[Word]) -> list[int]:
     return [strip.left, *between, strip.right] if set(spaces) <= set(between) else []
 
 
-def _is_beyond_doubt(word: Word, is_first: bool, span: Span, ends: tuple[int, int], lexicon: Lexicon) -> bool:
+def _is_beyond_doubt(word: Word, is_first: bool, span: LineCut, ends: tuple[int, int], lexicon: Lexicon) -> bool:
     strip, text = span.strip, word.text
     # Tesseract is never sure of an elision. After one, it may take an I for an i.
     least = _SURE_OF_AN_ELISION if re.search(r"\w'[^iIl]", text) else _SURE

@@ -3,20 +3,10 @@
 import cv2
 import numpy as np
 
-from pipeline.model.geometry import (
-    Array,
-    bounds,
-    components,
-    corners,
-    filled,
-    morph,
-    overlap,
-    quad_size,
-    shrunk,
-    union,
-)
+from pipeline.model.boxes import overlap, union
+from pipeline.model.geometry import Array, bounds, components, corners, filled, morph, quad_size, shrunk
 from pipeline.model.reading import Box
-from pipeline.ocr.scan.lines.spans import Span, whole_lines
+from pipeline.ocr.scan.lines.spans import LineCut, whole_lines
 
 _SIDE = 700
 _EDGE = (45, 110)
@@ -43,12 +33,12 @@ class Panels:
         counts = np.bincount(self._labels[top:bottom, left:right].ravel(), minlength=2)
         return int(counts[1:].argmax()) + 1
 
-    def lines(self, quads: list[Array]) -> list[Span]:
+    def lines(self, quads: list[Array]) -> list[LineCut]:
         """The detected lines, and the rows that the detector misses or cuts badly, such as a sign and an icon."""
         spans = list(whole_lines(self._image, quads))
         long = [span for span in spans if _is_long(span)]
         covered = np.zeros(self._labels.shape, np.uint8)
-        by_panel: dict[int, list[Span]] = {}
+        by_panel: dict[int, list[LineCut]] = {}
         for span in long:
             cv2.fillConvexPoly(covered, (span.strip.quad * self._scale).round().astype(np.int32), (1,))
             if span.strip.is_clear:
@@ -60,11 +50,11 @@ class Panels:
             if all(quad_size(each.strip.quad)[0] < 1.3 * (row[2] - row[0]) for each in same if each.strip.is_clear):
                 spans = [
                     *(span for span in spans if not any(span is each for each in same)),
-                    Span.of(self._image, corners(row)),
+                    LineCut.of(self._image, corners(row)),
                 ]
         return spans
 
-    def _rows(self, panel: int, anchors: list[Span], covered: Array) -> list[Box]:
+    def _rows(self, panel: int, anchors: list[LineCut], covered: Array) -> list[Box]:
         strip = max((span.strip for span in anchors), key=lambda strip: len(strip.marks))
         size = strip.size / strip.scale
         is_panel = (self._labels == panel).view(np.uint8)
@@ -87,7 +77,7 @@ class Panels:
         return [_with_room(row, size) for row in rows]
 
 
-def _is_long(span: Span) -> bool:
+def _is_long(span: LineCut) -> bool:
     width, height = quad_size(span.strip.quad)
     return width > _LONG * height and (
         len(span.strip.marks) >= _FEWEST_MARKS

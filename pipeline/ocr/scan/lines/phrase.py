@@ -5,7 +5,7 @@ import re
 
 from msgspec import Struct
 
-from pipeline.model.geometry import union
+from pipeline.model.boxes import union
 from pipeline.model.reading import Box, Lettering, Word
 from pipeline.text.markup import plain
 

@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from pipeline.model.geometry import Array, components, filled, grey, morph, quantile, union
+from pipeline.model.boxes import union
+from pipeline.model.geometry import Array, components, filled, grey, morph, quantile
 from pipeline.ocr.scan.lines.engines import Sign
 from pipeline.ocr.scan.lines.pictures import is_under
 from pipeline.ocr.scan.lines.strip import Mark, Strip

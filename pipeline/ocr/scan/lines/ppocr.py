@@ -43,7 +43,7 @@ class PaddleReader:
         listed = network("rec").get_modelmeta().custom_metadata_map["character"]
         theirs = ["", *listed.splitlines(), " "]
         accents = self.language.accents + self.language.foreign_accents + _LOANED
-        if not self.language.dictionary:
+        if not self.language.dictionaries:
             accents = "".join(each for each in theirs if each.isalpha() and each <= _LAST_OF_LATIN)
         ours = {*string.ascii_letters, *string.digits, *_SIGNS, *accents, *accents.upper()}
         pairs = [("", 0)]

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pipeline.model.geometry import Array, View, holds, mapped, quad_size
+from pipeline.model.boxes import holds
+from pipeline.model.geometry import Array, View, mapped, quad_size
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.cards.shapes import clockwise
 from pipeline.ocr.scan.lines.engines import SignReader

@@ -19,7 +19,7 @@ from pipeline.ocr.scan.lines.engines import Detector, Sign, SignReader, Transcri
 from pipeline.ocr.scan.lines.focus import Line, narrow
 from pipeline.ocr.scan.lines.phrase import AGREED, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import LinePicture
-from pipeline.ocr.scan.lines.spans import Span
+from pipeline.ocr.scan.lines.spans import LineCut
 from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark
 from pipeline.ocr.scan.lines.weigh import fold_each, numbers_in
 
@@ -42,17 +42,17 @@ class Reader:
     # Told each time that a slow part of the work is done.
     step: Callable[[], None] = lambda: None
 
-    def read(self, spans: Iterable[Span]) -> list[list[Phrase]]:
+    def read(self, spans: Iterable[LineCut]) -> list[list[Phrase]]:
         """Each line's phrases. Tesseract is slow to start, so it gets as many lines at once as memory allows."""
         phrases: list[list[Phrase]] = []
-        batch: list[Span] = []
+        batch: list[LineCut] = []
         for span in spans:
             batch.append(span)
             if sum(each.strip.labels.size for each in batch) > _MOST_PIXELS:
                 phrases, batch = phrases + self._read_batch(batch), []
         return phrases + self._read_batch(batch)
 
-    def _read_batch(self, spans: list[Span]) -> list[list[Phrase]]:
+    def _read_batch(self, spans: list[LineCut]) -> list[list[Phrase]]:
         self.step()
         first = self._by_tesseract([pictures.in_black(span.strip) for span in spans])
         self.step()
@@ -103,7 +103,7 @@ class Reader:
                     "",
                 )
 
-    def looks_like_text(self, span: Span, letters: int) -> bool:
+    def looks_like_text(self, span: LineCut, letters: int) -> bool:
         transcript = self.signs.read(pictures.in_colour(span.strip).pixels)
         return transcript.confidence > _SURE_VALUE and re.search(rf"\w{{{letters}}}|\d", transcript.text) is not None
 

@@ -15,23 +15,23 @@ _MOST_STEPS = 4
 
 
 @dataclass
-class Span:
+class LineCut:
     strip: Strip
     blots: list[Mark]
     # In a sheet's line, a mark of the letters' own ink and height is no icon if it reads as letters.
     is_of_one_ink: bool = False
 
     @classmethod
-    def of(cls, image: Array, quad: Array) -> "Span":
+    def of(cls, image: Array, quad: Array) -> "LineCut":
         strip = Strip(image, quad)
         return cls(strip, blots_of(strip) if strip.is_clear else [])
 
 
-def whole_lines(image: Array, quads: list[Array]) -> Iterator[Span]:
+def whole_lines(image: Array, quads: list[Array]) -> Iterator[LineCut]:
     """The longest lines go first, since they show their slant best."""
     waiting = sorted(quads, key=lambda quad: -quad_size(quad)[0] / quad_size(quad)[1])
     while waiting:
-        span = Span.of(image, waiting.pop(0))
+        span = LineCut.of(image, waiting.pop(0))
         for _ in range(_MOST_STEPS):
             left, right = _reach(span)
             boxes = [bounds(mapped(quad, np.linalg.inv(span.strip.to_picture))) for quad in waiting]
@@ -40,7 +40,7 @@ def whole_lines(image: Array, quads: list[Array]) -> Iterator[Span]:
             waiting = [quad for index, quad in enumerate(waiting) if index not in met]
             if (left, right) == (span.strip.left, span.strip.right):
                 break
-            span = Span.of(image, mapped(corners((left, CORE.start, right, CORE.stop)), span.strip.to_picture))
+            span = LineCut.of(image, mapped(corners((left, CORE.start, right, CORE.stop)), span.strip.to_picture))
         yield span
 
 
@@ -48,7 +48,7 @@ def _is_level(box: tuple[int, int, int, int]) -> bool:
     return abs(box[1] + box[3] - CORE.start - CORE.stop) < 0.6 * HEIGHT and box[3] - box[1] < 1.6 * HEIGHT
 
 
-def _reach(span: Span) -> tuple[int, int]:
+def _reach(span: LineCut) -> tuple[int, int]:
     strip = span.strip
     inside = [mark.box for mark in (*strip.marks, *span.blots) if strip.left <= mark.x < strip.right]
     if not strip.is_clear:

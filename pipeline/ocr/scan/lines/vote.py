@@ -87,7 +87,7 @@ def _parted(signs: list[Sign], transcript: Transcript, lexicon: Lexicon) -> str 
     chances = [spaces[(one.x < transcript.xs) & (transcript.xs < other.x)].sum() for one, other in pairwise(signs)]
     likely = sorted((at for at, chance in enumerate(chances) if chance > _HALF_SEEN), key=lambda at: -chances[at])[:3]
     for cuts in (cuts for count in (1, 2) for cuts in combinations(likely, count)):
-        text = "".join(sign.text + " " * (at in cuts) for at, sign in enumerate(signs))
+        text = "".join(sign.text + (" " if at in cuts else "") for at, sign in enumerate(signs))
         if is_real(text, lexicon) and all(map(lexicon.is_word, re.findall(r"[^\W\d]{2,}", text))):
             return text
     glued = re.fullmatch(r"([a-zà-ÿ]{2,}|[^\W\d]{2,}\.)([A-Z]{3,}\W*)", "".join(sign.text for sign in signs))
@@ -131,7 +131,7 @@ def doubt_unread_ink(words: list[Word], marks: list[Mark], strip: Strip) -> None
 
 def with_lone_ones(words: list[Word], lexicon: Lexicon) -> None:
     """In many faces a 1 is an I or an l. Where the language has no such word it is the digit, with a doubt."""
-    for word in words if lexicon.language.dictionary else []:
+    for word in words if lexicon.language.dictionaries else []:
         stroke = re.fullmatch(r"([(+-]?)([Iil|])([.,;)]?)", word.text)
         if stroke and len(words) > 1 and (stroke[1] or stroke[2].lower() not in lexicon.language.one_letter_words):
             word.text, word.confidence, word.other = f"{stroke[1]}1{stroke[3]}", ALONE, word.text

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from rapidfuzz.distance import LCSseq
 
-from pipeline.model.geometry import Array, bounds, centre, corners, holds, quad_size, union
+from pipeline.model.boxes import centre, holds, union
+from pipeline.model.geometry import Array, bounds, corners, quad_size
 from pipeline.model.reading import Box, Word
 from pipeline.ocr.scan.lines import pictures
 from pipeline.ocr.scan.lines.reader import Reader

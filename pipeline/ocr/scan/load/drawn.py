@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from msgspec import Struct
 
-from pipeline.model.geometry import union
+from pipeline.model.boxes import union
 from pipeline.model.reading import Box, Point
 
 # Past these, it is an illustration.

@@ -19,7 +19,7 @@ from pipeline.model.reading import Outline, Word
 from pipeline.ocr.scan.load.drawn import Drawn, drawn_on
 from pipeline.ocr.scan.load.textlayer import layer_words
 from pipeline.ocr.scan.records import PageGrid
-from pipeline.storage.picturefile import in_srgb
+from pipeline.storage.picturefile import in_srgb, opened
 from pipeline.storage.workspace import readable
 
 # A4 at 300 dpi and at 400. More pixels cost time and memory, and read no better.
@@ -119,7 +119,7 @@ def _opened(path: Path) -> Iterator[Any]:
             warnings.simplefilter("ignore")
             is_pdf = b"%PDF-" in stream.read(1024)
             stream.seek(0)
-            with closing(pdfium.PdfDocument(stream) if is_pdf else Image.open(stream)) as file:
+            with closing(pdfium.PdfDocument(stream) if is_pdf else opened(stream, path)) as file:
                 if isinstance(file, pdfium.PdfDocument):
                     file.init_forms()
                 yield file

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from pipeline.model.geometry import Array, centre, components, grown, holds, inside
+from pipeline.model.boxes import centre, grown, holds
+from pipeline.model.geometry import Array, components, inside
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.lines.phrase import Cutout
 

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 from msgspec.structs import replace
 
-from pipeline.model.geometry import Array, View, bounds, centre, corners, holds, mapped, overlap, shared_height, union
+from pipeline.model.boxes import centre, holds, overlap, shared_height, union
+from pipeline.model.geometry import Array, View, bounds, corners, mapped
 from pipeline.model.reading import Box, Word
 from pipeline.ocr.scan.lines import pictograms
 from pipeline.ocr.scan.lines.describe import lettering_of

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from pipeline.language import DEFAULT, known_codes
 from pipeline.language.lexicon import load_lexicon
-from pipeline.model.geometry import union
+from pipeline.model.boxes import union
 from pipeline.model.reading import Box, Point, Word
 from pipeline.ocr.scan.lines.phrase import UNREADABLE
 from pipeline.ocr.scan.load.visibility import Glyph, are_seen

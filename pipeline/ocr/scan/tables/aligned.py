@@ -8,7 +8,8 @@ from itertools import pairwise
 import numpy as np
 from msgspec.structs import replace
 
-from pipeline.model.geometry import centre, colour_distance, runs, shared_height, union
+from pipeline.model.boxes import centre, shared_height, union
+from pipeline.model.geometry import colour_distance, runs
 from pipeline.model.reading import Box
 from pipeline.ocr.lines import BULLETS, ends_sentence
 from pipeline.ocr.scan.layout.flow import Row

@@ -6,11 +6,12 @@ from itertools import chain
 
 import cv2
 
-from pipeline.model.geometry import Array, bounds, centre, components, grown, holds, inside
+from pipeline.model.boxes import centre, grown, holds
+from pipeline.model.geometry import Array, bounds, components, inside
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.lines.reader import Reader
-from pipeline.ocr.scan.lines.spans import Span
+from pipeline.ocr.scan.lines.spans import LineCut
 from pipeline.ocr.scan.records import SheetPlan
 from pipeline.ocr.scan.tables import rules
 from pipeline.ocr.scan.tables.diagrams import find_diagrams
@@ -28,7 +29,7 @@ class CutSheet:
     plan: SheetPlan
     # What needs no reader, and what does.
     phrases: list[Phrase]
-    spans: Iterator[Span]
+    spans: Iterator[LineCut]
 
 
 def cut_sheet(image: Array, lines: list[Array], unread: list[Array], typed: list[Phrase], reader: Reader) -> CutSheet:
@@ -75,7 +76,7 @@ def cut_sheet(image: Array, lines: list[Array], unread: list[Array], typed: list
     )
     spans = chain(
         (span_of(image, ink, piece) for piece, value in values if not value),
-        (Span.of(image, line) for line in [*whole, *labels]),
+        (LineCut.of(image, line) for line in [*whole, *labels]),
     )
     read = [phrase_of(image, ink, piece.box, value) for piece, value in values if value]
     return CutSheet(plan, [*typed, *filter(None, shaped), *read], spans)

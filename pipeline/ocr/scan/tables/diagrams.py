@@ -5,7 +5,8 @@ import re
 import cv2
 import numpy as np
 
-from pipeline.model.geometry import Array, bounds, centre, components, grown, holds, inside, morph, quad_size, union
+from pipeline.model.boxes import centre, grown, holds, union
+from pipeline.model.geometry import Array, bounds, components, inside, morph, quad_size
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.cards.shapes import edges_of
 from pipeline.ocr.scan.lines.pictures import in_colour

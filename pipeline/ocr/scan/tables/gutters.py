@@ -3,7 +3,7 @@
 import statistics
 from itertools import pairwise
 
-from pipeline.model.geometry import centre, union
+from pipeline.model.boxes import centre, union
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.layout.flow import Row, rows_of
 from pipeline.ocr.scan.lines.phrase import Phrase
@@ -21,7 +21,7 @@ def find_gutter(phrases: list[Phrase], solids: list[Box], size: float, rules: li
     found: dict[frozenset[Box], tuple[int, int, int, int]] = {}
     for x in sorted({box[2] + 1 for box in boxes}):
         crossing = sorted(
-            box[1::2] for box in boxes if box[0] < x + _NARROWEST * size * (box not in solids) and box[2] > x
+            box[1::2] for box in boxes if box[0] < x + (0 if box in solids else _NARROWEST * size) and box[2] > x
         )
         top = 0
         for start, end in [*crossing, (1 << 30, 0)]:
@@ -95,7 +95,8 @@ def _neighbours(row: Row) -> list[tuple[Phrase, Phrase]]:
 
 def _is_prose(rows: list[Row]) -> bool:
     return (
-        len(rows) > 1 and statistics.median(len(row.words) * (len(row.phrases) == 1) for row in rows) >= _WORDS_OF_PROSE
+        len(rows) > 1
+        and statistics.median((len(row.words) if len(row.phrases) == 1 else 0) for row in rows) >= _WORDS_OF_PROSE
     )
 
 

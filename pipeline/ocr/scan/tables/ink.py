@@ -6,7 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from pipeline.model.geometry import Array, bounds, components, grey, grown, inside, morph, quad_size, runs
+from pipeline.model.boxes import grown
+from pipeline.model.geometry import Array, bounds, components, grey, inside, morph, quad_size, runs
 from pipeline.model.reading import Box
 
 # The height of a capital, as a share of a detected line's. All other lengths are in heights of a capital.

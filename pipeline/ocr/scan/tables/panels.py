@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pipeline.model.geometry import centre, holds, runs, union
+from pipeline.model.boxes import centre, holds, union
+from pipeline.model.geometry import runs
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.tables.rules import RuledCell
 

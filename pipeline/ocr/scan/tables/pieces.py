@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from pipeline.model.geometry import Array, View, corners, filled, grown, hex_colour, inside, morph, quad_size
+from pipeline.model.boxes import grown
+from pipeline.model.geometry import Array, View, corners, filled, hex_colour, inside, morph, quad_size
 from pipeline.model.reading import Box, Lettering, Word
 from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
 from pipeline.ocr.scan.lines.reader import Reader
-from pipeline.ocr.scan.lines.spans import Span
+from pipeline.ocr.scan.lines.spans import LineCut
 from pipeline.ocr.scan.tables.ink import CAPITAL, Ink, Piece
 
 # In heights of a capital: the least that a small picture measures, and the most that a lone sign's line does.
@@ -56,7 +57,7 @@ def by_its_shape(image: Array, ink: Ink, piece: Piece, reader: Reader) -> Phrase
     return phrase
 
 
-def span_of(image: Array, ink: Ink, piece: Piece) -> Span:
+def span_of(image: Array, ink: Ink, piece: Piece) -> LineCut:
     left, top, right, bottom = piece.box
     height = piece.line
     if not height or right - left < _SHORT * ink.size:
@@ -68,7 +69,7 @@ def span_of(image: Array, ink: Ink, piece: Piece) -> Span:
     alone = cv2.copyMakeBorder(inside(image, close), around, around, around, around, cv2.BORDER_CONSTANT, value=ground)
     corner = np.maximum(0, close[:2]) - around
     line = corners((left - height / 4, middle - height / 2, right + height / 4, middle + height / 2))
-    span = Span.of(alone, (line - corner).astype(np.float32))
+    span = LineCut.of(alone, (line - corner).astype(np.float32))
     # A screen gives its letters coloured fringes.
     span.blots = [blot for blot in span.blots if max(blot.width, blot.height / 1.2) > _FRINGE * span.strip.size]
     span.is_of_one_ink = not span.blots

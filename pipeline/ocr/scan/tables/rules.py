@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pipeline.model.geometry import Array, centre, components, grey, holds, morph
+from pipeline.model.boxes import centre, holds
+from pipeline.model.geometry import Array, components, grey, morph
 from pipeline.model.reading import Box
 
 # As shares of the page's longer side.

@@ -6,8 +6,8 @@ import statistics
 from dataclasses import dataclass
 
 from pipeline.language import Language
+from pipeline.model.boxes import centre, grown, holds, shared_height, union
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.model.geometry import centre, grown, holds, shared_height, union
 from pipeline.model.reading import Box, Line, Origin, Paragraph, Place, Region, paragraph_of
 from pipeline.ocr.scan.layout.flow import Row, lines_of, paragraphs_of, rows_of
 from pipeline.ocr.scan.lines.phrase import Phrase

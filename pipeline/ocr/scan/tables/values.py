@@ -5,7 +5,8 @@ import re
 import cv2
 import numpy as np
 
-from pipeline.model.geometry import Array, components, grey, grown, inside, morph, runs
+from pipeline.model.boxes import grown
+from pipeline.model.geometry import Array, components, grey, inside, morph, runs
 from pipeline.model.reading import ALONE, Box, Word
 from pipeline.ocr.scan.lines import pictures, vote
 from pipeline.ocr.scan.lines.phrase import AGREED

@@ -1,4 +1,4 @@
-"""A small linear model that tells a from à, ou from où, or joue from joué, by the words around."""
+"""French grammar, and a small linear model, which tell a from à, ou from où, or joue from joué, by the words around."""
 
 import json
 import math
@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from pipeline.correct.tokens import Token
 from pipeline.language import FOLDER
 from pipeline.language.lexicon import RAREST, Lexicon, load_lexicon
 from pipeline.text.normalise import fold
+from pipeline.text.tokens import Token
 
 # The questions other than those of `accent_pairs`, which go by their plain spelling.
 FINAL_ACCENT = "-e"
