@@ -181,12 +181,12 @@ def test_a_row_may_hold_a_team(write, head):
 def test_an_event_prints_any_name_and_tells_of_what_is_amiss(write, tmp_path, pages_of):
     write("raw/d.csv", "titre;texte\nTir;Visez Zorglubb, beacoup.\n")
     event = Event(name="Open", players=["Kiki 😎", "龍 [[die]]", "\u202aNoël\u202c", "虎"], each_player="d")
-    pdf, said = event_job(Workspace(tmp_path, tmp_path / "build"), event, tmp_path, None, False)
-    cover, cards = (page.text for page in pages_of(pdf))
+    printed = event_job(Workspace(tmp_path, tmp_path / "build"), event, tmp_path, None, False)
+    cover, cards = (page.text for page in pages_of(printed.files[None]))
     assert all(name in cards for name in ("Kiki 😎", "□ [[die]]", "3. Noël"))
     assert "comporte encore des doutes" in cover
-    assert [line for line in said if "U+864E" in line and "U+9F8D" in line]
-    assert "still open" in said[-1]
+    assert [line for line in map(str, printed.notices) if "U+864E" in line and "U+9F8D" in line]
+    assert printed.doubts == {"d": 1}
 
 
 def test_symbols_print_and_a_long_card_continues(tmp_path, write, pages_of):

@@ -33,7 +33,7 @@ def doubt_hard_readings(draft: Draft, vocabulary: Vocabulary) -> None:
         elif capital := _with_capital_i(now, vocabulary):
             draft.doubt(start, end, Reason.LOW_CONFIDENCE, [capital])
         elif word.other and word.other.lower() != now.lower().replace("’", "'"):
-            draft.doubt(start, end, Reason.LOW_CONFIDENCE, [word.other])
+            draft.doubt(start, end, Reason.LOW_CONFIDENCE, [word.other] if any(map(str.isalnum, word.other)) else [])
         elif word.confidence < _UNSURE_WORD_BELOW - (30 if vocabulary.lexicon.is_word(now.strip(".,")) else 0) and fold(
             now
         ) == fold(word.text):

@@ -1,16 +1,19 @@
 """Edits the text of a corrections file. What is there, comments and order included, stays as it was typed."""
 
+import contextlib
 import re
 from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
 from pipeline.model.corrections import Entry
 from pipeline.storage.statements import Statement, statements_of
 
 Fields = Mapping[str, object]
+_COMMENTED_ENTRY = re.compile(r"(?m)^# \[\[\w+\]\].*\n(?:(?:# (?!\[\[).*)?\n)*")
 
 
 def with_entry(text: str, kind: str, fields: Fields) -> str:
@@ -31,6 +34,26 @@ def set_aside(text: str, line: int) -> str:
     """The entry that opens on that line becomes a comment, so that it can be taken up again."""
     before, own, after = _around(text, line)
     return before + "".join(_as_comment(each) if each.name else each.typed for each in own) + after
+
+
+def commented_entries(text: str) -> dict[int, str]:
+    """By the line on which each opens, as it would be without its comment signs."""
+    found = {}
+    for match in _COMMENTED_ENTRY.finditer(text):
+        lines = [line.removeprefix("# ") for line in match[0].splitlines(keepends=True)]
+        # Real comments may follow it.
+        for end in range(len(lines), 1, -1):
+            with contextlib.suppress(TOMLKitError):
+                tomlkit.parse(entry := "".join(lines[:end]).rstrip() + "\n")
+                found[text.count("\n", 0, match.start()) + 1] = entry
+                break
+    return found
+
+
+def taken_up(text: str, line: int) -> str:
+    """The reverse of `set_aside`."""
+    entry, lines = commented_entries(text)[line], text.splitlines(keepends=True)
+    return "".join([*lines[: line - 1], entry, *lines[line - 1 + entry.count("\n") :]])
 
 
 def key_set_aside(text: str, key: str) -> str:

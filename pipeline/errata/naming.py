@@ -85,8 +85,10 @@ class Names:
                 self.notices.append(
                     f'{entry.where}: add look = "{icons[old].look}", so that this holds for a new scan.'
                 )
-        self.document.icons = {name: icon for name, icon in icons.items() if name not in renamed}
-        self.document.icons |= {name: icon for name, icon in kept.items() if icon}
+        named = {name: icon for name, icon in icons.items() if name not in renamed}
+        named |= {name: icon for name, icon in kept.items() if icon}
+        # Each keeps its place in the list.
+        self.document.icons = {now: named[now] for name in icons if (now := renamed.get(name, name)) in named} | named
         for target in targets_of(self.document, CardEntry(), None):
             target.settle(
                 lambda d: d.reason == Reason.ICON_UNSURE and _with_names(d.text, dict.fromkeys(renamed, "")) != d.text

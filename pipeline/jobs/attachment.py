@@ -40,6 +40,8 @@ class Attached:
     corrections: Corrections = field(default_factory=Corrections)
     notices: list[Notice] = field(default_factory=list)
     digest: str = ""
+    # Then it is that of another source with the same content, and the first edit makes a copy of it.
+    is_a_twins: bool = False
 
 
 def attached_to(workspace: Workspace, name: str, fingerprint: str) -> Attached:
@@ -61,7 +63,7 @@ def attached_to(workspace: Workspace, name: str, fingerprint: str) -> Attached:
         lost = (path for path in orphans if not _is_a_sources_stem(workspace, path))
         return Attached(notices=notices + [f"If {path} was for this source, rename it {name}.toml." for path in lost])
     digest, text = digest_of(file), read_text(file)
-    attached = Attached(file, text, parsed(text, file), notices, digest)
+    attached = Attached(file, text, parsed(text, file), notices, digest, _is_a_twins(workspace, name, file))
     shipped = lookup.corrections_marked(SHIPPED.glob("corrections/*.toml"), fingerprint)
     if shipped and not shipped.samefile(file) and attached.corrections.shipped:
         _lay_over(attached, shipped)
@@ -125,6 +127,13 @@ def _of_a_former_name(workspace: Workspace, name: str, fingerprint: str, gone: l
     formers += [Path(recipe.corrections).stem] if recipe and recipe.corrections else []
     files = (lookup.corrections_called(workspace, former) for former in formers)
     return next((file for file in files if file and not _is_a_sources_stem(workspace, file)), None)
+
+
+def _is_a_twins(workspace: Workspace, name: str, file: Path) -> bool:
+    sources = workspace.named_sources()
+    if name not in sources or lookup.corrections_called(workspace, name):
+        return False
+    return any(lookup.corrections_called(workspace, other) == file for other in sources)
 
 
 def _is_a_sources_stem(workspace: Workspace, file: Path) -> bool:

@@ -98,6 +98,17 @@ class Editor(CorrectionsFile):
         self._pin(_ids(fields))
         self.text = entries.with_entry(self.text, kind, fields)
 
+    def withdraw(self, name: str, date: datetime.date | None, note: str | None) -> None:
+        """A card that an erratum added cannot go before that day."""
+        first = replace(self._job, draft=self.text, as_of=datetime.date.min, notices=[]).replay(self._reading)
+        if not date and isinstance(first, Deck) and all(card.id != name for card in first.faces):
+            date = next((each.date for each in self._job.result.revisions if name in each.about), None)
+        self.add("withdraw", date=date, card=name, note=note)
+
+    def take_up(self, line: int) -> None:
+        """The entry that was set aside on that line."""
+        self.text = entries.taken_up(self.text, line)
+
     def restore(self, name: str) -> None:
         """Takes a card's withdrawal back."""
         for entry in (entry for card, entry in self._job.withdrawn if card.id == name):

@@ -72,6 +72,16 @@ def save_event(path: Path, values: Mapping[str, object]) -> Event:
     return event
 
 
+def events_with(workspace: Workspace, name: str) -> list[str]:
+    """The names of those that hand that document out."""
+    found = []
+    for path in event_files(workspace).values():
+        with contextlib.suppress(RetirageError):
+            event = load_toml(path, Event)
+            found += [event.name] if any(each.item.name == name for each in allotments_of(event)) else []
+    return found
+
+
 def rename_in_events(workspace: Workspace, old: str, new: str) -> None:
     for path in event_files(workspace).values():
         with contextlib.suppress(RetirageError):

@@ -52,7 +52,9 @@ def exported(
     try:
         check_numbers(job, cards)
     except RetirageError as error:
-        job.notices.append(Message.of("before-you-share" if is_text else "before-you-order", why=error.message))
+        job.notices.append(
+            Message.of("before-you-share" if is_text or target == "tts" else "before-you-order", why=error.message)
+        )
     if is_text:
         return [_as_text(job, options, cards, target)], len(cards)
     return export(press_for(job, options), cards, target, url.rstrip("/") + "/"), len(cards)

@@ -72,7 +72,9 @@ class Job:
     @property
     def own_corrections_file(self) -> Path:
         """The first edit to a shipped file copies it here."""
-        return self.workspace.root / "corrections" / (self.corrections_file or Path(f"{self.name}.toml")).name
+        is_its_own = self.corrections_file and not (self.attached and self.attached.is_a_twins)
+        name = self.corrections_file.name if self.corrections_file and is_its_own else f"{self.name}.toml"
+        return self.workspace.root / "corrections" / name
 
     @cached_property
     def cache(self) -> Cache:

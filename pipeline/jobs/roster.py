@@ -29,6 +29,9 @@ def read_players(path: Path, notices: list[Notice] | None = None) -> list[str]:
     notices = [] if notices is None else notices
     rows = [cells for row in _rows_in(path, notices) if any(cells := [" ".join(visible(cell).split()) for cell in row])]
     header = _header_row(rows)
+    # Two cells alone may be one player's two names.
+    if header is None and len(rows) == 1 and _width(rows[0]) > 2 and not _holds_an_address(rows[0]):
+        rows = [[cell] for cell in rows[0] if cell]
     if header is None and any(
         sum(bool(c) and not c.isdigit() for c in row) > 2 or _holds_an_address(row) for row in rows
     ):

@@ -1,7 +1,9 @@
 """The corrections that no longer apply, once a source is replaced or read otherwise."""
 
+import contextlib
 import datetime
 from dataclasses import replace
+from typing import Any
 
 import msgspec
 
@@ -11,6 +13,7 @@ from pipeline.jobs.editing import CorrectionsFile
 from pipeline.jobs.job import Job
 from pipeline.model.corrections import Corrections
 from pipeline.model.reading import Reading
+from pipeline.storage.tomlfile import parse_toml
 
 _ABOUT_THE_ORIGINAL = ("no-original", "original-no-deck", "original-of-sheet")
 _ABOUT_A_PAIR = ("pair-no-card", "pair-no-original")
@@ -19,7 +22,7 @@ _ABOUT_A_PAIR = ("pair-no-card", "pair-no-original")
 class Stale(msgspec.Struct):
     # The name of its table or key in the file.
     kind: str
-    why: Message
+    why: Message | None
     cards: list[str] = []
     old: str = ""
     new: str = ""
@@ -54,8 +57,23 @@ def _set_aside(error: RetirageError, file: CorrectionsFile) -> Stale | None:
         for entry in own if isinstance(own, list) and error.where else []:
             if getattr(entry, "where", None) == error.where:
                 file.text = entries.set_aside(file.text, int(entry.where.rpartition(":")[2]))
-                words = (getattr(entry, key, None) for key in ("replace", "text", "title", "number", "variant"))
-                why = Message("card-gone") if error.code in ("no-card", "no-table") else why
-                new = str(next(filter(None, words), ""))
-                return Stale(kind, why, entry.cards, getattr(entry, "find", ""), new, getattr(entry, "date", None))
+                return described(kind, entry, Message("card-gone") if error.code in ("no-card", "no-table") else why)
     return None
+
+
+def described(kind: str, entry: Any, why: Message | None = None) -> Stale:
+    words = (getattr(entry, key, None) for key in ("replace", "text", "title", "number", "variant", "name", "copies"))
+    new = str(next(filter(None, words), ""))
+    return Stale(kind, why, getattr(entry, "cards", []), getattr(entry, "find", ""), new, getattr(entry, "date", None))
+
+
+def set_aside_in(file: CorrectionsFile) -> dict[int, Stale]:
+    """By line. A proposal that was refused is not among them."""
+    found = {}
+    for line, text in entries.commented_entries(file.text).items():
+        with contextlib.suppress(RetirageError):
+            kind = text[2 : text.index("]")]
+            (entry,) = getattr(parse_toml(text, file.path, Corrections), kind)
+            if not getattr(entry, "proposed", False):
+                found[line] = described(kind, entry)
+    return found

@@ -16,7 +16,7 @@ from pipeline.compare.translation.pairing import Pair, pair_cards
 from pipeline.compare.translation.side import Side, paired_fields, paired_parts, share_icons
 from pipeline.errors import Message, Notice, RetirageError, did_you_mean, first_few
 from pipeline.jobs.folder import BORROWED
-from pipeline.model.document import Card, Deck
+from pipeline.model.document import Card, Deck, Revision
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Origin, Reading, Region
 from pipeline.model.wording import NUMBER, wording_of
@@ -126,7 +126,7 @@ class Translation:
             card.picture, card.fit, card.focus = original.picture, original.fit, original.focus
         if original.source and original.source.crop and not self._has_art:
             card.borrowed = self._scan_of(original, original.source, {theirs: own for own, theirs in parts.items()})
-            card.revised = max(filter(None, [card.revised, original.revised]), default=None)
+        card.revised = max(filter(None, [card.revised, original.revised]), default=None)
 
     def _scan_of(self, original: Card, source: Origin, roles: dict[str, str]) -> Origin:
         """The original's, with its parts under the translation's names."""
@@ -158,6 +158,11 @@ class Translation:
         deck.icons = lent | {name: icon for name, icon in deck.icons.items() if name not in marks}
         deck.back, deck.size = deck.back or self._picture(original.back), deck.size or original.size
         deck.credit = deck.credit or original.credit
+        # Without their notes, which are in the other language.
+        for revision in original.revisions:
+            if about := [card.id for card in deck.faces if card.original in revision.about]:
+                deck.revisions.append(Revision(revision.date, "", about))
+        deck.revisions.sort(key=lambda revision: revision.date)
 
     def _tell_of_the_rest(self, pairs: list[Pair], by_hand: dict[str, str]) -> None:
         translated = {pair.original.id for pair in pairs}

@@ -64,6 +64,8 @@ def draft_of(job: Job, lang: str, path: Path) -> "Draft":
         raise RetirageError.of("worksheet-suffix", path)
     if not isinstance(deck, Deck):
         raise RetirageError.of("translate-sheet", job.name)
+    if not deck.cards:
+        raise RetirageError.of("nothing-to-translate", job.name)
     if language.code == deck.lang:
         raise RetirageError.of("same-language", job.name, lang=deck.lang)
     fingerprint = job.reading.fingerprint if job.reading else ""

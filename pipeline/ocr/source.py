@@ -104,7 +104,7 @@ class Source:
         else:
             reading = self._read_text(settings, gathers)
         if not any(paragraph.as_read.strip() for paragraph in reading.paragraphs):
-            raise RetirageError.of("no-text", self.path)
+            raise RetirageError.of("no-text" if self.is_scanned else "no-typed-text", self.path)
         check_card_count(sum(region.kind == "card" for region in reading.regions), self.path)
         reading.source, reading.fingerprint = readable(self.path.name), self.fingerprint
         return reading, pictures

@@ -11,6 +11,7 @@ from pipeline.errors import RetirageError
 from pipeline.jobs.editing import Editor
 from pipeline.jobs.job import Job
 from pipeline.jobs.presses import press_for
+from pipeline.jobs.stale import set_aside_in
 from pipeline.language import load_language
 from pipeline.model.document import Card, Copies, Deck, Section
 from pipeline.model.naming import Area
@@ -21,6 +22,7 @@ from pipeline.report.proofs import Proof, proofs_of
 from pipeline.review.choices import Chooser
 from pipeline.review.forms import Form, converted, given, picked, value_for, wrong
 from pipeline.review.terms import with_term
+from pipeline.review.web import QuestionError
 from pipeline.storage.workspace import ORIGINAL_THEME
 from pipeline.text.dates import parse_date
 from pipeline.text.markup import plain
@@ -40,6 +42,8 @@ class Outcome:
 def decide(job: Job, editor: Editor, form: Form, extent: Size | None) -> Outcome:
     """`extent` is that of the card's scan, for a text area."""
     action, _, argument = form["action"].partition(":")
+    if action == "resume":
+        return _resume(job, editor, argument)
     if action in ("add", "restore", "icon", "field"):
         return _on_the_deck(job, editor, form, action, argument)
     chooser = _chooser(job, editor, form)
@@ -59,7 +63,9 @@ def decide(job: Job, editor: Editor, form: Form, extent: Size | None) -> Outcome
     elif action in ("right", "down", "split"):
         chooser.respan(picked({key: each for key, each in fields.items() if each.cell}, argument, "action"), action)
     elif action == "withdraw":
-        editor.add("withdraw", date=chooser.date, card=proof.key, note=chooser.note)
+        # What was typed is kept, for the day that the card is put back.
+        retype(job, editor, form)
+        editor.withdraw(proof.key, chooser.date, chooser.note)
     elif action == "pair":
         editor.pair(proof.key, given(form, "original"))
     elif action == "area" and extent:
@@ -120,14 +126,27 @@ def _on_a_doubt(job: Job, chooser: Chooser, form: Form, action: str, argument: s
     return Outcome(("doubt", plain(doubt.text)[:40].strip() or chooser.proof.title))
 
 
+def _resume(job: Job, editor: Editor, line: str) -> Outcome:
+    editor.take_up(picked({str(each): each for each in set_aside_in(editor)}, line, "action"))
+    try:
+        editor.tried()
+    except RetirageError as error:
+        raise RetirageError.of("still-stale", why=error.message) from error
+    return Outcome(("resume", ""))
+
+
 def _on_the_deck(job: Job, editor: Editor, form: Form, action: str, argument: str) -> Outcome:
     if action == "restore":
-        card = picked({card.id: card for card, _ in job.withdrawn}, argument, "action")
+        card, entry = picked({each[0].id: each for each in job.withdrawn}, argument, "action")
+        if entry.date and "choice" not in form:
+            raise QuestionError.of("withdrawal-dated", date=f"{entry.date:%d/%m/%Y}").asking("restore")
         editor.restore(card.id)
         return Outcome(("restore", plain(card.title)))
     if not slug(name := given(form, "title")):
         raise wrong("title")
     if action == "icon":
+        if slug(name) in job.result.icons.keys() - {argument} and "choice" not in form:
+            raise QuestionError.of("icon-name-taken", name=slug(name)).asking("merge")
         editor.name_icon(argument, slug(name))
     elif action == "field":
         roles = {
@@ -149,7 +168,8 @@ def _add_card(job: Job, editor: Editor, form: Form, title: str) -> str | None:
     model, text = picked(models, form.get("like", ""), "like"), form.get("text", "").replace("\r\n", "\n").strip()
     sections = model.sections
     if text:
-        rules = max((each for each in sections if not each.place), key=lambda each: len(each.text), default=None)
+        texts = [each for each in sections if not each.place]
+        rules = max(texts, key=lambda each: (each.role == "text", not each.label, len(each.text)), default=None)
         own = Section(rules.role, text, rules.label) if rules else Section("text", text)
         sections = [own if each is rules else each for each in sections if each.place or each is rules]
         sections += [] if rules else [own]

@@ -112,7 +112,12 @@ class Desk:
             build.describe(job.result, job.reading)
             _save_text(build)
             keep_failure(self.workspace, name, None)
-        self._rebuild_soon(name)
+        for each in (name, *self.translations_of(name)):
+            self._rebuild_soon(each)
+
+    def translations_of(self, name: str) -> list[str]:
+        others = (other for other in self.sources() if other != name)
+        return [other for other in others if getattr(last_built(self.workspace, other), "original", None) == name]
 
     def forget(self, name: str) -> None:
         """Of a document that is about to lose its name."""

@@ -67,7 +67,7 @@ def staged(workspace: Workspace, files: list[tuple[str, IO[bytes]]]) -> list[Pat
 def drops_of(workspace: Workspace, files: list[Path], by_stem: bool) -> list[Drop]:
     """Pictures dropped together are the pages of one document. `by_stem` makes deck.png a rival of deck.pdf."""
     sources = workspace.named_sources()
-    pictures = [path for path in files if Source(path).is_scanned and path.suffix.lower() != ".pdf"]
+    pictures = [path for path in files if _is_a_picture(path)]
     prefix = pictures and (pictures[0].stem.rstrip("0123456789 _-.()") or pictures[0].stem)
     folders = {name.casefold(): name for name, path in sources.items() if path.is_dir()}
     drops = []
@@ -81,6 +81,13 @@ def drops_of(workspace: Workspace, files: list[Path], by_stem: bool) -> list[Dro
         ]
         drops.append(Drop([path], path.stem, False, next(iter(same + alike), None)))
     return drops
+
+
+def _is_a_picture(path: Path) -> bool:
+    try:
+        return Source(path).is_scanned and path.suffix.lower() != ".pdf"
+    except RetirageError:
+        return False
 
 
 def is_there_already(desk: Desk, drop: Drop) -> bool:
@@ -113,7 +120,7 @@ def store(desk: Desk, drop: Drop, choice: str | None) -> str:
     target = raw / (name if drop.is_pages else name + drop.files[0].suffix)
     library.move_all([(file, target / file.name if drop.is_pages else target) for file in drop.files])
     name = workspace.name_of(target, [])
-    _print_art_as_it_is(desk, name)
+    _start_corrections(desk, name)
     return name
 
 
@@ -127,6 +134,8 @@ def add_pages(desk: Desk, name: str, files: list[Path]) -> None:
     known = set(map(digest_of, visible_files(source) if source.is_dir() else [source]))
     if new := [file for file in files if digest_of(file) not in known]:
         library.add_pages(desk.workspace, name, source, new)
+        # Its steps would bring back the fingerprint of the shorter source.
+        desk.journals.pop(name, None)
 
 
 def _read_first(desk: Desk, name: str, file: Path) -> None:
@@ -140,14 +149,15 @@ def _read_first(desk: Desk, name: str, file: Path) -> None:
             raise RetirageError.of("not-replaced", file, why=error.message) from error
 
 
-def _print_art_as_it_is(desk: Desk, name: str) -> None:
-    """A failure is left for the build to tell."""
+def _start_corrections(desk: Desk, name: str) -> None:
+    """A deck with art prints like the original, and a twin gets a copy of its own. The build tells of a failure."""
     job = desk.unread(name)
     try:
         document = open_source(job, desk.source(name))
     except RetirageError:
         return
+    file = CorrectionsFile(job, fingerprint_of(desk.source(name)))
     if isinstance(document, Deck) and has_art(document) and not job.corrections_file:
-        file = CorrectionsFile(job, fingerprint_of(desk.source(name)))
         file.set("theme", ORIGINAL_THEME)
+    if file.is_changed or (job.attached and job.attached.is_a_twins):
         file.save()

@@ -39,7 +39,7 @@ def page(tmp_path, write):
             editor = Editor(job)
             form = {key.replace("_", "-"): value for key, value in form.items()}
             form |= {"kind": "erratum", "date": str(date)} if date else {}
-            actions.decide(job, editor, {}, {"item": item, "action": action, **form})
+            actions.decide(job, editor, {"item": item, "action": action, **form}, None)
             editor.save()
             return editor
 

@@ -15,9 +15,11 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from pipeline.errors import RetirageError
 from pipeline.jobs.build import Build
+from pipeline.jobs.editing import Editor
 from pipeline.jobs.job import Job
 from pipeline.review import actions
 from pipeline.review.desk import Desk
+from pipeline.review.journal import Step
 from pipeline.storage.workspace import Workspace
 
 BEFORE, *ERRATA = DATES = [datetime.date(2025, month, 1) for month in (1, 3, 5, 7)]
@@ -56,11 +58,13 @@ class Edits(RuleBasedStateMachine):
         return self.model[DATES[-1]]
 
     def decide(self, date, **form):
-        job, steps, model = self.desk.open("d"), len(self.desk.steps["d"]), copy.deepcopy(self.model)
+        job, journal, model = self.desk.open("d"), self.desk.journals["d"], copy.deepcopy(self.model)
+        editor, steps = Editor(job), len(journal.done)
         form |= {"kind": "erratum", "date": str(date)} if date else {}
-        with self.desk.deciding("d", self.desk.version(job)) as (job, editor, others):
-            actions.decide(job, editor, others, form)
-        self.earlier += [model] * (len(self.desk.steps["d"]) - steps)
+        outcome = actions.decide(job, editor, form, None)
+        with journal.recording(Step(*outcome.step), [editor.path]):
+            editor.save()
+        self.earlier += [model] * (len(journal.done) - steps)
 
     def since(self, date, value_of):
         """The states that an edit changes: from its date on or, for a fix, as far back as the value is today's."""
@@ -72,7 +76,7 @@ class Edits(RuleBasedStateMachine):
     @precondition(lambda self: self.earlier)
     @rule()
     def undo(self):
-        self.desk.undo("d")
+        self.desk.journals["d"].undo()
         self.model = self.earlier.pop()
 
     @invariant()

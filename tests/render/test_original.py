@@ -241,7 +241,7 @@ def test_layouts_exports_events_and_the_preview(built, tmp_path, monkeypatch, re
 
 def test_the_summary_offers_it_and_a_users_own_theme_of_that_name_comes_first(built, tmp_path, capsys):
     for theme, is_offered in (("historical", True), ("original", False)):
-        summarise(built(theme=theme).job, has_pdf=True)
+        summarise(Build(built(theme=theme).job), has_pdf=True)
         assert ("--theme original" in capsys.readouterr().err) == is_offered
     scan = built().face(NIGHT)
     shutil.copytree(SAMPLE.parents[1] / "templates/ink-saving", tmp_path / "templates/original")

@@ -34,7 +34,9 @@ def test_a_document_shows_its_state_and_is_renamed_removed_and_restored(opened, 
     good.get_by_label("Nouveau nom").fill("Mon jeu")
     page.press("OK")
     assert event.read_text("utf-8") == '# Mon tournoi\nname = "E"\neach_player = ["2x Mon jeu"]\n'
-    page.press("Supprimer")
+    page.button("Supprimer").click()
+    expect(page.get_by_role("dialog")).to_contain_text("sert à")
+    page.press("Le mettre à la corbeille")
     assert not list(tmp_path.glob("corrections/*.toml"))
     page.get_by_text("Corbeille (1)").click()
     page.press("Restaurer")

@@ -59,12 +59,12 @@ def _decide(name: str) -> Reply:
 
 
 def _check_version(job: Job) -> None:
-    """`seen` is the version of the form's own card or table, and is empty where it relies on none."""
+    """`seen` is the version of the form's own card, table or document, and is empty where it relies on none."""
     form = request.form
     assert job.reading
     if "seen" in form:
         own = [version_of_item(each) for each in proofs_of(job.result, job.reading) if each.key == form.get("item")]
-        is_current = not form["seen"] or form["seen"] in own
+        is_current = not form["seen"] or form["seen"] in own or form["seen"] == version_of(job)
     else:
         is_current = given(form, "version") == version_of(job)
     if not is_current:

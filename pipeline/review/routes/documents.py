@@ -14,6 +14,7 @@ from pipeline.jobs.attachment import recipe_of
 from pipeline.jobs.changes import first_erratum
 from pipeline.jobs.editing import Editor
 from pipeline.jobs.job import Job
+from pipeline.jobs.stale import set_aside_in
 from pipeline.model.corrections import Use
 from pipeline.model.document import Deck
 from pipeline.model.reading import Spot
@@ -58,7 +59,7 @@ def document(name: str) -> Reply:
     variables["notices"] = web.told(job.notices, job.result)
     variables["scanned"] = {getattr(owner, "id", "") for owner, _ in scans_of(job.result)}
     if screen == "pages":
-        variables |= _source_tab(job)
+        variables |= _source_tab(job) | {"set_aside": set_aside_in(Editor(job))}
     elif screen == "translate":
         variables |= translation_tab(job)
     elif screen == "outlines" and not 0 < request.args.get("page", 0, int) <= len(job.reading.scanned):

@@ -69,11 +69,16 @@ def event(key: str) -> Reply:
         plan=plan,
         names=_names_of(plan, path),
         allotments=allotments,
-        choices={text: text for _, text in allotments} | choices,
+        choices={text: _label(each.item) for each, text in allotments} | choices,
         seen=digest_of(path) if path else "",
         themes=desk.workspace.theme_names(),
         formats=formats(),
     )
+
+
+def _label(item: Item) -> str:
+    label = " · ".join([item.name, *item.parts])
+    return label if item.name in web.desk().sources() else web.word("missing", name=label)
 
 
 def _names_of(plan: Event, path: Path | None) -> list[str]:
@@ -130,6 +135,16 @@ def save(key: str) -> Reply:
         return {"go": here} | web.downloads(files, web.word("event_ready"), said + web.told(notices + printed.notices))
 
     return web.slowly(values["name"], saved)
+
+
+@routes.post("/events/<key>/delete")
+def delete(key: str) -> Reply:
+    path = picked(event_files(web.desk().workspace), key, "event")
+    if request.form.get("choice") != "delete":
+        raise web.QuestionError.of("delete-event").asking("delete")
+    for each in (path, *(path.with_name(f"{path.stem}-logo{suffix}") for suffix in _LOGOS)):
+        each.unlink(missing_ok=True)
+    return {}
 
 
 def _allotments() -> list[Allotment]:

@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue as Reply
 
 from pipeline.errors import RetirageError
 from pipeline.jobs import library
+from pipeline.jobs.eventfiles import events_with
 from pipeline.model.document import Document
 from pipeline.review import uploads, web
 from pipeline.review.forms import given, picked, wrong
@@ -68,13 +69,21 @@ def upload() -> Reply:
     choice = request.form.get("choice") or ("replace" if "replace" in request.form else None)
 
     def stored() -> web.Answer:
+        names, refusals = [], []
         try:
             # Again, as an earlier drop may have been stored meanwhile.
-            drops = uploads.drops_of(desk.workspace, files, web.is_in_background())
-            names = [uploads.store(desk, drop, choice) for drop in drops]
+            for drop in uploads.drops_of(desk.workspace, files, web.is_in_background()):
+                try:
+                    names.append(uploads.store(desk, drop, choice))
+                except RetirageError as error:
+                    refusals.append(error)
         finally:
             shutil.rmtree(files[0].parent)
+        if not names:
+            raise refusals[0]
         answer, *others = map(opened, names)
+        if refusals:
+            return {"go": flask.url_for(".home"), "error": " ".join(map(web.teller().explain, refusals))}
         return {"go": flask.url_for(".home")} if others and web.is_in_background() else answer
 
     try:
@@ -128,6 +137,8 @@ def rename(name: str) -> Reply:
 @routes.post("/doc/<name>/remove")
 def remove(name: str) -> Reply:
     desk = web.desk()
+    if "choice" not in request.form and (users := desk.translations_of(name) + events_with(desk.workspace, name)):
+        raise web.QuestionError.of("document-in-use", name=name, users=users).asking("remove")
 
     def removed() -> web.Answer:
         library.remove(desk.workspace, name, desk.source(name))

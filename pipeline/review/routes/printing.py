@@ -26,6 +26,7 @@ from pipeline.model.event import Count, Event
 from pipeline.model.printing import ExportFormat, Printer, PrintOptions, Shift
 from pipeline.review import web
 from pipeline.review.forms import converted, given, picked, print_options, value_for
+from pipeline.review.states import doubts_to_settle
 from pipeline.text.dates import parse_date
 
 routes = flask.Blueprint("printing", __name__)
@@ -49,7 +50,8 @@ def _variants(job: Job) -> list[str]:
 def print_(name: str) -> Reply:
     def offered() -> web.Answer:
         pdf = _printed(job := _current(name))
-        return web.downloads([(f"{name}.pdf", pdf)], web.word("downloaded"), web.told(job.notices, job.result))
+        doubts = [web.word("doubts_in", name=name, total=total)] if (total := doubts_to_settle(job.result)) else []
+        return web.downloads([(f"{name}.pdf", pdf)], web.word("downloaded"), doubts + web.told(job.notices, job.result))
 
     if web.is_in_background():
         return web.slowly(name, offered)

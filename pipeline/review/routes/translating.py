@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,12 @@ from flask.typing import ResponseReturnValue as Reply
 
 from pipeline.errors import RetirageError
 from pipeline.jobs.attachment import fingerprint_of
-from pipeline.jobs.editing import ConflictError, CorrectionsFile
+from pipeline.jobs.editing import ConflictError, CorrectionsFile, Editor
 from pipeline.jobs.job import Job
 from pipeline.jobs.library import free_name
 from pipeline.jobs.reading import open_source
+from pipeline.jobs.retyping import fixes_on, give_way
+from pipeline.jobs.stale import described
 from pipeline.jobs.worksheet import Draft, as_workbook, draft_of, write_worksheet
 from pipeline.language import load_language
 from pipeline.model.document import Deck
@@ -58,14 +61,24 @@ def translation_tab(job: Job) -> dict[str, Any]:
         return variables
     draft = _draft_of(job)[1]
     rows = {row.memo.sentence: row for row in draft.rows()}
+    parts = {word: web.word(key) for key, word in draft.words.items() if key.startswith("sheet_")}
     sentences = {
-        card: list({text: (part, rows[text]) for part, text in own}.values()) for card, own in draft.sentences.items()
+        card: list({text: (parts.get(part, part), rows[text]) for part, text in own}.values())
+        for card, own in draft.sentences.items()
     }
     left = {card: sum(not row.typed or bool(row.to_check) for _, row in own) for card, own in sentences.items()}
+    # A card that the original has gained enters the sheet with the next save.
+    assert job.reading
+    left |= {card: 1 for card in left.keys() - {region.original for region in job.reading.regions} if not left[card]}
     first = next((card for card in left if left[card]), next(iter(left)))
     chosen = request.args.get("item")
     card = next(card for card in draft.deck.faces if card.id == (chosen if chosen in left else first))
-    return variables | {"sentences": sentences[card.id], "left": left, "twin": card}
+    corrections = Editor(job).corrections
+    fixes = {
+        row.memo.sentence: [described("fix", entry) for entry in fixes_on(row, draft, corrections)]
+        for _, row in sentences[card.id]
+    }
+    return variables | {"sentences": sentences[card.id], "left": left, "twin": card, "fixes": fixes}
 
 
 @routes.post("/doc/<name>/translate")
@@ -105,11 +118,13 @@ def save(name: str) -> Reply:
         }
         if any(rows[text].typed not in own for text, own in typed.items()):
             raise ConflictError.of("changed-meanwhile")
-        with (
-            desk.deciding,
-            desk.journals[name].recording(web.step("translate", request.form.get("title", "")), [source]),
-        ):
-            write_worksheet(original, job.result.lang, source, {text: new for text, (_, new) in typed.items()})
+        file, new = Editor(job), {text: new for text, (_, new) in typed.items()}
+        give_way(file, draft, new)
+        step = web.step("translate", request.form.get("title", ""))
+        with desk.deciding, desk.journals[name].recording(step, [source, file.path]):
+            if file.is_changed:
+                file.save()
+            write_worksheet(original, job.result.lang, source, new)
         try:
             desk.read(name, with_pdf=False)
         except RetirageError:
@@ -122,12 +137,14 @@ def save(name: str) -> Reply:
 @routes.post("/doc/<name>/sentences/preview")
 def rendered(name: str) -> Reply:
     desk, key = web.desk(), given(request.form, "item")
-    rows = _draft_of(desk.open(name))[1].rows({text: typed for text, (_, typed) in _typed().items()})
-    job, folder = desk.unread(name), Path(tempfile.mkdtemp(dir=web.download_folder()))
+    saved, typed = desk.open(name), {text: typed for text, (_, typed) in _typed().items()}
+    file, draft = Editor(saved), _draft_of(saved)[1]
+    give_way(file, draft, typed)
+    job, folder = replace(desk.unread(name), draft=file.text), Path(tempfile.mkdtemp(dir=web.download_folder()))
 
     def drawn() -> bytes:
-        (draft := folder / f"{name}.csv").write_bytes(as_csv(rows))
-        open_source(job, draft)
+        (sheet := folder / f"{name}.csv").write_bytes(as_csv(draft.rows(typed)))
+        open_source(job, sheet)
         job.notices = []
         return preview(job, key, PrintOptions())
 

@@ -3,9 +3,12 @@ import { all, kept, one } from "./dom.js";
 
 const editor = one(".editor");
 const boxes = editor ? all("[data-draft]", editor) : [];
+// What the typed text is: a fix, or an erratum with its date and reason.
+const facts = ["kind", "date", "note"].filter((key) => editor?.elements[key]);
 const name = document.body.dataset.document;
 const keyOf = (box) => box.dataset.draft || box.name;
 let isLeaving = false;
+let isEventUnsaved = false;
 
 export const draftKey = editor && `${editor.getAttribute("action")} ${editor.elements.item.value}`;
 export const hasDraft = () => boxes.some((box) => box.value !== box.defaultValue);
@@ -13,6 +16,7 @@ export const forgetDraft = (key) => kept.change("drafts", (drafts) => delete dra
 
 export function leave(address) {
   isLeaving = true;
+  isEventUnsaved = false;
   location.assign(address);
 }
 
@@ -22,13 +26,15 @@ function keep() {
   const address = new URL(location);
   address.searchParams.delete("doubt");
   address.searchParams.set("item", editor.elements.item.value);
-  if (changed.length) kept.change("drafts", (drafts) => (drafts[draftKey] = { name, address, texts }));
+  const about = Object.fromEntries(facts.map((key) => [key, editor.elements[key].value]));
+  if (changed.length) kept.change("drafts", (drafts) => (drafts[draftKey] = { name, address, texts, about }));
   else forgetDraft(draftKey);
   one("[data-discard]").hidden = !changed.length;
 }
 
 function restore() {
-  const texts = kept.get("drafts")[draftKey]?.texts ?? {};
+  const { texts = {}, about = {} } = kept.get("drafts")[draftKey] ?? {};
+  for (const key of facts.filter((each) => each in about)) editor.elements[key].value = about[key];
   for (const box of boxes.filter((each) => keyOf(each) in texts)) {
     const { typed, over } = texts[keyOf(box)];
     box.value = typed;
@@ -60,6 +66,9 @@ if (elsewhere) {
 document.addEventListener("click", ({ target }) => {
   isLeaving ||= Boolean(target.closest("a[href]:not([download])"));
 });
+// A tournament's form is not kept, so only saving it may leave the page unasked.
+one("#event")?.addEventListener("input", () => (isEventUnsaved = true));
 addEventListener("beforeunload", (event) => {
+  if (isEventUnsaved) event.preventDefault();
   if (!isLeaving && Object.values(kept.get("drafts")).some((draft) => draft.name === name)) event.preventDefault();
 });
