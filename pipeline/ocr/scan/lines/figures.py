@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -36,6 +37,20 @@ _HAIRLINE = 5
 # How far into a card its corners and edges reach.
 _BORDER = 0.22
 _SURE = 0.9
+
+
+class _Neighbour(NamedTuple):
+    """What may stand beside a digit. Lengths are in that digit's heights."""
+
+    # Of the way from the ground to the digit's ink.
+    ink: float
+    above: float
+    below: float
+    longest: float
+
+
+# A slash is taller than the digits, and thinner, so that blur leaves it fainter.
+_DIGITS, _SLASH = _Neighbour(0.55, 0.25, 0.3, 1.5), _Neighbour(0.4, 0.45, 0.45, 1.8)
 
 
 @dataclass(eq=False)
@@ -89,10 +104,17 @@ def find_figures(image: Array, taken: list[Box], reader: Reader) -> list[Figure]
                 f.is_plain and holds(f.phrase.box, tuple(np.divide(centre(seed.mark.box), scale))) for f in figures
             )
         ):
-            whole = _with_neighbours(tones, seed)
+            whole, slashed = (_with_neighbours(tones, seed, limits) for limits in (_DIGITS, _SLASH))
             tried.append(whole.box)
-            figures += _best_reading(small, scale, whole, seed.mark, reader)
-    return figures
+            pair = _read(small, scale, slashed, reader) if slashed.width > whole.width + whole.height / 2 else None
+            is_a_pair = pair and "/" in pair.phrase.text
+            figures += [pair] if pair and is_a_pair else _best_reading(small, scale, whole, seed.mark, reader)
+    return [figure for figure in figures if not any(_is_half_of(figure, other) for other in figures)]
+
+
+def _is_half_of(figure: Figure, pair: Figure) -> bool:
+    half, whole = figure.phrase, pair.phrase
+    return "/" in whole.text and half.text in whole.text.split("/") and holds(whole.box, centre(half.box))
 
 
 def figure_in(image: Array, zone: Box, is_light: bool, reader: Reader) -> Figure | None:
@@ -150,7 +172,10 @@ def _seeds(tones: Array, taken: list[Box]) -> list[_Seed]:
     shortest, tallest = np.multiply(_HEIGHTS, max(tones.shape))
     if min(tones.shape) < shortest:
         return []
-    finder = cv2.MSER.create(delta=16, min_area=round(shortest), max_area=round(tallest**2), max_variation=0.4)
+    # Only some releases of OpenCV heed min_diversity, and with its default they drop every digit that is sharp.
+    finder = cv2.MSER.create(
+        delta=16, min_area=round(shortest), max_area=round(tallest**2), max_variation=0.4, min_diversity=0
+    )
     # Fewer tones hide the grain of the paper, and take less time.
     flat = tones & 0xF0
     regions, boxes = finder.detectRegions(flat)
@@ -190,12 +215,12 @@ def _judged(tones: Array, mark: Mark) -> _Seed | None:
     return _Seed(mark, float(heart), ground, merit) if contrast > _LEAST_CONTRAST else None
 
 
-def _with_neighbours(tones: Array, seed: _Seed) -> Mark:
+def _with_neighbours(tones: Array, seed: _Seed, limits: _Neighbour) -> Mark:
     """The other digits and signs of its number."""
     mark, tall = seed.mark, seed.mark.height
     x0, y0 = max(0, mark.box[0] - 3 * tall), max(0, mark.box[1] - tall // 2)
     patch = tones[y0 : mark.box[3] + tall // 2, x0 : mark.box[2] + 3 * tall]
-    is_ink = (patch - seed.ground) / (seed.ink - seed.ground) > 0.55
+    is_ink = (patch - seed.ground) / (seed.ink - seed.ground) > limits.ink
     labels, stats = components(is_ink.view(np.uint8))
     whole = np.zeros(patch.shape, bool)
     left, top, right, bottom = np.subtract(mark.box, [x0, y0, x0, y0]).tolist()
@@ -205,14 +230,14 @@ def _with_neighbours(tones: Array, seed: _Seed) -> Mark:
     for label in np.argsort(abs(stats[1:, 0] + stats[1:, 2] / 2 - (left + right) / 2)) + 1:
         x, y, width, height, _ = stats[label].tolist()
         is_level = (
-            y > top - 0.25 * tall
-            and y + height < bottom + 0.3 * tall
+            y > top - limits.above * tall
+            and y + height < bottom + limits.below * tall
             and y < top + 0.7 * tall < y + height + 0.35 * tall
         )
         if (
             is_level
             and -0.2 * tall < max(left - x - width, x - right) < 0.45 * tall
-            and 0.28 * tall < max(width, height) < 1.5 * tall
+            and 0.28 * tall < max(width, height) < limits.longest * tall
         ):
             whole |= labels == label
             left, right = min(left, x), max(right, x + width)
