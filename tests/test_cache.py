@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from pipeline import build_document
-from pipeline.storage.cache import Cache
+from pipeline.storage.cache import Cache, digest_of
 from pipeline.storage.workspace import Workspace, copy_theme
 
 DECK = "LE PHARE\nAvancez aprés l'aube vers Zorglub.\n\nLA BRUME\nReculez de 2 cases.\n"
@@ -61,3 +61,10 @@ def test_a_damaged_entry_is_a_miss(tmp_path, damage):
     [entry] = tmp_path.iterdir()
     entry.write_bytes(damage(entry.read_bytes()))
     assert cache.get("key", str, lambda: "third") == "third"
+
+
+@pytest.mark.parametrize("size", [10, 300_000])
+def test_a_file_that_is_replaced_at_once_by_another_of_its_size_has_another_digest(write, size):
+    before = digest_of(path := write("scan", b"a" * size))
+    write("new", b"b" * size).replace(path)
+    assert digest_of(path) != before

@@ -49,6 +49,7 @@ NEVER_RUN='/(tests?|pip|rapidocr|wordfreq|zia[a-z]+|f2py|pygments/lexers|onnxrun
 pip_install() {
     .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --no-compile "$@"
     .venv/bin/python -m compileall -qq -j 0 -x "$NEVER_RUN" .venv/lib || true
+    find .venv/lib/*/site-packages/pip -name __pycache__ -prune -exec rm -r {} +
 }
 
 install_with_brew() {

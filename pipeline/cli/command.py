@@ -1,5 +1,6 @@
 """The group of commands, and how the process starts and ends."""
 
+import atexit
 import gc
 import io
 import os
@@ -33,6 +34,12 @@ for command in (
     retirage.add_command(command)
 
 
+def collect_seldom() -> None:
+    """Layout makes millions of small objects. Frequent collections cost a tenth of its time, and the last is no use."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
     if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:
         # Under the C locale, no accented file name could be written.
@@ -40,8 +47,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    # Layout makes millions of small objects, and frequent collections cost a tenth of its time.
-    gc.set_threshold(50_000)
+    collect_seldom()
     # So that a plain kill also stops Tesseract and removes drafts.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -83,8 +83,8 @@ def changes_by(
 
 def notice_pdf(job: Job, comparison: Comparison, options: PrintOptions) -> bytes:
     """One page for players, or as few as stay readable."""
-    from pipeline.render.faces.sheets import fitted_pages
+    from pipeline.render.faces.paging import fitted_pages
 
     press = press_for(job, options)
     paper, (largest, smallest) = paper_size(press.options.paper), press.theme.settings.sheet_text
-    return fitted_pages(press.theme, "notice.html.j2", paper, (largest, smallest - 1), comparison=comparison)
+    return fitted_pages(press.theme, "notice.html.j2", paper, (largest, smallest - 1), {"comparison": comparison})

@@ -15,6 +15,7 @@ from pipeline.errors import Catalogue, Message, RetirageError, Wording, english,
 from pipeline.language import load_language
 from pipeline.model.boxes import union
 from pipeline.model.doubt import Doubt, Reason
+from pipeline.storage.compiled import compiled_templates
 from pipeline.text.markup import plain
 
 FOLDER = Path(__file__).parent
@@ -97,6 +98,7 @@ def _templates(folder: Path) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        bytecode_cache=compiled_templates(__file__),
     )
     templates.filters |= {"plain": plain, "bare": lambda word: re.sub(r"\\(.)|\*+(?=\S)|(?<=\S)\*+", r"\1", word)}
     templates.filters["data_url"] = lambda png: f"data:image/png;base64,{base64.b64encode(png).decode()}"

@@ -30,7 +30,7 @@ def preview(job: Job, key: str, options: PrintOptions, is_small: bool = False) -
         front = press.front_as_built(card) if is_small else press.fronts([card])[0]
         pages = [picture_of(page, pixels) for page in front.pages[: 1 if is_small else None]]
     else:
-        with pdfium.PdfDocument(render_sheet(press)) as pdf:
+        with pdfium.PdfDocument(render_sheet(press, is_a_preview=True)) as pdf:
             count = 1 if is_small else min(len(pdf), _MOST_PAGES)
             pages = [pdf[index].render(scale=0.7 if is_small else 1.7).to_pil() for index in range(count)]
     picture = Image.new("RGB", (max(page.width for page in pages), sum(page.height for page in pages)), "white")

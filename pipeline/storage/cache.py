@@ -6,7 +6,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -28,6 +28,8 @@ _OWN_ROOMS: dict[Stage, tuple[str, ...]] = {
 }
 LARGEST_FILE = 2_000_000_000
 _LARGEST_CACHE = 1_000_000_000
+# A smaller file is read every time, since it could be rewritten within one tick of the clock.
+_SLOW_TO_READ = 200_000
 
 
 @cache
@@ -49,15 +51,21 @@ def _code_version(stage: Stage) -> bytes:
 
 def digest_of(path: Path) -> str:
     """Empty for a file that cannot be read, or is too large to be used."""
-    digest = hashlib.sha256()
     try:
-        if not path.is_file() or path.stat().st_size > LARGEST_FILE:
+        if not path.is_file() or (state := path.stat()).st_size > LARGEST_FILE:
             return ""
-        with path.open("rb") as file:
-            while block := file.read(1 << 20):
-                digest.update(block)
+        read = _digest if state.st_size > _SLOW_TO_READ else _digest.__wrapped__
+        return read(path, (state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns))
     except OSError:
         return ""
+
+
+@lru_cache(4096)
+def _digest(path: Path, _state: object) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
     return digest.hexdigest()
 
 

@@ -58,7 +58,7 @@ def decode(data: bytes, where: object, encoding: str | None = None) -> str:
         raise RetirageError.of("wrong-encoding", where, encoding=guess, known=", ".join(ENCODINGS)) from error
     if _CONTROL.search(text):
         raise RetirageError.of("not-text", where)
-    text = re.sub(r"\r*\n|[\r\v\x85\u2028\u2029]", "\n", text)
+    text = re.sub(r"[\r\v\x85\u2028\u2029]", "\n", re.sub(r"\r\r*\n", "\n", text))
     return unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\x1a", ""))
 
 

@@ -3,6 +3,7 @@
 import colorsys
 import math
 from collections import Counter
+from functools import cache
 from itertools import permutations
 
 from pipeline.language import Language, load_language
@@ -62,6 +63,7 @@ def _nearest(colour: str, palette: dict[str, str]) -> str:
     return min(palette, key=lambda name: _distance(colour, palette[name]))
 
 
+@cache
 def _point(colour: str) -> tuple[float, float, float]:
     """Hue counts most, since light and ink vary across a scan while hue does not."""
     red, green, blue = (channel / 255 for channel in bytes.fromhex(colour[1:]))

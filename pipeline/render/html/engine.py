@@ -120,8 +120,15 @@ class LaidOut:
         """Page by page, and by the name in data-fit."""
         for page in self.document.pages:
             blocks = (b for b in _walk(page._page_box) if isinstance(b, boxes.BlockBox) and b.element is not None)
-            marked = [box for box in blocks if box.element.get("data-fit")]
-            yield {box.element.get("data-fit"): _fit(box, self._styles) for box in reversed(marked)}
+            # An element may make several boxes, the outermost first.
+            marked = {name: box for box in reversed(list(blocks)) if (name := box.element.get("data-fit"))}
+            yield {name: _fit(box, self._styles) for name, box in marked.items()}
+
+    def length(self) -> float:
+        """In pages, the last one counting for the share of it that is used."""
+        page = self.document.pages[-1]._page_box
+        foot = max((b.position_y + b.height for b in _walk(page) if isinstance(b, boxes.LineBox)), default=0)
+        return float(self.page_count - 1 + max(0, foot - page.content_box_y()) / page.height)
 
     def runs_off_the_page(self) -> bool:
         return any(_width_share(page._page_box) > 1 for page in self.document.pages)

@@ -20,6 +20,7 @@ from pipeline.model.document import Colour
 from pipeline.render.html import fonts
 from pipeline.render.html.richtext import RichText
 from pipeline.storage.cache import Cache, digests_under
+from pipeline.storage.compiled import compiled_templates
 from pipeline.storage.textfile import read_text
 from pipeline.storage.tomlfile import load_toml
 from pipeline.storage.workspace import DEFAULT_THEME, SHIPPED, Workspace
@@ -88,13 +89,22 @@ class Theme:
             autoescape=True,
             undefined=jinja2.StrictUndefined,
             finalize=_short,
+            bytecode_cache=compiled_templates(__file__),
         )
         text = RichText(self._icon, load_toml(self._find("symbols.toml") or Path(), _Symbols).symbols, terms)
-        self._templates.filters.update(inline=text.inline, blocks=text.blocks, literal=text.literal, struck=text.struck)
+        for each in (text.inline, text.blocks, text.literal, text.struck):
+            self._templates.filters[each.__name__] = _at_run_time(each)
         self._templates.globals.update(lang=lang, phrases=self.phrases, polar=_polar, chance=_chance)
 
     def cached(self, inputs: object, result_type: type[Result], compute: Callable[[], Result]) -> Result:
         return self._cache.get((self._key, self.cutouts, inputs), result_type, compute)
+
+    def recalled(self, subject: object, result_type: type[Result]) -> Result | None:
+        """What was last noted about it."""
+        return self._cache.find((self._key, subject), result_type, lambda result: ())
+
+    def note(self, subject: object, result: object) -> None:
+        self._cache.put((self._key, subject), result)
 
     def has_cached(self, inputs: object) -> bool:
         return self._cache.has((self._key, self.cutouts, inputs))
@@ -190,6 +200,11 @@ class Theme:
 def lacking(missing: dict[Message, set[str]]) -> Message:
     """One list, from the characters that each card or page lacks."""
     return Message.of("fonts-lack", letters=fonts.listed_characters(set().union(*missing.values())), places=[*missing])
+
+
+def _at_run_time(text_filter: Callable[[str], Markup]) -> Callable[[object, str], Markup]:
+    """Jinja would work a filter out for a constant when it compiles, with the icons and terms of that one document."""
+    return jinja2.pass_context(lambda context, text: text_filter(text))
 
 
 def _short(value: object) -> object:
