@@ -1,6 +1,5 @@
 """Reads all the pages of a scan, several at a time."""
 
-import ctypes
 import dataclasses
 import hashlib
 import math
@@ -8,7 +7,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +22,7 @@ from pipeline.language.detection import detect_language
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.corrections import Settings
 from pipeline.model.reading import Outline, Reading, check_card_count
+from pipeline.ocr.scan import memory
 from pipeline.ocr.scan.assemble import assembled
 from pipeline.ocr.scan.cards.borrowed import grids_to_borrow, is_better
 from pipeline.ocr.scan.choices import chosen_outlines, pages_in, record_outlines
@@ -50,6 +50,7 @@ def read_scans(
 ) -> tuple[Reading, dict[str, str]]:
     # The cores are shared out by page already.
     cv2.setNumThreads(1)
+    memory.map_large_arrays()
     count, jobs = count_pages(files), jobs or os.cpu_count() or 1
     language = load_language(settings.lang or DEFAULT)
     is_settled = settings.lang is not None
@@ -78,7 +79,7 @@ def read_scans(
             for index, again in zip(grids, scans, strict=True):
                 pages[index] = again if is_better(again, pages[index]) else pages[index]
     models.release()
-    _give_memory_back()
+    memory.give_back()
     with (
         ThreadPoolExecutor(min(jobs, _MOST_PAGES_AT_ONCE)) as pool,
         closing(Tesseract(language.tesseract, jobs)) as tesseract,
@@ -138,7 +139,7 @@ def _read_pages(
         new = [index for index, scan in scans.items() if scan is None]
         for index, scan in zip(new, read_pages([group[i] for i in new], settings, reader, cache), strict=True):
             scans[index] = cache.put(keys[index], scan)
-        _give_memory_back()
+        memory.give_back()
         return [
             replace(scan, name=page.name, loaded=page.image.shape[1::-1], is_skipped=page.outlines == [])
             for page, scan in zip(group, scans.values(), strict=True)
@@ -182,12 +183,6 @@ def _groups(pages: Iterator[Page], count: int, workers: int) -> Iterator[list[Pa
         if number <= workers or is_full or len(group) * (workers - 1) >= count - number:
             yield group
             group = []
-
-
-def _give_memory_back() -> None:
-    """glibc keeps what each thread has freed for that thread alone. Other systems have no such call, nor need."""
-    with suppress(AttributeError, OSError, TypeError):
-        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _inputs(page: Page, settings: Settings, language: Language) -> object:
