@@ -27,6 +27,21 @@ _UNSURE_BELOW = 70
 # A text is damaged when this share of its words is plainly misread.
 _DAMAGED_FROM = 0.004
 _FEWEST_SIGNS_OF_DAMAGE = 2
+# A word is plainly misread if a candidate costs less than the first, and leads it by the second.
+_CHEAP, _PLAIN_LEAD = 2.5, 1.5
+# A word that is missing from the dictionary is less likely for each letter past _LONG_WORD, and likelier each time
+# that the text's uses of it double. One that the web has is taken at _WEB_DISCOUNT under its frequency there.
+_LONG_WORD, _PER_LETTER, _PER_DOUBLING, _WEB_DISCOUNT = 6, 0.25, 0.8, 0.3
+# The most that the chance of a word outside the dictionary counts for, and the least of a common word's.
+_UNLISTED, _COMMON = -6.0, -5.2
+# What is left of a change's cost where the word was hard to read.
+_HARD_TO_READ = 0.75
+# The dearest change to a word of two letters, and to any word of a clean text.
+_DEAREST_IN_TWO_LETTERS, _DEAREST_WHEN_CLEAN = 1.2, 1.5
+# Added to the lead that a change to a real word needs, in a text that has kept its accents.
+_ACCENTS_KEPT = 0.7
+# Above this frequency, a word's neighbours count for only this share.
+_UBIQUITOUS, _WEAK_COMPANY = 3e-3, 0.3
 
 
 class Speller:
@@ -46,7 +61,7 @@ class Speller:
         for word, count in self._vocabulary.as_written.items():
             if len(word) > 1 and not self._vocabulary.knows(word) and not self._is_a_borrowed_name(word):
                 best = self._candidates.for_unknown(word, False)[:1] if len(word) > 4 or not word.isupper() else []
-                if any(c.cost < 2.5 and c.score > self._as_is(word) + 1.5 for c in best):
+                if any(c.cost < _CHEAP and c.score > self._as_is(word) + _PLAIN_LEAD for c in best):
                     misread[word] = count
         return misread
 
@@ -81,7 +96,7 @@ class Speller:
             ranked = self._ranked(draft, text, tokens, index, is_known)
             lead = ranked[0].score - self._as_is(token.text) if ranked else -math.inf
             if _is_acronym(text, token):
-                ranked = [c for c in ranked if c.cost < 2.5 and c.text in self._vocabulary.terms.values()]
+                ranked = [c for c in ranked if c.cost < _CHEAP and c.text in self._vocabulary.terms.values()]
                 is_doubtful = bool(ranked)
             elif word := draft.word_at(token.start, token.end):
                 is_sure = was_read_surely(word)
@@ -125,12 +140,12 @@ class Speller:
         """The chance that a word missing from the dictionary was printed as it is read."""
         if re.search(r"[|€¢]|^\d|^[a-z]+[\dA-Z][a-zé]|[a-zé]\d[a-zé]", word):
             return _GARBLE
-        chance = (_NAME if word[0].isupper() else _JARGON) - 0.25 * max(0, len(word) - 6)
+        chance = (_NAME if word[0].isupper() else _JARGON) - _PER_LETTER * max(0, len(word) - _LONG_WORD)
         if not any(_is_usual_misreading(word, candidate) for candidate in self._candidates.for_unknown(word, False)):
             # Loan words and names that people really write, then words that this text repeats.
             if len(word) > 3:
-                chance = max(chance, math.log10(self._lexicon.frequency(word) or 1e-12) - 0.3)
-            chance += 0.8 * math.log2(max(1, self._vocabulary.seen[word.lower()]))
+                chance = max(chance, math.log10(self._lexicon.frequency(word) or 1e-12) - _WEB_DISCOUNT)
+            chance += _PER_DOUBLING * math.log2(max(1, self._vocabulary.seen[word.lower()]))
         return chance
 
     def _ranked(self, draft: Draft, text: str, tokens: Sequence[Token], index: int, is_known: bool) -> list[Candidate]:
@@ -151,7 +166,7 @@ class Speller:
                 candidate = candidate._replace(cost=candidate.cost + 1)
             cost = min(candidate.cost, 0.5) if candidate.text in second_reading else candidate.cost
             if word and (word.confidence or 100) < _UNSURE_BELOW and not is_known:
-                cost *= 0.75
+                cost *= _HARD_TO_READ
             likelihood = candidate.likelihood + self._fit(tokens, index, candidate.text)
             ranked.append(Candidate(candidate.text, likelihood, cost))
         return sorted(self._with_final_accents(tokens, index, ranked), key=lambda candidate: -candidate.score)
@@ -163,10 +178,9 @@ class Speller:
         pairs = [(fold(token.text), parts[0]) for token in tokens[max(0, index - 1) : index] if token.is_word]
         pairs += [(parts[-1], fold(token.text)) for token in tokens[index + 1 : index + 2] if token.is_word]
         # The commonest words stand beside anything, so their company proves little.
-        weight = PAIR_BONUS * (0.3 if self._lexicon.frequency(word) > 3e-3 else 1)
-        return weight * sum(
-            self._vocabulary.pairs[pair] > own * self._vocabulary.seen[tokens[index].text.lower()] for pair in pairs
-        )
+        weight = PAIR_BONUS * (_WEAK_COMPANY if self._lexicon.frequency(word) > _UBIQUITOUS else 1)
+        own_uses = self._vocabulary.seen[tokens[index].text.lower()] if own else 0
+        return weight * sum(self._vocabulary.pairs[pair] > own_uses for pair in pairs)
 
     def _with_final_accents(self, tokens: Sequence[Token], index: int, ranked: list[Candidate]) -> Iterator[Candidate]:
         """Between déplace and déplacé, the context decides and not the frequency."""
@@ -200,7 +214,7 @@ class Speller:
             and not starts_sentence(text, token.start)
         ):
             return False
-        if len(word) == 1 or (len(word) == 2 and best.cost > 1.2):
+        if len(word) == 1 or (len(word) == 2 and best.cost > _DEAREST_IN_TWO_LETTERS):
             return False
         if _is_acronym(text, token):
             return only_accents and len(word) > 3 and not is_known
@@ -218,7 +232,7 @@ class Speller:
             is_familiar = is_term and self._vocabulary.trusted[best.text.lower()] >= TERM_WEIGHT
             if not (is_familiar and self.is_damaged and best.cost < 1.5 * ANY_EDIT):
                 return False
-        if not self.is_damaged and not only_accents and (best.cost > 1.5 or "’" in best.text):
+        if not self.is_damaged and not only_accents and (best.cost > _DEAREST_WHEN_CLEAN or "’" in best.text):
             return False
         return best.score + plainness - self._as_is(word) >= _LEAD_OVER_READING
 
@@ -245,9 +259,9 @@ class Speller:
         read = draft.word_at(token.start, token.end)
         as_is = self._vocabulary.likelihood(word, less=self._vocabulary.seen[word])
         if not self._lexicon.in_dictionary(word):
-            as_is = min(as_is, -6.0)
+            as_is = min(as_is, _UNLISTED)
         caution = 1.0 if read and was_read_surely(read) else 0
-        caution += 0 if self._vocabulary.accent_blind else 0.7
+        caution += 0 if self._vocabulary.accent_blind else _ACCENTS_KEPT
         return best.score - as_is - self._fit(tokens, index, token.text) >= _LEAD_OVER_READING + caution
 
     def _rejoin(self, draft: Draft) -> None:
@@ -266,7 +280,7 @@ class Speller:
 
 def _is_usual_misreading(word: str, candidate: Candidate) -> bool:
     """Such misreadings recur, in one text and on the web, so their frequency is no sign of a real word."""
-    is_of_a_common_word = candidate.cost < 2 and candidate.likelihood > -5.2 and word.islower()
+    is_of_a_common_word = candidate.cost < 2 and candidate.likelihood > _COMMON and word.islower()
     lost_apostrophe = "’" in candidate.text and candidate.cost < 1.5 and len(word) > 5
     return candidate.cost < 1 or fold(candidate.text) == fold(word) or is_of_a_common_word or lost_apostrophe
 

@@ -89,7 +89,7 @@ class _Evidence:
             + _ART * self._art()
             + _VALUES * self._overlap(_values_of, counts_misses=True)
             + _KINDRED_WORDS * self._overlap(_stems_of, counts_misses=False)
-            + _TITLE * np.clip((titles - _CHANCE) / (100 - _CHANCE), 0, 1) * has_titles
+            + _TITLE * np.where(has_titles, np.clip((titles - _CHANCE) / (100 - _CHANCE), 0, 1), 0)
             + _MAKE_UP * _agreement(*self._each(lambda side, card: " ".join(rules_of(card))))
             - _LENGTH * abs(lengths)
         )

@@ -18,6 +18,12 @@ from pipeline.text.normalise import folded_words
 
 _BLANK_LINES_BETWEEN_PAGES = 4
 _MOST_WORDS_ON_A_CARD = 180
+# Shares of the column's width: a line that was wrapped is longer than the first, and has no room left past the second.
+_WRAPPED, _FULL = 0.8, 0.85
+# The text is wrapped if this share of its lines is.
+_MANY_WRAPPED = 0.15
+# A text of fewer words may be one card.
+_ONE_CARD = 80
 
 
 @dataclass
@@ -39,8 +45,8 @@ class Dump:
         prose = [line.text for line in self._lines if line.number not in self._titles and not is_stat_line(line.text)]
         self._width = column_width(prose)
         self._is_wrapped = sum(
-            len(text) > 0.8 * self._width and not ends_sentence(text) for text in prose
-        ) > 0.15 * len(prose)
+            len(text) > _WRAPPED * self._width and not ends_sentence(text) for text in prose
+        ) > _MANY_WRAPPED * len(prose)
         self._mark_lists()
 
     def _mark_lists(self) -> None:
@@ -54,7 +60,7 @@ class Dump:
     def kind(self) -> Kind:
         words = sum(len(line.text.split()) for line in self._lines)
         opens_with_title = bool(self._titles) and min(filter(None, self._titles)) <= 3
-        is_deck = len(self._titles) >= (1 if opens_with_title and words < 80 else 2)
+        is_deck = len(self._titles) >= (1 if opens_with_title and words < _ONE_CARD else 2)
         return "deck" if is_deck and words / len(self._titles) <= _MOST_WORDS_ON_A_CARD else "text"
 
     def prose(self) -> list[Region]:
@@ -141,14 +147,14 @@ class Dump:
             return False
         if not self._is_wrapped or opens_with_label(following) or self._stands_alone(text, following):
             return False
-        is_full = len(text) + len(following.split()[0]) > 0.85 * self._width
+        is_full = len(text) + len(following.split()[0]) > _FULL * self._width
         if after_blank:
             return is_full and not ends_sentence(text)
         return is_full or not ends_sentence(text)
 
     def _stands_alone(self, text: str, following: str) -> bool:
         """Whether either line is a value or a label with its value, which no sentence runs into."""
-        is_short = len(text) + len(following.split()[0]) < 0.85 * self._width
+        is_short = len(text) + len(following.split()[0]) < _FULL * self._width
         opens_sentence = following.lstrip("*")[:1].isupper()
         if is_stat_line(text) and (is_short or opens_sentence):
             return True

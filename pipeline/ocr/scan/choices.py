@@ -30,7 +30,7 @@ def pages_in(files: list[Path]) -> list[ScannedPage]:
 def chosen_outlines(
     pages: list[ScannedPage], choices: list[PageChoice], notices: list[Notice]
 ) -> dict[int, list[Outline]]:
-    """By the index of each page that has an entry. One that is left out has no outline."""
+    """The outlines that the user drew, by the index of their page. A page that is left out has an empty list."""
     left = {(choice.fingerprint, choice.number): choice for choice in choices}
     outlines = {}
     for index, page in enumerate(pages):

@@ -48,7 +48,10 @@ class CardSearch:
         self._pixel = self.page.pixel / self._scale if self.page.pixel else _USUAL_PAGE / max(self._small.shape)
 
     def lone_card(self) -> Array | None:
-        """Sought before straightening, which would take a card's slanted title for skew and its text box for paper."""
+        """The outline of a picture's only card, if it has but one.
+
+        It is sought before straightening, which would take a slanted title for skew and a text box for paper.
+        """
         small, lines = self._small, self._lines
         is_a_sheet = self.page.is_digital and min(small.shape[:2]) * self._pixel > _NARROWEST_SHEET
         if is_a_sheet or not cardfinder.is_card_like(small, lines):
@@ -78,7 +81,7 @@ class CardSearch:
         return cardfinder.in_reading_order([corners(cell) / self._scale for cell in cells])
 
     def halves(self, quads: list[Array]) -> list[Array]:
-        """Where each outline holds a front and its back."""
+        """The fronts and backs, where each outline holds both."""
         if self.settings.grid or self.settings.backs == []:
             return []
         outlines = [quad * self._scale for quad in quads]
@@ -96,7 +99,7 @@ class CardSearch:
         return not self.settings.kind and is_a_chart(card.image, moved(self.detected, card))
 
     def _seen(self, lines: Array) -> list[Array] | None:
-        """By their edges and their pitch. None on a page of tables."""
+        """Finds cards by their edges and their pitch. A page of tables has none."""
         small, is_deck = self._small, self.settings.kind == "deck"
         if not (quads := cardfinder.separate_cards(small, lines)):
             if not is_deck and is_mostly_tables(self.view.shrunk(_TABLES_SIDE)[0], lines / max(small.shape)):
@@ -109,7 +112,7 @@ class CardSearch:
         return quads
 
     def _drawn(self, lines: Array, seen: list[Array], has_tables: bool) -> list[Array]:
-        """By what a PDF draws, where that is more exact than what was seen, or finds other cards."""
+        """Finds cards by what a PDF draws, where that is more exact than what was seen, or gives other cards."""
 
         def placed(boxes: list[Box]) -> list[Box]:
             return [bounds(mapped(corners(box), self.view.matrix) * self._scale) for box in boxes]

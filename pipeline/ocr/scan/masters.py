@@ -59,7 +59,7 @@ def keep_at_their_best(
 
 
 def _foreshortening(scan: CardScan, photo: tuple[int, int]) -> float:
-    """A crop has the shape that its card seems to have. The card's own follows from the perspective."""
+    """How much perspective has changed a card's shape in its crop."""
     to_photo = np.array([[1, 0, -photo[0] / 2], [0, 1, -photo[1] / 2], [0, 0, 1]]) @ np.linalg.inv(
         np.reshape(scan.cut.matrix, (3, 3))
     )
@@ -85,7 +85,10 @@ def _resolutions(page: Any) -> list[float]:
 
 
 def _page_alone(path: Path, index: int) -> bytes | None:
-    """None if it would look different inside another page, where layers and annotations do not follow."""
+    """A page as a PDF of its own.
+
+    None if it would look different inside another, where layers and annotations do not follow.
+    """
     # It is slow to import, and pictures do without it.
     import pikepdf
 
@@ -126,7 +129,7 @@ def _finer(source: Any, path: Path, side: int) -> Array | None:
 
 
 def _cut_again(scan: CardScan, finer: Array, scale: float, cache: Cache) -> Array:
-    """In the light of the first crop, which may have been evened out."""
+    """Cuts a finer crop, and lights it as the first was, which may have been evened out."""
     zoom = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2], [0, 0, 1]])
     step = zoom @ np.reshape(scan.cut.matrix, (3, 3)) @ np.linalg.inv(zoom)
     crop = View.of(finer).warped(step, _scaled(scan.size, scale)).image
@@ -160,7 +163,7 @@ def _scaled_line(line: Line, scale: float) -> Line:
 
 
 def _scaled(numbers: Any, scale: float) -> Any:
-    """A size, a box or several points."""
+    """Scales a size, a box or several points."""
     if isinstance(numbers, int | float):
         return round(numbers * scale)
     return type(numbers)(_scaled(each, scale) for each in numbers)

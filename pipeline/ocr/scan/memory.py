@@ -9,12 +9,12 @@ _LARGE_ARRAY = 8_000_000
 
 
 def map_large_arrays() -> None:
-    """Each then goes back to the system as soon as it is freed, which takes an eighth off the peak."""
+    """Has each large array go back to the system as soon as it is freed, which takes an eighth off the peak."""
     _call("mallopt", _M_MMAP_THRESHOLD, _LARGE_ARRAY)
 
 
 def give_back() -> None:
-    """glibc keeps what each thread has freed for that thread alone."""
+    """Returns freed memory to the system. glibc would keep each thread's for that thread alone."""
     _call("malloc_trim", 0)
 
 

@@ -58,7 +58,7 @@ class _Unread(NamedTuple):
 
 
 def read_pages(pages: list[Page], settings: Settings, reader: Reader, cache: Cache) -> list[PageScan]:
-    """The lines of all the pages go to the reader in one stream."""
+    """Reads several pages. The lines of all the pages go to the reader in one stream."""
     cutters = [_PageCutter(page, settings, reader, cache) for page in pages]
     owners = []
 
@@ -126,13 +126,13 @@ class _PageCutter:
         return self._cards(view, [])
 
     def _is_text_outside(self, view: View, quad: Array) -> bool:
-        """Around a photographed sheet, a few words may belong to something else."""
+        """Whether text lies outside an outline. Around a photographed sheet, a few words do not count."""
         others = [line for line in moved(self._lines, view) if not _is_in(line, quad)]
         worded = (line for line in others if self.reader.looks_like_text(LineCut.of(view.image, line), 3))
         return next(islice(worded, len(self._lines) // 10 if self.page.is_photo else 0, None), None) is not None
 
     def _is_a_picture(self, line: Array) -> bool:
-        """On a page, a row of like pictures may be detected as a line of huge letters."""
+        """Whether a detected line of huge letters is only a row of like pictures."""
         image = self.page.image
         is_huge = self._look == _PAGE_LOOK and min(quad_size(line)) > _HUGE * max(image.shape)
         return is_huge and not self.reader.looks_like_text(LineCut.of(image, line), 3)
@@ -159,7 +159,10 @@ class _PageCutter:
                 yield from (_Unread(LineCut.of(margin.image, own), self.scan.phrases) for own in lines[:1])
 
     def _upright(self, card: View, is_loose: bool, may_be_turned: bool) -> tuple[View, list[Array]]:
-        """A loose card may lie any way up. The detector looks at it again, unless it was seen well enough."""
+        """A card set upright, and its lines.
+
+        A loose card may lie any way up. The detector looks at it again, unless it was seen well enough.
+        """
         box = (0, 0, *card.size)
         lines = [part for line in moved(self._lines, card, 0.5) if (part := clipped(line, box)) is not None]
         seen = self._look / max(self.page.image.shape)
@@ -193,7 +196,7 @@ class _PageCutter:
         return phrases, lines if is_mostly_pictured else list(filter(is_text, lines))
 
     def _crop(self, view: View, phrases: list[Phrase], box: Box, limits: tuple[int, int]) -> CardScan:
-        """Its size in millimetres is believed within `limits`."""
+        """Keeps a card's picture. Its size in millimetres is believed within `limits`."""
         on_the_page = mapped(corners((0, 0, *view.size)), np.linalg.inv(view.matrix))
         width, height = (round(side * (self.page.pixel or 0), 1) for side in quad_size(on_the_page))
         millimetres = (width, height) if limits[0] < min(width, height) <= max(width, height) < limits[1] else None
@@ -225,7 +228,7 @@ class _PageCutter:
 
 
 def _is_loose(quad: Array, quads: list[Array]) -> bool:
-    """As against butted to the next, on a printed sheet."""
+    """Whether a card stands apart, and is not butted to the next as on a printed sheet."""
     return not any(
         np.linalg.norm(quad[:, None] - other[None], axis=2).min() < 2 for other in quads if other is not quad
     )

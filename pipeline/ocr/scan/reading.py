@@ -173,7 +173,10 @@ def _read_pages(
 
 
 def _groups(pages: Iterator[Page], count: int, workers: int) -> Iterator[list[Page]]:
-    """Small pictures go together, since Tesseract is slow to start. The first go alone, to tell the language."""
+    """Groups the pages for the workers.
+
+    Small pictures go together, since Tesseract is slow to start. The first go alone, to tell the language.
+    """
     group: list[Page] = []
     number = 0
     while number < count:

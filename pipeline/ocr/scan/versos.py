@@ -16,7 +16,7 @@ BACK = "crops/back.png"
 def back_regions(
     backs: Backs, faces: list[Face], fronts: list[tuple[CardScan, Region]], read: Callable[[list[Face]], list[Region]]
 ) -> list[Region]:
-    """One for each kind of back among `faces`, unless all are one picture. Each front is told its own."""
+    """A region for each kind of back among `faces`, unless all are one picture. Each front is told its own."""
     kinds = kinds_of([face.scan for face in faces])
     if len(kinds) < 2 and not any(kind[0].has_a_sentence for kind in kinds):
         return []
@@ -36,7 +36,10 @@ def back_regions(
 
 
 def keep_backs(faces: list[Face], kept: list[Region], reading: Reading, pictures: dict[str, str]) -> None:
-    """The first stands for the deck's. Of the others' crops, only those of the `kept` regions are needed."""
+    """Keeps the backs' crops.
+
+    The first stands for the deck's. Of the others' crops, only those of the `kept` regions are needed.
+    """
     if faces:
         reading.back, pictures[BACK] = BACK, faces[0].scan.crop
     for crop in {face.origin.crop or "" for face in faces} - {region.origin.crop for region in kept}:
@@ -44,7 +47,10 @@ def keep_backs(faces: list[Face], kept: list[Region], reading: Reading, pictures
 
 
 def tell_of_backs(backs: Backs, pages: list[PageScan], kept: list[Region], reading: Reading) -> None:
-    """What was guessed. Unread words on a back may make it a front after all, and so may a picture of its own."""
+    """Says what was taken for backs.
+
+    Unread words on one may make it a front after all, and so may a picture of its own.
+    """
     for page in (pages[number - 1] for number in backs.pages if not any(region.paragraphs for region in kept)):
         sure = (" ".join(w.text for p in card.phrases for w in p.words if w.is_sure) for card in page.cards)
         if (wording := worded(max(sure, key=len))) or len(page.cards) == 1:

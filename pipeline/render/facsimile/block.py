@@ -97,7 +97,7 @@ class Block:
 
     @cached_property
     def halos(self) -> dict[InkedLine, Halo | None]:
-        """The lines of a heading may each have their own."""
+        """The outline or shadow of its lines. Those of a heading may each have their own."""
         if len(self.lines) < 3:
             return {line: halo_of(line, self.view.image, self.ink) for line in self.lines}
         longest = max(self.lines, key=lambda line: line.box[2] - line.box[0])
@@ -116,7 +116,7 @@ class Block:
         return erased(self.view.image, self.traces(list(self.line_of)), self.size)
 
     def sprite(self, word: InkedWord) -> Sprite:
-        """Its very pixels, less the ground that shows through."""
+        """A word's own pixels, less the ground that shows through."""
         pixels, alpha = self.view.image[word.window].astype(np.float32), word.alpha[..., None]
         if word.is_icon or self.halos[self.line_of[word]]:
             colour = alpha * pixels

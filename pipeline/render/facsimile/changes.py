@@ -82,7 +82,7 @@ def tokens_of(text: str) -> list[Token]:
 
 
 def _loosely(tokens: list[Token]) -> list[Token]:
-    """Typography's choices are no change."""
+    """A text without its typography, whose choices are no change."""
     return [
         token._replace(text=token.text.replace("'", "’"), gap="space" if token.gap == "tied" else token.gap)
         for token in tokens
@@ -118,7 +118,7 @@ def pieces_of(printed: list[str], shown: str, wanted: str, label: str = "") -> l
 
 
 def _new(tokens: list[Token], near: list[int], replaced: list[Token]) -> list[Piece]:
-    """Word for word where their numbers are alike; else each takes after all the old ones."""
+    """The pieces for new words. Each takes after one old word if there are as many, and else after them all."""
     shares = [near] * len(tokens)
     if replaced and len(tokens) == len(near) and all(any(map(str.isalnum, token.text)) for token in tokens):
         shares = [[rank] for rank in near]
@@ -139,7 +139,7 @@ def _key(text: str) -> str:
 
 
 def label_length(printed: list[str], label: str, shown: str) -> int:
-    """In printed words."""
+    """How many printed words a label takes."""
     name = _key(label).replace(" ", "")
     if not name or _key(shown).replace(" ", "").startswith(_key("".join(printed))[: len(name) + 2]):
         return 0
@@ -196,5 +196,5 @@ def corrected_words(printed: list[str], shown: str, label: str = "") -> list[str
 
 
 def spoken(token: Token) -> str:
-    """Of an icon, only its value."""
+    """What a word says when it is read back: of an icon, only its value."""
     return token.text[2:-2].partition(":")[2] if token.is_icon else token.text

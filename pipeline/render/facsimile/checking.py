@@ -25,7 +25,7 @@ _SHORTEST_OLD_WORD, _MOST_OF_A_WORD = 3, 65
 
 
 def misread_words(check: Check, read: ReadBack) -> str:
-    """Empty if one of the readers is satisfied."""
+    """The repainted words that do not read back. Empty if one of the readers is satisfied."""
     # A reader makes out words that are too faint for a player.
     if not check.is_erased and _is_faint(check.picture):
         return " ".join(check.words)
@@ -48,13 +48,13 @@ def unseen_words(change: Change, origin: Origin) -> str:
 
 
 def _is_faint(line: Array) -> bool:
-    """Over a word's length, anywhere along it."""
+    """Whether a line has too little contrast over any stretch as long as a word."""
     stretches = np.array_split(grey(line), max(1, line.shape[1] // (_WORD_LENGTH * len(line))), axis=1)
     return any(np.ptp(np.quantile(stretch, (0.03, 0.97))) < _LEAST_CONTRAST for stretch in stretches)
 
 
 def _holds(terms: list[str], word: str) -> bool:
-    """Readers are free with spaces, but a number is not a part of a longer one."""
+    """Whether a reading holds a word. Readers are free with spaces, but a number is not a part of a longer one."""
     letters = "".join(words_and_signs(word))
     pattern = (
         (r"(?<!\d)" if letters[:1].isdigit() else "")
@@ -65,7 +65,10 @@ def _holds(terms: list[str], word: str) -> bool:
 
 
 def _is_left(terms: list[str], word: str) -> bool:
-    """A reader makes a stray letter of any blot, so only most of a word counts, or a number."""
+    """Whether an old word still reads.
+
+    A reader makes a stray letter of any blot, so only most of a word counts, or a number.
+    """
     own, seen = "".join(words_and_signs(word)), "".join(terms)
     if len(own) < _SHORTEST_OLD_WORD:
         return any(map(str.isdigit, own)) and own == seen

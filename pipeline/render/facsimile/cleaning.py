@@ -25,7 +25,7 @@ _TOO_DARK, _PALE, _PAPER, _WHITE = 45, 190, 225, 245
 
 
 def without_surroundings(picture: Array, pixels_per_mm: float, is_photo: bool) -> Array:
-    """What lies outside the card takes the colour of its nearest edge."""
+    """Paints what lies outside the card in the colour of its nearest edge."""
     height, width = picture.shape[:2]
     rim, reach = max(1, round(_RIM * pixels_per_mm)), round(_CORNER * pixels_per_mm)
     if 2 * reach >= min(height, width) or _is_black_bordered(picture, pixels_per_mm):
@@ -57,7 +57,10 @@ def without_surroundings(picture: Array, pixels_per_mm: float, is_photo: bool) -
 
 
 def _is_black_bordered(picture: Array, pixels_per_mm: float) -> bool:
-    """Black to its very corners, and deeper than a line to cut along. Small print often stands in such a border."""
+    """Whether a card is black to its very corners, and deeper than a line to cut along.
+
+    Small print often stands in such a border.
+    """
     sides = [np.rot90(picture, turns) for turns in range(4)]
     outer, inner = (
         [np.mean(side[depth].max(axis=1) < _TOO_DARK) for side in sides]
@@ -69,7 +72,7 @@ def _is_black_bordered(picture: Array, pixels_per_mm: float) -> bool:
 
 
 def corner_radius(picture: Array, pixels_per_mm: float) -> float:
-    """In pixels; 0 unless all four corners are round."""
+    """The corners' radius in pixels; 0 unless all four are round."""
     radii = _radii(picture, pixels_per_mm)
     return max(radii) * pixels_per_mm if all(radii) else 0
 
@@ -80,7 +83,7 @@ def _radii(picture: Array, pixels_per_mm: float) -> list[float]:
 
 
 def _radius(corner: Array, pixels_per_mm: float) -> float:
-    """Of the arc along which a corner's colour changes most; 0 if it is square."""
+    """The radius of the arc along which a corner's colour changes most; 0 if it is square."""
     angles = np.radians(np.arange(20, 71, 5))
     steps = []
     for radius in _RADII * pixels_per_mm:
@@ -92,14 +95,14 @@ def _radius(corner: Array, pixels_per_mm: float) -> float:
             for offset in (0.2 * pixels_per_mm, -0.2 * pixels_per_mm)
         )
         is_like_the_tip = abs(outer - corner[1, 1]).max(axis=1) < 2 * _SAME_COLOUR
-        steps.append(np.quantile(abs(outer - inner).max(axis=1) * is_like_the_tip, 0.3))
+        steps.append(np.quantile(np.where(is_like_the_tip, abs(outer - inner).max(axis=1), 0), 0.3))
     return float(_RADII[np.argmax(steps)]) if max(steps) > _CORNER_STEP else 0
 
 
 def _slivers(
     picture: Array, lid: Array, pixels_per_mm: float, sides: Iterable[int], within: float = _SAME_COLOUR
 ) -> Array:
-    """Along these sides: the lid's colour, where the card's own is another."""
+    """The slivers of the scanner's lid along these sides, where the card is of another colour."""
     depth, found = round(_SLIVER * pixels_per_mm), np.zeros(picture.shape[:2], bool)
     for turns in sides:
         is_lid = abs(np.rot90(picture, turns)[: depth + 1] - lid).max(axis=2) < within
@@ -135,7 +138,7 @@ def _extended(picture: Array, is_outside: Array, reach: int) -> Array:
 
 
 def evenly_lit(picture: Array) -> Array:
-    """Light is what brightens all the card's flat areas alike, from one side to the other."""
+    """Evens out a photo's light, which is what brightens all the card's flat areas alike from one side to the other."""
     small = shrunk(picture, _LIGHT_CELLS)[0]
     brightness = cv2.GaussianBlur(grey(small).astype(np.float32), (0, 0), 0.8)
     y, x = np.mgrid[: len(small), : small.shape[1]] / _LIGHT_CELLS - 0.5

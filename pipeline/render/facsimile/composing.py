@@ -129,13 +129,13 @@ class Composer:
 
     @cached_property
     def _usual_slant(self) -> float:
-        """Where most headings lean, one that seems upright was measured badly."""
+        """The slant of the deck's headings. Where most lean, one that seems upright was measured badly."""
         slants = [word.slant for word in self.block.case.norms.words]
         return median(slants) if sum(map(bool, slants)) > _MOSTLY * len(slants) else 0
 
     @cached_property
     def _has_bullets(self) -> bool:
-        """Before its labels. A bullet is no word, but its line starts with it."""
+        """Whether the text has bullets before its labels. A bullet is no word, but its line starts with it."""
         firsts = [text.lines[0] for text in self.block.texts if text.lines[0].words]
         leads = [(line.words[0].box[0] - min(x for x, _ in line.polygon)) / line.size for line in firsts]
         return bool(self._labels) and max(leads, default=0) > _BULLET_ROOM
@@ -152,7 +152,7 @@ class Composer:
         return max(gap, _TOUCHING * size / 2) + share * self._word_space * size
 
     def _printed_space(self, before: Piece, piece: Piece, printed: list[InkedWord]) -> float | None:
-        """That between two words that were neighbours, or that each take the place of one."""
+        """The printed space between two words that were neighbours, or that each take the place of one."""
         one, other = (
             each.kept if each.kept is not None else each.near[0] if each.replaced and len(each.near) == 1 else None
             for each in (before, piece)
@@ -165,7 +165,7 @@ class Composer:
         return block.span(words[1])[0] - block.span(words[0])[1] if is_one_line else None
 
     def _starts_its_line(self, word: InkedWord, before: InkedWord) -> bool:
-        """By choice, since there was room for it on the line above."""
+        """Whether a word was put on a new line by choice, since there was room for it on the line above."""
         block, line = self.block, self.block.line_of[before]
         needed = block.span(word)[1] - block.span(word)[0] + 2 * line.size
         has_room = block.rows[line].right - block.rows[line].left + needed < self.measure
@@ -192,7 +192,7 @@ class Composer:
         return item
 
     def _new(self, piece: Piece, printed: list[InkedWord], rank: int, count: int, is_first: bool) -> Item:
-        """It is of that rank among `count` new words in a row."""
+        """Sets a new word, which is of that rank among `count` in a row."""
         block, token = self.block, piece.token
         near = [printed[each] for each in piece.near]
         if not near and self.is_borrowed:
@@ -239,7 +239,7 @@ class Composer:
         return set_word(text, style, self.block.case, list(self.block.cuts.values()))
 
     def _style(self, models: list[InkedWord], line: InkedLine) -> Style:
-        """That of the most ordinary of these words."""
+        """The style of the most ordinary of these words."""
         own = [self.block.cuts[word] for word in models if word in self.block.cuts]
         others = list(self.block.cuts.values())
         if not own:
@@ -252,7 +252,7 @@ class Composer:
         return replace(Style.of(model), weight=median(each.weight for each in alike))
 
     def _marked(self, style: Style, token: Token, old: Token | None) -> Style:
-        """Markup counts where it departs from the old word's."""
+        """A style with its markup applied, where that departs from the old word's."""
         usual = median([each.weight for each in self.block.cuts.values()] or [0])
         if token.bold != bool(old and old.bold):
             style = replace(style, weight=max(style.weight, usual + _BOLD) if token.bold else min(usual, 0))

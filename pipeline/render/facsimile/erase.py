@@ -18,7 +18,10 @@ _GRAIN_FROM = [(x, y) for y in (-0.6, 0.6, -0.9, 0.9, -1.3, 1.3, 0) for x in (0.
 
 
 def erased(image: Array, mask: Array, size: float) -> Array:
-    """`size` is the height of the capitals that are under `mask`."""
+    """The picture with its ground given back under `mask`.
+
+    `size` is the height of the capitals that are under `mask`.
+    """
     result = image.copy()
     left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
     if width:
@@ -51,7 +54,7 @@ def _spread(image: Array, hole: Array, scale: float) -> Array:
 
 
 def _grain(image: Array, hole: Array, size: float) -> Array:
-    """The paper's and the scanner's, copied from the nearest clear ground."""
+    """The grain of the paper and the scanner, copied from the nearest clear ground."""
     known, sigma = (~hole).astype(np.float32), max(1.2, _GRAIN * size / 2)
     weights, sums = (cv2.GaussianBlur(each, (0, 0), sigma) for each in (known, image * known[..., None]))
     fine = image - sums / np.maximum(weights, 1e-3)[..., None]

@@ -95,7 +95,7 @@ def _distance(one: Box, other: Box) -> int:
 
 
 def _panels(texts: list[PrintedText]) -> list[list[PrintedText]]:
-    """Those that follow one another down one panel."""
+    """Groups the texts that follow one another down one panel."""
     panels: list[list[PrintedText]] = []
     for text in sorted(texts, key=lambda text: box_of(text)[1]):
         (left, top, right, _), size = box_of(text), text.lines[0].size

@@ -34,7 +34,7 @@ class Habits:
         return [union(boxes) for boxes in by_place.values()]
 
     def alignment(self, rows: list[Row], room: tuple[float, float]) -> Alignment:
-        """By its own lines, or else by the deck's, or else by its place in its room."""
+        """How a text is aligned: by its own lines, or else by the deck's, or else by its place in its room."""
         own = [(row.left, row.right) for row in rows]
         full = [right for left, right in own if right - left > 0.8 * max(b - a for a, b in own)]
         found = self._lined_up([own])
@@ -61,7 +61,10 @@ class Habits:
         return _WAYS[int(spreads.argmin())] if spreads.min() < np.sort(spreads)[1] / 2 else None
 
     def anchor(self, above: float, below: float) -> float:
-        """`above` and `below` are the free room around the text, which tells where the deck cannot."""
+        """Which end of a text stays put when its length changes.
+
+        `above` and `below` are the free room around the text, which tells where the deck cannot.
+        """
         boxes = np.array(self._boxes or [(0, 0, 0, 0)], float)
         if np.ptp(boxes[:, 3] - boxes[:, 1]) > 2 * self.size:
             places = [boxes[:, 1] + share * (boxes[:, 3] - boxes[:, 1]) for share in (0, 0.5, 1)]
@@ -75,7 +78,7 @@ class Habits:
 
     @property
     def pitch(self) -> float:
-        """In heights of a capital."""
+        """The usual distance between lines, in heights of a capital."""
         pitches = [
             (below.baseline[0][1] - above.baseline[0][1]) / median(line.size for line in text.lines)
             for _, text in self.peers
@@ -85,7 +88,7 @@ class Habits:
 
     @property
     def indent(self) -> float:
-        """Of a text's second line, against its first."""
+        """How far a text's second line is set in from its first."""
         starts = [
             text.lines[1].baseline[0][0] - text.lines[0].baseline[0][0] for _, text in self.peers if text.lines[1:]
         ]

@@ -47,7 +47,10 @@ class Halo:
 
 
 def halo_of(line: InkedLine, image: Array, all_ink: Array) -> Halo | None:
-    """`all_ink` is the coverage of every word in the picture."""
+    """The outline or shadow around some words, if they have one.
+
+    `all_ink` is the coverage of every word in the picture.
+    """
     words = [word for word in line.words if not word.is_icon]
     if not words:
         return None

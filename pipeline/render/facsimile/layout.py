@@ -95,7 +95,7 @@ class TextLayout:
     height: float
 
     def heading(self) -> list[Line] | None:
-        """A title or a field: each line is narrowed, then made smaller, in its own place."""
+        """Sets a title or a field: each line is narrowed, then made smaller, in its own place."""
         lines = []
         for row, items in (each for passage in self.passages for each in _by_row(passage.items)):
             if not (line := next(filter(None, (self._heading(row, items, *s) for s in self._squeezes())), None)):
@@ -123,7 +123,7 @@ class TextLayout:
         return _line(items, row, start, baseline, width, across, down)
 
     def flowed(self) -> list[Line] | None:
-        """In the old lines, or else with new breaks, in more of the room, and smaller."""
+        """Sets rules in the old lines, or else with new breaks, in more of the room, and smaller."""
         length = sum(_width(passage.items) for passage in self.passages)
         # Even with its first and last lines half out of the room, a text needs so much of it.
         needed = (length - self._widest) * self.setting.pitch * _TIGHTEST_LEADING * self.room.scale**2
@@ -141,7 +141,7 @@ class TextLayout:
             scale *= _SHRINKING
 
     def _best(self, scale: float, leading: float, measure: float) -> list[Line] | None:
-        """In the fewest lines, and as near as can be to where the deck would have it."""
+        """The setting with the fewest lines, as near as can be to where the deck would have it."""
         pitch, anchor = self.setting.pitch * leading, self.setting.anchor
         best, least = None, np.inf
         for quarters in sorted(range(-4 * _MOST_LINES_MOVED, 4 * _MOST_LINES_MOVED + 1), key=abs):
@@ -213,7 +213,10 @@ class TextLayout:
 def laid_out(
     passages: list[Passage], old: list[Row] | None, setting: Setting, room: Room, is_heading: bool
 ) -> list[Line] | None:
-    """None if they do not fit. `old` are the rows that were there: those struck out whole leave their room."""
+    """The passages set in their room, or None if they do not fit.
+
+    `old` are the rows that were there: those struck out whole leave their room.
+    """
     if not passages:
         return []
     lines, sections = [], _between_rules(passages, room) if old and not is_heading else [(passages, room)]
@@ -274,7 +277,7 @@ def _width(items: list[Item], spaces: float = 1) -> float:
 
 
 def _filled(items: list[Item], width: float) -> list[Item]:
-    """As many as one line takes."""
+    """The first words, as many as one line takes."""
     count, so_far = 0, -items[0].space
     for index, item in enumerate(items, 1):
         if (so_far := so_far + item.space + item.sprite.width) > width:
@@ -284,7 +287,10 @@ def _filled(items: list[Item], width: float) -> list[Item]:
 
 
 def _line(items: list[Item], row: Row, x: float, y: float, width: float, across: float, down: float) -> Line:
-    """What is over or short of `width` goes to the spaces: those beside new words, if it is little."""
+    """Places one line's words.
+
+    What is over or short of `width` goes to the spaces: those beside new words, if it is little.
+    """
     excess = width - _width(items) * across
     gaps = [index for index in range(1, len(items)) if items[index].may_break] or list(range(1, len(items)))
     beside = [index for index in gaps if None in (items[index].x, items[index - 1].x)]

@@ -20,7 +20,10 @@ _ON_A_WORD, _SIDEWAYS, _CALM = 200, 3, 6
 
 
 def clearest_edge(outlines: Sequence[Array], trim: Size) -> Edge:
-    """`outlines` are those of all the deck's lines, in millimetres of the trim."""
+    """The edge of the card that text stays furthest from.
+
+    `outlines` are those of all the deck's lines, in millimetres of the trim.
+    """
     points = np.vstack([*outlines, [np.divide(trim, 2)]])
     (left, top), (right, bottom) = points.min(axis=0), np.subtract(trim, points.max(axis=0))
     clear: dict[Edge, float] = {"right": right, "left": left, "top": top, "bottom": bottom}
@@ -30,7 +33,10 @@ def clearest_edge(outlines: Sequence[Array], trim: Size) -> Edge:
 def date_mark(
     text: str, picture: Array, to_trim: Array, outlines: Sequence[Array], trim: Size, taken: Edge | None
 ) -> tuple[Array, Array]:
-    """In RGBA, and the map from its pixels to the trim's millimetres. `outlines` are in pixels of the picture."""
+    """The revision date in RGBA, and the map from its pixels to the trim's millimetres.
+
+    `outlines` are in pixels of the picture.
+    """
     font = ImageFont.truetype(faces()[PLAIN][0].path, _DATE_EM * _DRAWN_PER_MM, layout_engine=ImageFont.Layout.BASIC)
     drawn = Image.new("L", (round(font.getlength(text)) + _DRAWN_PER_MM // 2, round(HEIGHT * _DRAWN_PER_MM)))
     ImageDraw.Draw(drawn).text((drawn.width / 2, drawn.height / 2), text, 255, font, "mm")

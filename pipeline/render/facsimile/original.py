@@ -47,7 +47,7 @@ class Original:
 
     @cached_property
     def mark_edge(self) -> Edge:
-        """The one that no text of the deck comes near."""
+        """The edge for an owner's mark: one that no text of the deck comes near."""
         assert self.size
         outlines = [
             mapped(np.array(points), self._to_page(origin)) - BLEED
@@ -57,7 +57,7 @@ class Original:
         return clearest_edge(outlines, self.size)
 
     def faces(self, cards: Sequence[Card], cores: int) -> dict[str, Printed]:
-        """By id. The cards of one drawn page are one PDF, so that a job holds that page once."""
+        """The printed faces, by id. The cards of one drawn page are one PDF, so that a job holds that page once."""
         batches: dict[object, list[tuple[Card | Sheet, Plan]]] = {}
         for card in cards:
             assert card.scan
@@ -96,7 +96,7 @@ class Original:
         return self._printed([(card, self._plan(card, origin))])[0][0]
 
     def pages(self, sheet: Sheet, paper: Size) -> list[tuple[Size, Printed]]:
-        """Each on the paper as it lies, at its true size if that fits."""
+        """A sheet's pages, each on the paper as it lies, at its true size if that fits."""
         found = []
         for index, (_, origin) in enumerate(self.scans):
             scan = self.assets.scan(origin)
@@ -111,7 +111,7 @@ class Original:
         return found
 
     def extent_of(self, origin: Origin) -> Size:
-        """Of a card's crop, in the millimetres of an [[area]] entry."""
+        """The extent of a card's crop, in the millimetres of an [[area]] entry."""
         return Size(*np.divide(self.assets.scan(origin).pixels, pixels_per_mm(self._to_page(origin))).tolist())
 
     def _to_page(self, origin: Origin) -> Array:

@@ -39,7 +39,7 @@ class Pages:
         self.count = 0
 
     def add(self, paper: Size, to_page: Array) -> "Page":
-        """`to_page` goes from a scan's pixels to millimetres from the page's top left corner."""
+        """Starts a page. `to_page` goes from a scan's pixels to millimetres from the page's top left corner."""
         page = self._pdf.add_blank_page(page_size=(paper.width * _POINTS_PER_MM, paper.height * _POINTS_PER_MM))
         page.Resources, page.Contents = Dictionary(XObject=Dictionary()), self._pdf.make_stream(b"")
         self.count += 1
@@ -104,13 +104,13 @@ class Page:
         self._draw(self.to_page, f"{clip} 1 g f 0 g {_matrix(to_crop / to_crop[2, 2])} cm {name} Do")
 
     def overlay(self, layers: Array, to_page: Array) -> None:
-        """A picture in RGBA, without loss. `to_page` goes from its own pixels."""
+        """Lays an RGBA picture over the page, without loss. `to_page` goes from its own pixels."""
         mask = self._image(layers[..., 3].tobytes(), layers.shape, Name.DeviceGray)
         image = self._image(layers[..., :3].tobytes(), layers.shape, Name.DeviceRGB, SMask=mask)
         self._place(image, to_page @ _unit_square((0, 0, *layers.shape[1::-1])))
 
     def searchable(self, words: list[PlacedWord]) -> None:
-        """In a font whose letters draw nothing."""
+        """Writes the words over the page, in a font whose letters draw nothing."""
         letters = list(dict.fromkeys(" " + "".join(word.text for word in words)))[:_MOST_LETTERS]
         codes = {letter: code for code, letter in enumerate(letters, 1)}
         self.page.Resources.Font = Dictionary(Unseen=self._unseen_font(letters))

@@ -92,7 +92,7 @@ class Repainter:
         return done
 
     def _label(self, change: Change) -> str:
-        """With the colon that the deck gives it."""
+        """A section's label, with the colon that the deck gives it."""
         endings = []
         for origin, text in self.stock.texts(BODY):
             words = [word.text for line in text.lines for word in line.words]

@@ -70,13 +70,13 @@ class Plan(msgspec.Struct):
         return any(change.differs for change in self.changes)
 
     def area(self, part: str) -> Area:
-        """Later entries add to earlier ones."""
+        """What the [[area]] entries say of a text. Later ones add to earlier ones."""
         own = [area for area in self.areas if area.part in (None, part)]
         return Area(**{key: value for area in own for key, value in msgspec.structs.asdict(area).items() if value})
 
 
 def changes_of(owner: Card | Sheet, origin: Origin, is_first: bool = True) -> list[Change]:
-    """A sheet's first page answers for the parts that are on none."""
+    """What is to be repainted on a scan. A sheet's first page answers for the parts that are on none."""
     wording = wording_of(owner)
     labels = {section.role: section.label or "" for section in owner.sections} if isinstance(owner, Card) else {}
     elsewhere = {part for page in owner.pages for part in page.shown} if isinstance(owner, Sheet) else set()
@@ -91,7 +91,7 @@ def changes_of(owner: Card | Sheet, origin: Origin, is_first: bool = True) -> li
 
 @contextmanager
 def _repeatably() -> Iterator[None]:
-    """Without Intel's routines, whose rounding depends on where an array lies in memory. This holds for one thread."""
+    """Turns off Intel's routines in this thread. Their rounding depends on where an array lies in memory."""
     was_on = cv2.ipp.useIPP()
     cv2.ipp.setUseIPP(False)
     try:
@@ -145,7 +145,7 @@ class Reprinter:
     def _repainted(
         self, owner: Card | Sheet, plan: Plan, scale: float, outcome: Outcome
     ) -> tuple[Array, list[Painted]]:
-        """The scan as it is, if it cannot be done."""
+        """The scan with its changes painted, or as it is if that cannot be done."""
         if not plan.is_repainted:
             return self.assets.picture(plan.origin), []
         icons = Icons(self.assets.document, self.assets.icon)
@@ -168,7 +168,7 @@ class Reprinter:
         return self.assets.picture(plan.origin), []
 
     def _with_picture(self, scan: Array, card: Card, name: str, outlines: list[Array], outcome: Outcome) -> Array:
-        """It fills the place of the card's own, but for the words that stand on it."""
+        """Lays a new picture in the place of the card's own, but for the words that stand on it."""
         if not (box := card.scan and card.scan.illustration):
             outcome.failure = outcome.failure or Message.of("no-art-to-replace", name=name)
             return scan
@@ -204,7 +204,7 @@ def _patch(picture: Array, mask: Array) -> tuple[Array, Array]:
 
 
 def words_to_search(texts: list[PrintedText], done: list[Painted], changes: list[Change]) -> list[PlacedWord]:
-    """Block by block, from the top."""
+    """The corrected words to lay over the scan, block by block from the top."""
     blocks = [each.words for each in done]
     for change in changes:
         printed = [

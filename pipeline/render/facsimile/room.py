@@ -66,7 +66,7 @@ class Surroundings(NamedTuple):
 
 
 def room_in(ground: Array, size: float, own: list[Box], around: Surroundings, padding: float) -> Room:
-    """`own` is where the text was."""
+    """The free ground around a text. `own` is where the text was."""
     limit, taken, elsewhere, zone = around
     scale = min(1, _SIZE / size)
     small = cv2.resize(ground, None, None, scale, scale, cv2.INTER_AREA)
@@ -105,7 +105,7 @@ def _drawn(shape: tuple[int, ...], outlines: list[Array], scale: float) -> Array
 
 
 def up_to_its_frame(scan: Array, art: Box) -> Box:
-    """A picture's box stops a little short of its frame. Each side moves out to the first straight edge."""
+    """Moves each side of a picture's box out to the first straight edge. The box stops a little short of its frame."""
     sides, reach = list(art), round(_SHORT_OF_ITS_FRAME * min(scan.shape[:2]))
     for side, step in enumerate((-1, -1, 1, 1)):
         across = (scan.swapaxes(0, 1)[:, art[1] : art[3]] if side % 2 == 0 else scan[:, art[0] : art[2]]).astype(int)

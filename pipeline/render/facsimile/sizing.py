@@ -30,7 +30,7 @@ class Scan(NamedTuple):
 
 
 def size_of(scans: Sequence[Scan]) -> tuple[Size, bool]:
-    """And whether it is a guess from their shape."""
+    """The cards' size, and whether it is a guess from their shape."""
     measured = [sorted(scan.millimetres) for scan in scans if scan.millimetres]
     standards = formats().cards
     if measured:
@@ -47,7 +47,10 @@ def size_of(scans: Sequence[Scan]) -> tuple[Size, bool]:
 
 
 def laid_on(scan: Scan, trim: Size, margin: float, is_true_size: bool) -> Array:
-    """From its pixels to the millimetres of a page with that margin: centred, turned to fit, and never stretched."""
+    """The map from a scan's pixels to the millimetres of a page with that margin.
+
+    It is centred, turned to fit, and never stretched.
+    """
     width, height = scan.shape
     is_turned = (width - height) * (trim.width - trim.height) < 0
     fits = np.divide(trim.turned if is_turned else trim, scan.shape)

@@ -86,7 +86,10 @@ def upright(picture: Array, lines: list[PrintedLine], reach: float, around: Box 
 
 
 def lifted(view: View, lines: list[PrintedLine], is_outlined: bool = False) -> list[InkedLine]:
-    """With `is_outlined`, each line's ink and ground are taken as they are given."""
+    """Parts the words' ink from their ground.
+
+    With `is_outlined`, each line's ink and ground are taken as they are given.
+    """
     usual = float(np.median([line.size for line in lines] or [0]))
     sizes = [usual if abs(line.size / usual - 1) < _SAME_SIZE and len(lines) > 2 else line.size for line in lines]
     return [
@@ -108,7 +111,7 @@ def _lifted(view: View, printed: PrintedLine, size: float, is_outlined: bool) ->
 
 
 def _apart_from_its_emblem(word: InkedWord, size: float) -> list[InkedWord]:
-    """Readers pass over a bullet or an emblem, and count it in the first word's box."""
+    """Takes a bullet or an emblem off a line's first word. Readers pass over it, but count it in that word's box."""
     marks = runs((word.alpha > SOLID).any(axis=0))
     gaps = [after[0] - before[1] for before, after in pairwise(marks)]
     if not word.text[:2].isalpha() or len(gaps) < 2 or gaps[0] < max(_AFTER_AN_EMBLEM * size, 1.8 * max(gaps[1:])):

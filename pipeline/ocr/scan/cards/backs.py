@@ -26,6 +26,10 @@ _AMOUNT = re.compile(r"(?<![\w-])[+-]\d|\b\d{1,2}/\d{1,2}\b|^\W*\d{1,2} [^\W\d]{
 # As shares of a card: the same height for a title, and the same place on a digital page.
 _SAME_HEIGHT, _EXACTLY = 0.025, 0.02
 _NEARLY_ALL = 0.75
+# Cards are compared at this many pixels a side.
+_DETAIL = 16
+# The cosine of two turns that are half a turn apart, and the share of a card's height below which credits stand.
+_OPPOSITE, _FOOT = -0.99, 0.85
 
 
 @dataclass
@@ -39,7 +43,7 @@ class Backs:
 
 
 def find_backs(pages: list[PageScan], told: list[int] | None, language: Language) -> Backs:
-    """`told` are the pages of backs, if the user names them."""
+    """Tells which cards are backs, and of which fronts. `told` are the pages of backs, if the user names them."""
     backs = Backs(_pages_of_backs(pages, language) if told is None else told)
     for number, page in enumerate(pages, 1):
         before = pages[number - 2] if number > 1 and number - 1 not in backs.pages else None
@@ -64,7 +68,7 @@ def kinds_of(cards: list[CardScan]) -> list[list[CardScan]]:
 
 
 def _is_same(one: CardScan, other: CardScan) -> bool:
-    likeness = sameness([one.glance, other.glance], 16)
+    likeness = sameness([one.glance, other.glance], _DETAIL)
     is_blank = max(np.ptp(card.glance[4:-4, 4:-4]) for card in (one, other)) < _SAME_COLOUR
     if colour_distance(one.colour, other.colour) > _SAME_COLOUR or (likeness < _SAME_PICTURE and not is_blank):
         return False
@@ -90,7 +94,9 @@ def _pages_of_backs(pages: list[PageScan], language: Language) -> list[int]:
         before = pages[number - 2] if number > 1 and number - 1 not in backs else PageScan("", page.size, [])
         if not page.cards:
             continue
-        is_a_pattern = _is_wordless(page.cards) and sameness([card.glance for card in page.cards], 16) > _SAME_PICTURE
+        is_a_pattern = (
+            _is_wordless(page.cards) and sameness([card.glance for card in page.cards], _DETAIL) > _SAME_PICTURE
+        )
         if is_a_pattern or (before.cards and _is_overleaf(before, page, language)):
             backs.append(number)
     leaves = list(zip(pages[::2], pages[1::2], strict=False))
@@ -132,17 +138,17 @@ def _beside_their_fronts(cards: list[CardScan], language: Language) -> Pairs:
             return pairs
     for pairs in ways:
         fronts, backs = ([pair[side] for pair in pairs] for side in (0, 1))
-        is_head_to_head = all(math.cos(front.turn - back.turn) < -0.99 for front, back in pairs) and len(pairs) > 1
+        is_head_to_head = all(math.cos(front.turn - back.turn) < _OPPOSITE for front, back in pairs) and len(pairs) > 1
         is_echoed = _echo(pairs) > _NEARLY_ALL and _likeness(fronts, backs) < _OTHER_DESIGN
         if cards[0].is_a_half or is_head_to_head or is_echoed:
-            is_upturned = math.cos(fronts[0].turn) < -0.99 or _is_wordless(fronts)
+            is_upturned = math.cos(fronts[0].turn) < _OPPOSITE or _is_wordless(fronts)
             return [(back, front) for front, back in pairs] if is_upturned else pairs
     return []
 
 
 def _are_plain_backs(cards: list[CardScan], fronts: list[CardScan]) -> bool:
-    """They repeat a few pictures that are on no front, and carry no sentence."""
-    if any(sameness([card.glance, front.glance], 16) > _SAME_PICTURE for card in cards[:1] for front in fronts):
+    """Whether these cards repeat a few pictures that are on no front, and carry no sentence."""
+    if any(sameness([card.glance, front.glance], _DETAIL) > _SAME_PICTURE for card in cards[:1] for front in fronts):
         return False
     # One picture of one card shows no sameness, so its words make it a front.
     if len(cards) < 2 or any(card.has_a_sentence or len(card.text.split()) > _MOST_WORDS_ON_A_BACK for card in cards):
@@ -157,10 +163,10 @@ def _is_wordless(cards: list[CardScan]) -> bool:
 
 
 def _reads_as_a_front(card: CardScan, fronts: list[CardScan]) -> bool:
-    """It gives an amount, or has some text under a first line that stands where the fronts' do."""
+    """Whether a card gives an amount, or has some text under a first line that stands where the fronts' do."""
     if any(_AMOUNT.search(phrase.text) for phrase in card.phrases if phrase.is_legible):
         return True
-    worded = [phrase for phrase in card.phrases if phrase.is_legible and phrase.box[1] < 0.85 * card.size[1]]
+    worded = [phrase for phrase in card.phrases if phrase.is_legible and phrase.box[1] < _FOOT * card.size[1]]
     is_plain = card.is_plain and len(worded) > 1
     return is_plain and sum(abs(_top(front) - _top(card)) < _SAME_HEIGHT for front in fronts) > len(fronts) / 3
 
@@ -170,7 +176,7 @@ def _top(card: CardScan) -> float:
 
 
 def _are_named_backs(pairs: Pairs, language: Language) -> bool:
-    """As by "Answer" or "Back", which the fronts do not say."""
+    """Whether these cards say a word such as "Answer" or "Back", which the fronts do not."""
     named = [_says_back(back.phrases, language) and not _says_back(front.phrases, language) for front, back in pairs]
     return sum(named) > _NEARLY_ALL * len(pairs)
 
@@ -192,4 +198,4 @@ def _likeness(some: list[CardScan], others: list[CardScan]) -> float:
     def design(cards: list[CardScan]) -> Array:
         return np.asarray(np.mean([card.glance for card in cards], axis=0), np.float32)
 
-    return sameness([design(some), design(others)], 16)
+    return sameness([design(some), design(others)], _DETAIL)

@@ -76,7 +76,7 @@ def fitted(grid: PageGrid, image: Array, lines: Array) -> list[Box]:
 
 
 def _moved_onto(boxes: Array, edges: Array) -> list[Box]:
-    """Where most of their outlines are drawn. With none drawn, they stay."""
+    """Moves the cells to where most of their outlines are drawn. With none drawn, they stay."""
     reach = round(_FURTHEST * max(edges.shape))
     outlines = _mask(_whole(boxes), edges.shape, 1).astype(np.float32)
     scores = cv2.matchTemplate(np.pad(edges, reach).astype(np.float32), outlines, cv2.TM_CCORR) / outlines.sum()

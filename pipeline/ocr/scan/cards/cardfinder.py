@@ -84,7 +84,10 @@ def is_card_like(image: Array, lines: Array) -> bool:
 
 
 def may_hold_several(image: Array, lines: Array) -> bool:
-    """Not if its text runs right across it, unless its upper half is like its lower one."""
+    """Whether a picture may be several cards.
+
+    Text that runs right across rules that out, unless the upper half is like the lower one.
+    """
     tones = grey(image)
     runs_across = (lines[:, 2] - lines[:, 0]).max() > _ACROSS * tones.shape[1]
     return not runs_across or sameness(np.array_split(tones, 2)) > _SAME_DESIGN
@@ -97,7 +100,10 @@ def is_plain(card: Array) -> bool:
 
 
 def are_several(image: Array, quads: list[Array], lines: Array) -> bool:
-    """As against the panels of one card, which neither look alike nor start their text at one height."""
+    """Whether these outlines are separate cards.
+
+    The panels of one card neither look alike nor start their text at one height.
+    """
     starts, glances = [], []
     for quad in quads:
         view = View.of(image).flattened(quad)
@@ -135,7 +141,10 @@ def single_card(image: Array, lines: Array, is_deck: bool) -> list[Array]:
 
 
 def _is_inner_frame(image: Array, outline: Array, lines: Array) -> bool:
-    """Around a card there is a table or a scanner's lid. Around its frame or its text box there is more card."""
+    """Whether an outline is a card's frame or text box.
+
+    Those have more card around them, where a card has a table or a scanner's lid.
+    """
     inside = cv2.fillConvexPoly(np.zeros(image.shape[:2], np.uint8), outline.round().astype(np.int32), (1,))
     is_outside = morph(inside, cv2.MORPH_DILATE, 7, 7) == 0
     if is_outside.mean() < _LEAST_SURROUND:

@@ -22,7 +22,10 @@ _LONGEST_CARD = 110
 def halves_of(
     image: Array, quads: list[Array], lines: Array, pixel: float | None, is_turned: Callable[[Array], bool]
 ) -> list[Array]:
-    """Two for each outline, or none. `pixel` is in millimetres, if known. A wide card in two columns stays whole."""
+    """Cuts each folded card into its two halves, or returns none.
+
+    `pixel` is in millimetres, if known. A wide card in two columns stays whole.
+    """
     pairs = list(map(_halved, quads))
     length, (short, long) = max(quad_size(quads[0])) * (pixel or 0), sorted(quad_size(pairs[0][0]))
     is_upright = np.less(*quad_size(pairs[0][0]))
@@ -49,7 +52,7 @@ def _halved(quad: Array) -> tuple[Array, Array]:
 
 
 def _has_a_fold(image: Array, quad: Array, pair: tuple[Array, Array], lines: Array) -> bool:
-    """A line or an edge across its middle, which no text crosses."""
+    """Whether a line or an edge runs across the card's middle, and no text crosses it."""
     for line in lines:
         starts, ends = ([lines_in([half], np.tile(end, 2)[None]) for half in pair] for end in (line[:2], line[2:]))
         if sum(starts) == sum(ends) == 1 and starts != ends:

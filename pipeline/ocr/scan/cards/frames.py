@@ -18,7 +18,10 @@ _GUTTER = 0.05
 
 
 def framed_cards(frames: list[Box], lines: Array, pixel: float) -> list[Box]:
-    """`lines` are those of the text, and `pixel` is in millimetres. Bleed and inner frames are of no usual size."""
+    """The drawn frames that are cards.
+
+    `lines` are those of the text, and `pixel` is in millimetres. Bleed and inner frames are of no usual size.
+    """
     boxes = np.array([box for box in set(frames) if _is_card_sized(box, pixel)]).reshape(-1, 4)
     sides = (boxes[:, 2:] - boxes[:, :2]) * pixel
     families = {tuple(map(tuple, _apart(boxes[(abs(sides - own) < _SAME).all(axis=1)]).tolist())) for own in sides}
@@ -34,7 +37,7 @@ def between_cuts(cuts: list[Box], pixel: float) -> list[Box]:
 
 
 def _stretches(places: list[float], pixel: float) -> list[tuple[int, int]]:
-    """From each cut to the next that is far enough."""
+    """The spans from each cut to the next one that is far enough to bound a card."""
     ordered = np.sort(places)
     cuts = ordered[np.diff(ordered, prepend=-np.inf) * pixel > _SAME].round().astype(int).tolist()
     pairs = combinations(cuts if len(cuts) <= _MOST_CUTS else [], 2)
@@ -48,7 +51,10 @@ def is_a_usual_size(box: Box, pixel: float) -> bool:
 
 
 def leaves_out_a_gutter(frame: Box, seen: Box) -> bool:
-    """Cards in strips have a gap one way only. An inner frame leaves the same border all round."""
+    """Whether a frame is the card that was seen, less a gap beside it.
+
+    Cards in strips have a gap one way only. An inner frame leaves the same border all round.
+    """
     less_wide, less_high = np.subtract(seen[2:], seen[:2]) - np.subtract(frame[2:], frame[:2])
     return bool(abs(less_wide - less_high) > _GUTTER * (frame[2] - frame[0]) and _area(frame) > 0.7 * _area(seen))
 
@@ -70,7 +76,7 @@ def _is_card_sized(box: Box, pixel: float) -> bool:
 
 
 def _apart(boxes: Array) -> Array:
-    """One of each pile: a card may be filled, and then outlined."""
+    """Keeps one of each pile of frames: a card may be drawn twice, filled and then outlined."""
     kept: list[Array] = []
     for box in boxes[np.lexsort(boxes.T)]:
         if not any((abs(box - other)[:2] < 0.9 * (box[2:] - box[:2])).all() for other in kept):

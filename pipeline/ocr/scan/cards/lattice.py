@@ -15,6 +15,38 @@ _MOST_ACROSS = 8
 _WEAKEST_CUT, _AS_STRONG = 0.27, 0.85
 _CARD_SHAPES = (0.48, 2.05)
 _SMALLEST_CARD = 0.09
+# In tones of grey: how far under the paper a smooth back is, and the least slope of an upright edge.
+_PAPER, _UNDER_THE_PAPER, _STEEP = 0.98, 40, 45
+# In pixels: how far around a dash nothing else may stand, and the shortest edge that counts among others.
+_AROUND_A_DASH, _LONG_EDGE = 31, 41
+# Cut marks are few. Above these shares of the columns, what is in the margins, or outermost, is something else.
+_MOST_MARKED, _MOST_OUTERMOST = 0.3, 0.15
+# A page's side is divided by these: the depth of the cut marks, how far a cut may miss its evidence, and how far
+# a line of text may overhang it.
+_MARK_DEPTH, _NEAR, _OVERHANG = 60, 50, 150
+# One line in so many may lie outside the cards, or be crossed by a faint cut.
+_STRAY_LINES, _CROSSED_LINES = 16, 25
+_MOST_OUTER_CUTS, _PLAIN_CUT = 12, 0.4
+# The weights, in a set of cuts' strength, of the share of the text inside them and of cut marks.
+_TEXT_WEIGHT, _MARKS_WEIGHT = 5, 1.5
+# A rough pitch is right to one part in this.
+_PITCH_SLACK = 20
+# A cell is empty below this share of edges, inside a rim of one part in so many, which holds its cut lines.
+_EMPTY, _RIM_ACROSS, _RIM_DOWN = 0.002, 14, 20
+# Shares of the cells: those that may have no text, and those whose text must start within _SAME_START of a height.
+_TEXTLESS, _MOST_CELLS, _SAME_START = 0.2, 0.7, 0.07
+# Correlations at a glance: of two cells that start alike, and of cells with nothing else in common.
+_SOMEWHAT_ALIKE, _ALIKE = 0.4, 0.6
+# Cells are compared at this size. One that has less than _FILLED of the usual content is left out.
+_GLANCE_ACROSS, _GLANCE_DOWN, _FILLED = 6, 8, 0.4
+# By how much neighbours must be less alike than cells further off; and more so in a single row.
+_LESS_ALIKE, _LONE_ROW = 0.25, 0.15
+# Shares of a page's longer side that a blank between cards exceeds, and a space between words or lines does not.
+_BLANK_ACROSS, _BLANK_DOWN = 0.012, 0.035
+# Shares of the pitch: how much it may vary, the margin before a card's text, its widest margin, and its least blank.
+_UNEVEN, _TEXT_MARGIN, _WIDEST_MARGIN, _LEAST_BLANK = 0.12, 0.04, 0.08, 0.01
+# A period is at most this share of what is drawn. Its misfit is under _WORST_FIT, and close to the best one's.
+_LONGEST_PERIOD, _WORST_FIT, _AS_GOOD, _MISFIT_SLACK = 0.75, 0.35, 1.3, 0.05
 
 
 @dataclass
@@ -32,7 +64,7 @@ def find_lattice(image: Array, lines: Array, grid: tuple[int, int] | None = None
     edges = edges_of(image) > 0
     layout = np.dstack([1 - blank, edges]).astype(np.float32)
     # On a page with no text, a card may be a back in one smooth colour.
-    content = edges if len(lines) else edges | (tones < quantile(tones[::8, ::8], 0.98) - 40)
+    content = edges if len(lines) else edges | (tones < quantile(tones[::8, ::8], _PAPER) - _UNDER_THE_PAPER)
     counts = grid or (None, None)
     across = _cuts_along(image, blank, lines, counts[0])
     down = _cuts_along(cv2.transpose(image), blank.T, lines[:, [1, 0, 3, 2]], counts[1])
@@ -60,25 +92,28 @@ def _extent(flags: Array) -> tuple[int, int]:
 def _evidence(image: Array, blank: Array, lines: Array) -> tuple[Array, Array]:
     """For each x, how much of an upright line stands there (edge, dashes, cut marks), and if one is outermost."""
     slope = np.maximum.reduce(cv2.split(cv2.convertScaleAbs(cv2.Sobel(image, cv2.CV_16S, 1, 0))))
-    upright = morph(((slope > 45) & (blank > 0)).astype(np.uint8), cv2.MORPH_OPEN, 1, 5)
+    upright = morph(((slope > _STEEP) & (blank > 0)).astype(np.uint8), cv2.MORPH_OPEN, 1, 5)
     upright = morph(upright, cv2.MORPH_DILATE, 3, 1)
     top, bottom = (lines[:, 1].min(), lines[:, 3].max()) if len(lines) else (0, len(image))
     # Dashes and marks are far apart or thin; the grain of a picture is neither.
-    neighbourhood = cv2.blur(upright.astype(np.float32), (31, 1))
+    neighbourhood = cv2.blur(upright.astype(np.float32), (_AROUND_A_DASH, 1))
     distinct = upright * (neighbourhood < 0.5)
-    long = morph(upright, cv2.MORPH_OPEN, 1, 41)
+    long = morph(upright, cv2.MORPH_OPEN, 1, _LONG_EDGE)
     coverage = np.maximum(distinct, long)[top:bottom].mean(axis=0)
     above, below = (
         morph((distinct[part].sum(axis=0, keepdims=True) > 0).astype(np.uint8), cv2.MORPH_DILATE, 3, 1)[0]
         for part in (np.s_[:top], np.s_[bottom:])
     )
-    is_marked = (above & below > 0) & (above.mean() < 0.3)
-    return np.maximum(coverage, 0.5 * is_marked), _outermost(distinct)
+    is_marked = (above & below > 0) & (above.mean() < _MOST_MARKED)
+    return np.maximum(coverage, np.where(is_marked, 0.5, 0)), _outermost(distinct)
 
 
 def _outermost(upright: Array) -> Array:
-    """Cut marks stand further out than anything on a card, on both sides. The edge of the art does not."""
-    depth = max(8, len(upright) // 60)
+    """For each x, whether a stroke stands there at both the very top and the very foot of what is drawn.
+
+    Cut marks stand further out than anything on a card, on both sides. The edge of the art does not.
+    """
+    depth = max(8, len(upright) // _MARK_DEPTH)
     # The picture's own rim has streaks and shadows.
     upright = upright[depth // 2 : -depth // 2]
     first, last = _extent(upright.sum(axis=1))
@@ -91,30 +126,30 @@ def _cuts_along(image: Array, blank: Array, lines: Array, count: int | None) -> 
     """Evenly spaced cuts that each have evidence, cross no text, and leave little text outside."""
     length = image.shape[1]
     evidence, outermost = _evidence(image, blank, lines)
-    near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, length // 50, 1)[0]
+    near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, length // _NEAR, 1)[0]
     very_near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, 5, 1)[0]
     peaks = [start + _middle_of_top(evidence[start:end]) for start, end in runs(evidence >= _WEAKEST_CUT)]
     lefts, rights = (np.sort(lines[:, 0]), np.sort(lines[:, 2])) if len(lines) else ([length / 2], [length / 2])
-    spare = len(lines) // 16
-    starts = [0, *(peak for peak in peaks if peak <= lefts[spare])][:12]
-    ends = [*(peak for peak in peaks if peak >= rights[-1 - spare]), length - 1][-12:]
+    spare = len(lines) // _STRAY_LINES
+    starts = [0, *(peak for peak in peaks if peak <= lefts[spare])][:_MOST_OUTER_CUTS]
+    ends = [*(peak for peak in peaks if peak >= rights[-1 - spare]), length - 1][-_MOST_OUTER_CUTS:]
 
     def judged(start: int, end: int, cells: int) -> _Cuts | None:
         at = np.linspace(start, end, cells + 1)
         places, inner = at.astype(int), at[1:-1].astype(int)
         if end >= length or at[1] - at[0] < _SMALLEST_CARD * max(image.shape[:2]) or (near[inner] < _WEAKEST_CUT).any():
             return None
-        margin = length / 150
+        margin = length / _OVERHANG
         crossed = ((lines[:, :1] < inner - margin) & (lines[:, 2:3] > inner + margin)).sum()
         # A dash between two cards' lines can chain them into one, so a plain line may cross a few.
-        if crossed > len(lines) // (4 if (near[inner] > 0.4).all() else 25):
+        if crossed > len(lines) // (4 if (near[inner] > _PLAIN_CUT).all() else _CROSSED_LINES):
             return None
         inside = np.mean((lines[:, 0] >= start) & (lines[:, 2] <= end)) if len(lines) else 1
         # Among a frame's many edges some always fit, but only at the true pitch do all of them repeat.
         repeats = _repetition(very_near[start:end], round(at[1] - at[0])) if cells > 1 else 1
-        is_marked = cells > 1 and outermost[places].all() and outermost.mean() < 0.15
+        is_marked = cells > 1 and outermost[places].all() and outermost.mean() < _MOST_OUTERMOST
         fit = near[places].mean() + very_near[places].mean()
-        return _Cuts(at, float(fit + 5 * inside + 2 * repeats + (1.5 if is_marked else 0)))
+        return _Cuts(at, float(fit + _TEXT_WEIGHT * inside + 2 * repeats + (_MARKS_WEIGHT if is_marked else 0)))
 
     found = []
     for cells in [count] if count else range(1, _MOST_ACROSS + 1):
@@ -122,14 +157,17 @@ def _cuts_along(image: Array, blank: Array, lines: Array, count: int | None) -> 
         if options and cells > 2:
             # The last cut may be too faint to be among the ends.
             rough = round(np.diff(max(options, key=lambda cuts: cuts.strength).at)[0])
-            pitch = max(range(rough - rough // 20, rough + rough // 20 + 1), key=partial(_repetition, very_near))
+            pitch = max(
+                range(rough - rough // _PITCH_SLACK, rough + rough // _PITCH_SLACK + 1),
+                key=partial(_repetition, very_near),
+            )
             options += filter(None, (judged(start, start + cells * pitch, cells) for start in starts))
         found += sorted(options, key=lambda cuts: (-round(cuts.strength, 1), cuts.at[0] - cuts.at[-1]))[:2]
     return found
 
 
 def _middle_of_top(evidence: Array) -> int:
-    """A rule has an edge on each side, and the cut runs between them."""
+    """The middle of the strongest evidence. A rule has an edge on each side, and the cut runs between them."""
     top = np.flatnonzero(evidence >= _AS_STRONG * evidence.max())
     return int(top[0] + top[-1]) // 2
 
@@ -147,8 +185,8 @@ def _filled_cells(xs: Array, ys: Array, edges: Array) -> list[Box]:
 def filled_cells(cells: list[Box], edges: Array) -> list[Box]:
     found = []
     for left, top, right, bottom in cells:
-        dx, dy = (right - left) // 14, (bottom - top) // 20
-        if inside(edges, (left + dx, top + dy, right - dx, bottom - dy)).sum() > 0.002 * (right - left) * (
+        dx, dy = (right - left) // _RIM_ACROSS, (bottom - top) // _RIM_DOWN
+        if inside(edges, (left + dx, top + dy, right - dx, bottom - dy)).sum() > _EMPTY * (right - left) * (
             bottom - top
         ):
             found.append((left, top, right, bottom))
@@ -156,29 +194,39 @@ def filled_cells(cells: list[Box], edges: Array) -> list[Box]:
 
 
 def _are_alike(cells: list[Box], tones: Array, lines: Array) -> bool:
-    """Cards of one deck start their text at one height, or else look alike. Halves of cards do neither."""
+    """Whether the cells look like cards.
+
+    Cards of one deck start their text at one height, or else look alike. Halves of cards do neither.
+    """
     middles = (lines[:, :2] + lines[:, 2:]) / 2
     starts = []
     for left, top, right, bottom in cells:
         inside = (middles >= (left, top)).all(axis=1) & (middles < (right, bottom)).all(axis=1)
         starts.append((lines[inside, 1].min() - top) / (bottom - top) if inside.any() else np.nan)
     alike = sameness([tones[top:bottom, left:right] for left, top, right, bottom in cells])
-    if np.isnan(starts).mean() < 0.2 and np.mean(abs(np.array(starts) - np.nanmedian(starts)) < 0.07) >= 0.7:
+    if (
+        np.isnan(starts).mean() < _TEXTLESS
+        and np.mean(abs(np.array(starts) - np.nanmedian(starts)) < _SAME_START) >= _MOST_CELLS
+    ):
         # The halves of one card may each open with a bar of text.
-        return len(cells) != 2 or cells[0][1] == cells[1][1] or alike > 0.4
-    return len(cells) > 1 and alike > 0.6
+        return len(cells) != 2 or cells[0][1] == cells[1][1] or alike > _SOMEWHAT_ALIKE
+    return len(cells) > 1 and alike > _ALIKE
 
 
 def _cuts_through_cards(xs: Array, ys: Array, layout: Array) -> bool:
-    """The edge of the art may halve every card. Then every other row is alike, and neighbours are not.
+    """Whether these cuts follow the edge of the art, and so halve every card.
 
-    `layout` has a plane for the text and one for the edges.
+    Then every other row is alike, and neighbours are not. `layout` has a plane for the text and one for the edges.
     """
     rows, columns = len(ys) - 1, len(xs) - 1
     block = layout[round(ys[0]) : round(ys[-1]), round(xs[0]) : round(xs[-1])]
-    small = cv2.resize(block, (6 * columns, 8 * rows), interpolation=cv2.INTER_AREA)
-    cells = np.sqrt(small.reshape(rows, 8, columns, 6, 2).transpose(0, 2, 1, 3, 4).reshape(rows, columns, -1))
-    is_filled = cells.mean(axis=2) > 0.4 * np.median(cells.mean(axis=2))
+    small = cv2.resize(block, (_GLANCE_ACROSS * columns, _GLANCE_DOWN * rows), interpolation=cv2.INTER_AREA)
+    cells = np.sqrt(
+        small.reshape(rows, _GLANCE_DOWN, columns, _GLANCE_ACROSS, 2)
+        .transpose(0, 2, 1, 3, 4)
+        .reshape(rows, columns, -1)
+    )
+    is_filled = cells.mean(axis=2) > _FILLED * np.median(cells.mean(axis=2))
     cells -= cells.mean(axis=2, keepdims=True)
     cells /= np.maximum(1e-6, np.linalg.norm(cells, axis=2, keepdims=True))
 
@@ -190,8 +238,8 @@ def _cuts_through_cards(xs: Array, ys: Array, layout: Array) -> bool:
     def is_parted(count: int, down: int, across: int) -> bool:
         periods = [period for period in (2, 3) if count % period == 0 or count > 2 * period]
         # One row of halved cards has no other to compare with, but its cards have one another.
-        others = [alike(p * down, p * across) if p < count else alike(across, down) - 0.15 for p in periods]
-        return any(alike(down, across) < other - 0.25 for other in others)
+        others = [alike(p * down, p * across) if p < count else alike(across, down) - _LONE_ROW for p in periods]
+        return any(alike(down, across) < other - _LESS_ALIKE for other in others)
 
     return is_parted(rows, 1, 0) or is_parted(columns, 0, 1)
 
@@ -205,23 +253,26 @@ def sameness(pictures: list[Array], detail: int = 12) -> float:
 
 
 def _by_blank_space(lines: Array, edges: Array, tones: Array) -> list[Box]:
-    """With no line or mark at all: blocks of text at a steady pitch, in two directions."""
+    """Finds cards that have no line or mark at all, as blocks of text at a steady pitch in two directions."""
     cuts = []
-    for axis, gap in ((0, 0.012), (1, 0.035)):
+    for axis, gap in ((0, _BLANK_ACROSS), (1, _BLANK_DOWN)):
         length = edges.shape[1 - axis]
         used = np.zeros(length, bool)
         for box in lines:
             used[box[axis] : box[axis + 2] + round(gap * max(edges.shape))] = True
         starts = np.array([start for start, _ in runs(used)])
-        if len(starts) < 2 or np.ptp(np.diff(starts)) > 0.12 * np.diff(starts).mean():
+        if len(starts) < 2 or np.ptp(np.diff(starts)) > _UNEVEN * np.diff(starts).mean():
             return []
         pitch = np.diff(starts).mean()
-        cuts.append(np.clip(starts[0] - 0.04 * pitch + pitch * np.arange(len(starts) + 1), 0, length))
+        cuts.append(np.clip(starts[0] - _TEXT_MARGIN * pitch + pitch * np.arange(len(starts) + 1), 0, length))
     return _cards_between(cuts[0], cuts[1], lines, edges, tones)
 
 
 def _by_period(lines: Array, edges: Array, tones: Array) -> list[Box]:
-    """The same where text is centred or parted by art: all that is drawn repeats, with a blank at each cut."""
+    """Finds unmarked cards whose text is centred or parted by art.
+
+    All that is drawn repeats, with a blank at each cut.
+    """
     cuts = []
     for axis in (0, 1):
         amounts = edges.sum(axis=axis)
@@ -229,16 +280,16 @@ def _by_period(lines: Array, edges: Array, tones: Array) -> list[Box]:
         if len(used) < 2 or not len(lines):
             return []
         profile = np.sqrt(amounts[used[0] : used[-1] + 1])
-        lags = np.arange(round(1.5 * _SMALLEST_CARD * max(edges.shape)), round(0.75 * len(profile)))
+        lags = np.arange(round(1.5 * _SMALLEST_CARD * max(edges.shape)), round(_LONGEST_PERIOD * len(profile)))
         misfits = np.array([abs(profile[lag:] - profile[:-lag]).mean() for lag in lags]) / profile.mean()
-        if not len(lags) or misfits.min() > 0.35:
+        if not len(lags) or misfits.min() > _WORST_FIT:
             return []
-        start, end = runs(misfits <= 1.3 * misfits.min() + 0.05)[0]
+        start, end = runs(misfits <= _AS_GOOD * misfits.min() + _MISFIT_SLACK)[0]
         pitch = lags[start + misfits[start:end].argmin()]
         blank = pitch - 1 - ((used - used[0] + 3) % pitch).max()
-        if blank < 0.01 * pitch:
+        if blank < _LEAST_BLANK * pitch:
             return []
-        margin = 3 + min(blank / 2, 0.08 * pitch)
+        margin = 3 + min(blank / 2, _WIDEST_MARGIN * pitch)
         cuts.append(np.clip(used[0] - margin + pitch * np.arange(len(profile) // pitch + 2), 0, len(amounts)))
     return _cards_between(cuts[0], cuts[1], lines, edges, tones)
 

@@ -14,7 +14,10 @@ SAME_PLACE = 0.3
 
 
 def overleaf(fronts: PageScan, backs: PageScan) -> list[Pairs]:
-    """The likeliest first: mirrored across the page or across the cards' block, then upturned, then as they lie."""
+    """The ways in which the next page's cards may back these.
+
+    The likeliest first: mirrored across the page or across the cards' block, then upturned, then as they lie.
+    """
     if not fronts.cards or not backs.cards:
         return []
     ours, theirs = _places(fronts), _places(backs)
@@ -54,7 +57,10 @@ def _is_a_block(page: PageScan) -> bool:
 
 
 def on_one_page(cards: list[CardScan]) -> Iterator[Pairs]:
-    """Across a fold down the middle of the cards, or each beside the next; and the same from top to bottom."""
+    """The ways in which fronts and backs may share a page.
+
+    Across a fold down the middle of the cards, or each beside the next; and the same from top to bottom.
+    """
     if cards and all(card.is_a_half for card in cards):
         yield list(zip(cards[::2], cards[1::2], strict=True))
         return
@@ -66,7 +72,7 @@ def on_one_page(cards: list[CardScan]) -> Iterator[Pairs]:
 
 
 def _lines_of(cards: list[CardScan], axis: int) -> list[list[CardScan]]:
-    """Rows for axis 1, and columns for axis 0."""
+    """Groups the cards into rows for axis 1, and into columns for axis 0."""
     lines: list[list[CardScan]] = []
     for card in sorted(cards, key=lambda card: card.box[axis]):
         if lines and card.box[axis] < centre(lines[-1][0].box)[axis]:

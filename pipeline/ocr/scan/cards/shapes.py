@@ -10,6 +10,14 @@ from pipeline.model.geometry import Array, morph, quad_size
 _FAINTEST_EDGE = 16
 _SMALLEST_SHAPE = 0.008
 _LONGEST_CARD = 2.1
+# A four-sided shape fills this share of its corners' outline, even with those rounded.
+_FILLS_ITS_QUAD = 0.88
+# In pixels: what is thinner is no part of a shape.
+_THINNEST = 15
+# How far a rough outline may stray, as a share of the perimeter.
+_ROUGHNESS = 0.03
+# Shares of a side: the stretch that is clear of its corners, how far it may bow, and how much of it must be seen.
+_SIDE_FROM, _SIDE_TO, _BOW, _SEEN = 0.15, 0.85, 0.08, 0.4
 
 
 @dataclass
@@ -20,11 +28,11 @@ class Shape:
 
     @property
     def is_quad(self) -> bool:
-        return self.area > 0.88 * cv2.contourArea(self.quad)
+        return self.area > _FILLS_ITS_QUAD * cv2.contourArea(self.quad)
 
     @property
     def sides(self) -> Array:
-        """The short one first."""
+        """Its two lengths, the short one first."""
         return np.sort(quad_size(self.quad))
 
     @property
@@ -41,15 +49,18 @@ def find_shapes(image: Array, faintest: int = _FAINTEST_EDGE) -> list[Shape]:
     filled = np.zeros_like(outlines)
     cv2.drawContours(filled, cv2.findContours(outlines, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, (255,), -1)
     # Opening takes off cut marks and the grain of a table, which would spoil the corners.
-    solid = morph(morph(filled, cv2.MORPH_OPEN, 15, 15), cv2.MORPH_ERODE, 3, 3)
+    solid = morph(morph(filled, cv2.MORPH_OPEN, _THINNEST, _THINNEST), cv2.MORPH_ERODE, 3, 3)
     contours = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     shapes = (Shape(_quad_of(c[:, 0].astype(np.float32)), cv2.contourArea(c)) for c in contours if len(c) > 100)
     return [shape for shape in shapes if shape.area > _SMALLEST_SHAPE * solid.size]
 
 
 def _quad_of(points: Array) -> Array:
-    """Corners are often rounded, so each is taken where two straight sides would meet."""
-    rough = cv2.approxPolyDP(cv2.convexHull(points), 0.03 * cv2.arcLength(points, True), True)[:, 0]
+    """The four corners of an outline.
+
+    Corners are often rounded, so each is taken where two straight sides would meet.
+    """
+    rough = cv2.approxPolyDP(cv2.convexHull(points), _ROUGHNESS * cv2.arcLength(points, True), True)[:, 0]
     if len(rough) != 4:
         return clockwise(cv2.boxPoints(cv2.minAreaRect(points)))
     rough = clockwise(rough)
@@ -58,8 +69,8 @@ def _quad_of(points: Array) -> Array:
         length = np.linalg.norm(end - start)
         direction = (end - start) / length
         along, across = (points - start) @ direction, (points - start) @ [-direction[1], direction[0]]
-        middle = points[(along > 0.15 * length) & (along < 0.85 * length) & (abs(across) < 0.08 * length)]
-        if len(middle) < 0.4 * length:
+        middle = points[(along > _SIDE_FROM * length) & (along < _SIDE_TO * length) & (abs(across) < _BOW * length)]
+        if len(middle) < _SEEN * length:
             return clockwise(cv2.boxPoints(cv2.minAreaRect(points)))
         dx, dy, x, y = cv2.fitLine(middle, cv2.DIST_HUBER, 0, 0.01, 0.01).ravel()
         sides.append(np.cross([x, y, 1], [x + 100 * dx, y + 100 * dy, 1]))

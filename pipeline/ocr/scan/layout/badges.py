@@ -115,7 +115,10 @@ def _with_detected(face: Face, figures: list[Figure]) -> list[Figure]:
 
 
 def _is_shared(zone: Zone[Figure], faces: list[Face]) -> bool:
-    """An ornament of the frame may read as a digit, but as the same one on every card, and seldom plainly."""
+    """Whether a zone holds a field of the deck.
+
+    An ornament of the frame may read as a digit, but as the same one on every card, and seldom plainly.
+    """
     figures = [figure for _, figure in zone.members]
     plain = {face for face, figure in zone.members if figure.is_plain}
     values = {figure.phrase.text for figure in figures if figure.is_plain}

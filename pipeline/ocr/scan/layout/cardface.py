@@ -21,7 +21,7 @@ _FEWEST_WINDOWS = 3
 
 
 def without_emblems(phrase: Phrase) -> None:
-    """An icon at either end of a title or of a type line is a set's symbol or an ornament."""
+    """Leaves out an icon at either end of a title or of a type line: it is a set's symbol or an ornament."""
     for end in (0, -1):
         while (
             len(phrase.words) > 1
@@ -62,7 +62,7 @@ def card_region(face: Face, language: Language) -> Region:
 
 
 def settle_art(faces: list[Face]) -> None:
-    """Where most cards have their art in one window, so has a card on which less of it was found, or none."""
+    """Gives the deck's usual window of art to each card on which less of it was found, or none."""
     found = [face.shares(box) for face in faces if (box := face.origin.illustration)]
     usual = np.median(found, axis=0) if found else np.zeros(4)
     if sum(abs(box - usual).max() < _SAME_WINDOW for box in found) < max(_FEWEST_WINDOWS, len(faces) / 2):

@@ -38,7 +38,7 @@ def _words(face: Face) -> list[Word]:
 
 
 def _lend(lender: list[Word], borrower: list[Word], lexicon: Lexicon) -> None:
-    """Twins look alike too. So only a word in doubt changes, and a number never does."""
+    """Settles a card's doubted words from its copy. Twins look alike too, so a sure word or a number never changes."""
     for op in Levenshtein.opcodes([word.text for word in lender], [word.text for word in borrower]):
         for sure, unsure in zip(lender[op.src_start : op.src_end], borrower[op.dest_start : op.dest_end], strict=False):
             if not sure.is_sure or unsure.is_sure or numbers_in(sure.text + unsure.text + (unsure.other or "")):

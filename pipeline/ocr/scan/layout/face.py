@@ -52,7 +52,7 @@ class Face:
     shift: Array = field(default_factory=lambda: np.zeros(2))
 
     def picture(self) -> Array:
-        """Read anew each time, since a large deck's would not fit in memory."""
+        """The card's crop. It is read anew each time, since a large deck's would not fit in memory."""
         return decoded(self.crop.read_bytes())
 
     @property
@@ -61,19 +61,19 @@ class Face:
 
     @property
     def rest(self) -> list[Phrase]:
-        """What has no part yet, from the top."""
+        """The phrases that have no part yet, from the top."""
         used = {id(p) for p in (*self.title, *self.rules, *self.credits, *(p for f in self.fields for p in f.phrases))}
         return sorted((p for p in self.scan.phrases if id(p) not in used), key=lambda p: p.box[1] + p.box[3])
 
     @cached_property
     def own_type_size(self) -> float | None:
-        """Of its running text, as a share of its height."""
+        """The size of its running text, as a share of its height."""
         above_the_foot = (p for p in self.scan.phrases if p.is_legible and p.box[1] < 0.93 * self.scan.size[1])
         sizes = [p.size for p in above_the_foot for word in p.words if word.text[0].islower()]
         return statistics.median(sizes) / self.scan.size[1] if len(sizes) > 1 else None
 
     def is_on_the_cut(self, box: Box) -> bool:
-        """As the dashes of a cut line are, which read as digits."""
+        """Whether something lies on the card's very edge, as the dashes of a cut line do, which read as digits."""
         left, top, right, bottom = np.divide(box, self.scan.size * 2)
         return bool(min(right, bottom, 1 - left, 1 - top) < _CUT)
 

@@ -27,10 +27,14 @@ _COLUMNS, _ROWS = (0.36, 0.64), (0.3, 0.72)
 _SMALLEST, _LABEL, _NEAR = 0.5, 0.85, 2.5
 _FEWEST_TO_TELL_THE_FRAME = 5
 _SAME_CREDIT = 70
+# In heights of a number: how far its label may be beside it, and above or below it; and the label's largest size.
+_LABEL_BESIDE, _LABEL_STACKED, _LARGEST_LABEL = 1.6, 0.6, 0.6
+# In shares of a card: how far two corners' numbers may be from mirroring each other, across and down.
+_MIRROR_ACROSS, _MIRROR_DOWN = 0.08, 0.04
 
 
 def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) -> None:
-    """Short texts are the labels of numbers, fields, credits, or lettering in the art."""
+    """Sorts the short texts into labels of numbers, fields, credits, and lettering in the art."""
     left = {face: [p for p in _worded(face) if not _is_a_label(face, Field([p]), sizes[face])] for face in faces}
     labels = {slug(field.label) for face in faces for field in face.fields if field.label}
     candidates = [
@@ -73,14 +77,14 @@ def _worded(face: Face) -> list[Phrase]:
 
 
 def _is_placed(face: Face, field: Field, is_real: bool, size: float) -> bool:
-    """At the rim or beside the other texts, where lettering in the art seldom is."""
+    """Whether a text is at the rim or beside the other texts, where lettering in the art seldom is."""
     gaps = (max(p.box[1] - field.box[3], field.box[1] - p.box[3]) for p in (*face.title, *face.rules))
     is_clear = is_real or field.phrases[0].is_on_calm_ground
     return is_clear and (face.is_at_the_rim(field.box) or any(gap < _NEAR * size for gap in gaps))
 
 
 def _is_credible(field: Field, is_usual: bool) -> bool:
-    """For what is no word, such as a name or a code."""
+    """Whether to believe a text that is no word, such as a name or a code."""
     is_certain = all(word.is_sure for phrase in field.phrases for word in phrase.words)
     if is_usual:
         return is_certain or field.phrases[0].is_on_calm_ground or any(map(str.isdecimal, field.text))
@@ -88,20 +92,20 @@ def _is_credible(field: Field, is_usual: bool) -> bool:
 
 
 def _is_a_label(face: Face, words: Field, size: float) -> bool:
-    """Smaller than a number, and right beside it, above it or below it. It becomes that number's label."""
+    """Whether words are smaller than a number and right beside, above or below it. If so they become its label."""
     if re.search(r"[\d—–-]", words.text) or len(words.text.split()) > 4:
         return False
     left, top, right, bottom = words.box
     is_label = False
     for field in (field for field in face.fields if FIGURE.fullmatch(field.text)):
         x0, y0, x1, y1 = field.box
-        is_beside = shared_height(field.box, words.box) > 0 and max(left - x1, x0 - right) < 1.6 * (y1 - y0)
+        is_beside = shared_height(field.box, words.box) > 0 and max(left - x1, x0 - right) < _LABEL_BESIDE * (y1 - y0)
         is_stacked = (
             left < (x0 + x1) / 2 < right
-            and max(top - y1, y0 - bottom) < 0.6 * (y1 - y0)
+            and max(top - y1, y0 - bottom) < _LABEL_STACKED * (y1 - y0)
             and right - left < 4 * (y1 - y0)
         )
-        if (is_beside or is_stacked) and words.phrases[0].size < min(0.6 * (y1 - y0), _LABEL * size):
+        if (is_beside or is_stacked) and words.phrases[0].size < min(_LARGEST_LABEL * (y1 - y0), _LABEL * size):
             parts = words.text.replace(UNREADABLE, "").split()
             # The labels of two corners may meet in the middle.
             field.label, is_label = " ".join(dict.fromkeys(parts)).capitalize(), True
@@ -139,7 +143,7 @@ def name_fields(faces: list[Face]) -> list[Zone[Field]]:
 
 
 def _restore_slashes(fields: list[Field]) -> None:
-    """Where most cards have a pair such as 3/4, 314 is one too, and 3 is half of one. Both stay in doubt."""
+    """Reads 314 as 3/4, and 3 as half a pair, where most cards have a pair there. Both stay in doubt."""
     if sum("/" in field.text for field in fields) > len(fields) / 2:
         for word in (field.phrases[0].words[0] for field in fields):
             if pair := re.fullmatch(r"(\d)[17](\d)", word.text):
@@ -149,7 +153,7 @@ def _restore_slashes(fields: list[Field]) -> None:
 
 
 def _fold_twins(faces: list[Face]) -> None:
-    """A number in two corners is one field, unless the deck shows that these two are equal only by chance."""
+    """Makes one field of a number in two corners, unless the deck shows that the two are equal only by chance."""
     pairs = [(face, one, other, _are_equal(one, other)) for face in faces for one, other in _mirrored(face)]
     for face, one, other, are_equal in pairs:
         votes = [same for _, first, second, same in pairs if (first.place, second.place) == (one.place, other.place)]
@@ -166,7 +170,7 @@ def _mirrored(face: Face) -> Iterator[tuple[Field, Field]]:
     numbers = sorted((f for f in face.fields if FIGURE.fullmatch(f.text) and "-" in f.place), key=lambda f: f.box[0])
     for one, other in pairwise(numbers):
         (x0, y0), (x1, y1) = (np.divide(centre(field.box), face.scan.size) for field in (one, other))
-        if abs(x0 + x1 - 1) < 0.08 and min(abs(y0 - y1), abs(y0 + y1 - 1)) < 0.04:
+        if abs(x0 + x1 - 1) < _MIRROR_ACROSS and min(abs(y0 - y1), abs(y0 + y1 - 1)) < _MIRROR_DOWN:
             yield one, other
 
 

@@ -29,6 +29,12 @@ _ENTRY = re.compile(r"\d+[.)] |[A-ZÀ-Ý]{3,} [-–] |\S{1,10}: ")
 # Between paragraphs, lines are further apart than the closest two by this much.
 _LOOSER = 1.22
 _WORDS_IN_A_COLUMN = 3
+# Phrases that share this much of their height are in one row.
+_SAME_ROW = 0.55
+# In heights of a capital, from baseline to baseline: a gap that always ends a paragraph, and one that may.
+_PLAIN_BREAK, _LIKELY_BREAK = 3.2, 2.25
+# A line that fills less of the text's width was ended on purpose.
+_SHORT_LINE = 0.7
 
 
 @dataclass
@@ -75,7 +81,7 @@ class Row:
 
 
 def lines_of(rows: list[Row]) -> list[Line]:
-    """Only the lines around tell a list's dash from a minus sign."""
+    """Joins phrases into lines of text. Only the lines around tell a list's dash from a minus sign."""
     lines = [row.line() for row in rows]
     return [
         replace(line, text=text) for line, text in zip(lines, with_lists([line.text for line in lines]), strict=True)
@@ -83,7 +89,7 @@ def lines_of(rows: list[Row]) -> list[Line]:
 
 
 def pitch(upper: Phrase, lower: Phrase) -> float:
-    """From one baseline down to the other, square to the longer of the two."""
+    """The distance from one baseline down to the other, square to the longer of the two."""
     slant = max(upper, lower, key=lambda phrase: phrase.box[2] - phrase.box[0]).slant
     across, down = np.mean(lower.lettering.baseline, axis=0) - np.mean(upper.lettering.baseline, axis=0)
     return float(down * math.cos(slant) - across * math.sin(slant))
@@ -92,7 +98,7 @@ def pitch(upper: Phrase, lower: Phrase) -> float:
 def rows_of(phrases: list[Phrase]) -> list[Row]:
     rows: list[Row] = []
     for phrase in sorted(phrases, key=lambda phrase: phrase.box[1] + phrase.box[3]):
-        if rows and shared_height(rows[-1].main.box, phrase.box) > 0.55 and not _is_over(phrase, rows[-1]):
+        if rows and shared_height(rows[-1].main.box, phrase.box) > _SAME_ROW and not _is_over(phrase, rows[-1]):
             rows[-1].phrases.append(phrase)
         else:
             rows.append(Row([phrase]))
@@ -100,7 +106,10 @@ def rows_of(phrases: list[Phrase]) -> list[Row]:
 
 
 def columns_of(phrases: list[Phrase]) -> list[list[Phrase]]:
-    """In reading order: what runs across the top, two columns of running text, and what runs across under them."""
+    """Parts a wide card's text into its columns.
+
+    In reading order: what runs across the top, two columns of running text, and what runs across under them.
+    """
     for gutter in sorted({phrase.box[0] for phrase in phrases}):
         left, right = [p for p in phrases if p.box[2] + p.size < gutter], [p for p in phrases if p.box[0] >= gutter]
         across = [p for p in phrases if p.box[0] < gutter <= p.box[2] + p.size]
@@ -119,7 +128,7 @@ def columns_of(phrases: list[Phrase]) -> list[list[Phrase]]:
 
 
 def _is_over(phrase: Phrase, row: Row) -> bool:
-    """The boxes of slanted lines overlap."""
+    """Whether a phrase is above or below a row, and not in it. The boxes of slanted lines overlap."""
     left, _, right, _ = phrase.box
     return any(min(right, other.box[2]) - max(left, other.box[0]) > 2 * phrase.size for other in row.phrases)
 
@@ -139,7 +148,7 @@ def paragraphs_of(rows: list[Row], language: Language) -> list[Paragraph]:
         had_room = above.box[2] - above.box[0] + first[2] - first[0] + size < right - left
         if re.search(r"\w-\**$", last.text) or line.text.startswith("- "):
             is_new = False
-        elif gap > 3.2 or (opens_with_label(line.text) and _is_known_label(line.text, language)):
+        elif gap > _PLAIN_BREAK or (opens_with_label(line.text) and _is_known_label(line.text, language)):
             is_new = True
         elif runs_on(last.text, line.text, language):
             is_new = False
@@ -148,8 +157,8 @@ def paragraphs_of(rows: list[Row], language: Language) -> list[Paragraph]:
         ):
             is_new = True
         else:
-            is_apart = gap > 2.25 or (
-                had_room and (ends_sentence(last.text) or above.box[2] - left < 0.7 * (right - left))
+            is_apart = gap > _LIKELY_BREAK or (
+                had_room and (ends_sentence(last.text) or above.box[2] - left < _SHORT_LINE * (right - left))
             )
             is_new = is_apart or (opens_with_label(line.text) and (ends_sentence(last.text) or had_room))
         if is_new:

@@ -73,7 +73,7 @@ class IconSet:
 
 
 def _best(kind: list[_Sample]) -> _Sample:
-    """The most typical, since a flaw is one sample's own; and of those that are, the largest."""
+    """The sample to print: the largest of the most typical ones. A flaw makes a sample unlike the others."""
     kind = [sample for sample in kind if sample.cutout.value and sample.cutout.value.other is None] or kind
     spreads = [np.mean([sample.distance(other) for other in kind[:_MOST_COMPARED]]) for sample in kind]
     typical = [sample for sample, spread in zip(kind, spreads, strict=True) if spread <= 1.3 * min(spreads) + 0.02]

@@ -17,6 +17,19 @@ _STRAIGHT = 31
 _THICKEST_FRAME = 9
 # Shares of the shorter side: what may be cut badly, and where a frame's corners and ornaments lie.
 _RIM, _BORDER = 0.03, 0.17
+# Shares of the card: the narrowest room for art, the largest pictogram, and the narrowest framed picture.
+_NARROWEST_ROOM, _LARGEST_PICTOGRAM, _NARROWEST_FRAMED = 0.2, 0.45, 0.4
+# What a room in the card's lower half counts for.
+_AT_THE_FOOT = 0.3
+# A flat ground is within so many tones of its median, for this share of its pixels.
+_FLAT_TONES, _NEARLY_ALL = 20, 0.93
+# A frame lies within this depth of the box's sides, and runs along this share of them.
+_FRAME_DEPTH, _FRAMED = 12, 0.65
+# The shares of a side that an edge runs along: where it is plain, and where it is faint.
+_PLAIN_EDGE, _FAINT_EDGE = 0.55, 0.3
+# Strokes this close are one cluster. It is art if it is this tall, has this share of itself inside the border, and
+# is this large beside the largest. All the art has at least _LEAST_DRAWN pixels.
+_CLUSTER, _SHORTEST_CLUSTER, _INSIDE, _BESIDE_THE_LARGEST, _LEAST_DRAWN = 15, 22, 0.25, 0.12, 80
 
 
 def find_illustration(image: Array, text_boxes: list[Box]) -> Box | None:
@@ -45,7 +58,7 @@ def _room(drawn: Array, texts: Array) -> Box | None:
     sums = cv2.integral(drawn.view(np.uint8))
     best, most = None, 0.0
     for left, right in product({rim, *boxes[:, 2].tolist()}, {width - rim, *boxes[:, 0].tolist()}):
-        if right - left < 0.2 * width:
+        if right - left < _NARROWEST_ROOM * width:
             continue
         is_free = np.zeros(height, bool)
         is_free[rim:-rim] = True
@@ -54,7 +67,7 @@ def _room(drawn: Array, texts: Array) -> Box | None:
         for top, bottom in runs(is_free):
             amount = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
             # A band right across the card is likelier than a column beside a title, and art is seldom at the foot.
-            merit = float(amount) * (right - left) ** 0.5 * (0.3 if top > height / 2 else 1)
+            merit = float(amount) * (right - left) ** 0.5 * (_AT_THE_FOOT if top > height / 2 else 1)
             if bottom - top >= _SMALLEST and merit > most:
                 best, most = (left, top, right, bottom), merit
     return best
@@ -67,11 +80,15 @@ def _drawing(drawn: Array, edges: Array, room: Box) -> Box | None:
     border = round(_BORDER * min(drawn.shape))
     inner[border // 2 : -border // 2, border:-border] = True
     strokes, inner = drawn[top:bottom, left:right], inner[top:bottom, left:right]
-    labels, stats = components(morph(strokes.view(np.uint8), cv2.MORPH_DILATE, 15, 15))
+    labels, stats = components(morph(strokes.view(np.uint8), cv2.MORPH_DILATE, _CLUSTER, _CLUSTER))
     amounts = np.bincount(labels[strokes], minlength=len(stats))
     inner_amounts = np.bincount(labels[strokes & inner], minlength=len(stats))
-    is_art = (inner_amounts > 0.25 * amounts) & (amounts > 0.12 * inner_amounts.max()) & (stats[:, 3] > 22)
-    if amounts[is_art].sum() < 80:
+    is_art = (
+        (inner_amounts > _INSIDE * amounts)
+        & (amounts > _BESIDE_THE_LARGEST * inner_amounts.max())
+        & (stats[:, 3] > _SHORTEST_CLUSTER)
+    )
+    if amounts[is_art].sum() < _LEAST_DRAWN:
         return None
     x, y, width, height = cv2.boundingRect((is_art[labels] & strokes).view(np.uint8))
     core = (left + x, top + y, left + x + width, top + y + height)
@@ -80,26 +97,36 @@ def _drawing(drawn: Array, edges: Array, room: Box) -> Box | None:
     for x, y, width, height, _ in stats[1:].tolist():
         part = (left + x + 1, top + y + 1, left + x + width - 1, top + y + height - 1)
         is_touching = part[0] < core[2] and core[0] < part[2] and part[1] < core[3] and core[1] < part[3]
-        if is_touching and max(width, height) < 0.45 * min(drawn.shape):
+        if is_touching and max(width, height) < _LARGEST_PICTOGRAM * min(drawn.shape):
             core = union([core, part])
     return core if min(core[2] - core[0], core[3] - core[1]) >= 0.75 * _SMALLEST else None
 
 
 def _stands_free(small: Array, edges: Array, box: Box) -> bool:
-    """A drawing with no frame, and one flat colour all around it."""
+    """Whether a drawing has no frame, and one flat colour all around it."""
     left, top, right, bottom = box
     ring = np.concatenate(
         [small[top, left:right], small[bottom - 1, left:right], small[top:bottom, left], small[top:bottom, right - 1]]
     )
-    is_flat = np.mean(abs(ring - np.median(ring, axis=0)).max(axis=1) < 20) > 0.93
+    is_flat = np.mean(abs(ring - np.median(ring, axis=0)).max(axis=1) < _FLAT_TONES) > _NEARLY_ALL
     inside = edges[top:bottom, left:right] > 0
-    spans = [inside[:12].any(axis=0), inside[-12:].any(axis=0), inside[:, :12].any(axis=1), inside[:, -12:].any(axis=1)]
-    is_framed = np.median([span.mean() for span in spans]) > 0.65 and right - left > 0.4 * min(edges.shape)
+    spans = [
+        inside[:_FRAME_DEPTH].any(axis=0),
+        inside[-_FRAME_DEPTH:].any(axis=0),
+        inside[:, :_FRAME_DEPTH].any(axis=1),
+        inside[:, -_FRAME_DEPTH:].any(axis=1),
+    ]
+    is_framed = np.median([span.mean() for span in spans]) > _FRAMED and right - left > _NARROWEST_FRAMED * min(
+        edges.shape
+    )
     return bool(is_flat and not is_framed)
 
 
 def _inside_frame(level: Array, upright: Array, core: Box, room: Box) -> Box:
-    """Each side goes out to the first straight edge that runs along it, or else as far as there is room."""
+    """Grows a drawing's box to its frame.
+
+    Each side goes out to the first straight edge that runs along it, or else as far as there is room.
+    """
     left, right = _between_lines((upright[core[1] : core[3]] > 0).mean(axis=0), core[::2], room[::2])
     top, bottom = _between_lines((level[:, left:right] > 0).mean(axis=1), core[1::2], room[1::2])
     return left, top, right, bottom
@@ -110,7 +137,7 @@ def _between_lines(coverage: Array, core: tuple[int, ...], room: tuple[int, ...]
     slack = min(2 * _THICKEST_FRAME, (core[1] - core[0]) // 6)
     places = np.arange(room[0], room[1])
     # An edge shows only in part where the art is as pale as the card.
-    lines = [places[coverage[places] > share] for share in (0.55, 0.3)]
+    lines = [places[coverage[places] > share] for share in (_PLAIN_EDGE, _FAINT_EDGE)]
     starts = (each[each < core[0] + slack] + 1 for each in lines)
     ends = (each[each > core[1] - slack] for each in lines)
     return (

@@ -24,6 +24,11 @@ _OTHER_GROUND, _OTHER_INK = 45, 70
 _FEWEST_WORDS_OF_PROSE = 5
 _RULES_ZONE_FROM, _NUMBER_ZONE_FROM = 0.3, 0.15
 _USUAL_TYPE = 0.028
+# As multiples: of the deck's usual type, a card's largest; of the rules, a collector's number; of a copyright, what
+# stands with it; and of one line of a block, the next.
+_LARGEST_RULES, _COLLECTORS_SIZE, _LIKE_A_CREDIT, _ONE_BLOCK = 1.25, 0.9, 1.2, 1.55
+# In heights of a capital: how far a line may be out of line with the rules, and under them.
+_OUT_OF_LINE, _WELL_BELOW = 1.5, 1.5
 
 
 def type_sizes(faces: list[Face]) -> dict[Face, float]:
@@ -35,34 +40,43 @@ def type_sizes(faces: list[Face]) -> dict[Face, float]:
         if face.scan.phrases
     ]
     usual = statistics.median(known or longest or [_USUAL_TYPE])
-    return {face: min(face.own_type_size or usual, 1.25 * usual) * face.scan.size[1] for face in faces}
+    return {face: min(face.own_type_size or usual, _LARGEST_RULES * usual) * face.scan.size[1] for face in faces}
 
 
 def find_credits(face: Face, size: float) -> None:
-    """Tiny type along the foot or a side, and whatever stands beside a copyright."""
+    """Sets aside tiny type along the foot or a side, and whatever stands beside a copyright."""
     for phrase in face.rest:
         left, top, right, _ = face.shares(phrase.box)
         is_at_the_rim = top > _FOOT or right < _SIDE or left > 1 - _SIDE
         is_marked = _CREDIT.search(phrase.text) and (
             top > _FOOT - 0.1 or phrase.size < _SMALL_PRINT * size or is_at_the_rim
         )
-        is_marked = is_marked or (top > _FOOT and phrase.size < 0.9 * size and _COLLECTORS_NUMBER.search(phrase.text))
+        is_marked = is_marked or (
+            top > _FOOT and phrase.size < _COLLECTORS_SIZE * size and _COLLECTORS_NUMBER.search(phrase.text)
+        )
         if is_marked or (is_at_the_rim and phrase.size < _SMALL_PRINT * size and not _carries_on(face, phrase)):
             face.credits.append(phrase)
     marked = [phrase for phrase in face.credits if _CREDIT.search(phrase.text)]
     for phrase in face.rest:
-        beside = (other for other in marked if phrase.size < 1.2 * other.size and centre(phrase.box)[1] > other.box[1])
+        beside = (
+            other
+            for other in marked
+            if phrase.size < _LIKE_A_CREDIT * other.size and centre(phrase.box)[1] > other.box[1]
+        )
         if not FIGURE.fullmatch(phrase.text) and any(other.box[1] > _FOOT * face.scan.size[1] for other in beside):
             face.credits.append(phrase)
 
 
 def _carries_on(face: Face, phrase: Phrase) -> bool:
-    """A last line of small letters only measures small."""
+    """Whether a phrase continues the rules. A last line with no tall letter measures small, but is no small print."""
     return phrase.text[0].islower() and any(other.size > phrase.size and _follows(other, phrase) for other in face.rest)
 
 
 def find_rules(faces: list[Face], sizes: dict[Face, float]) -> None:
-    """Prose, and what is set with it. A card with no prose has its rules where the others have theirs."""
+    """Picks each card's rules: prose, and what is set with it.
+
+    A card with no prose has them where the others have theirs.
+    """
     blocks = {face: blocks_of([p for p in face.rest if p.is_legible or p.icons]) for face in faces}
     prose = {face: [block for block in blocks[face] if _is_prose(block)] for face in faces}
     usual = coverage(faces, ((face, union(p.box for p in block)) for face in faces for block in prose[face]))
@@ -97,7 +111,7 @@ def find_rules(faces: list[Face], sizes: dict[Face, float]) -> None:
 
 
 def _without_numbering(faces: list[Face]) -> None:
-    """Long rules run down to a number that stands apart on other cards."""
+    """Takes the card's number out of rules that run down to it. The other cards show where it stands."""
     apart = coverage(faces, ((face, p.box) for face in faces for p in face.rest if FIGURE.fullmatch(p.text)))
     for face in (face for face in faces if len(face.rules) > 1 and len(faces) > 2):
         last = max(face.rules, key=lambda phrase: phrase.box[1])
@@ -120,7 +134,7 @@ def _follows(upper: Phrase, lower: Phrase) -> bool:
     smaller, larger = sorted([upper.size, lower.size])
     overlaps = min(upper.box[2], lower.box[2]) > max(upper.box[0], lower.box[0])
     is_alike = (
-        larger < 1.55 * smaller
+        larger < _ONE_BLOCK * smaller
         and not FIGURE.fullmatch(upper.text)
         and (not FIGURE.fullmatch(lower.text) or upper.panel == lower.panel)
     )
@@ -174,8 +188,11 @@ def _is_in_the_flow(face: Face, block: list[Phrase], size: float) -> bool:
         return True
     if block[-1].text.endswith(":") and any(line.box[1] > bottom - size for line in near):
         return True
-    is_aligned = abs(left - text_left) < 1.5 * size or abs(left + right - text_left - text_right) / 2 < 1.5 * size
-    is_at_the_foot = face.shares(box)[1] > _FOOT and top - text_bottom > 1.5 * size
+    is_aligned = (
+        abs(left - text_left) < _OUT_OF_LINE * size
+        or abs(left + right - text_left - text_right) / 2 < _OUT_OF_LINE * size
+    )
+    is_at_the_foot = face.shares(box)[1] > _FOOT and top - text_bottom > _WELL_BELOW * size
     if FIGURE.fullmatch(first.text) and (is_at_the_foot or not _is_central(face, block)):
         return False
     same_ink = any(colour_distance(line.lettering.ink, first.lettering.ink) < _OTHER_INK for line in face.rules)

@@ -33,10 +33,17 @@ _TITLE_PITCH, _SENTENCE_PITCH = (-0.3, 2.1), 2.3
 # Lettering in the art seldom reads as more letters than this.
 _FEW_LETTERS = 3
 _MOSTLY = 0.6
+# Merits of a line's other cues, for a title and against.
+_BOLD, _IN_CAPITALS, _SET_APART, _SHORT_FIRST_LINE = 1.0, 1.0, 0.8, 0.7
+_A_SENTENCE, _IN_LOWER_CASE, _PART_OF_THE_RULES = -1.2, -1.5, -3.0
+# As multiples of the rules' own: a bold weight, the blank that sets a line apart, and type that is no small print.
+_BOLDER, _BLANK_BELOW, _FULL_SIZE = 1.2, 1.2, 0.75
+# A short line is under this share of the longest; a sentence's lines differ in size by less than this one.
+_SHORT, _SENTENCE_SIZES = 0.9, 0.3
 
 
 def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
-    """`sizes` are those of the cards' running text, in pixels."""
+    """Sets each card's title. `sizes` are those of the cards' running text, in pixels."""
     distinct = {slug(face.scan.text): face for face in faces}.values()
     counts = Counter(text for face in distinct for text in {slug(phrase.text) for phrase in face.scan.phrases})
     recurring = {text for text, count in counts.items() if count >= _RECURRING}
@@ -67,7 +74,10 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
 
 
 def _doubt_odd_words(titles: list[list[Phrase]]) -> None:
-    """What only one reader gives: a few letters in the art, or any word if both have read most titles alike."""
+    """Doubts the words of a title that only one reader gives.
+
+    That holds for a few letters in the art, and for any word if both readers agree on most titles.
+    """
     agreed = sum(all(word.is_sure for line in title for word in line.words) for title in titles)
     is_telling = agreed >= max(_RECURRING, _MOSTLY * len(titles))
     for line in (line for title in titles for line in title):
@@ -90,22 +100,22 @@ def _merits(face: Face, size: float, recurring: set[str]) -> list[tuple[float, P
     merits = []
     for phrase in phrases:
         text = phrase.text
-        above = sum(other.size > 0.75 * size and pitch(other, phrase) > size for other in own)
+        above = sum(other.size > _FULL_SIZE * size and pitch(other, phrase) > size for other in own)
         below = [other for other in phrases if pitch(phrase, other) > size]
         is_sentence = text.endswith(".") or (
             (text.endswith(",") or opens_with_label(text)) and not is_in_capitals(text)
         )
-        is_short = phrase.box[2] - phrase.box[0] < 0.9 * widest
+        is_short = phrase.box[2] - phrase.box[0] < _SHORT * widest
         cues = [
-            (1.0, phrase.weight > 1.2 * weight or all(word.bold for word in phrase.words)),
-            (1.0, is_in_capitals(text)),
-            (0.8, not below or below[0].box[1] - phrase.box[3] > 1.2 * size),
-            (0.7, not above and is_short and bool(below) and not below[0].text[0].islower()),
-            (-1.2, is_sentence),
-            (-3.0, _opens_a_sentence(phrase, below)),
-            (-1.5, text[0].islower() and not text[1].isupper()),
-            (-3.0, text.endswith(":") and bool(below)),
-            (-3.0, text[0] in "+-•" or UNREADABLE in text[1:-1]),
+            (_BOLD, phrase.weight > _BOLDER * weight or all(word.bold for word in phrase.words)),
+            (_IN_CAPITALS, is_in_capitals(text)),
+            (_SET_APART, not below or below[0].box[1] - phrase.box[3] > _BLANK_BELOW * size),
+            (_SHORT_FIRST_LINE, not above and is_short and bool(below) and not below[0].text[0].islower()),
+            (_A_SENTENCE, is_sentence),
+            (_PART_OF_THE_RULES, _opens_a_sentence(phrase, below)),
+            (_IN_LOWER_CASE, text[0].islower() and not text[1].isupper()),
+            (_PART_OF_THE_RULES, text.endswith(":") and bool(below)),
+            (_PART_OF_THE_RULES, text[0] in "+-•" or UNREADABLE in text[1:-1]),
         ]
         merit = _TWICE_AS_LARGE * min(_LARGE_ENOUGH, phrase.size / size - 1) + _LINE_ABOVE * min(above, _MOST_ABOVE)
         merits.append((merit + sum(worth for worth, holds in cues if holds), phrase))
@@ -113,11 +123,11 @@ def _merits(face: Face, size: float, recurring: set[str]) -> list[tuple[float, P
 
 
 def _opens_a_sentence(phrase: Phrase, below: list[Phrase]) -> bool:
-    """The lines under it are of its size, and run on to a full stop."""
+    """Whether the lines under a phrase are of its size, and run on to a full stop."""
     for upper, lower in pairwise([phrase, *below]):
         if (
             not lower.text[0].islower()
-            or abs(lower.size / phrase.size - 1) > 0.3
+            or abs(lower.size / phrase.size - 1) > _SENTENCE_SIZES
             or pitch(upper, lower) > _SENTENCE_PITCH * phrase.size
         ):
             return False
@@ -127,7 +137,7 @@ def _opens_a_sentence(phrase: Phrase, below: list[Phrase]) -> bool:
 
 
 def _whole_title(first: Phrase, others: list[Phrase], size: float) -> list[Phrase]:
-    """With the lines above and below that are set alike."""
+    """A title's best line, with those above and below it that are set alike."""
     title = [first]
     for _ in range(_MOST_LINES - 1):
         others = [other for other in others if not any(other is line for line in title)]

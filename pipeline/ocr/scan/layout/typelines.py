@@ -18,10 +18,16 @@ _OTHER_COLOUR = 45
 # A zone is one of type lines if this share of the cards that have text there have a line of that kind.
 _PURE = 0.7
 _FEWEST_CARDS = 3
+# What sets a line apart: its indent, in heights of a capital; its size and its letters' width, as shares.
+_INDENT, _OTHER_SIZE, _OTHER_WIDTH = 1.5, 0.25, 0.2
 
 
 def find_type_lines(faces: list[Face], language: Language) -> None:
-    """A first or last line that is no sentence, is set unlike the rules, and is where other cards have the like."""
+    """Takes each card's type line out of its rules.
+
+    It is a first or last line that is no sentence, is set unlike the rules, and stands where other cards have such a
+    line.
+    """
     labels = {slug(label) for each in language.labels.values() for label in each}
     candidates = []
     for face in faces:
@@ -68,7 +74,7 @@ def _stands_alone(row: Row, neighbour: Row, is_first: bool) -> bool:
 
 
 def _differences(line: Phrase, rules: list[Phrase]) -> int:
-    """In how many ways it is set otherwise."""
+    """Counts the ways in which a line is set unlike the rules."""
     main = max(rules, key=lambda phrase: len(phrase.text))
     left = min(phrase.box[0] for phrase in rules)
     is_ranged_left = len(rules) > 1 and all(abs(phrase.box[0] - left) < main.size for phrase in rules)
@@ -76,9 +82,9 @@ def _differences(line: Phrase, rules: list[Phrase]) -> int:
     widths = [(phrase.box[2] - phrase.box[0]) / len(phrase.text) for phrase in (line, main)]
     cues = [
         line.panel not in {phrase.panel for phrase in rules},
-        is_ranged_left and line.box[0] - left > 1.5 * main.size,
-        abs(line.size / size - 1) > 0.25,
-        abs(widths[0] / widths[1] - 1) > 0.2 and not is_in_capitals(line.text),
+        is_ranged_left and line.box[0] - left > _INDENT * main.size,
+        abs(line.size / size - 1) > _OTHER_SIZE,
+        abs(widths[0] / widths[1] - 1) > _OTHER_WIDTH and not is_in_capitals(line.text),
         is_in_capitals(line.text) != is_in_capitals(main.text),
         colour_distance(line.lettering.ink, main.lettering.ink) > 2 * _OTHER_COLOUR,
         colour_distance(line.lettering.ground, main.lettering.ground) > _OTHER_COLOUR,

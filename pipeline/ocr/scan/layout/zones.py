@@ -24,7 +24,7 @@ NEARLY_ALL = 0.8
 
 
 def line_up(faces: list[Face]) -> None:
-    """What all the cards' edges have in common is their frame. Each card is measured against it."""
+    """Measures how each card is shifted against the deck's frame, which is the edges that all the cards share."""
     edges = [cv2.magnitude(*np.gradient(face.scan.glance.astype(np.float32))) for face in faces]
     frame = np.median(edges[:_SAMPLE], axis=0).astype(np.float32)
     for face, own in zip(faces, edges, strict=True):
@@ -48,7 +48,10 @@ class Zone(Generic[Item]):
         return {face for face, _ in self.members}
 
     def takes(self, box: Array) -> bool:
-        """At the same height, about as tall, and lined up on the left, on the right or by the middle."""
+        """Whether a box belongs in this zone.
+
+        It must be at the same height, about as tall, and lined up by a side or the middle.
+        """
         ours = self.box
         heights = sorted([box[3] - box[1], ours[3] - ours[1]])
         left, top, right, bottom = box - ours
@@ -61,7 +64,7 @@ class Zone(Generic[Item]):
 
 
 def zones_of(items: Iterable[tuple[Face, Box, Item]]) -> list[Zone[Item]]:
-    """The fullest come first."""
+    """Groups what stands in the same place on different cards. The fullest zones come first."""
     zones: list[Zone[Item]] = []
     for face, box, item in items:
         shares = face.shares(box)

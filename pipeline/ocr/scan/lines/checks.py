@@ -20,12 +20,23 @@ _FEWEST_WORDS = _FEWEST_LETTERS = 3
 # The chance of a sign that can hardly be anything else, and of one that was read by itself.
 _SURE_SIGN, _GUESSED = 0.985, 0.5
 _FAIRLY_SURE = 78
+_WELL_READ = 0.9
+# In heights of a capital. An old-style digit's foot is between the first two, from the baseline down.
+_HIGHEST_FOOT, _LOWEST_FOOT = -0.12, 0.45
+_DIGIT_WIDTH, _DIGIT_HEIGHT, _DIGIT_STROKE = 0.7, 1.1, 0.25
+# The most that each letter of a mark takes across, and the height of the line's own type.
+_LETTER_PITCH, _TYPE_HEIGHT = 1.4, 1.2
+# No single letter is larger than this, and none is further than _WORD_END from where a word's end was read.
+_WIDEST_LETTER, _TALLEST_LETTER, _WORD_END = 1.1, 1.6, 0.7
 
 
 def skipped_digits(
     strip: Strip, signs: list[Sign], theirs: list[Word], read_alone: Callable[[Array], Transcript]
 ) -> list[Sign]:
-    """PP-OCRv6 passes over old-style digits in a line, but reads them by themselves."""
+    """The digits that the line's reading missed.
+
+    PP-OCRv6 passes over old-style digits in a line, but reads them by themselves.
+    """
     marks = [mark for mark in strip.marks if mark.height > LETTER * strip.size]
     starts = [i for i, mark in enumerate(marks) if not i or mark.box[0] - marks[i - 1].box[2] > SPACE * strip.size]
     found = []
@@ -50,24 +61,24 @@ def skipped_digits(
 
 
 def _is_like_a_digit(mark: Mark, strip: Strip) -> bool:
-    is_on_the_line = -0.12 < (mark.box[3] - strip.baseline) / strip.size < 0.45
+    is_on_the_line = _HIGHEST_FOOT < (mark.box[3] - strip.baseline) / strip.size < _LOWEST_FOOT
     return (
         is_on_the_line
-        and mark.width < 0.7 * strip.size
-        and mark.height < 1.1 * strip.size
-        and mark.thickness < 0.25 * strip.size
+        and mark.width < _DIGIT_WIDTH * strip.size
+        and mark.height < _DIGIT_HEIGHT * strip.size
+        and mark.thickness < _DIGIT_STROKE * strip.size
     )
 
 
 def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
-    """Of a letter's build, and inside a word that has no more marks than letters."""
+    """Whether a mark that looks like an icon is a letter after all, by its build or by the word around it."""
     assert line.transcript
     strip, signs = line.span.strip, line.transcript.signs
     words = list(re.finditer(r"[^\W\d]{3,}", "".join(sign.text for sign in signs)))
     chances = [sign.chance for sign in signs if sign.text.isalnum() and mark.box[0] <= sign.x <= mark.box[2]]
-    is_read = len(chances) > mark.width / (1.4 * strip.size) and min(chances) > 0.9
-    is_a_stroke = mark.width < 0.7 * strip.size and mark.thickness < strip.size / 4
-    is_of_the_type = is_read and mark.height < 1.2 * strip.size and mark.thickness < strip.size / 2
+    is_read = len(chances) > mark.width / (_LETTER_PITCH * strip.size) and min(chances) > _WELL_READ
+    is_a_stroke = mark.width < _DIGIT_WIDTH * strip.size and mark.thickness < strip.size / 4
+    is_of_the_type = is_read and mark.height < _TYPE_HEIGHT * strip.size and mark.thickness < strip.size / 2
     if line.span.is_of_one_ink and (is_a_stroke or is_of_the_type):
         return True
     for word in words:
@@ -76,10 +87,14 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
         if (
             0 < sum(are_inside) <= len(are_inside) - _FEWEST_LETTERS
             and lexicon.is_word(word[0])
-            and min(s.chance for s in signs[slice(*word.span())]) > 0.9
+            and min(s.chance for s in signs[slice(*word.span())]) > _WELL_READ
         ):
             return True
-    if mark.width > 1.1 * strip.size or mark.height > 1.6 * strip.size or mark.thickness > strip.size / 2:
+    if (
+        mark.width > _WIDEST_LETTER * strip.size
+        or mark.height > _TALLEST_LETTER * strip.size
+        or mark.thickness > strip.size / 2
+    ):
         return False
     dice = re.finditer(r"\d[dD]\d", "".join(sign.text for sign in signs))
     if any(signs[die.start()].x < mark.x < signs[die.end() - 1].x for die in dice):
@@ -103,7 +118,7 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
             return True
     theirs = {word.text.strip(".,:;") for word in line.readings[0]}
     for word in words:
-        left, right = signs[word.start()].x - 0.7 * strip.size, signs[word.end() - 1].x + 0.7 * strip.size
+        left, right = signs[word.start()].x - _WORD_END * strip.size, signs[word.end() - 1].x + _WORD_END * strip.size
         marks = sum(left < each.x < right and each.height > LETTER * strip.size for each in strip.marks)
         if left < mark.x < right and marks <= len(word[0]) and (word[0] in theirs or lexicon.is_word(word[0])):
             return True

@@ -18,10 +18,17 @@ from pipeline.text.markup import escape
 _APART, _CAPITAL = 2.0, 0.8
 _LEVEL = 1.12
 _Placed = tuple[Box, Word, Cutout | None]
+# In heights of a capital: how far a stop may be from its icon, its greatest size, and the tallest colon.
+_AFTER_AN_ICON, _LARGEST_STOP, _TALLEST_COLON = 0.6, 0.35, 0.8
+# A stop that was read this near is the same one. A comma is this many times taller than wide.
+_SAME_STOP, _COMMA = 1.5, 1.4
 
 
 def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list[Cutout]) -> list[Phrase]:
-    """`words` have boxes in the strip, of which only the left and right count."""
+    """Groups a line's words into phrases, placed on the picture.
+
+    `words` have boxes in the strip, of which only the left and right count.
+    """
     placed: list[_Placed] = []
     letters = [mark for mark in strip.marks if not is_under(mark, icons)] if strip.is_clear else []
     spans = [word.box[::2] for word in words if word.box]
@@ -49,7 +56,7 @@ def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list
 
 
 def _as_inked(text: str, marks: list[Mark], strip: Strip) -> str:
-    """Some letters have one shape in both cases, and only their height tells them apart."""
+    """Sets a word's case from its ink. Some letters have one shape in both cases, and only their height tells."""
     if len(marks) < 2 or not re.match(r"[COSUVWXZ][a-zà-ÿ]", text):
         return text
     # A worn capital may be in two pieces.
@@ -59,16 +66,20 @@ def _as_inked(text: str, marks: list[Mark], strip: Strip) -> str:
 
 
 def _stops(strip: Strip, letters: list[Mark], icons: list[Mark], placed: list[_Placed]) -> Iterator[tuple[Mark, str]]:
-    """A stop after an icon stands alone once the icon is taken out, and the readers pass over it."""
+    """The punctuation that follows icons. It stands alone once the icon is taken out, and the readers pass over it."""
     for icon in icons:
         mark = next((mark for mark in letters if mark.x > icon.box[2] - 2), None)
-        if not mark or mark.box[0] - icon.box[2] > 0.6 * strip.size or mark.width > 0.35 * strip.size:
+        if (
+            not mark
+            or mark.box[0] - icon.box[2] > _AFTER_AN_ICON * strip.size
+            or mark.width > _LARGEST_STOP * strip.size
+        ):
             continue
-        if any(word.text[0] in ".,:;" and abs(box[0] - mark.x) < 1.5 * strip.size for box, word, _ in placed):
+        if any(word.text[0] in ".,:;" and abs(box[0] - mark.x) < _SAME_STOP * strip.size for box, word, _ in placed):
             continue
-        if mark.box[1] > strip.baseline - 0.35 * strip.size:
-            yield mark, "," if mark.height > 1.4 * mark.width else "."
-        elif mark.height < 0.8 * strip.size and not mark.mask[mark.height // 2].any():
+        if mark.box[1] > strip.baseline - _LARGEST_STOP * strip.size:
+            yield mark, "," if mark.height > _COMMA * mark.width else "."
+        elif mark.height < _TALLEST_COLON * strip.size and not mark.mask[mark.height // 2].any():
             yield mark, ":"
 
 

@@ -37,6 +37,24 @@ _HAIRLINE = 5
 # How far into a card its corners and edges reach.
 _BORDER = 0.22
 _SURE = 0.9
+# A box that was tried covers the seeds in it, unless it is this many times taller.
+_RING = 1.4
+# Where the deck expects a number: the quantiles of ground and ink, the levels between them at which it is cut out,
+# and how much its height may differ from the others'.
+_GROUND, _INK, _LEVELS, _SAME_HEIGHT = 0.3, 0.97, (0.55, 0.8), 0.25
+# A number that is this much wider than its seed has gained a neighbour.
+_WIDER = 1.2
+# Without its hairlines, a number keeps this share of its height in width, and at most this share of its old width.
+_NARROWEST_DIGIT, _MUCH_NARROWER = 0.45, 0.8
+# A stable shape changes its area by less than _STABLE over _TONE_STEP tones, and fills _SPARSEST of its box.
+_TONE_STEP, _STABLE, _SPARSEST = 16, 0.4, 0.15
+# In tones of grey: added to a seed's unevenness, so that a perfectly even one does not outrank all others.
+_GRAIN = 25
+# In heights of a digit: a neighbour starts above _LOW, and ends within _HIGH_SIGN of it, as a plus or a minus does.
+_LOW, _HIGH_SIGN = 0.7, 0.35
+# In heights of a digit: how far a neighbour may overlap it or stand off, and the least that it measures.
+_KERNED, _APART, _SMALLEST_SIGN = -0.2, 0.45, 0.28
+_WIDEST_ZERO = 0.85
 
 
 class _Neighbour(NamedTuple):
@@ -83,7 +101,7 @@ class _Seed:
 
 
 def find_figures(image: Array, taken: list[Box], reader: Reader) -> list[Figure]:
-    """Anywhere outside `taken`."""
+    """Finds and reads the lone numbers that lie outside `taken`."""
     small, scale = shrunk(image, _SIDE)
     tones = grey(small)
     seeds = _seeds(tones, [bounds(corners(box) * scale) for box in taken])
@@ -96,7 +114,9 @@ def find_figures(image: Array, taken: list[Box], reader: Reader) -> list[Figure]
     tried: list[Box] = []
     for seed in sorted((seed for seed in seeds if rank(seed) < -_WORTH_READING), key=rank):
         # A ring that was tried leaves the number inside it still to try.
-        is_tried = any(holds(box, centre(seed.mark.box)) and box[3] - box[1] < 1.4 * seed.mark.height for box in tried)
+        is_tried = any(
+            holds(box, centre(seed.mark.box)) and box[3] - box[1] < _RING * seed.mark.height for box in tried
+        )
         if (
             len(tried) < _MOST_TRIED
             and not is_tried
@@ -118,20 +138,20 @@ def _is_half_of(figure: Figure, pair: Figure) -> bool:
 
 
 def figure_in(image: Array, zone: Box, is_light: bool, reader: Reader) -> Figure | None:
-    """Where the other cards have a number, a shape of that height is taken for digits."""
+    """Reads a zone where the other cards have a number. Any shape of that height is taken for digits."""
     tall = zone[3] - zone[1]
     x0, y0, x1, y1 = np.maximum(0, np.add(zone, np.multiply([-0.6, -0.3, 0.6, 0.3], tall))).astype(int).tolist()
     tones = image[y0:y1, x0:x1].min(axis=2) if is_light else 255 - image[y0:y1, x0:x1].max(axis=2)
     inner = tones[zone[1] - y0 : zone[3] - y0, max(0, zone[0] - x0) : zone[2] - x0]
-    ground, ink = (np.quantile(tones, 0.3), np.quantile(inner, 0.97)) if inner.size else (0, 0)
+    ground, ink = (np.quantile(tones, _GROUND), np.quantile(inner, _INK)) if inner.size else (0, 0)
     if ink - ground < _LEAST_CONTRAST:
         return None
-    for level in (0.55, 0.8):
+    for level in _LEVELS:
         is_ink = (tones > ground + level * (ink - ground)).view(np.uint8)
         for thin in (1, round(tall / 12)):
             labels, stats = components(morph(is_ink, cv2.MORPH_OPEN, thin, thin))
             left, top, width, height, _ = stats.T
-            is_digit = (abs(height / tall - 1) < 0.25) & (left > 0) & (top > 0) & (width < height)
+            is_digit = (abs(height / tall - 1) < _SAME_HEIGHT) & (left > 0) & (top > 0) & (width < height)
             is_digit &= (left + width < tones.shape[1]) & (left < zone[2] - x0) & (left + width > zone[0] - x0)
             if is_digit.any():
                 x, y, width, height = cv2.boundingRect(is_digit.view(np.uint8).take(labels))
@@ -142,9 +162,12 @@ def figure_in(image: Array, zone: Box, is_light: bool, reader: Reader) -> Figure
 
 
 def _best_reading(small: Array, scale: float, whole: Mark, seed: Mark, reader: Reader) -> list[Figure]:
-    """Of the number without the hairlines that touch it; as it is; or of the one digit that it was grown from."""
+    """Reads a number in up to three ways, and keeps the best.
+
+    They are without the hairlines that touch it, as it is, and as the one digit that it was grown from.
+    """
     found = []
-    for mark in filter(None, [_without_hairlines(whole), whole, seed if whole.width > 1.2 * seed.width else None]):
+    for mark in filter(None, [_without_hairlines(whole), whole, seed if whole.width > _WIDER * seed.width else None]):
         if figure := _read(small, scale, mark, reader):
             figure.is_whole = mark is not seed or mark is whole
             found.append(figure)
@@ -154,14 +177,14 @@ def _best_reading(small: Array, scale: float, whole: Mark, seed: Mark, reader: R
 
 
 def _without_hairlines(mark: Mark) -> Mark | None:
-    """None unless that makes it much narrower: the thin strokes of a digit are its own."""
+    """The mark less its thin strokes, or None unless that is much narrower: a digit has thin strokes of its own."""
     thin = round(mark.thickness / 3)
     mask = morph(np.pad(mark.mask, 1).view(np.uint8), cv2.MORPH_OPEN, thin, thin)[1:-1, 1:-1]
     labels, stats = components(mask)
     is_thick = stats[:, 4] > mark.thickness**2
     is_thick[0] = False
     x, y, width, height = cv2.boundingRect(is_thick.view(np.uint8).take(labels))
-    if thin < _HAIRLINE or not 0.45 * height < width < 0.8 * mark.width:
+    if thin < _HAIRLINE or not _NARROWEST_DIGIT * height < width < _MUCH_NARROWER * mark.width:
         return None
     left, top = mark.box[0] + x, mark.box[1] + y
     return Mark((left, top, left + width, top + height), is_thick[labels[y : y + height, x : x + width]])
@@ -174,7 +197,7 @@ def _seeds(tones: Array, taken: list[Box]) -> list[_Seed]:
         return []
     # Only some releases of OpenCV heed min_diversity, and with its default they drop every digit that is sharp.
     finder = cv2.MSER.create(
-        delta=16, min_area=round(shortest), max_area=round(tallest**2), max_variation=0.4, min_diversity=0
+        delta=_TONE_STEP, min_area=round(shortest), max_area=round(tallest**2), max_variation=_STABLE, min_diversity=0
     )
     # Fewer tones hide the grain of the paper, and take less time.
     flat = tones & 0xF0
@@ -185,7 +208,7 @@ def _seeds(tones: Array, taken: list[Box]) -> list[_Seed]:
     ):
         box = (x, y, x + width, y + height)
         key = tuple(side // 3 for side in box)
-        is_sized = shortest < height < tallest and width < _WIDEST * height and len(points) > 0.15 * width * height
+        is_sized = shortest < height < tallest and width < _WIDEST * height and len(points) > _SPARSEST * width * height
         if is_sized and key not in seeds and not any(holds(other, centre(box)) for other in taken):
             mask = np.zeros((height, width), bool)
             mask[points[:, 1] - y, points[:, 0] - x] = True
@@ -211,12 +234,12 @@ def _judged(tones: Array, mark: Mark) -> _Seed | None:
         else (ring[-1 - len(ring) // 6], own[-1 - len(own) // 8])
     )
     contrast = abs(int(nearest) - ink)
-    merit = contrast / (25 + abs(int(heart) - ink) / 2 + abs(int(nearest) - ground) / 2)
+    merit = contrast / (_GRAIN + abs(int(heart) - ink) / 2 + abs(int(nearest) - ground) / 2)
     return _Seed(mark, float(heart), ground, merit) if contrast > _LEAST_CONTRAST else None
 
 
 def _with_neighbours(tones: Array, seed: _Seed, limits: _Neighbour) -> Mark:
-    """The other digits and signs of its number."""
+    """Grows a digit into its whole number, with the other digits and signs."""
     mark, tall = seed.mark, seed.mark.height
     x0, y0 = max(0, mark.box[0] - 3 * tall), max(0, mark.box[1] - tall // 2)
     patch = tones[y0 : mark.box[3] + tall // 2, x0 : mark.box[2] + 3 * tall]
@@ -232,12 +255,12 @@ def _with_neighbours(tones: Array, seed: _Seed, limits: _Neighbour) -> Mark:
         is_level = (
             y > top - limits.above * tall
             and y + height < bottom + limits.below * tall
-            and y < top + 0.7 * tall < y + height + 0.35 * tall
+            and y < top + _LOW * tall < y + height + _HIGH_SIGN * tall
         )
         if (
             is_level
-            and -0.2 * tall < max(left - x - width, x - right) < 0.45 * tall
-            and 0.28 * tall < max(width, height) < limits.longest * tall
+            and _KERNED * tall < max(left - x - width, x - right) < _APART * tall
+            and _SMALLEST_SIGN * tall < max(width, height) < limits.longest * tall
         ):
             whole |= labels == label
             left, right = min(left, x), max(right, x + width)
@@ -270,8 +293,8 @@ def _read(small: Array, scale: float, mark: Mark, reader: Reader, as_digits: boo
 
 
 def _by_shape(mark: Mark) -> str | None:
-    """PP-OCRv6 takes a bare stroke for a rule, and a square zero for a box."""
-    if mark.width > 0.85 * mark.height or not mark.mask.any(axis=1).all():
+    """Tells a 1 or a 0 by its shape. PP-OCRv6 takes a bare stroke for a rule, and a square zero for a box."""
+    if mark.width > _WIDEST_ZERO * mark.height or not mark.mask.any(axis=1).all():
         return None
     has_a_hole = not mark.mask[mark.height // 3 : -mark.height // 3, mark.width // 2].any()
     is_closed = filled(mark.mask.view(np.uint8))[mark.height // 2, mark.width // 2]

@@ -104,7 +104,7 @@ def _is_beyond_doubt(word: Word, is_first: bool, span: LineCut, ends: tuple[int,
 
 
 def _widest_blank(blanks: list[tuple[int, int]], one: Word, other: Word, size: float) -> int:
-    """Between two words. Tesseract's boxes may be out by a letter, so a wide blank nearby is worth more."""
+    """The blank that best parts two words. Tesseract's boxes may be out by a letter, so a wide one nearby wins."""
     assert one.box and other.box
     x = (one.box[2] + other.box[0]) // 2
     start, end = max(

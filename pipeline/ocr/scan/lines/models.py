@@ -15,7 +15,7 @@ _ERRORS_ONLY = 3
 
 
 def network(kind: str, threads: int = 1) -> Any:
-    """`kind` is "det" or "rec". Threads may share it."""
+    """The detector or the reader, opened once. `kind` is "det" or "rec". Threads may share it."""
     with _OPENING:
         return _opened(kind, threads)
 
@@ -37,6 +37,6 @@ def _opened(kind: str, threads: int) -> Any:
 
 
 def answer(session: Any, picture: Array) -> Array:
-    """The networks take blue, green and red planes, from -1 to 1."""
+    """Runs a network on one RGB picture. The networks take blue, green and red planes, from -1 to 1."""
     planes = picture[..., ::-1].transpose(2, 0, 1).astype(np.float32, order="C") / 127.5 - 1
     return np.asarray(session.run(None, {"x": planes[None]})[0][0])

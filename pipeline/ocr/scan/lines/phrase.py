@@ -21,7 +21,7 @@ _LEGIBLE, _A_WORD = 60, 4
 
 
 def worded(text: str) -> str:
-    """With no markup and no icon, and empty if no word is left."""
+    """Its text with no markup and no icon, and empty if no word is left."""
     words = plain(text).replace(UNREADABLE, "").split()
     return " ".join(words) if any(map(str.isalnum, text)) else ""
 
@@ -76,7 +76,7 @@ class Phrase(Struct):
 
     @property
     def is_legible(self) -> bool:
-        """As against art, read as letters."""
+        """Whether it is real text, and not art that was read as letters."""
         signs = sum(map(str.isalnum, self.text))
         if self.is_typed or self.is_on_calm_ground:
             return self.confidence >= _LEGIBLE or signs > _A_WORD

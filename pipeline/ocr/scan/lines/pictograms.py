@@ -23,6 +23,42 @@ _OTHER_COLOUR = 24
 # How far, in pixels of a strip, a reader may place a character from its ink.
 _STRAY = 3
 _SURE = 0.9
+# A blend runs from a little short of the ground to well past the ink, since sharpening overshoots both.
+_PALEST_BLEND, _DEEPEST_BLEND = -0.15, 1.7
+# Multiples of the ground's own noise: above which a pixel is drawn, and below which it is bare.
+_ABOVE_NOISE, _WITHIN_NOISE = 1.5, 1.3
+# In heights of a capital above the baseline: a blot crosses the first, a mark's top is above the second, and an
+# icon's foot is below the third.
+_MID_LINE, _LOW_MARK, _FOOT = 0.45, 0.3, 0.22
+# In heights of a capital: the narrowest patch of colour, the shortest mark that shows the type's weight, and the
+# widest gap inside an icon that nothing was read on.
+_NARROWEST_PATCH, _SHORTEST_LETTER, _HAIR_GAP = 0.3, 0.4, 0.1
+# Shares of a mark's ink that lie in a patch's hull, and of the narrower of two marks that overlap, for them to be one.
+_MOSTLY_INSIDE, _OVERLAP = 0.55, 0.3
+# In pixels of a strip: the ring in which ground is sought around an icon.
+_RING_FROM, _RING_TO = 7, 15
+# Ground is within this share of the contrast. So much of the ring must be ground, between letters and at an end.
+_BARE, _FREE_BETWEEN, _FREE_AT_AN_END = 0.22, 0.6, 0.62
+# The quantile of the marks' thickness that is a letter's, and how many times thicker an icon is.
+_THIN_MARKS, _THICKER = 0.3, 2.2
+# In heights of a capital: an O is smaller than this across, and than this once it is filled.
+_LARGEST_O, _LARGEST_FILLED_O = 1.12, 1.05
+# In heights of a capital: the most that a coloured letter measures, in height and across its filled outline.
+_TALLEST_LETTER, _BROADEST_LETTER = 1.45, 1.15
+# In heights of a capital: how far a letter may be read from its ink, a small letter's height, and a large initial's.
+_BESIDE, _SMALL_LETTER, _INITIAL = 0.4, 0.85, 1.6
+# The heaviest stroke of a letter, as a share of its height; and how much two like icons may differ in size.
+_BOLDEST, _SAME_SIZE = 0.6, 0.15
+# Icons that touch fill this share of their box, and a neck between them is under this share of their height.
+_COMPACT, _NECK = 0.55, 0.65
+# An icon that bears a value fills this share of its box, and of its convex hull.
+_BODY, _CONVEX = 0.4, 0.8
+# Shares of the icon: a value's height, and how far it may be off the middle, down and across.
+_SHORTEST_VALUE, _TALLEST_VALUE, _OFF_DOWN, _OFF_ACROSS = 0.33, 0.88, 0.18, 0.25
+# A shape with more of itself on the icon's rim is a part of its outline.
+_ON_THE_RIM = 0.08
+# Thin strokes never reach the ink's full strength, so a cut-out's are made this much more opaque.
+_OPAQUER = 1.15
 
 
 def blots_of(strip: Strip) -> list[Mark]:
@@ -33,9 +69,9 @@ def blots_of(strip: Strip) -> list[Mark]:
     ink -= ground
 
     def is_of_another_colour(offsets: Array) -> Array:
-        share = np.clip(cv2.transform(offsets, (ink / max(1, ink @ ink))[None]), -0.15, 1.7)
+        share = np.clip(cv2.transform(offsets, (ink / max(1, ink @ ink))[None]), _PALEST_BLEND, _DEEPEST_BLEND)
         apart = cv2.transform((offsets - share[..., None] * ink) ** 2, np.ones((1, 3), np.float32))
-        return np.asarray(apart > max(_OTHER_COLOUR, 1.5 * strip.noise * strip.contrast) ** 2)
+        return np.asarray(apart > max(_OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast) ** 2)
 
     # Most lines have none, which a few rows are enough to show.
     if is_of_another_colour(strip.offsets(slice(strip.band.start, strip.band.stop, 6))).sum() < strip.size / 3:
@@ -45,9 +81,9 @@ def blots_of(strip: Strip) -> list[Mark]:
     labels, stats = components(patches)
     blots = []
     for label, (x, y, width, height, _) in enumerate(stats[1:].tolist(), 1):
-        is_level = y < strip.baseline - 0.45 * strip.size < y + height
+        is_level = y < strip.baseline - _MID_LINE * strip.size < y + height
         is_whole = x > 0 and x + width < labels.shape[1] and (y > 0 or y + height < len(labels))
-        if is_level and is_whole and height > 0.5 * strip.size and width > 0.3 * strip.size:
+        if is_level and is_whole and height > 0.5 * strip.size and width > _NARROWEST_PATCH * strip.size:
             blot = _outlined(strip, labels == label)
             if _SHORTEST * strip.size < blot.height < _TALLEST * strip.size and stands_free(strip, blot):
                 blots.append(blot)
@@ -65,9 +101,9 @@ def _outlined(strip: Strip, patch: Array) -> Mark:
     )
     # A full stop may stand in a corner of the hull.
     touching = np.bincount(strip.labels[morph(patch.view(np.uint8), cv2.MORPH_DILATE, 5, 5) > 0], minlength=len(whole))
-    is_part = (inside > 0.55 * whole) & (touching > 0)
+    is_part = (inside > _MOSTLY_INSIDE * whole) & (touching > 0)
     is_part[0] = False
-    is_drawn = (hull > 0) & (strip.distances > max(_OTHER_COLOUR, 1.5 * strip.noise * strip.contrast))
+    is_drawn = (hull > 0) & (strip.distances > max(_OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast))
     is_drawn &= (strip.labels == 0) | (touching > 0)[strip.labels]
     mask = filled(morph((patch | is_drawn | is_part[strip.labels]).view(np.uint8), cv2.MORPH_CLOSE, 3, 3))
     x, y, width, height = cv2.boundingRect(mask)
@@ -75,21 +111,21 @@ def _outlined(strip: Strip, patch: Array) -> Mark:
 
 
 def stands_free(strip: Strip, mark: Mark) -> bool:
-    """An icon has the line's ground around it, but for its neighbours. A rivet or a corner of the frame has not."""
+    """Whether a mark has the line's ground all around it, as an icon has and a rivet or a frame's corner has not."""
     mask = np.zeros(strip.labels.shape, np.uint8)
     mask[mark.area] = mark.mask
-    ring = morph(mask, cv2.MORPH_DILATE, 15, 15) > morph(mask, cv2.MORPH_DILATE, 7, 7)
-    is_ground = strip.distances[ring] < max(0.22, 1.3 * strip.noise) * strip.contrast
+    ring = morph(mask, cv2.MORPH_DILATE, _RING_TO, _RING_TO) > morph(mask, cv2.MORPH_DILATE, _RING_FROM, _RING_FROM)
+    is_ground = strip.distances[ring] < max(_BARE, _WITHIN_NOISE * strip.noise) * strip.contrast
     letters = [other.x for other in strip.marks if not mark.box[0] <= other.x <= mark.box[2]]
     is_between_letters = min(letters, default=np.inf) < mark.x < max(letters, default=0)
     # The further the ground is from even, the less a blot at the line's end is believed.
-    return bool(is_ground.mean() > (0.6 if is_between_letters else 0.62 + strip.noise))
+    return bool(is_ground.mean() > (_FREE_BETWEEN if is_between_letters else _FREE_AT_AN_END + strip.noise))
 
 
 def _without_overlaps(marks: list[Mark]) -> list[Mark]:
     kept: list[Mark] = []
     for mark in sorted(marks, key=lambda mark: mark.box[0]):
-        if kept and kept[-1].box[2] - mark.box[0] > 0.3 * min(mark.width, kept[-1].width):
+        if kept and kept[-1].box[2] - mark.box[0] > _OVERLAP * min(mark.width, kept[-1].width):
             mark = _joined([kept.pop(), mark])
         kept.append(mark)
     return kept
@@ -105,20 +141,23 @@ def _joined(marks: list[Mark]) -> Mark:
 
 def odd_marks(strip: Strip) -> list[Mark]:
     """Marks that are too solid for a letter, or rings too large for one."""
-    marks = [mark for mark in strip.marks if mark.height > 0.4 * strip.size]
-    usual = quantile(np.array([mark.thickness for mark in marks]), 0.3) if len(marks) > 2 else 0
+    marks = [mark for mark in strip.marks if mark.height > _SHORTEST_LETTER * strip.size]
+    usual = quantile(np.array([mark.thickness for mark in marks]), _THIN_MARKS) if len(marks) > 2 else 0
     large = [m for m in marks if m.height > _SHORTEST * strip.size and _NARROWEST * strip.size < m.width]
-    solid = max(_SOLID * strip.size, 2.2 * usual)
+    solid = max(_SOLID * strip.size, _THICKER * usual)
     return [mark for mark in large if mark.thickness > solid or _is_ring(mark, strip.size)]
 
 
 def _is_ring(mark: Mark, size: float) -> bool:
-    is_large = min(mark.width, mark.height) > 1.12 * size
-    return is_large and Mark(mark.box, filled(mark.mask.view(np.uint8)) > 0).thickness > 1.05 * size
+    is_large = min(mark.width, mark.height) > _LARGEST_O * size
+    return is_large and Mark(mark.box, filled(mark.mask.view(np.uint8)) > 0).thickness > _LARGEST_FILLED_O * size
 
 
 def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: Callable[[Sign], bool]) -> list[Mark]:
-    """`signs` are what was read, and `is_vouched` tells those that a real word or a second reader bears out."""
+    """The marks of a line that are icons, from the left.
+
+    `signs` are what was read, and `is_vouched` tells those that a real word or a second reader bears out.
+    """
 
     def read_at(mark: Mark) -> list[Sign]:
         return [s for s in signs if s.text != " " and mark.box[0] - _STRAY <= s.x <= mark.box[2] + _STRAY]
@@ -128,8 +167,8 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
 
     def is_coloured_text(blot: Mark) -> bool:
         strokes = [m.thickness for m in strip.marks if blot.box[0] <= m.x <= blot.box[2]]
-        is_stroke = max(strokes, default=0) < _SOLID * strip.size and blot.height < 1.45 * strip.size
-        is_stroke &= blot.thickness < (1.15 if letters_in(blot) else _SOLID) * strip.size
+        is_stroke = max(strokes, default=0) < _SOLID * strip.size and blot.height < _TALLEST_LETTER * strip.size
+        is_stroke &= blot.thickness < (_BROADEST_LETTER if letters_in(blot) else _SOLID) * strip.size
         # A reader may place a digit on the icon that follows it.
         bare = [
             m for m in strip.marks if m.height > _SHORTEST * strip.size and not read_at(m) and not is_under(m, [blot])
@@ -152,10 +191,10 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
     unread: list[Mark] = []
     for mark in strip.marks:
         found = read_at(mark)
-        if mark.box[1] > strip.baseline - 0.3 * strip.size or is_under(mark, icons):
+        if mark.box[1] > strip.baseline - _LOW_MARK * strip.size or is_under(mark, icons):
             continue
         if len(found) < 2 and not any(map(is_vouched, found)) and not _is_in_a_word(mark, strip, signs):
-            is_part = unread and mark.box[0] - unread[-1].box[2] < 0.1 * strip.size and not found
+            is_part = unread and mark.box[0] - unread[-1].box[2] < _HAIR_GAP * strip.size and not found
             unread.append(_joined([unread.pop(), mark]) if is_part and not read_at(unread[-1]) else mark)
     icons += [
         m
@@ -167,13 +206,16 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
     icons = [
         m
         for m in icons
-        if m.box[1] < strip.baseline - 0.5 * strip.size and m.box[3] > strip.baseline - 0.22 * strip.size
+        if m.box[1] < strip.baseline - 0.5 * strip.size and m.box[3] > strip.baseline - _FOOT * strip.size
     ]
     return [part for icon in _whole(_without_overlaps(icons), bare, blots, strip.size) for part in _parted(icon)]
 
 
 def _whole(icons: list[Mark], unread: list[Mark], blots: list[Mark], size: float) -> list[Mark]:
-    """An icon in the text's own ink may be drawn in pieces. Two of one size, side by side, are two icons."""
+    """Joins the pieces of each icon.
+
+    An icon in the text's own ink may be drawn in pieces. Two of one size, side by side, are two icons.
+    """
     coloured = [icon for icon in icons if any(_gap(icon, blot) < 0 for blot in blots)]
     icons = [icon for icon in icons if not any(icon is other for other in coloured)]
     apart = (mark for mark in unread if not is_under(mark, [*icons, *coloured]))
@@ -182,7 +224,7 @@ def _whole(icons: list[Mark], unread: list[Mark], blots: list[Mark], size: float
     for mark in sorted([*icons, *pieces], key=lambda mark: mark.x):
         if whole and _gap(whole[-1], mark) < _TOUCHING * size:
             ratios = np.divide([mark.width, mark.height], [whole[-1].width, whole[-1].height])
-            mark = _joined([whole.pop(), mark]) if abs(ratios - 1).max() > 0.15 else mark
+            mark = _joined([whole.pop(), mark]) if abs(ratios - 1).max() > _SAME_SIZE else mark
         whole.append(mark)
     return sorted([*whole, *coloured], key=lambda mark: mark.x)
 
@@ -192,15 +234,20 @@ def _gap(one: Mark, other: Mark) -> int:
 
 
 def _is_in_a_word(mark: Mark, strip: Strip, signs: list[Sign]) -> bool:
-    """A reader may place a letter beside its ink. An icon is taller than the small letters, or stands clear of them."""
-    is_close = any(sign.text.isalpha() and abs(sign.x - mark.x) < mark.width / 2 + 0.4 * strip.size for sign in signs)
-    return is_close and mark.height < 0.85 * strip.size
+    """Whether a mark is a small letter that was read close by.
+
+    A reader may place a letter beside its ink. An icon is taller than the small letters, or stands clear of them.
+    """
+    is_close = any(
+        sign.text.isalpha() and abs(sign.x - mark.x) < mark.width / 2 + _BESIDE * strip.size for sign in signs
+    )
+    return is_close and mark.height < _SMALL_LETTER * strip.size
 
 
 def _is_bold_letter(mark: Mark, signs: list[Sign], strip: Strip, is_vouched: Callable[[Sign], bool]) -> bool:
-    """Or a large initial."""
+    """Whether a solid mark is only a bold letter, or a large initial."""
     is_letter = bool(signs) and all(sign.text.isalpha() and sign.chance > _SURE and is_vouched(sign) for sign in signs)
-    return is_letter and mark.thickness < 0.6 * mark.height and mark.height < 1.6 * strip.size
+    return is_letter and mark.thickness < _BOLDEST * mark.height and mark.height < _INITIAL * strip.size
 
 
 def _parted(icon: Mark) -> list[Mark]:
@@ -210,8 +257,8 @@ def _parted(icon: Mark) -> list[Mark]:
     depths = icon.mask.sum(axis=0)
     if (
         count < 2
-        or icon.mask.mean() < 0.55
-        or any(depths[max(0, cut - 3) : cut + 4].min() > 0.65 * icon.height for cut in cuts[1:-1])
+        or icon.mask.mean() < _COMPACT
+        or any(depths[max(0, cut - 3) : cut + 4].min() > _NECK * icon.height for cut in cuts[1:-1])
     ):
         return [icon]
     left, top, _, bottom = icon.box
@@ -222,7 +269,7 @@ def inner_figure(strip: Strip, icon: Mark) -> Array | None:
     """The strokes in the middle of an icon that may be its value, as a mask of the icon's size."""
     body = cv2.erode(filled(icon.mask.view(np.uint8)), np.ones((3, 3), np.uint8), borderValue=(0,)) > 0
     tones = grey(strip.pixels[icon.area])
-    if body.mean() < 0.4 or filled(icon.mask.view(np.uint8)).sum() < 0.8 * cv2.contourArea(
+    if body.mean() < _BODY or filled(icon.mask.view(np.uint8)).sum() < _CONVEX * cv2.contourArea(
         cv2.convexHull(cv2.findNonZero(icon.mask.view(np.uint8)))
     ):
         return None
@@ -233,10 +280,10 @@ def inner_figure(strip: Strip, icon: Mark) -> Array | None:
         key=lambda m: -abs(tones[m & body].astype(int) - usual).sum(),
     ):
         labels, stats = components((is_ink & body).view(np.uint8))
-        is_digit = (stats[:, 3] > 0.33 * icon.height) & (stats[:, 3] < 0.88 * icon.height)
-        is_digit &= abs(stats[:, 1] + stats[:, 3] / 2 - icon.height / 2) < 0.18 * icon.height
-        is_digit &= abs(stats[:, 0] + stats[:, 2] / 2 - icon.width / 2) < 0.25 * icon.width
-        is_digit &= np.bincount(labels[rim], minlength=len(stats)) < 0.08 * stats[:, 4]
+        is_digit = (stats[:, 3] > _SHORTEST_VALUE * icon.height) & (stats[:, 3] < _TALLEST_VALUE * icon.height)
+        is_digit &= abs(stats[:, 1] + stats[:, 3] / 2 - icon.height / 2) < _OFF_DOWN * icon.height
+        is_digit &= abs(stats[:, 0] + stats[:, 2] / 2 - icon.width / 2) < _OFF_ACROSS * icon.width
+        is_digit &= np.bincount(labels[rim], minlength=len(stats)) < _ON_THE_RIM * stats[:, 4]
         is_digit[0] = False
         if is_digit.any():
             # Its foot may have come off, at a hairline.
@@ -261,7 +308,7 @@ def cut_out(strip: Strip, icon: Mark, value: Array | None) -> bytes:
     ink, ground = strip.ink, strip.ground
     share = np.clip((pixels - ground) @ (ink - ground) / max(1, np.square(ink - ground).sum()), 0, 1.3)
     if np.quantile(abs(pixels - ground - share[..., None] * (ink - ground)).max(axis=2), 0.95) < _OTHER_COLOUR:
-        cover, pixels = np.minimum(1, 1.15 * share) * morph(body, cv2.MORPH_DILATE, 3, 3), np.zeros_like(pixels)
+        cover, pixels = np.minimum(1, _OPAQUER * share) * morph(body, cv2.MORPH_DILATE, 3, 3), np.zeros_like(pixels)
     saved = io.BytesIO()
     Image.fromarray(np.dstack([pixels, (255 * cover).astype(np.uint8)])).save(saved, "png")
     return saved.getvalue()

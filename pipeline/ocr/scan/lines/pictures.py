@@ -18,6 +18,18 @@ _HEAVIEST = 0.2
 _LONG, _CLOSE, _ROOMY, _NARROWED = 22, 1.75, 1.95, 0.9
 _PITCH, _STRETCH = 17, (0.75, 1.6)
 _PADDING, _ACCENT = 8, 11
+# The quantile of the steps from mark to mark that is one letter's.
+_ONE_LETTER = 0.4
+# Shares of the ink's darkness: the most that is whitened as noise, and what is made full black.
+_HIGHEST_FLOOR, _BLACK = 0.3, 0.95
+# In heights of a capital: faint ink above this is no accent.
+_ACCENT_TOP = 1.1
+# Outlined letters are cut out at _EXTREME of the way between these quantiles, in a box grown by _AROUND pixels.
+_GROUND, _INK, _EXTREME, _AROUND = 0.1, 0.97, 0.7, 6
+# The quantile of their heights that is a capital's, and the least that it is taken for, in pixels.
+_TALL, _LEAST_CAPITAL = 0.85, 16
+# A mark inside another's box is a speck beside it, if under one part in this of that box.
+_SPECK = 25
 
 
 class LinePicture(NamedTuple):
@@ -40,26 +52,28 @@ def in_colour(strip: Strip, erased: Sequence[Mark] = ()) -> LinePicture:
     left = strip.right - line.shape[1]
     # PP-OCRv6 needs two steps of 8 pixels for each letter, or it skips some; more only cost time.
     widths = np.diff([mark.x for mark in strip.marks])
-    scale = float(np.clip(_PITCH / quantile(widths, 0.4), *_STRETCH)) if strip.is_clear and len(widths) > 3 else 1
+    scale = (
+        float(np.clip(_PITCH / quantile(widths, _ONE_LETTER), *_STRETCH)) if strip.is_clear and len(widths) > 3 else 1
+    )
     return LinePicture(cv2.resize(line, None, fx=scale, fy=1, interpolation=cv2.INTER_CUBIC), left, scale)
 
 
 def in_black(strip: Strip, erased: Sequence[Mark] = (), size: int = _CAPITALS) -> LinePicture:
-    """Only the line's own marks."""
+    """The line's own marks alone, black on white."""
     kept = _covered(strip, [mark for mark in strip.marks if not is_under(mark, erased)])
     kept[_covered(strip, erased) > 0] = 0
-    floor = min(0.3, strip.noise)
+    floor = min(_HIGHEST_FLOOR, strip.noise)
     # An accent may be too faint to be a mark, so what is just above the letters is kept too.
     near: Array = cv2.dilate(kept, np.ones((_ACCENT + 3, 5), np.uint8), anchor=(2, 2))
-    near[: max(0, round(strip.baseline - 1.1 * strip.size))] = 0
+    near[: max(0, round(strip.baseline - _ACCENT_TOP * strip.size))] = 0
     near[morph(((strip.labels > 0) & (kept == 0)).view(np.uint8), cv2.MORPH_DILATE, 5, 5) > 0] = 0
     near |= morph(kept, cv2.MORPH_DILATE, 3, 3)
-    darkness = np.clip((strip.darkness / np.float32(255) - floor) / (0.95 - floor), 0, 1) * near
+    darkness = np.clip((strip.darkness / np.float32(255) - floor) / (_BLACK - floor), 0, 1) * near
     return _cropped(darkness, kept, strip.size, size)
 
 
 def in_grey(strip: Strip, erased: Sequence[Mark] = ()) -> LinePicture:
-    """With nothing taken out but the icons, for where the marks were cut badly."""
+    """The line in grey with only its icons taken out, for where the marks were cut badly."""
     picture = in_colour(strip, erased)
     tones = grey(picture.pixels)
     tones = 255 - tones if strip.ink.sum() > strip.ground.sum() else tones
@@ -68,31 +82,33 @@ def in_grey(strip: Strip, erased: Sequence[Mark] = ()) -> LinePicture:
 
 def by_extremes(strip: Strip) -> list[LinePicture]:
     """The lightest shapes and the darkest, for letters that have an outline or stand on a picture."""
-    area = np.s_[CORE.start - 6 : CORE.stop + 6, max(0, strip.left - 6) : strip.right + 6]
+    area = np.s_[CORE.start - _AROUND : CORE.stop + _AROUND, max(0, strip.left - _AROUND) : strip.right + _AROUND]
     pictures = []
     for tones in (strip.pixels[area].min(axis=2), 255 - strip.pixels[area].max(axis=2)):
-        low, high = np.quantile(tones[::2, ::2], [0.1, 0.97])
-        is_ink = tones > low + 0.7 * (high - low)
+        low, high = np.quantile(tones[::2, ::2], [_GROUND, _INK])
+        is_ink = tones > low + _EXTREME * (high - low)
         labels, stats = components(is_ink.view(np.uint8), connectivity=4)
         # What runs off the edge is ground.
         is_free = stats[:, 4] > 5
         is_free[np.concatenate([[0], labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = False
         kept = is_free.view(np.uint8).take(labels)
         if is_free.any():
-            size = float(np.quantile(stats[is_free, 3], 0.85))
-            picture = _cropped(cv2.GaussianBlur(kept.astype(np.float32), (3, 3), 0.7), kept, max(size, 16), _CAPITALS)
+            size = float(np.quantile(stats[is_free, 3], _TALL))
+            picture = _cropped(
+                cv2.GaussianBlur(kept.astype(np.float32), (3, 3), 0.7), kept, max(size, _LEAST_CAPITAL), _CAPITALS
+            )
             pictures.append(picture._replace(left=picture.left + area[1].start))
     return pictures
 
 
 def is_under(mark: Mark, others: Sequence[Mark]) -> bool:
-    """Whether most of its ink is."""
+    """Whether most of a mark's ink is covered by one of the others."""
     points = np.argwhere(mark.mask)[:, ::-1] + mark.box[:2] if others else np.empty(0)
     for other in others:
         inside = points[((other.box[:2] <= points) & (points < other.box[2:])).all(axis=1)] - other.box[:2]
         if (
             other.mask[inside[:, 1], inside[:, 0]].sum() > len(points) / 2
-            or len(inside) == len(points) > other.mask.size / 25
+            or len(inside) == len(points) > other.mask.size / _SPECK
         ):
             return True
     return False
@@ -106,7 +122,7 @@ def _covered(strip: Strip, marks: Sequence[Mark]) -> Array:
 
 
 def _cropped(darkness: Array, kept: Array, size: float, wanted: int) -> LinePicture:
-    """Close, since Tesseract reads stops and dashes into a wide blank margin."""
+    """Crops close to the ink and scales it. Tesseract reads stops and dashes into a wide blank margin."""
     x, y, width, height = cv2.boundingRect(kept)
     is_long = width > _LONG * size
     above = max(_PADDING // 2, round(((_ROOMY if is_long else _CLOSE) * size - height) / 2))
@@ -133,7 +149,7 @@ def of_figure(mask: Array) -> Array:
 
 
 def of_small_figure(pixels: Array, mask: Array) -> Array:
-    """With its greys, and so with the hairlines that its mask has lost."""
+    """A small number with its greys, and so with the hairlines that its mask has lost."""
     tones, near = grey(pixels).astype(np.float32), morph(mask.view(np.uint8), cv2.MORPH_DILATE, 7, 7)
     ink, ground = np.median(tones[mask]), np.median(tones[near > mask])
     darkness = np.clip((tones - ground) / (ink - ground or 1), 0, 1) * near
@@ -141,5 +157,5 @@ def of_small_figure(pixels: Array, mask: Array) -> Array:
 
 
 def thrice(picture: Array) -> Array:
-    """Side by side, as words. Tesseract learnt from lines, and makes little of one sign by itself."""
+    """Three copies side by side, as words. Tesseract learnt from lines, and makes little of one sign by itself."""
     return np.tile(picture, 3)

@@ -13,7 +13,10 @@ _SIDEWAYS = 2.2
 
 
 def moved(quads: list[Array], view: View, slack: float = 0) -> list[Array]:
-    """From the page as it was loaded. Those whose middle is outside the view, by over `slack` of its width, go."""
+    """Carries lines from the loaded page into a view.
+
+    One whose middle is outside, by over `slack` of the width, is dropped.
+    """
     spare = round(slack * view.size[0])
     box = (-spare, 0, view.size[0] + spare, view.size[1])
     quads = [clockwise(mapped(quad, view.matrix).astype(np.float32)) for quad in quads]
@@ -31,7 +34,7 @@ def clipped(quad: Array, box: Box) -> Array | None:
 
 
 def upright_options(image: Array, quads: list[Array], reader: SignReader) -> list[Array]:
-    """Each sideways line starts from the corner that makes it read best."""
+    """Turns each sideways line the way in which it reads best."""
 
     def legibility(quad: Array) -> float:
         return reader.read(View.of(image).flattened(quad).image).confidence

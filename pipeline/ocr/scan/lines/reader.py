@@ -71,7 +71,7 @@ class Reader:
         ]
 
     def _read_again(self, line: Line) -> list[LinePicture]:
-        """By PP-OCRv6, where that is needed. Returns what Tesseract is to look at once more."""
+        """Has PP-OCRv6 read a line, where that is needed. Returns what Tesseract is to look at once more."""
         if not narrow(line, self.lexicon):
             return []
         self._transcribe(line)
@@ -79,7 +79,7 @@ class Reader:
         return self._second_looks(line)
 
     def read_alone(self, picture: Array) -> Transcript:
-        """A sign or two, with room around them: PP-OCRv6 reads them badly in a narrow picture."""
+        """Reads a sign or two, with room added around them: PP-OCRv6 reads them badly in a narrow picture."""
         picture = picture if picture.ndim == 3 else cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB)
         room, ground = len(picture) // 2, np.median(np.concatenate([picture[:, 0], picture[:, -1]]), axis=0)
         return self.signs.read(
@@ -192,7 +192,7 @@ class Reader:
 
 
 def _is_left_by_an_icon(sign: Sign, line: Line) -> bool:
-    """What remains of an erased icon may read as a stop, which the reader may place well before it."""
+    """Whether a stop is only what remains of an erased icon. The reader may place it well before the icon."""
     strip = line.span.strip
     if sign.text not in ".,'-":
         return False

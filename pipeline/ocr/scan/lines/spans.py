@@ -12,6 +12,14 @@ from pipeline.ocr.scan.lines.strip import CORE, HEIGHT, Mark, Strip
 # In heights of a capital: the widest space inside a line, and the blank that is left at its ends.
 _SPACE, _END = 0.85, 0.3
 _MOST_STEPS = 4
+# In heights of a line: twice the most that a part of it is off its middle, and the most that it measures.
+_OFF_THE_MIDDLE, _TALLEST_PART = 0.6, 1.6
+# In heights of a capital: a full stop is no higher and no wider.
+_STOP_HEIGHT, _STOP_WIDTH = 0.3, 0.4
+# Ground is within this share of the contrast, or this multiple of the noise.
+_BARE, _WITHIN_NOISE = 0.3, 1.5
+# A letter has this share of ground around it, and reaches this share of the contrast.
+_CLEAR, _AS_DARK = 0.85, 0.7
 
 
 @dataclass
@@ -28,7 +36,7 @@ class LineCut:
 
 
 def whole_lines(image: Array, quads: list[Array]) -> Iterator[LineCut]:
-    """The longest lines go first, since they show their slant best."""
+    """Cuts each line out, to its true ends. The longest lines go first, since they show their slant best."""
     waiting = sorted(quads, key=lambda quad: -quad_size(quad)[0] / quad_size(quad)[1])
     while waiting:
         span = LineCut.of(image, waiting.pop(0))
@@ -45,7 +53,10 @@ def whole_lines(image: Array, quads: list[Array]) -> Iterator[LineCut]:
 
 
 def _is_level(box: tuple[int, int, int, int]) -> bool:
-    return abs(box[1] + box[3] - CORE.start - CORE.stop) < 0.6 * HEIGHT and box[3] - box[1] < 1.6 * HEIGHT
+    return (
+        abs(box[1] + box[3] - CORE.start - CORE.stop) < _OFF_THE_MIDDLE * HEIGHT
+        and box[3] - box[1] < _TALLEST_PART * HEIGHT
+    )
 
 
 def _reach(span: LineCut) -> tuple[int, int]:
@@ -59,7 +70,9 @@ def _reach(span: LineCut) -> tuple[int, int]:
         start, end = min(left, mark.box[0]), max(right, mark.box[2])
         is_walled = any(start <= wall[0] < left or right < wall[2] <= end for wall in strip.walls)
         # Only a full stop follows close enough to be told from a speck.
-        space = _SPACE if mark.height > 0.3 * strip.size or mark.width > 0.4 * strip.size else _SPACE / 2
+        space = (
+            _SPACE if mark.height > _STOP_HEIGHT * strip.size or mark.width > _STOP_WIDTH * strip.size else _SPACE / 2
+        )
         if max(left - mark.box[2], mark.box[0] - right) < space * strip.size and not is_walled:
             left, right = start, end
     end = round(_END * strip.size)
@@ -67,11 +80,13 @@ def _reach(span: LineCut) -> tuple[int, int]:
 
 
 def _is_letter(strip: Strip, mark: Mark) -> bool:
-    """As dark as the line's own, and on the same ground."""
+    """Whether a mark beyond a line's end is a letter: as dark as the line's own, and on the same ground."""
     if strip.left <= mark.x < strip.right or mark.box[1] < strip.band.start or mark.box[3] > strip.band.stop:
         return False
     if mark.thickness < 0.5 * strip.weight or (mark.height > 0.5 * strip.size and not stands_free(strip, mark)):
         return False
     around = np.s_[strip.band, max(0, mark.box[0] - 6) : mark.box[2] + 6]
-    is_ground = strip.distances[around][strip.labels[around] == 0] < max(0.3, 1.5 * strip.noise) * strip.contrast
-    return bool(is_ground.mean() > 0.85 and strip.distances[mark.area][mark.mask].max() > 0.7 * strip.contrast)
+    is_ground = (
+        strip.distances[around][strip.labels[around] == 0] < max(_BARE, _WITHIN_NOISE * strip.noise) * strip.contrast
+    )
+    return bool(is_ground.mean() > _CLEAR and strip.distances[mark.area][mark.mask].max() > _AS_DARK * strip.contrast)

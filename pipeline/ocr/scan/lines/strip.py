@@ -30,6 +30,30 @@ LETTER, SPACE = 0.45, 0.25
 # Letters of one height that fill less of a line than this are small ones.
 _SMALL_LETTERS, _CAPITAL_OVER_SMALL = 0.4 * HEIGHT, 1.4
 _USUAL_BASELINE, _USUAL_SIZE, _LEAST_SIZE = CORE.stop - 0.22 * HEIGHT, 0.57 * HEIGHT, 0.44 * HEIGHT
+# Quantiles: of a line's pixels, the one that is full ink; and of its letters' feet and heights, the usual one.
+_FULL_INK, _USUAL_LETTER = 0.92, 0.4
+# A stroke's width over its area's ratio to its outline, and the noise's reach over its median.
+_STROKE_FACTOR, _NOISE_FACTOR = 2.4, 2.2
+# In heights of a capital: the ground is sampled this far above and below the baseline.
+_SAMPLED_ABOVE, _SAMPLED_BELOW = 1.1, 0.2
+# Ink of the line's other polarity must be this many times stronger to be no shadow.
+_OVER_A_SHADOW = 6
+# Each letter's darkness is stretched from its own peak, between these shares of the line's contrast.
+_FAINTEST_PEAK, _STRONGEST_PEAK = 0.7, 1.25
+# A tall letter is between these multiples of the usual one. The size is a quantile of those, or else of all.
+_TALL_FROM, _TALL_TO, _AMONG_TALL, _AMONG_ALL = 1.2, 1.9, 0.6, 0.7
+# Shares of the size: letters of one height are all above the first, and small ones are broader than the second.
+_SAME_HEIGHT, _BROAD = 0.85, 0.7
+# In heights of a capital: how far a mark's top may be under the baseline, and how high a letter's is at least.
+_UNDER_THE_LINE, _LOWEST_TOP = 0.1, 0.3
+# In heights of a capital: the width of a frame that the strip cuts, the height of a whole one, and a rule's.
+_CUT_FRAME, _TALL_FRAME, _FLAT = 2.5, 2.6, 0.3
+# A speck is under the size squared over this.
+_SPECKS = 200
+# Shapes that share this much of their width are one mark, as a letter and its accent are.
+_STACKED = 0.6
+# In heights of a capital: what goes further beyond the band belongs to the next line.
+_OVERSHOOT = 0.3
 
 
 @dataclass
@@ -63,7 +87,7 @@ class Mark:
 
 
 def _squared(quad: Array) -> Array:
-    """A line that was carried through a change of perspective is no longer a rectangle."""
+    """Makes a rectangle again of a line that was carried through a change of perspective."""
     along = (quad[1] + quad[2] - quad[0] - quad[3]) / 4
     across = np.array([-along[1], along[0]]) / max(1e-6, float(np.linalg.norm(along)))
     across *= max(1, across @ (quad[2] + quad[3] - quad[0] - quad[1]) / 4)
@@ -87,7 +111,7 @@ class Strip:
         self.grounds = self._grounds()
         offsets = self.offsets()
         self.distances: Array = cv2.convertScaleAbs(cv2.sqrt(cv2.transform(offsets**2, _CHANNEL_WEIGHTS)))
-        self.contrast = max(1.0, float(np.quantile(self.distances[_MIDDLE, self.left : self.right : 2], 0.92)))
+        self.contrast = max(1.0, float(np.quantile(self.distances[_MIDDLE, self.left : self.right : 2], _FULL_INK)))
         self.darkness = self._darkness(offsets[..., 0] > 0)
         is_ink = (self.darkness > 255 * _INK_FROM).view(np.uint8)
         # An underline or a rule that touches the letters would take them with it.
@@ -121,17 +145,18 @@ class Strip:
         for mark in self.marks:
             inked[mark.area] |= mark.mask
         outline = int((inked[1:] ^ inked[:-1]).sum() + (inked[:, 1:] ^ inked[:, :-1]).sum())
-        return 2.4 * int(inked.sum()) / max(1, outline)
+        return _STROKE_FACTOR * int(inked.sum()) / max(1, outline)
 
     def _noise(self) -> float:
         """How much the ground varies around the letters, as a share of their contrast."""
         area = np.s_[
-            round(self.baseline - 1.1 * self.size) : round(self.baseline + 0.2 * self.size), self.left : self.right
+            round(self.baseline - _SAMPLED_ABOVE * self.size) : round(self.baseline + _SAMPLED_BELOW * self.size),
+            self.left : self.right,
         ]
         is_bare = morph((self.labels[area] > 0).view(np.uint8), cv2.MORPH_DILATE, 7, 7) == 0
         # Not the extremes, which may be a pale icon.
         return (
-            2.2 * quantile(self.distances[area][is_bare][::5], 0.5) / self.contrast
+            _NOISE_FACTOR * quantile(self.distances[area][is_bare][::5], 0.5) / self.contrast
             if is_bare.sum() > is_bare.size / 10
             else 1
         )
@@ -151,27 +176,27 @@ class Strip:
         return np.asarray(np.median(self.grounds[0, self.left : self.right : 8], axis=0))
 
     def placed(self, box: Box) -> Box:
-        """From the strip to the picture that it was cut from."""
+        """Carries a box from the strip to the picture that it was cut from."""
         return bounds(mapped(corners(box), self.to_picture))
 
     def offsets(self, rows: slice = np.s_[:]) -> Array:
-        """From the ground, in tone and in two hues. They are large, so they are not kept."""
+        """How far each pixel is from the ground, in tone and in two hues. The array is large, so it is not kept."""
         pixels, grounds = (
             cv2.cvtColor(each, cv2.COLOR_RGB2YCrCb).astype(np.float32) for each in (self.pixels[rows], self.grounds)
         )
         return np.asarray(pixels - grounds)
 
     def widen(self) -> None:
-        """Back to the whole line, after `left` and `right` were moved in to read a part of it."""
+        """Goes back to the whole line, after `left` and `right` were moved in to read a part of it."""
         self.left, self.right = self.whole
 
     def move(self, right: int, down: int) -> None:
-        """For a strip that was cut from a part of its picture."""
+        """Shifts its place, for a strip that was cut from a part of its picture."""
         self.to_picture[:2, 2] += right, down
         self.quad = self.quad + np.array([right, down])
 
     def _cut_from(self, image: Array) -> Array:
-        """Brought to scale first, and then turned. A cubic warp would do both, in five times as long."""
+        """The strip's pixels, scaled and then turned. A cubic warp would do both, in five times as long."""
         size = (self.right + _REACH, CORE.stop + _MARGIN)
         around = np.add(bounds(mapped(corners((0, 0, *size)), self.to_picture)), [-2, -2, 3, 3])
         left, top = np.clip(around[:2], 0, np.array(image.shape[1::-1]) - 1)
@@ -195,7 +220,10 @@ class Strip:
         return np.dstack([np.interp(columns, self.left + 3 * xs, channel) for channel in colours.T]).astype(np.uint8)
 
     def _darkness(self, is_light: Array) -> Array:
-        """From 0 to 255. A line may hold dark words and light ones, but a letter's shadow or outline is no ink."""
+        """How much ink each pixel has.
+
+        From 0 to 255. A line may hold dark words and light ones, but a letter's shadow or outline is no ink.
+        """
         signed = (
             np.where(is_light[_MIDDLE], np.float32(1), np.float32(-1)) * self.distances[_MIDDLE].astype(np.float32) ** 3
         )
@@ -203,10 +231,12 @@ class Strip:
             cv2.blur(np.maximum(0, part).sum(axis=0, keepdims=True), (HEIGHT // 2, 1)) for part in (signed, -signed)
         )
         span = np.s_[0, self.left : self.right]
-        are_light = light > dark / 6 if light[span].sum() > dark[span].sum() else light > dark * 6
+        are_light = (
+            light > dark / _OVER_A_SHADOW if light[span].sum() > dark[span].sum() else light > dark * _OVER_A_SHADOW
+        )
         strength = self.distances * (is_light == are_light)
         peaks = morph(strength[_MIDDLE].max(axis=0, keepdims=True), cv2.MORPH_DILATE, HEIGHT, 1)
-        scales: Array = 255 / np.clip(peaks, 0.7 * self.contrast, 1.25 * self.contrast)
+        scales: Array = 255 / np.clip(peaks, _FAINTEST_PEAK * self.contrast, _STRONGEST_PEAK * self.contrast)
         return np.asarray(cv2.convertScaleAbs(strength * scales.astype(np.float32)))
 
     def _measure(self) -> tuple[float, float]:
@@ -217,38 +247,42 @@ class Strip:
         is_letter &= (top < _MIDDLE.stop - 8) & (bottom > _MIDDLE.start + 8)
         if not is_letter.any():
             return _USUAL_BASELINE, _USUAL_SIZE
-        baseline = quantile(bottom[is_letter], 0.4)
+        baseline = quantile(bottom[is_letter], _USUAL_LETTER)
         heights = baseline - top[is_letter]
-        usual = quantile(heights, 0.4)
+        usual = quantile(heights, _USUAL_LETTER)
         # Most letters may be small ones, with only one or two that are tall.
-        tall = heights[(heights > 1.2 * usual) & (heights < 1.9 * usual)]
-        size = quantile(tall, 0.6) if len(tall) else quantile(heights, 0.7)
-        are_alike = not len(tall) and heights.min() > 0.85 * size and len(heights) > 1
-        if are_alike and size < _SMALL_LETTERS and quantile((right - left)[is_letter]) > 0.7 * size:
+        tall = heights[(heights > _TALL_FROM * usual) & (heights < _TALL_TO * usual)]
+        size = quantile(tall, _AMONG_TALL) if len(tall) else quantile(heights, _AMONG_ALL)
+        are_alike = not len(tall) and heights.min() > _SAME_HEIGHT * size and len(heights) > 1
+        if are_alike and size < _SMALL_LETTERS and quantile((right - left)[is_letter]) > _BROAD * size:
             size *= _CAPITAL_OVER_SMALL
         return baseline, max(size, HEIGHT / 5)
 
     def _marks(self) -> tuple[list[Mark], list[Box]]:
         """The ink that is level with the line, from the left; and the frames and rules that cross it."""
         left, top, right, bottom = self._boxes.T
-        is_within = (top >= self.band.start) & (bottom <= self.band.stop) & (top < self.baseline + 0.1 * self.size)
-        is_level = (top < self.baseline - 0.3 * self.size) & (bottom > self.baseline - 0.5 * self.size)
+        is_within = (
+            (top >= self.band.start) & (bottom <= self.band.stop) & (top < self.baseline + _UNDER_THE_LINE * self.size)
+        )
+        is_level = (top < self.baseline - _LOWEST_TOP * self.size) & (bottom > self.baseline - 0.5 * self.size)
         is_cut = (top == 0) | (bottom == len(self.labels)) | (left == 0) | (right == self.labels.shape[1])
         # A letter may touch one of the next line, but only a frame runs on both ways, or a long way round.
-        is_wall = is_cut & (((top < self.band.start) & (bottom > self.band.stop)) | (right - left > 2.5 * self.size))
+        is_wall = is_cut & (
+            ((top < self.band.start) & (bottom > self.band.stop)) | (right - left > _CUT_FRAME * self.size)
+        )
         is_wall |= (
             (right - left > 3 * self.size)
-            & (bottom - top > 2.6 * self.size)
+            & (bottom - top > _TALL_FRAME * self.size)
             & ((left < self.left) | (right > self.right))
         )
-        is_flat = (right - left > np.where(is_level, 3, 1) * self.size) & (bottom - top < 0.3 * self.size)
-        is_ours = (is_within | is_level) & ~is_wall & ~is_flat & (self._areas > self.size**2 / 200)
+        is_flat = (right - left > np.where(is_level, 3, 1) * self.size) & (bottom - top < _FLAT * self.size)
+        is_ours = (is_within | is_level) & ~is_wall & ~is_flat & (self._areas > self.size**2 / _SPECKS)
         is_ours[0] = is_wall[0] = False
         groups: list[list[int]] = []
         start = end = 0
         for label in sorted(np.flatnonzero(is_ours).tolist(), key=lambda label: left[label]):
             shared = min(end, right[label]) - left[label]
-            if not groups or shared < 0.6 * min(end - start, right[label] - left[label]):
+            if not groups or shared < _STACKED * min(end - start, right[label] - left[label]):
                 groups.append([])
                 start = end = left[label]
             groups[-1].append(label)
@@ -261,7 +295,7 @@ class Strip:
         boxes = self._boxes[labels]
         (left, top), (right, bottom) = boxes[:, :2].min(axis=0).tolist(), boxes[:, 2:].max(axis=0).tolist()
         # What reaches the next line is cut off.
-        top = top if top > self.band.start - 0.3 * self.size else self.band.start
-        bottom = bottom if bottom < self.band.stop + 0.3 * self.size else self.band.stop
+        top = top if top > self.band.start - _OVERSHOOT * self.size else self.band.start
+        bottom = bottom if bottom < self.band.stop + _OVERSHOOT * self.size else self.band.stop
         mask = np.logical_or.reduce([self.labels[top:bottom, left:right] == label for label in labels])
         return Mark((left, top, right, bottom), mask)

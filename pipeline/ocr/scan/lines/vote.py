@@ -68,7 +68,7 @@ def _stretches(one: str, other: str) -> Iterator[tuple[int, int, int, int]]:
 
 
 def with_superscripts(signs: list[Sign], strip: Strip) -> list[Sign]:
-    """A small digit above the baseline calls a note or raises to a power: 3¹ is not 31."""
+    """Raises each small digit that stands above the baseline. It calls a note or a power: 3¹ is not 31."""
     marks = [mark for mark in strip.marks if mark.height > 0.35 * strip.size] if strip.is_clear else []
 
     def is_raised(sign: Sign) -> bool:
@@ -82,7 +82,7 @@ def with_superscripts(signs: list[Sign], strip: Strip) -> list[Sign]:
 
 
 def _parted(signs: list[Sign], transcript: Transcript, lexicon: Lexicon) -> str | None:
-    """Display type is set tight. Real words are parted at the spaces that the reader half saw."""
+    """Parts real words at the spaces that the reader half saw, since display type is set tight."""
     spaces = transcript.chances[:, transcript.alphabet.index(" ")]
     chances = [spaces[(one.x < transcript.xs) & (transcript.xs < other.x)].sum() for one, other in pairwise(signs)]
     likely = sorted((at for at, chance in enumerate(chances) if chance > _HALF_SEEN), key=lambda at: -chances[at])[:3]
@@ -113,7 +113,7 @@ def _spread(text: str, signs: list[Sign], confidence: int, rival: str | None) ->
 
 
 def doubt_unread_ink(words: list[Word], marks: list[Mark], strip: Strip) -> None:
-    """A mark that is far from every word puts the nearest one in doubt."""
+    """Doubts the word nearest to each mark that no word accounts for."""
     spans = [(word.box[0], word.box[2], word) for word in words if word.box]
     for mark in marks if spans and len(marks) > sum(len(word.text.strip(".,")) for word in words) else []:
         x = mark.x
@@ -130,7 +130,7 @@ def doubt_unread_ink(words: list[Word], marks: list[Mark], strip: Strip) -> None
 
 
 def with_lone_ones(words: list[Word], lexicon: Lexicon) -> None:
-    """In many faces a 1 is an I or an l. Where the language has no such word it is the digit, with a doubt."""
+    """Takes a lone I or l for a 1, with a doubt, where the language has no such word. Many faces draw them alike."""
     for word in words if lexicon.language.dictionaries else []:
         stroke = re.fullmatch(r"([(+-]?)([Iil|])([.,;)]?)", word.text)
         if stroke and len(words) > 1 and (stroke[1] or stroke[2].lower() not in lexicon.language.one_letter_words):
@@ -138,7 +138,7 @@ def with_lone_ones(words: list[Word], lexicon: Lexicon) -> None:
 
 
 def _with_roman_numerals(words: list[Word]) -> None:
-    """What has a II has a I as well, which is no digit, and its Il is no pronoun."""
+    """Reads I and Il as Roman numerals after a word that is numbered II elsewhere."""
     numbered = {one.text.lower() for one, other in pairwise(words) if re.fullmatch(r"(?:III?|IV)\W?", other.text)}
     for before, word in pairwise(words):
         if before.text.lower() in numbered and before.text.isalpha():
@@ -148,7 +148,7 @@ def _with_roman_numerals(words: list[Word]) -> None:
 
 
 def settle_by_vocabulary(words: list[Word], lexicon: Lexicon) -> None:
-    """What the document says elsewhere, beyond doubt, settles a word that the readers could not."""
+    """Settles the words that the readers could not, by what the document says elsewhere beyond doubt."""
     _with_roman_numerals(words)
     sure = Counter(part for word in words if word.other is None for part in gist(word.text) if len(part) > 3)
     for word in words:

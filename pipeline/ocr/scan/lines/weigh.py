@@ -68,7 +68,7 @@ def numbers_in(text: str) -> list[str]:
 
 
 def fold_each(text: str) -> str:
-    """Of the same length as the text."""
+    """Folds a text letter by letter, so that it keeps its length."""
     return "".join(fold(character)[:1] or character for character in text)
 
 
@@ -77,7 +77,7 @@ def gist(text: str) -> list[str]:
 
 
 def is_real(text: str, lexicon: Lexicon) -> bool:
-    """Numbers, dice and acronyms count as real."""
+    """Whether a text is made of real words. Numbers, dice and acronyms count as real."""
     language = lexicon.language
 
     def is_word(part: str) -> bool:
@@ -119,7 +119,7 @@ def _accented(letter: str, readings: list[str]) -> str:
 
 
 def _by_known_confusion(ours: str, theirs: str, lexicon: Lexicon) -> Choice | None:
-    """Where the readers agree, or differ only as one of them is known to."""
+    """The right reading, where the readers agree or differ only as one of them is known to."""
     if ours == theirs or (ours == "•" and theirs in _BULLETS):
         return Choice(ours, AGREED)
     if ours != (level := ours.translate(_LOWERED)):
@@ -160,7 +160,10 @@ def _by_evidence(stretch: Stretch, transcript: Transcript, lexicon: Lexicon) -> 
 
 
 def _options(stretch: Stretch, transcript: Transcript, lexicon: Lexicon) -> dict[str, float]:
-    """Each difference is weighed apart, since one reader may have the accent and the other the full stop."""
+    """The readings that mix the two.
+
+    Each difference is weighed apart, since one reader may have the accent and the other the full stop.
+    """
     ours = stretch.ours
     merits = {edit: _merit(edit, stretch, transcript) for edit in _differences(ours, stretch.theirs)}
     likeliest = sorted(merits, key=merits.__getitem__)[-_MOST_DIFFERENCES:]
@@ -182,7 +185,7 @@ def _options(stretch: Stretch, transcript: Transcript, lexicon: Lexicon) -> dict
 
 
 def _merit(edit: _Edit, stretch: Stretch, transcript: Transcript) -> float:
-    """Of taking Tesseract's side on one difference."""
+    """How much speaks for taking Tesseract's side on one difference."""
     ours = stretch.ours
     old, new = ours[edit.start : edit.end], edit.new
     merit = transcript.likelihood(edit.on(ours), *stretch.limits) - transcript.likelihood(ours, *stretch.limits)
@@ -197,7 +200,10 @@ def _merit(edit: _Edit, stretch: Stretch, transcript: Transcript) -> float:
 
 
 def _differences(one: str, other: str) -> list[_Edit]:
-    """A letter and its accented form are lined up with each other. A run in the other case is one difference."""
+    """Where two readings differ.
+
+    A letter and its accented form are lined up with each other. A run in the other case is one difference.
+    """
     edits: list[_Edit] = []
     for op in Levenshtein.opcodes(fold_each(one), fold_each(other)):
         old, new = one[op.src_start : op.src_end], other[op.dest_start : op.dest_end]

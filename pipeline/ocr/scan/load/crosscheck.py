@@ -21,7 +21,10 @@ _FEWEST_LETTERS = 3
 
 
 def borne_out(words: list[Word], lines: list[Array], image: Array, reader: Reader) -> list[Word]:
-    """Without the lines in which both readers see a number or a word that the layer lacks: those are then read."""
+    """The layer's words, less the lines in which both readers see a number or a word that it lacks.
+
+    Those are read from the picture.
+    """
     suspects = []
     for line in lines:
         box = bounds(line)

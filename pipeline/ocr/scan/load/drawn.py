@@ -53,7 +53,7 @@ def drawn_on(page: Any, to_pixels: Callable[[float, float], Point]) -> Drawn:
 
 
 def _piled(boxes: list[Box]) -> list[Box]:
-    """Each joins the first larger one that covers some of it."""
+    """Merges overlapping boxes: each joins the first larger one that covers some of it."""
     piles = np.zeros((0, 4), int)
     for box in sorted(boxes, key=lambda box: (box[0] - box[2]) * (box[3] - box[1])):
         shared = (np.minimum(piles[:, 2:], box[2:]) - np.maximum(piles[:, :2], box[:2]) + 1).clip(0).prod(axis=1)
@@ -65,7 +65,7 @@ def _piled(boxes: list[Box]) -> list[Box]:
 
 
 def matrix_on_page(each: Any) -> pdfium.PdfMatrix:
-    """An object may lie in a form, and that in another."""
+    """The transform from an object to its page. An object may lie in a form, and that in another."""
     matrix, holder = each.get_matrix(), each.container
     while holder:
         matrix, holder = matrix.multiply(holder.get_matrix()), holder.container
@@ -73,7 +73,7 @@ def matrix_on_page(each: Any) -> pdfium.PdfMatrix:
 
 
 def _subpaths(path: Any) -> Iterator[_Rectangle]:
-    """The bounds of each. All of a page's cut marks may be one path."""
+    """The bounds of each part of a path. All of a page's cut marks may be one path."""
     parts: list[list[tuple[float, float]]] = []
     count, x, y = raw.FPDFPath_CountSegments(path), ctypes.c_float(), ctypes.c_float()
     for index in range(count if count <= _MOST_SEGMENTS else 0):

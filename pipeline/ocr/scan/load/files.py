@@ -54,12 +54,12 @@ class Page:
 
     @property
     def is_digital(self) -> bool:
-        """A scan may carry a few words of text, such as a stamp."""
+        """Whether the page was typeset. A scan may carry a few words of text too, such as a stamp."""
         return len(self.layer) >= _FEWEST_WORDS_OF_A_DIGITAL_PAGE
 
 
 def count_pages(files: list[Path]) -> int:
-    """Opens every file, so that a bad one is refused before any work is done."""
+    """Counts pages by opening every file, so that a bad one is refused before any work is done."""
     count = 0
     for path in files:
         with _opened(path) as file:
@@ -72,7 +72,7 @@ def count_pages(files: list[Path]) -> int:
 
 
 def _picture_sizes(file: Any) -> Iterator[tuple[int, int]]:
-    """Of every frame of a picture, or of every picture inside a PDF, without decoding any."""
+    """The size of every frame of a picture, or of every picture inside a PDF, without decoding any."""
     if isinstance(file, Image.Image):
         for frame in _indexes(file):
             file.seek(frame)
@@ -84,7 +84,7 @@ def _picture_sizes(file: Any) -> Iterator[tuple[int, int]]:
 
 
 def load_pages(files: list[Path], use_layer: bool, only: Container[int] | None = None) -> Iterator[Page]:
-    """`only` are indexes in the whole document."""
+    """Decodes the pages one at a time. `only` are indexes in the whole document."""
     positions = itertools.count()
     for path in files:
         with _opened(path) as file:
@@ -103,7 +103,7 @@ def load_pages(files: list[Path], use_layer: bool, only: Container[int] | None =
 
 
 def _indexes(file: Any) -> list[int]:
-    """Of its pages. A TIFF may hold previews and masks too, and so do the further frames of a JPEG or a HEIC."""
+    """The frames that are pages. A TIFF may hold previews and masks too, and so may a JPEG or a HEIC."""
     if not isinstance(file, Image.Image):
         return list(range(len(file)))
     if file.format != "TIFF":
@@ -181,7 +181,7 @@ def _picture_page(picture: Image.Image, path: Path) -> Page:
 
 
 def rgb_of(picture: Image.Image, path: Path, enough: int, longest: int) -> Array:
-    """With a longer side of `longest` at most, and made smaller by halves while it keeps `enough`.
+    """A picture's pixels, with a longer side of `longest` at most, and halved for as long as that leaves `enough`.
 
     A scan at 1200 dpi is half a gigabyte, so it is never copied whole before it is made smaller.
     """
@@ -198,7 +198,7 @@ def rgb_of(picture: Image.Image, path: Path, enough: int, longest: int) -> Array
 
 
 def _decoded_in_place(picture: Image.Image, path: Path) -> Array | None:
-    """OpenCV keeps three bytes to a pixel where Pillow keeps four, but is trusted with the plain cases only."""
+    """Decodes a plain picture with OpenCV, which keeps three bytes to a pixel where Pillow keeps four."""
     if picture.format not in ("PNG", "TIFF") or picture.mode != "RGB" or picture.has_transparency_data:
         return None
     # Asked for the orientation of a PNG that states none, Pillow decodes it.

@@ -18,7 +18,10 @@ _FAINT, _OPAQUE, _SPECK = 15, 60, 0.03
 
 
 def icons_by_line(lines: list[list[Box]], marks: list[Box], image: Array) -> list[list[Cutout]]:
-    """`lines` are the boxes of their words. A mark under a word is a badge, and no icon."""
+    """The drawn marks that stand in each line of text.
+
+    `lines` are the boxes of their words. A mark under a word is a badge, and no icon.
+    """
     icons: list[list[Cutout]] = [[] for _ in lines]
     for mark in marks:
         x, y = centre(mark)

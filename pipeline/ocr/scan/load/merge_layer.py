@@ -19,6 +19,10 @@ from pipeline.text.markup import escape
 _FAINTEST = 25
 # In heights of a word's box: its capitals, the widest space inside a phrase, and the tab after a bullet.
 _CAPITALS, _SPACE, _AFTER_A_BULLET = 0.6, 0.72, 4
+# Words that share this much of their height are on one line.
+_SAME_LINE = 0.6
+# A detected line is left to be read if the layer covers less of it.
+_COVERED = 0.2
 
 
 def words_in(view: View, layer: list[Word]) -> list[Word]:
@@ -41,7 +45,7 @@ def from_layer(
     covered = np.zeros(image.shape[:2], np.uint8)
     for box in boxes:
         cv2.rectangle(covered, box[:2], box[2:], (1,), -1)
-    return phrases, [quad for quad in quads if _share(covered, bounds(quad)) < 0.2]
+    return phrases, [quad for quad in quads if _share(covered, bounds(quad)) < _COVERED]
 
 
 def _share(mask: Array, box: Box) -> float:
@@ -60,7 +64,7 @@ def _groups(words: list[Word], image: Array) -> list[list[Word]]:
             continue
         last = groups[-1][-1].box if groups else None
         space = _AFTER_A_BULLET if groups and [w.text for w in groups[-1]] == ["•"] else _SPACE
-        if last and shared_height(last, word.box) > 0.6 and -_SPACE < (left - last[2]) / (bottom - top) < space:
+        if last and shared_height(last, word.box) > _SAME_LINE and -_SPACE < (left - last[2]) / (bottom - top) < space:
             groups[-1].append(word)
         else:
             groups.append([word])
@@ -68,11 +72,14 @@ def _groups(words: list[Word], image: Array) -> list[list[Word]]:
 
 
 def _joined(groups: list[list[Word]]) -> list[list[Word]]:
-    """A patch or a filled field comes last in the file, wherever it stands in its line."""
+    """Joins the groups of words that make one line.
+
+    A patch or a filled field comes last in the file, wherever it stands in its line.
+    """
     joined: list[tuple[Box, list[Word]]] = []
     for box, group in sorted(((union(w.box for w in g if w.box), g) for g in groups), key=lambda pair: pair[0]):
         for index, (other, words) in enumerate(joined):
-            if shared_height(other, box) > 0.6 and box[0] - other[2] < _SPACE * (box[3] - box[1]):
+            if shared_height(other, box) > _SAME_LINE and box[0] - other[2] < _SPACE * (box[3] - box[1]):
                 joined[index] = union([other, box]), words + group
                 break
         else:
@@ -84,7 +91,7 @@ def _phrase(words: list[Word], drawn: list[Cutout], others: list[Box], image: Ar
     box = union(word.box for word in words if word.box)
     (span,) = whole_lines(image, [corners(box)])
     strip, to_strip = span.strip, np.linalg.inv(span.strip.to_picture)
-    level = [bounds(mapped(corners(other), to_strip)) for other in others if shared_height(other, box) > 0.6]
+    level = [bounds(mapped(corners(other), to_strip)) for other in others if shared_height(other, box) > _SAME_LINE]
     signs = [Sign("a", x, 1) for left, _, right, _ in level for x in range(left + 4, right, 4)]
     icons = pictograms.find_icons(strip, span.blots, signs, lambda sign: True) if strip.is_clear else []
     seen = (_cutout(strip, icon) for icon in icons)

@@ -14,20 +14,42 @@ _GREATEST_SKEW = 12.0
 # Which way is up is told from the first few heights of the longest lines.
 _LINES_TO_TELL_UP, _SAMPLE = 4, 5
 _PLAINLY_UPRIGHT, _LEGIBLE, _FEWEST_SIGNS = 0.93, 0.6, 3
+# Upside down must read this much better to be believed.
+_BETTER_INVERTED = 1.2
+# Longer sides in pixels, at which shapes and light are looked at.
+_SHAPES_LOOK, _LIGHT_LOOK = 1200, 120
+# A sheet takes at least this share of its photo. Its outline is scaled by these: to sample the paper, to sample
+# the table, and to cut it out clear of its own shadow.
+_SMALLEST_SHEET, _JUST_INSIDE, _JUST_OUTSIDE, _TRIMMED = 0.2, 0.975, 1.03, 0.99
+# In tones of grey: the darkest paper, and how much lighter than the table it is along _MOST_OF_THE_RIM.
+_DARKEST_PAPER, _LIGHTER, _MOST_OF_THE_RIM = 110, 20, 0.75
+# The light is fitted so many times, is taken to be no darker than _DEEPEST_SHADE, and paper comes out as _WHITE.
+_FITS, _DEEPEST_SHADE, _WHITE = 6, 60, 245
+# In degrees: the steps of the rough and the fine search, and a skew that is not worth the blur of undoing it.
+_ROUGH_STEP, _FINE_STEP, _LEAST_SKEW = 0.25, 0.04, 0.07
+_MOST_EDGE_POINTS = 20_000
 
 
 def without_background(view: View, is_text_outside: Callable[[Array], bool]) -> View:
     """A photo of a sheet of paper, cut down to the sheet. A white panel among other text is no such sheet."""
-    small, scale = view.shrunk(1200)
-    shapes = [shape for shape in find_shapes(small) if shape.is_quad and shape.area > 0.2 * small[..., 0].size]
+    small, scale = view.shrunk(_SHAPES_LOOK)
+    shapes = [
+        shape for shape in find_shapes(small) if shape.is_quad and shape.area > _SMALLEST_SHEET * small[..., 0].size
+    ]
     if len(shapes) != 1:
         return view
     quad = shapes[0].quad
     middle = quad.mean(axis=0)
-    inside, outside = (_tones_along(grey(small), middle + (quad - middle) * factor) for factor in (0.975, 1.03))
-    if np.median(inside) < 110 or np.mean(inside > outside + 20) < 0.75 or is_text_outside(quad / scale):
+    inside, outside = (
+        _tones_along(grey(small), middle + (quad - middle) * factor) for factor in (_JUST_INSIDE, _JUST_OUTSIDE)
+    )
+    if (
+        np.median(inside) < _DARKEST_PAPER
+        or np.mean(inside > outside + _LIGHTER) < _MOST_OF_THE_RIM
+        or is_text_outside(quad / scale)
+    ):
         return view
-    sheet = view.flattened((middle + (quad - middle) * 0.99) / scale)
+    sheet = view.flattened((middle + (quad - middle) * _TRIMMED) / scale)
     return View.of(_evenly_lit(sheet.image), sheet.matrix)
 
 
@@ -38,37 +60,42 @@ def _tones_along(tones: Array, quad: Array) -> Array:
 
 
 def _evenly_lit(image: Array) -> Array:
-    """Light varies slowly, so it is fitted as a gentle surface to the brightest places: the bare paper."""
-    small = morph(shrunk(image, 120)[0], cv2.MORPH_DILATE, 3, 3).astype(np.float32)
-    ys, xs = (axis.ravel() / 120 for axis in np.indices(small.shape[:2]))
+    """Evens out a photo's light.
+
+    Light varies slowly, so it is fitted as a gentle surface to the brightest places: the bare paper.
+    """
+    small = morph(shrunk(image, _LIGHT_LOOK)[0], cv2.MORPH_DILATE, 3, 3).astype(np.float32)
+    ys, xs = (axis.ravel() / _LIGHT_LOOK for axis in np.indices(small.shape[:2]))
     terms = np.column_stack([np.ones_like(xs), xs, ys, xs * ys, xs**2, ys**2])
     tones = small.reshape(-1, 3)
     is_paper = np.ones(len(tones), bool)
-    for _ in range(6):
+    for _ in range(_FITS):
         light = terms @ np.linalg.lstsq(terms[is_paper], tones[is_paper], rcond=None)[0]
         is_paper = tones.min(axis=1) > light.min(axis=1) - 3
-    surface = cv2.resize(np.clip(light, 60, 255).reshape(small.shape).astype(np.uint8), image.shape[1::-1])
-    return cv2.divide(image, surface, scale=245)
+    surface = cv2.resize(np.clip(light, _DEEPEST_SHADE, 255).reshape(small.shape).astype(np.uint8), image.shape[1::-1])
+    return cv2.divide(image, surface, scale=_WHITE)
 
 
 def deskewed(view: View) -> View:
-    """At the right angle, edges pile up in the fewest rows and columns."""
-    edges = edges_of(view.shrunk(1200)[0])
+    """Turns a page square. When it is, its edges pile up in the fewest rows and columns."""
+    edges = edges_of(view.shrunk(_SHAPES_LOOK)[0])
     points = np.column_stack(np.divmod(np.flatnonzero(edges > 0), edges.shape[1]))
     if len(points) < 100:
         return view
-    points = points[:: max(1, len(points) // 20_000)]
+    points = points[:: max(1, len(points) // _MOST_EDGE_POINTS)]
     # Without this jitter, the pixel grid itself would favour an angle of zero.
     ys, xs = np.ascontiguousarray((points + np.random.default_rng(0).random(points.shape)).T, np.float32)
 
     def sharpness(degrees: float) -> float:
         cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-        profiles = (np.bincount((along + 1200).astype(int)) for along in (ys * cos - xs * sin, xs * cos + ys * sin))
+        profiles = (
+            np.bincount((along + _SHAPES_LOOK).astype(int)) for along in (ys * cos - xs * sin, xs * cos + ys * sin)
+        )
         return float(sum(np.square(np.diff(profile)).sum() for profile in profiles))
 
-    rough = max(np.arange(-_GREATEST_SKEW, _GREATEST_SKEW + 0.1, 0.25), key=sharpness)
-    angle = float(max(rough + np.arange(-0.24, 0.25, 0.04), key=sharpness))
-    if abs(angle) < 0.07:
+    rough = max(np.arange(-_GREATEST_SKEW, _GREATEST_SKEW + 0.1, _ROUGH_STEP), key=sharpness)
+    angle = float(max(rough + np.arange(-0.24, 0.25, _FINE_STEP), key=sharpness))
+    if abs(angle) < _LEAST_SKEW:
         return view
     width, height = view.size
     rotation = np.vstack([cv2.getRotationMatrix2D((width / 2, height / 2), angle, 1), [0, 0, 1]])
@@ -96,4 +123,4 @@ def quarter_turns(image: Array, quads: list[Array], reader: SignReader) -> int:
                 return int(is_sideways)
             merits[way] += merit**4
     # A pattern may be detected as text, but does not read as any.
-    return int(is_sideways) + 2 * int(merits[1] > 1.2 * merits[0]) if merits.max() > _LEGIBLE else 0
+    return int(is_sideways) + 2 * int(merits[1] > _BETTER_INVERTED * merits[0]) if merits.max() > _LEGIBLE else 0

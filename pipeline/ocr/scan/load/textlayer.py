@@ -26,6 +26,12 @@ _SMALLER, _RISE = 0.85, 0.15
 _PRIVATE = range(0xF020, 0xF100)
 _SYMBOL = dict(zip(b"\xb7\xb4\xb3\xa3\xb1\xae\xac\xb0\xb8\xb9\x2d\x2b\x3d", "•×≥≤±→←°÷≠-+=", strict=True))
 _WINGDINGS_BULLETS = b"\x6c\x6e\x71\x75\x76\x77\x9f\xa7\xa8\xb7\xd8\xfc"
+# Likewise: the most that it rises, and that it stands off.
+_HIGHEST_RISE, _STANDS_OFF = 0.7, 0.25
+# Shares of a character's size: how far the next of its word may be off its line, off its column, and away.
+_OFF_THE_LINE, _OFF_THE_COLUMN, _WIDEST_GAP = 0.6, 0.2, 0.3
+# A sound layer has at most this share of unmapped signs. Its language is told from so many words.
+_MOST_UNMAPPED, _FEWEST_WORDS, _MOST_WORDS = 0.05, 8, 200
 
 
 class _Character(NamedTuple):
@@ -39,7 +45,7 @@ class _Character(NamedTuple):
 
 
 def layer_words(page: Any, to_pixels: Callable[[float, float], Point]) -> list[Word]:
-    """Those that can be seen. A word that is partly hidden is left to be read from the picture."""
+    """The page's words that can be seen. One that is partly hidden is left to be read from the picture."""
     words: list[Word] = []
     hidden: set[int] = set()
     last: _Character | None = None
@@ -64,7 +70,7 @@ def layer_words(page: Any, to_pixels: Callable[[float, float], Point]) -> list[W
 
 
 def _characters(text: Any, to_pixels: Callable[[float, float], Point]) -> Iterator[_Character]:
-    """Text that is set to draw nothing is some other program's OCR, and is left out."""
+    """The page's characters. Text that is set to draw nothing is some other program's OCR, and is left out."""
     follows_a_space = False
     for index in range(text.count_chars()):
         character, owner = _spelt(text, index), raw.FPDFText_GetTextObject(text, index)
@@ -96,16 +102,23 @@ def _spelt(text: Any, index: int) -> str:
 
 
 def _is_raised(character: _Character, base: _Character) -> bool:
-    """As a superscript is, after the last character that stands on the line."""
+    """Whether a character is a superscript to `base`, the last one that stands on the line."""
     height, own = base.box[3] - base.box[1], character.box[3] - character.box[1]
-    is_near = base.box[0] < character.box[0] < base.box[2] + 0.25 * height + own * (character.at - base.at == 1)
-    return is_near and own < _SMALLER * height and _RISE * height < base.foot[1] - character.foot[1] < 0.7 * height
+    reach = _STANDS_OFF * height + (own if character.at - base.at == 1 else 0)
+    is_near = base.box[0] < character.box[0] < base.box[2] + reach
+    return (
+        is_near
+        and own < _SMALLER * height
+        and _RISE * height < base.foot[1] - character.foot[1] < _HIGHEST_RISE * height
+    )
 
 
 def _touches(one: Box, other: Box) -> bool:
     gap = max(other[0] - one[2], one[0] - other[2], other[1] - one[3], one[1] - other[3])
-    is_aligned = abs(one[3] - other[3]) < 0.6 * (one[3] - one[1]) or abs(one[0] - other[0]) < 0.2 * (one[2] - one[0])
-    return is_aligned and gap < 0.3 * max(one[3] - one[1], one[2] - one[0])
+    is_aligned = abs(one[3] - other[3]) < _OFF_THE_LINE * (one[3] - one[1]) or abs(
+        one[0] - other[0]
+    ) < _OFF_THE_COLUMN * (one[2] - one[0])
+    return is_aligned and gap < _WIDEST_GAP * max(one[3] - one[1], one[2] - one[0])
 
 
 def _font(text: Any, index: int) -> tuple[str, int]:
@@ -121,10 +134,15 @@ def _style(font: str, flags: int) -> tuple[bool, bool]:
 
 
 def is_sound(words: list[Word], lang: str | None) -> bool:
-    """A font with a broken map to Unicode gives boxes, or letters that spell no language."""
+    """Whether a text layer can be believed.
+
+    A font with a broken map to Unicode gives boxes, or letters that spell no language.
+    """
     text = " ".join(word.text for word in words)
-    if text.count(UNREADABLE) > 0.05 * len(text) or sum(map(str.isalnum, text)) < 0.5 * len(text):
+    if text.count(UNREADABLE) > _MOST_UNMAPPED * len(text) or sum(map(str.isalnum, text)) < 0.5 * len(text):
         return False
-    sample = re.findall(r"[^\W\d_]{3,}", text)[:200]
+    sample = re.findall(r"[^\W\d_]{3,}", text)[:_MOST_WORDS]
     lexicons = (load_lexicon(code) for code in ([lang] if lang else sorted(known_codes(), key=DEFAULT.__ne__)))
-    return len(sample) < 8 or any(sum(map(each.in_dictionary, sample)) > 0.5 * len(sample) for each in lexicons)
+    return len(sample) < _FEWEST_WORDS or any(
+        sum(map(each.in_dictionary, sample)) > 0.5 * len(sample) for each in lexicons
+    )

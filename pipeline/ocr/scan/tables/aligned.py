@@ -28,6 +28,12 @@ _STRIPE = 10
 _VALUE = re.compile(r"[-+–]?[\d\W]+\w?|\w{1,2}")
 _ITEM_MARK = re.compile(rf"[{BULLETS}*–-]|\w[.)]")
 _Stretch = tuple[int, int]
+# As multiples of the usual type: a heading's size, and the largest that still names columns.
+_HEADING_SIZE, _HEADER_SIZE = 1.25, 1.05
+# A bold stroke, as a share of its type's size; and the words from which a line is prose.
+_BOLD, _LONGEST_HEADING = 0.17, 16
+# In heights of a capital: a smaller step down is within one line.
+_LEAST_PITCH = 1.25
 
 
 @dataclass
@@ -54,7 +60,7 @@ def best_run(rows: list[Row], size: float) -> Run | None:
 
 
 def _stretches(row: Row, size: float) -> list[_Stretch]:
-    """What its words cover."""
+    """The spans across the page that a row's words cover."""
     found: list[_Stretch] = []
     for left, _, right, _ in sorted(word.box for word in row.words if word.box):
         if found and left - found[-1][1] < _CHANNEL * size:
@@ -69,7 +75,7 @@ def _blanks(stretches: list[_Stretch], least: float) -> list[_Stretch]:
 
 
 def _grown(rows: list[Row], stretches: list[list[_Stretch]], start: int, size: float) -> Run | None:
-    """Down from one row, for as long as its wide blanks stay open."""
+    """Grows a table down from one row, for as long as its wide blanks stay open."""
     channels = _blanks(stretches[start], _WIDE * size)
     if not channels:
         return None
@@ -87,7 +93,7 @@ def _grown(rows: list[Row], stretches: list[list[_Stretch]], start: int, size: f
             break
         if closed == len(channels) or (not is_parted and (closed or _runs_across(stretches[index], used, size))):
             break
-        if len(stretches[index]) < 2 and rows[index].main.size > 1.25 * size:
+        if len(stretches[index]) < 2 and rows[index].main.size > _HEADING_SIZE * size:
             break
         if not closed:
             used = more
@@ -112,7 +118,10 @@ def _grown(rows: list[Row], stretches: list[list[_Stretch]], start: int, size: f
 
 
 def _runs_across(own: list[_Stretch], used: np.ndarray, size: float) -> bool:
-    """A line of prose has spaces in a wide channel too, but no word of it starts with the next column."""
+    """Whether a line is prose that crosses the columns.
+
+    A line of prose has spaces in a wide channel too, but no word of it starts with the next column.
+    """
     wide = _blanks(runs(used), _VERY_WIDE * size)
     crossed = [right for left, right in wide if own[0][0] < left + size and right < own[-1][1]]
     return len(crossed) > 1 or any(all(abs(start - right) > size / 3 for start, _ in own) for right in crossed)
@@ -139,13 +148,19 @@ def _heads(row: Row, below: Row, cuts: list[int], size: float) -> bool:
     is_in_columns = all(any(a <= cut <= b for a, b in _blanks(_stretches(row, size), 0)) for cut in cuts)
     if parts or is_in_columns:
         return is_close and (is_short or is_in_columns)
-    return is_close and is_short and len(cuts) > 1 and row.box[0] > cuts[0] - size and row.main.size < 1.05 * size
+    return (
+        is_close and is_short and len(cuts) > 1 and row.box[0] > cuts[0] - size and row.main.size < _HEADER_SIZE * size
+    )
 
 
 def is_heading(row: Row, size: float) -> bool:
-    is_heavy = all(word.bold for word in row.words) or row.main.weight > 0.17 * row.main.size
+    is_heavy = all(word.bold for word in row.words) or row.main.weight > _BOLD * row.main.size
     is_heavy &= not row.text[0].islower()
-    return (row.main.size > 1.25 * size or is_heavy) and len(row.words) < 16 and not ends_sentence(row.text.rstrip(":"))
+    return (
+        (row.main.size > _HEADING_SIZE * size or is_heavy)
+        and len(row.words) < _LONGEST_HEADING
+        and not ends_sentence(row.text.rstrip(":"))
+    )
 
 
 def cells_of(rows: list[Row], cuts: list[int], size: float, rules: list[Box]) -> list[tuple[RuledCell, list[Phrase]]]:
@@ -170,7 +185,10 @@ def cells_of(rows: list[Row], cuts: list[int], size: float, rules: list[Box]) ->
 
 
 def _is_spanned(cut: int, phrases: list[Phrase], size: float) -> bool:
-    """A heading may be a little wider than its column, where the next has room to spare."""
+    """Whether a phrase runs across a cut.
+
+    A heading may be a little wider than its column, where the next has room to spare.
+    """
     is_between_two = len({centre(phrase.box)[0] < cut for phrase in phrases}) == 2
     return any(_crosses(phrase, cut, _VERY_WIDE * size if is_between_two else size) for phrase in phrases)
 
@@ -180,7 +198,7 @@ def _crosses(phrase: Phrase, cut: int, size: float) -> bool:
 
 
 def _parted(phrase: Phrase, cuts: list[int], size: float) -> list[Phrase]:
-    """At each cut that falls between two of its words, unless some other cut runs through one."""
+    """Parts a phrase at each cut that falls between two of its words, unless some other cut runs through one."""
     boxes = [word.box or phrase.box for word in phrase.words]
     met = [cut for cut in cuts if phrase.box[0] < cut < phrase.box[2]]
     breaks = [
@@ -201,10 +219,10 @@ def _parted(phrase: Phrase, cuts: list[int], size: float) -> list[Phrase]:
 
 
 def _table_rows(rows: list[Row], cuts: list[int], size: float, rules: list[Box]) -> list[list[Row]]:
-    """Lines into rows: by rules, stripes and leading where they tell, and else by what the lines hold."""
+    """Groups lines into rows: by rules, stripes and leading where they tell, and else by what the lines hold."""
     feet = [statistics.median(phrase.lettering.baseline[0][1] for phrase in row.phrases) for row in rows]
     pitches = np.diff(feet)
-    closest = np.quantile([pitch for pitch in pitches.tolist() if pitch > 1.25 * size] or [size], 0.1)
+    closest = np.quantile([pitch for pitch in pitches.tolist() if pitch > _LEAST_PITCH * size] or [size], 0.1)
     is_ruled = [any(above < centre(r)[1] < foot - 0.7 * size for r in rules) for above, foot in pairwise(feet)]
     is_ruled = [ruled or _is_striped(*pair) for ruled, pair in zip(is_ruled, pairwise(rows), strict=True)]
     is_apart = pitches > _CLOSER * closest if sum(is_ruled) < 2 else np.array(is_ruled)
@@ -231,7 +249,7 @@ def _is_striped(above: Row, row: Row) -> bool:
 
 
 def _texts(rows: list[Row], cuts: list[int]) -> dict[int, str]:
-    """The last of each column."""
+    """The last text in each column."""
     return {int(np.searchsorted(cuts, centre(p.box)[0])): p.text for row in rows for p in row.phrases}
 
 

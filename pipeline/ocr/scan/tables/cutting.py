@@ -33,7 +33,10 @@ class CutSheet:
 
 
 def cut_sheet(image: Array, lines: list[Array], unread: list[Array], typed: list[Phrase], reader: Reader) -> CutSheet:
-    """`lines` are all that were detected, and `unread` those that the `typed` phrases do not account for."""
+    """Parts a sheet into pieces to read.
+
+    `lines` are all that were detected, and `unread` those that the `typed` phrases do not account for.
+    """
     ink = Ink(image, lines)
     known = [word.box for phrase in typed for word in phrase.words if word.box]
     diagrams = find_diagrams(image, lines, ink.size, known, reader)

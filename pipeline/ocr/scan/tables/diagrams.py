@@ -24,7 +24,10 @@ _BLANK = 15
 
 
 def find_diagrams(image: Array, lines: list[Array], size: float, typed: list[Box], reader: Reader) -> list[Box]:
-    """`size` is the height of a capital, and `typed` the boxes of a text layer's words."""
+    """The boxes of a sheet's diagrams and logos.
+
+    `size` is the height of a capital, and `typed` the boxes of a text layer's words.
+    """
     large = [line for line in lines if CAPITAL * min(quad_size(line)) > _LOGO * size]
     logos = [line for line in large if not any(holds(bounds(line), centre(box)) for box in typed)]
     # The detector may see a huge line in the grain of blank paper.
@@ -41,7 +44,7 @@ def find_diagrams(image: Array, lines: list[Array], size: float, typed: list[Box
 
 
 def _reads_plainly(image: Array, line: Array, reader: Reader) -> bool:
-    """A title does. A logo's letters run together, or are hard to make out."""
+    """Whether large lettering reads as a title does. A logo's letters run together, or are hard to make out."""
     strip = Strip(image, line)
     seen = reader.signs.read(in_colour(strip).pixels)
     is_worded = all(map(reader.lexicon.is_word, re.findall(r"[^\W\d]{2,}", seen.text.lower())))
@@ -89,7 +92,7 @@ def _with_labels(box: Box, text: list[Box], size: float) -> Box:
 
 
 def _merged(boxes: list[Box]) -> list[Box]:
-    """Until none overlaps another."""
+    """Joins boxes until none overlaps another."""
     found: list[Box] = []
     for box in boxes:
         while met := [o for o in found if o[0] < box[2] and box[0] < o[2] and o[1] < box[3] and box[1] < o[3]]:

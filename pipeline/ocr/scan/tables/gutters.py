@@ -16,7 +16,10 @@ _MOST_TRIED = 24
 
 
 def find_gutter(phrases: list[Phrase], solids: list[Box], size: float, rules: list[Box]) -> tuple[int, int, int] | None:
-    """Its x, its top and its bottom. `solids` are ruled tables, panels and pictures, which nothing else runs into."""
+    """The blank that parts two columns.
+
+    Its x, its top and its bottom. `solids` are ruled tables, panels and pictures, which nothing else runs into.
+    """
     boxes = [*(phrase.box for phrase in phrases), *solids]
     found: dict[frozenset[Box], tuple[int, int, int, int]] = {}
     for x in sorted({box[2] + 1 for box in boxes}):
@@ -49,7 +52,7 @@ def find_gutter(phrases: list[Phrase], solids: list[Box], size: float, rules: li
 
 
 def _stand_apart(left: list[Row], right: list[Row], gap: int, size: float) -> bool:
-    """Each side is prose or a table by itself, and its lines owe nothing to those of the other."""
+    """Whether each side is prose or a table by itself, with lines that do not follow those of the other."""
     tables = [best_run(rows, size) for rows in (left, right)]
     is_prose = [_is_prose(rows) for rows in (left, right)]
     if all(is_prose):

@@ -25,6 +25,21 @@ _FAINTEST, _DARK_GROUND, _OTHER_GROUND = 22, 90, 80
 _PALEST, _EDGE = 0.3, 0.45
 # Around a sign that the detector missed, at most this share is inked. More is the grain of a picture.
 _CROWDED = 0.06
+# A line's core, above and below its middle; and how far beyond a piece's ends its marks are sought.
+_CORE_ABOVE, _CORE_BELOW, _BEYOND = 0.4, 0.55, 0.3
+# A mark that is this many times a line's height is not of that line.
+_TOO_TALL = 1.5
+# The pieces of a missed sign are this close, one above the other; and this much around it must be bare.
+_STACKED, _CLEARANCE = 0.15, 0.45
+# A sign is wider than this share of its height. One that is taller than _ONE_LINE has a tail, which is not its size.
+_THINNEST_SIGN, _ONE_LINE, _WITHOUT_TAIL = 0.1, 1.3, 0.7
+# A dash's least length and greatest thickness; then as shares: of its length, of its box, and of the ink there.
+_SHORTEST_DASH, _THICKEST_DASH = 0.18, 0.33
+_FLAT, _SOLID, _NEARLY_ALL = 0.8, 0.55, 0.7
+# The share of a box's sides that one mark must take to span it.
+_SPANNING = 0.85
+# In tones of grey, for a sheet with no line.
+_USUAL_CONTRAST = 150
 
 
 class Piece(NamedTuple):
@@ -74,7 +89,7 @@ class Ink:
     def _along(self, left: Array, box: Box, height: float, is_detected: bool) -> list[Piece]:
         """The pieces that this box meets, out to their true ends. Their ink is taken out of `left`."""
         middle, size = (box[1] + box[3]) / 2, CAPITAL * height
-        core = slice(max(0, round(middle - 0.4 * size)), round(middle + 0.55 * size) + 1)
+        core = slice(max(0, round(middle - _CORE_ABOVE * size)), round(middle + _CORE_BELOW * size) + 1)
         is_inked = np.asarray(left[core].any(axis=0))
         is_text = morph(is_inked.view(np.uint8)[None], cv2.MORPH_CLOSE, round(_SPACE * size), 1)[0] > 0
         pieces = []
@@ -88,12 +103,12 @@ class Ink:
         return pieces
 
     def _around(self, box: Box) -> Box:
-        """Close around the marks of a line. One that runs into the next line is cut off."""
+        """The box close around the marks of a line. One that runs into the next line is cut off."""
         height = box[3] - box[1]
-        reach = round(0.3 * self.size)
+        reach = round(_BEYOND * self.size)
         middles = (self._marks[:, :2] + self._marks[:, 2:]) / 2
         is_inside = ((np.add(box[:2], [-reach, 0]) <= middles) & (middles < np.add(box[2:], [reach, 0]))).all(axis=1)
-        is_inside &= self._marks[:, 3] - self._marks[:, 1] < 1.5 * height
+        is_inside &= self._marks[:, 3] - self._marks[:, 1] < _TOO_TALL * height
         own = self._marks[is_inside & (self._marks[:, 0] < box[2] + reach) & (self._marks[:, 2] > box[0] - reach)]
         if not len(own):
             return box
@@ -102,27 +117,27 @@ class Ink:
         return int(min(left, box[0])), int(top), int(max(right, box[2])), int(bottom)
 
     def _missed(self, left: Array) -> list[Piece]:
-        """Detectors pass over a lone digit or a dash, and tables are full of them."""
+        """The pieces that the detector passed over. It misses a lone digit or a dash, and tables are full of them."""
         size, pieces = self.size, []
-        stats = components(morph(left, cv2.MORPH_CLOSE, round(0.5 * size), round(0.15 * size)))[1][1:]
+        stats = components(morph(left, cv2.MORPH_CLOSE, round(0.5 * size), round(_STACKED * size)))[1][1:]
         for x, y, width, height, _ in sorted(stats.tolist(), key=lambda each: -each[3]):
             box = (x, y, x + width, y + height)
-            is_sign = _LEAST_SIGN * size < height < _TALLEST_SIGN * size and width > 0.1 * height
+            is_sign = _LEAST_SIGN * size < height < _TALLEST_SIGN * size and width > _THINNEST_SIGN * height
             if not inside(left, box).any() or not (is_sign or self.is_a_dash(box)):
                 continue
-            around = inside(self.mask, grown(box, round(0.45 * size)))
+            around = inside(self.mask, grown(box, round(_CLEARANCE * size)))
             if around.sum() - inside(self.mask, box).sum() > _CROWDED * around.size and width < 2 * size:
                 continue
             if self._is_an_edge(box):
                 continue
-            line = max(height, size) / CAPITAL * (1 if height < 1.3 * size else 0.7)
+            line = max(height, size) / CAPITAL * (1 if height < _ONE_LINE * size else _WITHOUT_TAIL)
             middle = y + height / 2
             pieces += self._along(left, (x, round(middle - line / 2), x + width, round(middle + line / 2)), line, False)
             _clear(left, box, 0)
         return pieces
 
     def _is_an_edge(self, box: Box) -> bool:
-        """A scrap of a frame has another ground on each side."""
+        """Whether a mark is a scrap of a frame, which has another ground on each side."""
         reach = round(self.size / 4)
         beside = inside(self._tones, (box[0] - reach, box[1], box[2] + reach, box[3]))
         return bool(abs(np.median(beside[:, 0]) - np.median(beside[:, -1])) > _OTHER_GROUND)
@@ -133,14 +148,16 @@ class Ink:
         return bool(0 < is_ink.sum() < is_ink.size and tones[is_ink].mean() > tones[~is_ink].mean())
 
     def is_a_dash(self, box: Box) -> bool:
-        """A short solid bar. A speck beside it does not count."""
+        """Whether a box holds a short solid bar. A speck beside it does not count."""
         part = inside(self.mask, box)
         stats = components(np.ascontiguousarray(part))[1][1:] if part.size else np.empty((0, 5))
         if not len(stats):
             return False
         x, y, width, height, area = stats[stats[:, 4].argmax()].tolist()
-        is_bar = 0.18 * self.size < width < 2 * self.size and height < min(0.33 * self.size, 0.8 * width)
-        if not is_bar or area < max(0.55 * width * height, 0.7 * part.sum()):
+        is_bar = _SHORTEST_DASH * self.size < width < 2 * self.size and height < min(
+            _THICKEST_DASH * self.size, _FLAT * width
+        )
+        if not is_bar or area < max(_SOLID * width * height, _NEARLY_ALL * part.sum()):
             return False
         # The edge of a stripe has another ground on each side.
         ys = np.clip(box[1] + y + np.array([-height - 1, height // 2, 2 * height + 1]), 0, len(self._tones) - 1)
@@ -151,11 +168,11 @@ class Ink:
         """Whether one mark spans the box, as a die's outline does."""
         sizes = self._marks[:, 2:] - self._marks[:, :2]
         is_within = (self._marks[:, :2] >= np.subtract(box[:2], 1)) & (self._marks[:, 2:] <= np.add(box[2:], 1))
-        return bool((sizes[is_within.all(axis=1)] > 0.85 * np.subtract(box[2:], box[:2])).all(axis=1).any())
+        return bool((sizes[is_within.all(axis=1)] > _SPANNING * np.subtract(box[2:], box[:2])).all(axis=1).any())
 
 
 def capital_height(lines: list[Array]) -> float:
-    """Of the sheet's usual type. Longer lines count for more."""
+    """The height of a capital in the sheet's usual type. Longer lines count for more."""
     sides = np.array([quad_size(line) for line in lines]).reshape(-1, 2)
     counts = np.clip(sides.max(axis=1) / np.maximum(1, sides.min(axis=1)), 1, 8).astype(int)
     return max(4, CAPITAL * float(np.median(np.repeat(sides.min(axis=1), counts)))) if lines else _USUAL_CAPITAL
@@ -181,7 +198,7 @@ def _ink_of(tones: Array, lines: list[Array], size: float) -> Array:
     )
     for box, is_light in zip(boxes, are_light, strict=True):
         inside(strength, box)[:] = inside(light if is_light else dark, box)
-    contrast = float(np.median([high - low for low, _, high in spreads] or [150]))
+    contrast = float(np.median([high - low for low, _, high in spreads] or [_USUAL_CONTRAST]))
     # A small stop or dash is paler than the letters, so each mark is cut at a share of its own darkness.
     peaks = morph(strength, cv2.MORPH_DILATE, round(size / 4), round(size / 4))
     is_ink = (strength > cv2.convertScaleAbs(peaks, alpha=_EDGE)) & (peaks > max(_FAINTEST, _PALEST * contrast))

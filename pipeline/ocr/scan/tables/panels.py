@@ -13,7 +13,7 @@ _MOST_LINES_IN_A_ROW, _MOST_COMPOUND = 3, 0.35
 
 
 def is_fully_ruled(table: list[RuledCell], pieces: list[Box], level_rules: list[Box], size: float) -> bool:
-    """As against stripes, frames or rules between columns only, each of which holds many cells."""
+    """Whether rules close in each cell. Between stripes, frames or upright rules alone, one space holds many cells."""
     left, top, right, bottom = union(cell.box for cell in table)
     across = [
         rule for rule in level_rules if top + size < rule[1] < bottom - size and rule[0] < right and rule[2] > left
@@ -57,7 +57,7 @@ def _line_count(pieces: list[Box]) -> int:
 
 
 def find_panels(spaces: list[Box], pieces: list[Box], size: float) -> list[Box]:
-    """Of the spaces that rules enclose, those that are large enough. Beside a narrow one, it is a table's column."""
+    """The spaces between rules that are large enough for panels. One beside a narrow space is a table's column."""
     tall = [box for box in spaces if box[3] - box[1] > _LOWEST_PANEL * size]
     tall = [box for box in tall if sum(holds(box, centre(piece)) for piece in pieces) > 1]
     columns = [box for box in tall if box[2] - box[0] < _NARROWEST_PANEL * size]

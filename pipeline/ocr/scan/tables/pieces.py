@@ -39,7 +39,7 @@ def sideways_labels(image: Array, lines: list[Array], reader: Reader) -> tuple[l
 
 
 def by_its_shape(image: Array, ink: Ink, piece: Piece, reader: Reader) -> Phrase | None:
-    """A dash or a small picture, which no reader makes anything of."""
+    """Tells a dash or a small picture, which no reader makes anything of."""
     left, top, right, bottom = box = piece.box
     if ink.is_a_dash(box):
         return phrase_of(image, ink, box, Word("-", box, AGREED))

@@ -49,7 +49,10 @@ def _strokes(tones: Array, along: tuple[int, int], across: tuple[int, int]) -> A
 
 
 def _meeting(rules: Array, crossing: Array | None, length: int) -> Array:
-    """A short level stroke may be a row of serifs, and a short upright one a capital, unless it meets a rule."""
+    """The strokes that are rules.
+
+    A short level stroke may be a row of serifs, and a short upright one a capital, unless it meets a rule.
+    """
     labels, stats = components(rules)
     is_rule = stats[:, 2:4].max(axis=1) >= (length if crossing is not None else 0.75 * length)
     if crossing is not None:
@@ -99,7 +102,7 @@ def tables_of(spaces: list[Box], side: int, shape: tuple[int, ...]) -> list[list
 
 
 def _side_by_side(boxes: list[Box], gap: int) -> list[list[Box]]:
-    """Two tables may all but touch. Their rows then fall out of step."""
+    """Parts two tables that all but touch. Their rows fall out of step, which shows where."""
     for x in sorted({box[2] for box in boxes}):
         left, right = [box for box in boxes if box[2] <= x], [box for box in boxes if box[0] >= x]
         if right and len(left) + len(right) == len(boxes):

@@ -30,7 +30,10 @@ class _Block:
 
 
 def sheet_regions(phrases: list[Phrase], plan: SheetPlan, figures: list[str], language: Language) -> list[Region]:
-    """`figures` are the names of the plan's diagrams."""
+    """Sorts a page's phrases into tables and prose, in reading order.
+
+    `figures` are the names of the plan's diagrams.
+    """
     sizes = [phrase.size for phrase in phrases if phrase.is_legible for _ in phrase.words]
     page = _Page(plan, statistics.median(sizes or [plan.size]), language, phrases)
     blocks = [
@@ -60,7 +63,7 @@ def _parted(phrases: list[Phrase], box: Box) -> tuple[list[Phrase], list[Phrase]
 
 
 def _is_worded(phrase: Phrase) -> bool:
-    """Outside a table, a lone dash or blot is a scrap of a frame."""
+    """Whether a phrase has words. Outside a table, a lone dash or blot is a scrap of a frame."""
     return phrase.is_legible and (phrase.is_typed or any(map(str.isalnum, phrase.text)))
 
 

@@ -20,6 +20,16 @@ _WIDEST, _WIDEST_SIGN = 7, 1.1
 _LEGIBLE, _UPRIGHT = 0.65, 0.08
 # Tesseract is given the digits this high, in pixels, and then wider.
 _HEIGHT, _SCALES = 28, ((1, 1), (1.4, 1.1))
+# Shares of a value's height, from its top: the two bands between which a stem's lean is measured.
+_HEAD, _SHANK = (0.1, 0.2), (0.65, 0.75)
+# Likewise: a minus lies between the first two and is thinner than the third.
+_MINUS_TOP, _MINUS_FOOT, _THICKEST_MINUS = 0.25, 0.85, 0.3
+# Its least length: when it stands apart, and when it touches a digit, whose own bar it might be.
+_SHORT_MINUS, _LONG_MINUS = 0.2, 0.45
+# A raised mark ends above the first, and is taller than the second, which an apostrophe is not.
+_RAISED_FOOT, _SHORTEST_RAISED = 0.7, 0.35
+# The quantile of the ink that is made full black.
+_FULL_INK = 0.85
 
 
 def read_values(image: Array, ink: Ink, pieces: list[Piece], reader: Reader) -> list[Word | None]:
@@ -42,12 +52,12 @@ def read_values(image: Array, ink: Ink, pieces: list[Piece], reader: Reader) -> 
 
 
 def _gist(text: str) -> str:
-    """Tesseract loses dashes and brackets, and takes a slash for a 1."""
+    """What two readings of a value must share. Tesseract loses dashes and brackets, and takes a slash for a 1."""
     return re.sub(r"[^\w+]", "", text.replace("/", "1"))
 
 
 def _first_look(image: Array, ink: Ink, box: Box, reader: Reader) -> tuple[Word, Array] | None:
-    """By PP-OCRv6, with a picture for Tesseract. A leading minus is told by its shape."""
+    """Has PP-OCRv6 read a value, and gives a picture of it for Tesseract. A leading minus is told by its shape."""
     left, top, right, bottom = box
     if right - left > _WIDEST * max(ink.size, bottom - top) or bottom - top < ink.size / 2:
         return None
@@ -69,9 +79,12 @@ def _first_look(image: Array, ink: Ink, box: Box, reader: Reader) -> tuple[Word,
 
 
 def _with_its_ones(text: str, mask: Array) -> str:
-    """A last 1 may read as a letter after a sign, or as a 7, whose stem leans where that of a 1 is upright."""
+    """Mends a value's last digit by its shape.
+
+    A last 1 may read as a letter after a sign, or as a 7, whose stem leans where that of a 1 is upright.
+    """
     ends = np.where(mask, np.indices(mask.shape)[1], 0).max(axis=1)
-    top, low = (np.median(ends[round(a * len(mask)) : round(b * len(mask)) + 1]) for a, b in ((0.1, 0.2), (0.65, 0.75)))
+    top, low = (np.median(ends[round(a * len(mask)) : round(b * len(mask)) + 1]) for a, b in (_HEAD, _SHANK))
     return re.sub(r"7$|(?<=[-+])[Ilı\]]$", "1", text) if abs(top - low) < _UPRIGHT * len(mask) else text
 
 
@@ -79,19 +92,28 @@ def _after_a_minus(mask: Array) -> int:
     """Where the rest starts, after a level bar at half height. The bar may touch what follows."""
     rows = np.indices(mask.shape)[0]
     tops, bottoms = np.where(mask, rows, len(mask)).min(axis=0), np.where(mask, rows, -1).max(axis=0)
-    is_bar = (tops > 0.25 * len(mask)) & (bottoms < 0.85 * len(mask)) & (bottoms - tops < 0.3 * len(mask))
+    is_bar = (
+        (tops > _MINUS_TOP * len(mask))
+        & (bottoms < _MINUS_FOOT * len(mask))
+        & (bottoms - tops < _THICKEST_MINUS * len(mask))
+    )
     end = next((end for start, end in runs(is_bar) if start < 2), 0)
     is_apart = (bottoms[:end] < 0).any()
     length = int((bottoms[:end] >= 0).sum())
-    return end if end < mask.shape[1] and length > (0.2 if is_apart else 0.45) * len(mask) else 0
+    return end if end < mask.shape[1] and length > (_SHORT_MINUS if is_apart else _LONG_MINUS) * len(mask) else 0
 
 
 def _has_a_raised_mark(ink: Ink, box: Box, text: str) -> bool:
-    """It may call a note, which the reader of lines can tell."""
+    """Whether a value ends in a raised mark. That may call a note, which the reader of lines can tell."""
     stats = components(np.ascontiguousarray(inside(ink.mask, box)))[1][1:]
     last = stats[stats[:, 0].argmax()]
     height = box[3] - box[1]
-    return len(stats) > 1 and text[-1].isdigit() and last[1] + last[3] < 0.7 * height and last[3] > 0.35 * height
+    return (
+        len(stats) > 1
+        and text[-1].isdigit()
+        and last[1] + last[3] < _RAISED_FOOT * height
+        and last[3] > _SHORTEST_RAISED * height
+    )
 
 
 def _in_black(image: Array, ink: Ink, box: Box) -> Array:
@@ -100,7 +122,7 @@ def _in_black(image: Array, ink: Ink, box: Box) -> Array:
     tones, mask = grey(inside(image, around)).astype(np.float32), inside(ink.mask, around)
     near = morph(mask, cv2.MORPH_DILATE, 5, 5)
     ground = np.median(tones[mask == 0])
-    contrast = np.quantile(abs(tones[mask > 0] - ground), 0.85) * np.sign(np.median(tones[mask > 0]) - ground)
+    contrast = np.quantile(abs(tones[mask > 0] - ground), _FULL_INK) * np.sign(np.median(tones[mask > 0]) - ground)
     darkness = np.clip((tones - ground) / (contrast or 1), 0, 1) * near
     scale = _HEIGHT / (box[3] - box[1])
     how = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC

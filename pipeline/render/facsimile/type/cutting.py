@@ -57,7 +57,7 @@ def letters_of(text: str) -> str:
 
 
 def cut(lines: list[InkedLine]) -> list[CutWord]:
-    """Also sets each line's baseline under its letters, more exactly than the readers did."""
+    """Cuts words into letters, and sets each line's baseline under them more exactly than the readers did."""
     words = []
     for line in lines:
         own = [word for word in line.words if not word.is_icon and word.text != BULLET]
@@ -72,7 +72,7 @@ def cut(lines: list[InkedLine]) -> list[CutWord]:
 
 
 def _slants(words: list[InkedWord], line: InkedLine) -> list[float]:
-    """A word with too few stems to tell leans as the nearest that has enough."""
+    """The slant of each word. A word with too few stems to tell leans as the nearest that has enough."""
     sharpness = np.array([_sharpness(word, line) for word in words]).reshape(-1, len(_SLANTS))
     leans = sharpness[:, _SLANTS > _LEAST_SLANT].max(axis=1) > _CLEARLY_SLANTED * sharpness[:, :2].max(axis=1)
     stems = np.array([len(_STEMS.findall(word.text)) - len(re.findall("[vwyAVWY/7]", word.text)) for word in words])
@@ -99,7 +99,7 @@ def _sharpness(word: InkedWord, line: InkedLine) -> list[float]:
 
 
 def _sorts(word: InkedWord, line: InkedLine, slant: float) -> list[Sort]:
-    """None if its marks do not tally with its letters."""
+    """A word's letters, cut apart. None if its marks do not tally with its text."""
     base, text = line.baseline((word.box[0] + word.box[2]) / 2) - word.at[1], letters_of(word.text)
     alpha, margin = sheared(word.alpha, -slant, base)
     labels, stats = components((alpha > SOLID).astype(np.uint8))
@@ -196,7 +196,10 @@ def _level(lines: list[InkedLine], words: list[CutWord]) -> None:
 
 
 def _tell_small_capitals(lines: list[list[CutWord]]) -> None:
-    """Readers give them as capitals, or as small letters. From here on they are small letters."""
+    """Marks the words that are in small capitals.
+
+    Readers give them in either case; from here on they are small letters.
+    """
     heights: tuple[float, float] | None = None
     for words in lines:
         glyphs = [sort.glyph for word in words for sort in word.sorts if sort.glyph.letter.isalpha()]
@@ -219,7 +222,7 @@ def _tell_small_capitals(lines: list[list[CutWord]]) -> None:
 
 
 def _top(glyph: Glyph) -> float:
-    """Over the baseline, less any accent."""
+    """How high a letter reaches over the baseline, less any accent."""
     return (glyph.baseline - glyph.down[0]) * (
         1 if glyph.letter.isascii() or glyph.letter in "ÇŒÆ" else _UNDER_ITS_ACCENT
     )
@@ -234,11 +237,11 @@ def _in_small_capitals(words: list[CutWord], tall: float, small: float) -> None:
 
 
 def _is_more_like(glyph: Glyph, letter: str) -> bool:
-    """Than it is like its own letter."""
+    """Whether a sample is more like another letter than like its own."""
     return likeness(glyph, letter) > likeness(glyph, glyph.letter)
 
 
 def likeness(glyph: Glyph, letter: str) -> float:
-    """To that letter in ordinary type, from -1 to 1."""
+    """How like a sample is to that letter in ordinary type, from -1 to 1."""
     fonts = (*faces()[PLAIN][:2], faces()[SERIF][0])
     return max((float(glyph.thumbnail @ drawn.thumbnail) for font in fonts if (drawn := font.glyph(letter))), default=0)

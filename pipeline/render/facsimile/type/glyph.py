@@ -41,7 +41,7 @@ class Glyph:
 
     @property
     def rise(self) -> float:
-        """Of its middle, over the baseline."""
+        """How high its middle is over the baseline."""
         return self.baseline - sum(self.down) / 2
 
     @cached_property
@@ -87,7 +87,7 @@ class Glyph:
         )
 
     def thickened(self, times: float) -> "Glyph":
-        """With that many times its ink. Thinning spares the hairlines."""
+        """The letter with that many times its ink. Thinning spares the hairlines."""
         if abs(times - 1) < 0.03:
             return self
         finer = _FINER if self.height < 50 else 1

@@ -38,7 +38,7 @@ def lifted_and_cut(view: View, printed: list[PrintedLine]) -> tuple[list[InkedLi
 
 
 def _without_symbols(word: InkedWord, line: InkedLine) -> InkedWord:
-    """A lone figure's box may take in the symbol beside it, which must not be erased with it."""
+    """Narrows a lone figure's box, which may take in the symbol beside it. That must not be erased with it."""
     text, (left, top, right, bottom) = letters_of(word.text), word.box
     marks = runs((word.alpha > SOLID).any(axis=0))
     if word.is_icon or len(marks) <= len(text) or right - left < _WIDEST_LETTER * len(text) * line.size:

@@ -30,7 +30,7 @@ class Spacing:
     _mendings: dict[bool, dict[tuple[str, int], float]] = field(default_factory=dict)
 
     def gap(self, one: str, other: str, style: Style) -> float:
-        """Between the ink of two letters, in pixels."""
+        """The gap between the ink of two letters, in pixels."""
         is_italic = style.slant > 0
         if is_italic not in self._mendings:
             self._mendings[is_italic] = self._learned([word for word in self.words if (word.slant > 0) == is_italic])

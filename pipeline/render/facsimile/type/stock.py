@@ -25,7 +25,10 @@ _FEW_LETTERS, _MOST_FOR_A_FEW = 10, 250
 
 
 def kind_of(part: str, owner: Card | Sheet, fields: set[str]) -> str:
-    """Texts of one kind are in one type: a deck's titles, each of its fields, or all its rules."""
+    """Names the type that a text is set in.
+
+    Texts of one kind are in one type: a deck's titles, each of its fields, or all its rules.
+    """
     return part if part in (TITLE, NUMBER) or (isinstance(owner, Card) and part in fields) else BODY
 
 
@@ -57,7 +60,10 @@ class Stock:
         return self._cases[key]
 
     def case_for(self, letters: set[str], kind: str, own: list[tuple[Origin, PrintedText]]) -> TypeCase:
-        """For a change of a few letters, it is much quicker to learn from the few lines that have them."""
+        """The letters for a change.
+
+        For a change of a few letters, it is much quicker to learn from the few lines that have them.
+        """
         lines = [(origin, replace(text, lines=[line])) for origin, text in self.texts(kind) for line in text.lines]
         printed = {letter for _, text in lines for word in text.lines[0].words for letter in letters_of(word.text)}
         if kind != BODY or len(letters) > _FEW_LETTERS or not letters <= printed:
@@ -84,7 +90,7 @@ class Stock:
 def _donors(
     texts: list[tuple[Origin, PrintedText]], most_letters: int, only: set[str] | None = None
 ) -> list[tuple[Origin, PrintedText]]:
-    """Few, with as many different letters as can be."""
+    """The texts to learn a type from: few, with as many different letters as can be."""
     letters = [Counter(letters_of("".join(w.text for line in text.lines for w in line.words))) for _, text in texts]
     chosen: list[int] = []
     have: Counter[str] = Counter()

@@ -53,7 +53,10 @@ class TypeCase:
         return self._stand_in(is_italic).font.name
 
     def glyph(self, letter: str, style: Style, nearby: list[CutWord]) -> Glyph | None:
-        """`nearby` are the words of the same text, whose letters were printed and scanned alike."""
+        """The best shape for a letter.
+
+        `nearby` are the words of the same text, whose letters were printed and scanned alike.
+        """
         key, own = style.key(letter), samples_of(nearby)
         if printed := self._printed(key, style, own):
             return printed
@@ -122,7 +125,7 @@ class TypeCase:
 
 
 def _upright(glyph: Glyph) -> Glyph:
-    """As it would be, if it leant."""
+    """A leaning letter, set upright."""
     return Glyph(glyph.letter, sheared(glyph.alpha, -USUAL_SLANT, glyph.baseline)[0], glyph.baseline)
 
 

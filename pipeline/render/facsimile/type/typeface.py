@@ -111,7 +111,7 @@ def faces() -> dict[str, list[Font]]:
 
 
 def _installed(name: str) -> Path:
-    """Found without importing the package that carries it."""
+    """A font's file, found without importing the package that carries it."""
     package, _, rest = name.partition("/")
     found = util.find_spec(package)
     assert found and found.origin
@@ -119,7 +119,10 @@ def _installed(name: str) -> Path:
 
 
 def likest(letters: list[Glyph], is_italic: bool, among: list[Font] | None = None) -> Font:
-    """`letters` are of one size, each letter once, and the most telling first."""
+    """The font that is most like these letters.
+
+    `letters` are of one size, each letter once, and the most telling first.
+    """
     fonts = [font for font in among or chain(*faces().values()) if is_italic or not font.is_italic]
     if not letters:
         return among[0] if among else faces()[PLAIN][0]
@@ -128,7 +131,10 @@ def likest(letters: list[Glyph], is_italic: bool, among: list[Font] | None = Non
 
 
 def _unlikeness(font: Font, letters: list[Glyph]) -> float:
-    """Shape, proportions and weight are measured apart: together they favour any bold face."""
+    """How unlike a font is to the letters.
+
+    Shape, proportions and weight are measured apart: together they favour any bold face.
+    """
     pairs = [(theirs, ours) for theirs in letters if (ours := font.glyph(theirs.letter))]
     if len(pairs) < len(letters):
         return math.inf
