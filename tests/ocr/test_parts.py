@@ -1,0 +1,162 @@
+"""Each part of the scan reader by itself, on pictures drawn here."""
+
+from contextlib import closing
+from itertools import product
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from pipeline.language import load_language
+from pipeline.model.geometry import View, bounds, corners, grey, mapped
+from pipeline.model.reading import Word
+from pipeline.ocr.scan.cards.lattice import find_lattice
+from pipeline.ocr.scan.cards.pairing import overleaf
+from pipeline.ocr.scan.cards.shapes import find_shapes
+from pipeline.ocr.scan.layout.illustration import find_illustration
+from pipeline.ocr.scan.lines import pictures
+from pipeline.ocr.scan.lines.detect import PaddleDetector
+from pipeline.ocr.scan.lines.engines import Transcript
+from pipeline.ocr.scan.lines.pictograms import blots_of
+from pipeline.ocr.scan.lines.ppocr import PaddleReader
+from pipeline.ocr.scan.lines.spans import whole_lines
+from pipeline.ocr.scan.lines.strip import Strip
+from pipeline.ocr.scan.lines.tesseract import Tesseract
+from pipeline.ocr.scan.load import straighten
+from pipeline.ocr.scan.load.textlayer import is_sound
+from pipeline.ocr.scan.records import CardScan, Cut, PageScan
+from pipeline.ocr.scan.tables.rules import enclosed, find_rulings, tables_of
+from pipeline.render.html.fonts import font_files
+
+FONT = ImageFont.truetype(font_files(["Fira Sans"])[0].path, 32)
+LINE = "Défaussez 12 cartes du deck"
+SIGNS = PaddleReader(load_language("fr"))
+
+
+def written(size, texts, ink="black", ground="white"):
+    """The picture, and the box of each text. A text is placed by the start of its baseline."""
+    draw = ImageDraw.Draw(picture := Image.new("RGB", size, ground))
+    for place, text in texts.items():
+        draw.text(place, text, ink, FONT, "ls")
+    return np.array(picture), np.array([draw.textbbox(place, text, FONT, "ls") for place, text in texts.items()])
+
+
+def strip_of(image, box):
+    return Strip(image, corners(np.add(box, [-8, -9, 8, 9])))
+
+
+def turned(image, degrees):
+    rotation = cv2.getRotationMatrix2D((image.shape[1] / 2, len(image) / 2), degrees, 1)
+    return cv2.warpAffine(image, rotation, image.shape[1::-1], borderValue=(255, 255, 255))
+
+
+@pytest.mark.parametrize("degrees", [0, 9])
+def test_the_detector_gives_each_line_with_its_slant(degrees):
+    image, _ = written((640, 400), {(90, 150): LINE, (90, 260): LINE})
+    quads = PaddleDetector().find(turned(image, degrees), 640)
+    slants = [-np.degrees(np.arctan2(*(quad[1] - quad[0])[::-1])) for quad in quads]
+    assert slants == pytest.approx([degrees] * 2, abs=1)
+
+
+@pytest.mark.parametrize(("ink", "ground"), [("black", "white"), ("white", "#203870"), ("#701010", "#d8c090")])
+def test_a_strip_finds_its_baseline_and_colours_and_both_readers_read_it(ink, ground):
+    image, [box] = written((700, 200), {(90, 110): LINE}, ink, ground)
+    strip = strip_of(image, box)
+    assert mapped(np.array([[strip.left, strip.baseline]]), strip.to_picture)[0, 1] == pytest.approx(110, abs=1.5)
+    assert strip.size / strip.scale == pytest.approx(23, abs=2)
+    assert abs(strip.ground - image[0, 0]).max() < 4
+    assert SIGNS.read(pictures.in_colour(strip).pixels).text == LINE
+    with closing(Tesseract("fra")) as tesseract:
+        assert [word.text for word in tesseract.read([pictures.in_black(strip).pixels])[0]] == LINE.split()
+
+
+def test_a_line_that_was_detected_in_part_is_taken_out_to_its_ends():
+    image, [box] = written((700, 200), {(90, 110): LINE})
+    [line] = whole_lines(image, [corners(np.add(box, [90, -9, -90, 9]))])
+    assert bounds(line.strip.quad)[::2] == pytest.approx(box[::2].tolist(), abs=12)
+
+
+def test_a_coloured_disc_is_a_blot_and_the_letters_are_not():
+    image, (left, right) = written((700, 200), {(90, 110): "Gagnez", (270, 110): "par tour"})
+    box = (left[0], min(left[1], right[1]), *right[2:])
+    assert not blots_of(strip_of(image, box))
+    cv2.circle(image, (235, 98), 15, (230, 170, 20), -1)
+    [blot] = blots_of(strip := strip_of(image, box))
+    assert strip.placed(blot.box) == pytest.approx((220, 83, 251, 114), abs=3)
+
+
+def test_a_transcript_scores_a_text_over_all_its_spreads():
+    transcript = Transcript(["", "1", "l"], np.array([[0.1, 0.6, 0.3], [0.8, 0.1, 0.1]]), np.array([4, 12]))
+    assert transcript.text == "1"
+    assert 10 ** transcript.likelihood("l") == pytest.approx(0.3 * 0.8 + 0.3 * 0.1 + 0.1 * 0.1)
+
+
+@pytest.mark.parametrize("quarters", range(4))
+def test_which_way_is_up(quarters):
+    image = np.ascontiguousarray(np.rot90(written((640, 320), {(90, 120): LINE, (90, 200): LINE})[0], quarters))
+    assert straighten.quarter_turns(image, PaddleDetector().find(image, 640), SIGNS) == quarters
+
+
+@pytest.mark.parametrize("degrees", [-6, 0, 0.8])
+def test_skew_is_undone(degrees):
+    image, _ = written((900, 900), {(200, y): LINE for y in range(200, 750, 50)})
+    matrix = straighten.deskewed(View.of(turned(image, degrees))).matrix
+    assert np.degrees(np.arctan2(matrix[1, 0], matrix[0, 0])) == pytest.approx(degrees, abs=0.15)
+
+
+def test_a_card_s_corners_are_where_its_sides_meet_although_they_are_round():
+    ImageDraw.Draw(picture := Image.new("RGB", (700, 800), "#504030")).rounded_rectangle(
+        (150, 100, 550, 660), 30, "white"
+    )
+    [shape] = find_shapes(np.array(picture))
+    assert shape.is_card_shaped
+    assert abs(shape.quad - corners((150, 100, 550, 660))).max() < 3
+
+
+def test_a_lattice_leaves_out_its_empty_cell():
+    cells = [(60 + 260 * x, 60 + 360 * y, 320 + 260 * x, 420 + 360 * y) for y, x in product(range(3), range(3))]
+    image, lines = written((900, 1200), {(x + 30, y + dy): "Le phare" for x, y, _, _ in cells[:8] for dy in (60, 200)})
+    for cell in cells:
+        cv2.rectangle(image, cell[:2], cell[2:], (0, 0, 0), 1)
+    assert abs(np.array(find_lattice(image, lines)) - cells[:8]).max() <= 3
+
+
+def test_a_ruled_table_keeps_its_merged_cells():
+    image = np.full((1000, 1400, 3), 255, np.uint8)
+    for box in [(100, 100, 700, 160), (100, 160, 400, 280), (400, 160, 700, 220), (400, 220, 700, 280)]:
+        cv2.rectangle(image, box[:2], box[2:], (0, 0, 0), 2)
+    [table] = tables_of(enclosed(*find_rulings(image, 1400), 1400), 1400, grey(image).shape)
+    wanted = [(0, 0, 1, 2), (1, 0, 2, 1), (1, 1, 1, 1), (2, 1, 1, 1)]
+    assert [(cell.row, cell.column, cell.rowspan, cell.colspan) for cell in table] == wanted
+
+
+def test_the_art_is_found_inside_its_frame_and_a_plain_card_has_none():
+    image, texts = written((630, 880), {(60, 80): "LE PHARE", (60, 640): LINE})
+    assert find_illustration(image, texts.tolist()) is None
+    art = np.full((360, 510, 3), 190, np.uint8)
+    for x, y, *colour in np.random.default_rng(0).integers(0, [510, 360, 255, 255, 255], (90, 5)).tolist():
+        cv2.circle(art, (x, y), 28, colour, -1)
+    image[140:500, 60:570] = art
+    cv2.rectangle(image, (58, 138), (572, 502), (0, 0, 0), 4)
+    assert find_illustration(image, texts.tolist()) == pytest.approx((60, 140, 570, 500), abs=12)
+
+
+def test_backs_on_the_next_page_are_mirrored_first():
+    def page(*lefts):
+        cards = [CardScan([], str(x), (60, 90), (x, 10, x + 60, 100), None, b"", True, Cut([])) for x in lefts]
+        return PageScan("", (210, 297), [], cards)
+
+    pairs = overleaf(page(15, 75), page(75, 135))[0]
+    assert [(front.crop, back.crop) for front, back in pairs] == [("15", "135"), ("75", "75")]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_believed"),
+    [
+        ("Chaque joueur pioche deux cartes puis passe son tour", True),
+        ("Fkdtxh mrxhxu slrfkh ghxa fduwhv sxlv sdvvh vrq wrxu", False),
+    ],
+)
+def test_a_text_layer_must_spell_a_language(text, is_believed):
+    assert is_sound([Word(word) for word in text.split()], None) == is_believed
