@@ -10,6 +10,7 @@ from pathlib import Path
 import pypdfium2 as pdfium
 from PIL import Image, ImageFilter
 
+from benchmarks.games import GAMES, KEPT_ASIDE
 from benchmarks.sheets import FONTS, TITLES, painting, typeset
 from pipeline.render.html.fonts import font_faces
 
@@ -30,70 +31,6 @@ ICONS = {
 }
 
 
-@dataclass(frozen=True)
-class Game:
-    css: str
-    # By the class of its element: the values that a field takes, and where it is.
-    fields: dict[str, tuple[list[str], str]]
-    # The icons' colour, where they are drawn in the text's own ink.
-    ink: str | None = None
-    has_flavour: bool = False
-
-
-_COSTS = [str(cost) for cost in range(1, 10)]
-GAMES = {
-    "tavern": Game(
-        """.card { background: #e9dcc0; border: 2.5mm solid #3a2414; font: 9pt/1.25 "Crimson Text" }
-        h1 { left: 11mm; right: 2mm; top: 2.4mm; font: 12.5pt "Cardo"; text-align: center }
-        img { left: 2mm; top: 10.5mm; width: 54mm; height: 34mm }
-        .cost { left: 1.4mm; top: 1.2mm; width: 8mm; border-radius: 50%; background: #b8322a; color: white;
-            font: bold 15pt/8mm "Fira Sans"; text-align: center }
-        .type { left: 2mm; right: 2mm; top: 45.5mm; padding: .5mm 2mm; border: .3mm solid #3a2414; background: #d9c69c }
-        .rules { left: 2mm; right: 2mm; top: 52mm; bottom: 7.5mm; padding: 1.3mm 2mm; background: #f7f0de;
-            border: .3mm solid #3a2414 }
-        .strength { right: 2mm; bottom: 1mm; padding: 0 2mm; border: .3mm solid; font: bold 11pt "Fira Sans" }""",
-        {
-            "cost": (_COSTS, "top-left"),
-            "type": (["Créature", "Objet magique", "Sortilège"], "left"),
-            "strength": (["2/3", "4/4", "5/2", "3/6"], "bottom-right"),
-        },
-        has_flavour=True,
-    ),
-    "starport": Game(
-        """.card { background: #111c2b; color: #e8f0f8; font: 8.5pt/1.3 "Fira Sans" }
-        img { left: 0; top: 0; width: 63mm; height: 56mm }
-        h1 { left: 11mm; right: 1mm; top: 42mm; transform: rotate(-6deg); font: bold 14pt "Chakra Petch";
-            text-transform: uppercase; padding: .5mm 1mm; background: #a3233cdd; text-align: center }
-        .level, .mirror { top: 2mm; width: 8mm; background: #f2d338; color: #111; text-align: center;
-            font: bold 14pt/8mm "Chakra Petch" } .level { left: 2mm } .mirror { right: 2mm }
-        .type { left: -9.5mm; top: 27mm; width: 28mm; transform: rotate(-90deg); background: #111c2b; padding: .6mm 0;
-            text-align: center; text-transform: uppercase; letter-spacing: .05em }
-        .rules { left: 4mm; right: 4mm; top: 60mm; text-align: center }""",
-        {"level": (_COSTS, "top-left"), "type": (["Vaisseau", "Station"], "left")},
-        ink="#e8f0f8",
-    ),
-    "grimoire": Game(
-        """.card { background: linear-gradient(#cfd8c4, #e8e4d0); border: 2mm solid #23321f; font: 9pt/1.25 "Cardo" }
-        img { left: 12mm; top: 0; width: 47mm; height: 38mm }
-        h1 { left: 0; right: 0; top: 39mm; font: bold 12pt "Crimson Text"; font-variant: small-caps;
-            text-align: center; background: #23321f; color: #f1e7c4 }
-        .attack, .defence { left: 1.6mm; width: 8.6mm; border-radius: 2mm; color: white; text-align: center;
-            font: bold 15pt/8.6mm "Fira Sans Condensed" }
-        .attack { top: 4mm; background: #8c1c24 } .defence { top: 17mm; background: #1e3f86 }
-        .type { left: 0; right: 0; top: 46.5mm; text-align: center; font: bold italic 9pt "Crimson Text" }
-        .rules { left: 3mm; right: 3mm; top: 52mm } .price { right: 2.5mm; bottom: 4.2mm }""",
-        {
-            "attack": (_COSTS, "top-left"),
-            "defence": (_COSTS, "top-left"),
-            "type": (["Allié. Érudit.", "Objet. Relique.", "Monstre."], "middle"),
-            "price": (["200 écus", "350 écus"], "bottom-right"),
-        },
-        ink="#111",
-        has_flavour=True,
-    ),
-}
-
-
 @dataclass
 class IllustratedDeck:
     name: str
@@ -109,7 +46,7 @@ class IllustratedDeck:
 
 
 def illustrated(name: str, seed: int = 0, count: int = 8) -> IllustratedDeck:
-    game, rng = GAMES[name], random.Random(f"{name}{seed}")
+    game, rng = (GAMES | KEPT_ASIDE)[name], random.Random(f"{name}{seed}")
     cards, html = [], ""
     for title in rng.sample(TITLES, count):
         fields = {key: rng.choice(values) for key, (values, _) in game.fields.items()}

@@ -8,7 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.illustrated import GAMES, illustrated
+from benchmarks.games import GAMES, KEPT_ASIDE
+from benchmarks.illustrated import illustrated
 from benchmarks.shared import SHARED, data_of, scorer
 from benchmarks.speed import RUNS, cold, cost, typical
 
@@ -22,7 +23,7 @@ def accuracy(folder: Path) -> None:
     for path in sorted(SHARED.glob("published/*.truth.json")):
         source = path.with_name(path.name.removesuffix(".truth.json"))
         print(source.name, score(json.loads(path.read_text("utf-8")), data_of(source, False, game="none")), flush=True)
-    for deck in (illustrated(name, FRESH_SEED, 16) for name in GAMES):
+    for deck in (illustrated(name, FRESH_SEED, 16) for name in GAMES | KEPT_ASIDE):
         print(deck.name, score({"cards": deck.cards}, data_of(deck.save(folder), False, game="none")), flush=True)
 
 

@@ -6,8 +6,10 @@ With no scan it uses five generated sheets, and ../shared/scans/classifies-flatb
 """
 
 import contextlib
+import csv
 import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -21,10 +23,12 @@ import pikepdf
 import pypdfium2 as pdfium
 from PIL import Image, ImageDraw
 
-from benchmarks.sheets import generate
+from benchmarks.sheets import EFFECTS, OPENINGS, TITLES, generate
 
 RETIRAGE = str(Path(sys.executable).parent / "retirage")
-SHARED_SCAN = Path(__file__).parents[2] / "shared/scans/classifies-flatbed.pdf"
+ROOT = Path(__file__).parents[1]
+SHARED_SCAN = ROOT.parent / "shared/scans/classifies-flatbed.pdf"
+SHARED_SHEET = ROOT.parent / "shared/sheets/alexandre-et-bayard.txt"
 RUNS = 3
 RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
@@ -33,6 +37,7 @@ class Cost(NamedTuple):
     seconds: float
     # Of the largest single process.
     megabytes: float
+    cpu_seconds: float = 0
 
 
 def cost(folder: Path, *command: str) -> Cost:
@@ -42,7 +47,7 @@ def cost(folder: Path, *command: str) -> Cost:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {' '.join(command)}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss * RSS_UNIT / 1e6)
+    return Cost(time.perf_counter() - start, usage.ru_maxrss * RSS_UNIT / 1e6, usage.ru_utime + usage.ru_stime)
 
 
 def typical(costs: list[Cost]) -> Cost:
@@ -58,6 +63,26 @@ def after_an_erratum(folder: Path, index: int, *flags: str) -> Cost:
     card = json.loads((folder / "build/scan/data.json").read_text("utf-8"))["cards"][index]
     cost(folder, RETIRAGE, "erratum", "add", "scan", "--card", card["id"], "--set", "title=ERRATUM")
     return cost(folder, RETIRAGE, "build", *flags)
+
+
+def edit_on_the_page(source: Path, folder: Path, *flags: str) -> float:
+    """Seconds, in a workspace of its own."""
+    workspace = Path(tempfile.mkdtemp(dir=folder))
+    (workspace / "raw").mkdir()
+    shutil.copy(source, workspace / "raw" / f"doc{source.suffix}")
+    cost(workspace, RETIRAGE, "build")
+    command = [sys.executable, "-m", "benchmarks.page", "doc", *flags]
+    return float(subprocess.check_output(command, cwd=workspace, env=os.environ | {"PYTHONPATH": str(ROOT)}))
+
+
+def spreadsheet(target: Path, count: int) -> None:
+    rng = random.Random(0)
+    with target.open("w", encoding="utf-8", newline="") as file:
+        rows = csv.writer(file)
+        rows.writerow(["Titre", "Coût", "Texte"])
+        for number in range(count):
+            rules = (f"{rng.choice(OPENINGS)} {each.format(n=rng.randint(2, 9))}." for each in rng.sample(EFFECTS, 2))
+            rows.writerow([f"{rng.choice(TITLES)} {number}", rng.randint(1, 9), "\n".join(rules)])
 
 
 def pictures_in(path: Path) -> int:
@@ -97,6 +122,14 @@ def measure(scan: Path, folder: Path) -> None:
     row("Rebuild after one erratum", typical([after_an_erratum(folder, index) for index in range(RUNS)]))
     row("Rebuild with nothing changed", typical([cost(folder, RETIRAGE, "build") for _ in range(RUNS)]))
     row("--help", typical([cost(folder, RETIRAGE, "--help") for _ in range(RUNS)]))
+    edits = {"a card": (scan,), "a sheet": (SHARED_SHEET,), "a sheet with merged cells": (SHARED_SHEET, "merged")}
+    for what, (source, *flags) in edits.items():
+        if source.exists():
+            seconds = edit_on_the_page(source, folder, *flags)
+            print(f"| An edit on the page, to {what} | {seconds:.2f} s | {seconds / base.seconds:.3f} |", flush=True)
+    spreadsheet(folder / "large.csv", 500)
+    large = cost(folder, RETIRAGE, "build", "large.csv")
+    print(f"| 500 cards from a spreadsheet | {large.cpu_seconds:.1f} s of CPU | {large.megabytes:.0f} MB |", flush=True)
 
     # From the data alone, so that both lay the cards out.
     shutil.copytree(folder / "build/scan", folder / "scan")

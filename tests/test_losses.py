@@ -17,7 +17,8 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 from PIL import Image
 
-from benchmarks.illustrated import GAMES, illustrated
+from benchmarks.games import GAMES
+from benchmarks.illustrated import illustrated
 from pipeline import RetirageError, build_document, compare_documents, fix_text, print_document, print_event
 from pipeline.jobs.events import print_event as event_job
 from pipeline.jobs.roster import read_players

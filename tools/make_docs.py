@@ -3,6 +3,7 @@
 .venv/bin/python -m tools.make_docs
 """
 
+import json
 import shutil
 import tempfile
 import threading
@@ -12,6 +13,7 @@ import pypdfium2 as pdfium
 from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import sync_playwright
 
+from benchmarks.illustrated import illustrated
 from pipeline import build_document, print_document
 from pipeline.render.facsimile.type.typeface import faces
 from pipeline.report.outputs import json_schema
@@ -20,6 +22,7 @@ from pipeline.storage.workspace import Workspace, create_workspace
 
 DOCS = Path(__file__).parent.parent / "docs"
 GAP = 14
+MARK = "#0050d0"
 ERRATUM = "Erratum\nCost 3, not 2\n“que deux fois”, not “qu’une fois”"
 
 
@@ -49,6 +52,27 @@ def before_and_after(folder: Path) -> Image.Image:
     draw.line((x - 110, y + 10, x + 95, y + 10), "#666", 6)
     draw.polygon([(x + 90, y - 4), (x + 115, y + 10), (x + 90, y + 24)], "#666")
     return picture
+
+
+def how_it_is_read(folder: Path) -> Image.Image:
+    """An invented card, then its lines, then the part that each plays."""
+    built = build_document(illustrated("tavern", 1, 5).save(folder), workspace=folder, game="none")
+    card = json.loads((built / "data.json").read_text("utf-8"))["cards"][0]
+    scan = Image.open(built / card["source"]["crop"]).convert("RGB")
+    lines, parts = scan.copy(), Image.blend(scan, Image.new("RGB", scan.size, "white"), 0.6)
+    font, draw = ImageFont.truetype(faces()["Fira Sans"][0].path, 30), ImageDraw.Draw(parts)
+    places = {section["role"] for section in card["sections"] if "place" in section}
+    for text in card["source"]["texts"]:
+        for line in text["lines"]:
+            ImageDraw.Draw(lines).polygon([tuple(point) for point in line["polygon"]], outline=MARK, width=4)
+        xs, ys = zip(*(point for line in text["lines"] for point in line["polygon"]), strict=True)
+        draw.rectangle((min(xs), min(ys), max(xs), max(ys)), outline=MARK, width=4)
+        name = "title" if text["part"] == "title" else "field" if text["part"] in places else "rules"
+        draw.text((min(xs), max(ys) + 2), name, MARK, font, stroke_width=3, stroke_fill="white")
+    picture = Image.new("RGB", (3 * scan.width + 4 * GAP, scan.height), "white")
+    for index, step in enumerate((scan, lines, parts)):
+        picture.paste(step, (index * (scan.width + 2 * GAP), 0))
+    return picture.reduce(2)
 
 
 def gallery(folder: Path) -> Image.Image:
@@ -85,6 +109,7 @@ def main() -> None:
         folder = Path(name)
         create_workspace(folder)
         before_and_after(folder).save(DOCS / "before-after.jpg", quality=88)
+        how_it_is_read(folder).save(DOCS / "reading.jpg", quality=85)
         gallery(folder).save(DOCS / "themes.jpg", quality=85)
         review_page(folder, DOCS / "review.jpg")
 

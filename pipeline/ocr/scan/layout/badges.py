@@ -8,7 +8,7 @@ from pipeline.model.reading import Box
 from pipeline.ocr.scan.layout.face import RIM, Face, Field
 from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, zones_of
 from pipeline.ocr.scan.lines.figures import Figure, figure_in, find_figures
-from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE
+from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE, Phrase
 from pipeline.ocr.scan.lines.reader import Reader
 
 # As shares of the deck: from this one a zone is read on every card, and from that one it may be in the art.
@@ -84,12 +84,18 @@ def _is_light(zone: Zone[Figure]) -> bool:
 
 
 def _taken(face: Face) -> list[Box]:
-    worded = (phrase for phrase in face.rest if phrase.is_legible and re.search(r"[^\W\d]{3}", phrase.text))
+    worded = (p for p in face.rest if p.is_legible and (re.search(r"[^\W\d]{3}", p.text) or _has_a_unit(p)))
     return [
         phrase.box
         for phrase in (*face.title, *face.rules, *face.credits, *worded, *(p for f in face.fields for p in f.phrases))
         if len(phrase.text) > 3 or phrase in face.rules
     ]
+
+
+def _has_a_unit(phrase: Phrase) -> bool:
+    """Whether it is a number with letters that are surely letters, as in "90 PV". No one digit of it is a badge."""
+    has_letters = any(word.is_sure and re.search(r"[^\W\d]{2}", word.text) for word in phrase.words)
+    return has_letters and any(map(str.isdecimal, phrase.text))
 
 
 def _with_detected(face: Face, figures: list[Figure]) -> list[Figure]:

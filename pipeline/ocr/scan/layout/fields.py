@@ -10,7 +10,7 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from pipeline.language.lexicon import Lexicon
-from pipeline.model.boxes import centre, overlap, shared_height
+from pipeline.model.boxes import centre, holds, overlap, shared_height
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Spot
 from pipeline.ocr.scan.layout.face import Face, Field
@@ -35,6 +35,8 @@ _MIRROR_ACROSS, _MIRROR_DOWN = 0.08, 0.04
 
 def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) -> None:
     """Sorts the short texts into labels of numbers, fields, credits, and lettering in the art."""
+    for face in faces:
+        _take_badges_out_of_rows(face)
     left = {face: [p for p in _worded(face) if not _is_a_label(face, Field([p]), sizes[face])] for face in faces}
     labels = {slug(field.label) for face in faces for field in face.fields if field.label}
     candidates = [
@@ -64,6 +66,17 @@ def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) ->
                 face.doubts.append(Doubt(field.text.replace(UNREADABLE, "").strip(), Reason.STRAY_TEXT, []))
 
 
+def _take_badges_out_of_rows(face: Face) -> None:
+    """Takes the numbers that are fields already out of a row of them that was also read as one line."""
+    for phrase in face.rest:
+        if not re.search(r"[^\W\d]{3}", phrase.text):
+            badges = [centre(field.box) for field in face.fields]
+            others = [w for w in phrase.words if not any(w.box and holds(w.box, badge) for badge in badges)]
+            if len(others) < len(phrase.words) > 1:
+                phrase.words = others
+    face.scan.phrases = [phrase for phrase in face.scan.phrases if phrase.words]
+
+
 def _worded(face: Face) -> list[Phrase]:
     """What is left on a card, but for bare numbers, which have been judged already."""
     return [
@@ -73,7 +86,14 @@ def _worded(face: Face) -> list[Phrase]:
         and re.search(r"[^\W\d]{2}|\d.|.\d", phrase.text)
         and not FIGURE.fullmatch(phrase.text.strip(f"{UNREADABLE} "))
         and not (len(phrase.text) < 6 and any(overlap(field.box, phrase.box) for field in face.fields))
+        and not _is_read_twice(face, phrase)
     ]
+
+
+def _is_read_twice(face: Face, phrase: Phrase) -> bool:
+    """Whether it is one end of a longer text, which was read again together with the frame around it."""
+    letters = slug(phrase.text)
+    return any(letters in slug(other.text) != letters and overlap(other.box, phrase.box) for other in face.scan.phrases)
 
 
 def _is_placed(face: Face, field: Field, is_real: bool, size: float) -> bool:

@@ -15,6 +15,7 @@ _CREDIT = re.compile(
     r"[©™®]|^illus(?:t\w*)?\b|\(c\) ?\d{4}|\b(?:19|20)\d\d\b.*\b(?:Inc|Ltd|LLC|GmbH|Games)\b", re.IGNORECASE
 )
 _COLLECTORS_NUMBER = re.compile(r"\d{3}/\d{3}")
+_WORD_AND_NUMBER = re.compile(r"[^\W\d]{2,}\.? ?[+-]?\d{1,2}|[+-]?\d{1,3} ?[^\W\d]{2,}")
 # As shares of a card: where its foot starts, and how wide its sides are.
 _FOOT, _SIDE = 0.87, 0.09
 # In heights of the rules' capitals: small print, the pitch of a paragraph's lines, and a gap between paragraphs.
@@ -27,6 +28,8 @@ _USUAL_TYPE = 0.028
 # As multiples: of the deck's usual type, a card's largest; of the rules, a collector's number; of a copyright, what
 # stands with it; and of one line of a block, the next.
 _LARGEST_RULES, _COLLECTORS_SIZE, _LIKE_A_CREDIT, _ONE_BLOCK = 1.25, 0.9, 1.2, 1.55
+# The least that a value measures, as a multiple of the rules and of the card's copyright.
+_SMALLEST_VALUE, _ABOVE_A_CREDIT = 0.62, 1.4
 # In heights of a capital: how far a line may be out of line with the rules, and under them.
 _OUT_OF_LINE, _WELL_BELOW = 1.5, 1.5
 
@@ -45,8 +48,11 @@ def type_sizes(faces: list[Face]) -> dict[Face, float]:
 
 def find_credits(face: Face, size: float) -> None:
     """Sets aside tiny type along the foot or a side, and whatever stands beside a copyright."""
+    copyright_size = min((phrase.size for phrase in face.rest if _CREDIT.search(phrase.text)), default=None)
     for phrase in face.rest:
         left, top, right, _ = face.shares(phrase.box)
+        if _is_a_small_value(phrase, size, copyright_size):
+            continue
         is_at_the_rim = top > _FOOT or right < _SIDE or left > 1 - _SIDE
         is_marked = _CREDIT.search(phrase.text) and (
             top > _FOOT - 0.1 or phrase.size < _SMALL_PRINT * size or is_at_the_rim
@@ -65,6 +71,12 @@ def find_credits(face: Face, size: float) -> None:
         )
         if not FIGURE.fullmatch(phrase.text) and any(other.box[1] > _FOOT * face.scan.size[1] for other in beside):
             face.credits.append(phrase)
+
+
+def _is_a_small_value(phrase: Phrase, size: float, copyright_size: float | None) -> bool:
+    """Whether it is a word with a number, such as "Niv. 2", in type that is small but well above the small print."""
+    is_larger = phrase.size > max(_SMALLEST_VALUE * size, _ABOVE_A_CREDIT * (copyright_size or 0))
+    return is_larger and _WORD_AND_NUMBER.fullmatch(phrase.text) is not None and all(w.is_sure for w in phrase.words)
 
 
 def _carries_on(face: Face, phrase: Phrase) -> bool:
@@ -179,7 +191,9 @@ def _is_in_the_flow(face: Face, block: list[Phrase], size: float) -> bool:
         shared_height(line.box, box) > 0.5 and max(line.box[0] - right, left - line.box[2]) < 5 * size for line in mates
     )
     is_within = text_top < centre(box)[1] < text_bottom and text_left - size < left and right < text_right + size
-    is_a_drawing = not re.search(r"[\w+]", first.text) and bottom - top > _TALLEST_ICON * size
+    # At the rim, a badge's ring may read as a digit or an icon.
+    signs = r"[^\W\d]|\+" if face.is_at_the_rim(box) and len(block) == 1 else r"[\w+]"
+    is_a_drawing = not re.search(signs, first.text) and bottom - top > _TALLEST_ICON * size
     if is_a_drawing or (face.title and top < centre(face.title[0].box)[1] < text_top):
         return False
     if face.shares(box)[1] > _FOOT and not any(_same_ground(first, line) for line in face.rules):

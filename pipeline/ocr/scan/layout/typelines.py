@@ -2,6 +2,7 @@
 
 import re
 import statistics
+from collections import Counter
 
 from pipeline.language import Language
 from pipeline.model.doubt import Doubt, Reason
@@ -20,6 +21,8 @@ _PURE = 0.7
 _FEWEST_CARDS = 3
 # What sets a line apart: its indent, in heights of a capital; its size and its letters' width, as shares.
 _INDENT, _OTHER_SIZE, _OTHER_WIDTH = 1.5, 0.25, 0.2
+# A bold stroke is this many times the rules'.
+_BOLD = 1.25
 
 
 def find_type_lines(faces: list[Face], language: Language) -> None:
@@ -29,13 +32,15 @@ def find_type_lines(faces: list[Face], language: Language) -> None:
     line.
     """
     labels = {slug(label) for each in language.labels.values() for label in each}
+    openings = Counter(slug(rows[0].words[0].text) for face in faces if (rows := rows_of(face.rules)))
     candidates = []
     for face in faces:
         rows = rows_of(face.rules)
         for end, inner in ((0, 1), (-1, -2)) if len(rows) > 1 else ():
             if _stands_alone(rows[end], rows[inner], is_first=end == 0) and slug(rows[end].text) not in labels:
                 others = [phrase for row in rows if row is not rows[end] for phrase in row.phrases]
-                candidates.append((face, rows[end].box, (rows[end], _differences(rows[end].main, others))))
+                recurs = end == 0 and openings[slug(rows[0].words[0].text)] > 1
+                candidates.append((face, rows[end].box, (rows[end], _differences(rows[end].main, others, recurs))))
     for zone in zones_of(candidates):
         level = (zone.box[1] + zone.box[3]) / 2
         there = [f for f in faces if any(f.shares(p.box)[1] < level < f.shares(p.box)[3] for p in f.rules)]
@@ -56,7 +61,7 @@ def find_type_lines(faces: list[Face], language: Language) -> None:
 def _stands_alone(row: Row, neighbour: Row, is_first: bool) -> bool:
     text = row.text.strip(f"{UNREADABLE} ")
     if (
-        not re.match(r"\d?[^\W\da-zà-ÿ]", text)
+        not re.match(r"(?:\\?\[|\d)?[^\W\da-zà-ÿ]", text)
         or len(text.split()) > _MOST_WORDS
         or text.endswith((":", ",", "-"))
         or UNREADABLE in text
@@ -73,7 +78,7 @@ def _stands_alone(row: Row, neighbour: Row, is_first: bool) -> bool:
     )
 
 
-def _differences(line: Phrase, rules: list[Phrase]) -> int:
+def _differences(line: Phrase, rules: list[Phrase], recurs: bool) -> int:
     """Counts the ways in which a line is set unlike the rules."""
     main = max(rules, key=lambda phrase: len(phrase.text))
     left = min(phrase.box[0] for phrase in rules)
@@ -88,5 +93,7 @@ def _differences(line: Phrase, rules: list[Phrase]) -> int:
         is_in_capitals(line.text) != is_in_capitals(main.text),
         colour_distance(line.lettering.ink, main.lettering.ink) > 2 * _OTHER_COLOUR,
         colour_distance(line.lettering.ground, main.lettering.ground) > _OTHER_COLOUR,
+        # The name of a card's own ability is bold too, but is on no other card.
+        recurs and line.weight > _BOLD * main.weight,
     ]
     return sum(cues)
