@@ -92,8 +92,10 @@ def _worded(face: Face) -> list[Phrase]:
 
 def _is_read_twice(face: Face, phrase: Phrase) -> bool:
     """Whether it is one end of a longer text, which was read again together with the frame around it."""
-    letters = slug(phrase.text)
-    return any(letters in slug(other.text) != letters and overlap(other.box, phrase.box) for other in face.scan.phrases)
+    letters, (left, _, right, _) = slug(phrase.text), phrase.box
+    on_its_line = (other for other in face.scan.phrases if shared_height(other.box, phrase.box) > 0.5)
+    touching = (slug(other.text) for other in on_its_line if other.box[0] < right and left < other.box[2])
+    return bool(letters) and any(letters in longer and letters != longer for longer in touching)
 
 
 def _is_placed(face: Face, field: Field, is_real: bool, size: float) -> bool:
