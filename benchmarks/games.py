@@ -83,7 +83,7 @@ GAMES = {
         img { left: 11mm; top: 0; width: 52mm; height: 44mm }
         .type { left: 14mm; top: 46mm; font: bold 8.5pt "Chakra Petch" }
         .rules { left: 14mm; right: 3mm; top: 53mm }""",
-        {"cost": (_COSTS, "top-left"), "type": (["Programme : Virus", "Matériel : Puce"], "left")},
+        {"cost": (_COSTS, "top-left"), "type": (["Programme : Virus", "Matériel : Puce"], "middle")},
     ),
     "duel": Game(
         """.card { background: #c08a48; border: 2mm solid #444; font: 7.5pt/1.2 "Crimson Text" }

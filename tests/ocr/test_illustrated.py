@@ -18,7 +18,7 @@ from pipeline.render.html.fonts import font_faces
 ONE_CARD = f"""{font_faces(FONTS)} @page {{ size: 63mm 88mm; margin: 5mm }}
 body {{ margin: 0; font: 10pt/1.3 "Fira Sans" }} h1 {{ font-size: 14pt; margin: 0 0 30mm }}"""
 # A field may lose a space, or be joined to its neighbour with a doubt.
-IMPERFECT = ("circuit", "duel", "harvest")
+IMPERFECT = ("duel", "harvest")
 deck_of = cache(lambda name: illustrated(name, 1, 5))
 
 
@@ -40,7 +40,7 @@ def test_titles_rules_fields_and_icons(tmp_path, data_of, name):
     kinds = set()
     for true, card in zip(deck.cards, data["cards"], strict=True):
         assert unnamed(rules_of(card)) == unnamed(true["sections"][0]["text"])
-        fields = sorted((s["text"].lower(), s["place"]) for s in card["sections"] if "place" in s)
+        fields = sorted((unnamed(s["text"]).lower(), s["place"]) for s in card["sections"] if "place" in s)
         assert fields == sorted((value.lower(), GAMES[name].fields[key][1]) for key, value in true["fields"].items())
         assert "2026" in card["small_print"]
         assert card["source"]["size"] == pytest.approx([63, 88], abs=0.3)
@@ -66,6 +66,23 @@ def test_unfamiliar_and_hard_designs_have_no_silent_error(tmp_path, data_of, nam
         assert is_right or any(d["reason"] != "icon-unsure" or d["section"] in fields for d in card["doubts"]), card
         perfect += is_right
     assert perfect >= (5 if name in KEPT_ASIDE else 3)
+
+
+def test_an_upright_cost_is_no_part_of_a_sideways_title(tmp_path, data_of):
+    deck = illustrated("circuit", 41, 6)
+    for true, card in zip(deck.cards, data_of(deck.save(tmp_path), game="none")["cards"], strict=True):
+        assert card["title"].replace("’", "'") == true["title"].upper()
+        assert [s["text"] for s in card["sections"] if s.get("place") == "top-left"] == [true["fields"]["cost"]]
+        lines = {text["part"]: text["lines"][0] for text in card["source"]["texts"]}
+        # Or repainting the title would erase the cost.
+        assert min(y for _, y in lines["title"]["polygon"]) > max(y for _, y in lines["top-left"]["polygon"])
+
+
+def test_a_small_value_is_no_credit_where_one_card_hides_its_number(tmp_path, data_of):
+    deck = illustrated("harvest", 41, 6)
+    cards = data_of(deck.save(tmp_path), game="none")["cards"]
+    codes = [next(s["text"] for s in card["sections"] if s.get("place") == "bottom-right") for card in cards]
+    assert [code[-1] for code in codes] == [true["fields"]["code"][-1] for true in deck.cards]
 
 
 def test_each_text_keeps_its_place_and_the_crop_its_pixels(tmp_path, data_of):

@@ -1,8 +1,9 @@
 """Numbers that stand alone. One is believed where other cards have theirs, or where it is plain."""
 
+import math
 import re
 
-from pipeline.model.boxes import centre, holds, overlap
+from pipeline.model.boxes import centre, holds, overlap, union
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.layout.face import RIM, Face, Field
@@ -17,6 +18,7 @@ _SHARED, _COMMON = 0.2, 0.4
 _SHAPES, _EYES = ("1", "0", "10", "X"), "00"
 # If this many plain cards show no number, the others are left to the detector.
 _SAMPLE = 8
+_SIDEWAYS = math.radians(60)
 
 
 def find_badges(faces: list[Face], reader: Reader) -> None:
@@ -44,6 +46,28 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
     for zone, face, figure in seen:
         if not any(overlap(field.box, figure.phrase.box) for field in face.fields):
             _add(face, figure, is_shared=zone in shared)
+    for face in scanned:
+        for line in face.title:
+            _cut_off_badges(line, face.fields)
+
+
+def _firm_box(line: Phrase) -> Box:
+    """Its box, less any stray signs at the ends of a sideways line: an upright badge in line with it reads as such."""
+    firm = [w.box for w in line.words if w.box and (len(w.text) > 2 or (w.is_sure and w.text.isalpha()))]
+    return union(firm) if firm and abs(line.slant) > _SIDEWAYS else line.box
+
+
+def _cut_off_badges(line: Phrase, fields: list[Field]) -> None:
+    firm = _firm_box(line)
+    strays = [word.box for word in line.words if word.box and not holds(firm, centre(word.box))]
+    if any(overlap(field.box, stray) for field in fields for stray in strays):
+        line.words = [word for word in line.words if word.box not in strays]
+        line.icons = [icon for icon in line.icons if icon.box not in strays]
+        lettering = line.lettering
+        start, end, *lettering.polygon = (
+            (x, min(max(y, firm[1]), firm[3])) for x, y in (*lettering.baseline, *lettering.polygon)
+        )
+        lettering.baseline = start, end
 
 
 def _search(faces: list[Face], reader: Reader) -> dict[Face, list[Figure]]:
@@ -86,7 +110,7 @@ def _is_light(zone: Zone[Figure]) -> bool:
 def _taken(face: Face) -> list[Box]:
     worded = (p for p in face.rest if p.is_legible and (re.search(r"[^\W\d]{3}", p.text) or _has_a_unit(p)))
     return [
-        phrase.box
+        _firm_box(phrase)
         for phrase in (*face.title, *face.rules, *face.credits, *worded, *(p for f in face.fields for p in f.phrases))
         if len(phrase.text) > 3 or phrase in face.rules
     ]

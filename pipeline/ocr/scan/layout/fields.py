@@ -14,7 +14,7 @@ from pipeline.model.boxes import centre, holds, overlap, shared_height
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Spot
 from pipeline.ocr.scan.layout.face import Face, Field
-from pipeline.ocr.scan.layout.roles import blocks_of
+from pipeline.ocr.scan.layout.roles import WORD_AND_NUMBER, blocks_of
 from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, coverage, share_at, zones_of
 from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE, Phrase
 from pipeline.text.normalise import slug, unique
@@ -53,6 +53,8 @@ def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) ->
             is_real = any(len(word) > 3 for word in words) and all(map(lexicon.is_word, words))
             is_a_logo = counts[name] >= max(len(faces), _FEWEST_TO_TELL_THE_FRAME)
             is_a_signature = process.extractOne(name, credits, scorer=fuzz.ratio, score_cutoff=_SAME_CREDIT) is not None
+            # A value that was read without its number on one card is no signature on the others.
+            is_a_signature &= not WORD_AND_NUMBER.fullmatch(field.text)
             is_usual = len(zone.faces) > max(1, len(faces) / 10) or counts[name] > 1
             if share_at(credited, face, field.box) > _USUAL or (not is_real and (is_a_logo or is_a_signature)):
                 face.credits += field.phrases

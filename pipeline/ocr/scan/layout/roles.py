@@ -15,7 +15,7 @@ _CREDIT = re.compile(
     r"[©™®]|^illus(?:t\w*)?\b|\(c\) ?\d{4}|\b(?:19|20)\d\d\b.*\b(?:Inc|Ltd|LLC|GmbH|Games)\b", re.IGNORECASE
 )
 _COLLECTORS_NUMBER = re.compile(r"\d{3}/\d{3}")
-_WORD_AND_NUMBER = re.compile(r"[^\W\d]{2,}\.? ?[+-]?\d{1,2}|[+-]?\d{1,3} ?[^\W\d]{2,}")
+WORD_AND_NUMBER = re.compile(r"[^\W\d]{2,}\.? ?[+-]?\d{1,2}|[+-]?\d{1,3} ?[^\W\d]{2,}")
 # As shares of a card: where its foot starts, and how wide its sides are.
 _FOOT, _SIDE = 0.87, 0.09
 # In heights of the rules' capitals: small print, the pitch of a paragraph's lines, and a gap between paragraphs.
@@ -76,7 +76,7 @@ def find_credits(face: Face, size: float) -> None:
 def _is_a_small_value(phrase: Phrase, size: float, copyright_size: float | None) -> bool:
     """Whether it is a word with a number, such as "Niv. 2", in type that is small but well above the small print."""
     is_larger = phrase.size > max(_SMALLEST_VALUE * size, _ABOVE_A_CREDIT * (copyright_size or 0))
-    return is_larger and _WORD_AND_NUMBER.fullmatch(phrase.text) is not None and all(w.is_sure for w in phrase.words)
+    return is_larger and WORD_AND_NUMBER.fullmatch(phrase.text) is not None and all(w.is_sure for w in phrase.words)
 
 
 def _carries_on(face: Face, phrase: Phrase) -> bool:
