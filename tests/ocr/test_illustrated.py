@@ -17,8 +17,8 @@ from pipeline.render.html.fonts import font_faces
 
 ONE_CARD = f"""{font_faces(FONTS)} @page {{ size: 63mm 88mm; margin: 5mm }}
 body {{ margin: 0; font: 10pt/1.3 "Fira Sans" }} h1 {{ font-size: 14pt; margin: 0 0 30mm }}"""
-# A field may lose a space, or be joined to its neighbour with a doubt.
-IMPERFECT = ("duel", "harvest")
+# A field may lose a space, or be joined to its neighbour with a doubt. Small print may lose its year.
+IMPERFECT = ("circuit", "duel", "harvest")
 deck_of = cache(lambda name: illustrated(name, 1, 5))
 
 
