@@ -24,13 +24,13 @@ _AROUND_A_HEADING = re.compile(
 _MOST_ROWS_ABOVE_HEADER = 6
 
 
-def read_players(path: Path, notices: list[Notice] | None = None) -> list[str]:
+def read_players(path: Path, notices: list[Notice] | None = None, is_pasted: bool = False) -> list[str]:
     """From the columns with a name's heading, or else one name to a line. Each row that is left out is a notice."""
     notices = [] if notices is None else notices
     rows = [cells for row in _rows_in(path, notices) if any(cells := [" ".join(visible(cell).split()) for cell in row])]
     header = _header_row(rows)
-    # Two cells alone may be one player's two names.
-    if header is None and len(rows) == 1 and _width(rows[0]) > 2 and not _holds_an_address(rows[0]):
+    # People type names on one line. In a file that is one player's row, and two cells may be one player's two names.
+    if is_pasted and header is None and len(rows) == 1 and _width(rows[0]) > 2 and not _holds_an_address(rows[0]):
         rows = [[cell] for cell in rows[0] if cell]
     if header is None and any(
         sum(bool(c) and not c.isdigit() for c in row) > 2 or _holds_an_address(row) for row in rows

@@ -168,7 +168,7 @@ def _pasted(text: str, notices: list[Notice]) -> list[str]:
     """They may be a spreadsheet's cells, headings included."""
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, web.word("players"))).write_text(text, "utf-8")
-        return read_players(path, notices)
+        return read_players(path, notices, is_pasted=True)
 
 
 def _kept_logo(logo: Path, event_file: Path) -> str:
