@@ -19,7 +19,13 @@ ONE_CARD = f"""{font_faces(FONTS)} @page {{ size: 63mm 88mm; margin: 5mm }}
 body {{ margin: 0; font: 10pt/1.3 "Fira Sans" }} h1 {{ font-size: 14pt; margin: 0 0 30mm }}"""
 # A field may lose a space, or be joined to its neighbour with a doubt. Small print may lose its year.
 IMPERFECT = ("circuit", "duel", "harvest")
+# `make test` reads these designs whole, and `make bench` the others.
+QUICK = ("tavern", "grimoire", "arena", "caravan")
 deck_of = cache(lambda name: illustrated(name, 1, 5))
+
+
+def designs(names):
+    return [name if name in QUICK else pytest.param(name, marks=pytest.mark.corpus) for name in names]
 
 
 def rules_of(card):
@@ -30,7 +36,7 @@ def unnamed(text):
     return re.sub(r"\[\[[\w-]+", "[[", " ".join(text.split()))
 
 
-@pytest.mark.parametrize("name", [name for name in GAMES if name not in IMPERFECT])
+@pytest.mark.parametrize("name", designs(name for name in GAMES if name not in IMPERFECT))
 def test_titles_rules_fields_and_icons(tmp_path, data_of, name):
     deck = deck_of(name)
     data = data_of(deck.save(tmp_path), game="none")
@@ -52,7 +58,7 @@ def test_titles_rules_fields_and_icons(tmp_path, data_of, name):
     assert doubts.count("icon-unsure") == len(kinds)
 
 
-@pytest.mark.parametrize("name", [*KEPT_ASIDE, *IMPERFECT])
+@pytest.mark.parametrize("name", designs([*KEPT_ASIDE, *IMPERFECT]))
 def test_unfamiliar_and_hard_designs_have_no_silent_error(tmp_path, data_of, name):
     def letters(texts):
         return sorted(unnamed(text).replace("’", "'").replace(" ", "").lower() for text in texts)
