@@ -14,8 +14,7 @@ from benchmarks.shared import SHARED, data_of, scorer
 from benchmarks.speed import RUNS, cold, cost, typical
 
 STOCK = "import sys, rapidocr; read = rapidocr.RapidOCR(); [read(path) for path in sys.argv[1:]]"
-# The reader was not tuned on this one.
-FRESH_SEED = 41
+SEED = 41
 
 
 def accuracy(folder: Path) -> None:
@@ -23,7 +22,7 @@ def accuracy(folder: Path) -> None:
     for path in sorted(SHARED.glob("published/*.truth.json")):
         source = path.with_name(path.name.removesuffix(".truth.json"))
         print(source.name, score(json.loads(path.read_text("utf-8")), data_of(source, False, game="none")), flush=True)
-    for deck in (illustrated(name, FRESH_SEED, 16) for name in GAMES | KEPT_ASIDE):
+    for deck in (illustrated(name, SEED, 16) for name in GAMES | KEPT_ASIDE):
         print(deck.name, score({"cards": deck.cards}, data_of(deck.save(folder), False, game="none")), flush=True)
 
 

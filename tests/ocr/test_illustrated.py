@@ -46,7 +46,7 @@ def test_titles_rules_fields_and_icons(tmp_path, data_of, name):
     kinds = set()
     for true, card in zip(deck.cards, data["cards"], strict=True):
         assert unnamed(rules_of(card)) == unnamed(true["sections"][0]["text"])
-        fields = sorted((unnamed(s["text"]).lower(), s["place"]) for s in card["sections"] if "place" in s)
+        fields = sorted((s["text"].lower(), s["place"]) for s in card["sections"] if "place" in s)
         assert fields == sorted((value.lower(), GAMES[name].fields[key][1]) for key, value in true["fields"].items())
         assert "2026" in card["small_print"]
         assert card["source"]["size"] == pytest.approx([63, 88], abs=0.3)
