@@ -70,12 +70,10 @@ def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) ->
 
 def _take_badges_out_of_rows(face: Face) -> None:
     """Takes the numbers that are fields already out of a row of them that was also read as one line."""
+    badges = [centre(field.box) for field in face.fields]
     for phrase in face.rest:
-        if not re.search(r"[^\W\d]{3}", phrase.text):
-            badges = [centre(field.box) for field in face.fields]
-            others = [w for w in phrase.words if not any(w.box and holds(w.box, badge) for badge in badges)]
-            if len(others) < len(phrase.words) > 1:
-                phrase.words = others
+        if len(phrase.words) > 1 and not re.search(r"[^\W\d]{3}", phrase.text):
+            phrase.words = [w for w in phrase.words if not any(w.box and holds(w.box, badge) for badge in badges)]
     face.scan.phrases = [phrase for phrase in face.scan.phrases if phrase.words]
 
 

@@ -32,10 +32,10 @@ def find_type_lines(faces: list[Face], language: Language) -> None:
     line.
     """
     labels = {slug(label) for each in language.labels.values() for label in each}
-    openings = Counter(slug(rows[0].words[0].text) for face in faces if (rows := rows_of(face.rules)))
+    all_rows = {face: rows_of(face.rules) for face in faces}
+    openings = Counter(slug(rows[0].words[0].text) for rows in all_rows.values() if rows)
     candidates = []
-    for face in faces:
-        rows = rows_of(face.rules)
+    for face, rows in all_rows.items():
         for end, inner in ((0, 1), (-1, -2)) if len(rows) > 1 else ():
             if _stands_alone(rows[end], rows[inner], is_first=end == 0) and slug(rows[end].text) not in labels:
                 others = [phrase for row in rows if row is not rows[end] for phrase in row.phrases]
