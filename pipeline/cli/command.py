@@ -36,7 +36,7 @@ for command in (
 
 def collect_seldom() -> None:
     """Layout makes millions of small objects. Frequent collections cost a tenth of its time, and the last is no use."""
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     atexit.register(gc.freeze)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -173,14 +174,10 @@ class Press:
         ]
 
     def _drawn_fronts(self, cards: Sequence[Card]) -> list[Front]:
-        faces = [
-            Face(
-                replace(card, doubts=[], source=None, borrowed=None, copies=1, back=None),
-                self.look(card.variant),
-                self._picture(card),
-            )
-            for card in cards
-        ]
+        with ThreadPoolExecutor(self.cores) as pool:
+            pictures = list(pool.map(self._picture, cards))
+        bare = [replace(card, doubts=[], source=None, borrowed=None, copies=1, back=None) for card in cards]
+        faces = [Face(card, self.look(card.variant), picture) for card, picture in zip(bare, pictures, strict=True)]
         batches = [faces[start : start + _BATCH] for start in range(0, len(faces), _BATCH)]
         missing = [batch for batch in batches if self.cores > 1 and not self.theme.has_cached(self._inputs(batch))]
         with shared_out([partial(self._batch, batch) for batch in missing], self.cores) as own:

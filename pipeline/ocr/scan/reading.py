@@ -41,7 +41,7 @@ from pipeline.storage.cache import Cache
 _WORDS_TO_TELL_THE_LANGUAGE = 25
 # Each takes some 150 MB. Further cores share the work on each page.
 _MOST_PAGES_AT_ONCE = 3
-_GROUP_BYTES, _LARGEST_GROUP = 12_000_000, 6
+_GROUP_BYTES, _LARGEST_GROUP = 24_000_000, 10
 _STEP = 0.25
 
 
@@ -179,11 +179,14 @@ def _groups(pages: Iterator[Page], count: int, workers: int) -> Iterator[list[Pa
     """
     group: list[Page] = []
     number = 0
+    # Each worker gets as many groups as the others, and of one size.
+    rounds = math.ceil(max(1, count - workers) / workers / _LARGEST_GROUP)
+    share = math.ceil((count - workers) / workers / rounds)
     while number < count:
         group.append(next(pages))
         number += 1
-        is_full = sum(page.image.size for page in group) > _GROUP_BYTES or len(group) == _LARGEST_GROUP
-        if number <= workers or is_full or len(group) * (workers - 1) >= count - number:
+        is_full = sum(page.image.size for page in group) > _GROUP_BYTES or len(group) == share
+        if number <= workers or is_full or number == count:
             yield group
             group = []
 

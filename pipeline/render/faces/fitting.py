@@ -1,12 +1,15 @@
 """Fits each card's text, down to the theme's smallest size, and gives the picture what is left."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pipeline.errors import Message, RetirageError
 from pipeline.model.document import Card, Deck
 from pipeline.render.faces.fields import ROW, Fields
+from pipeline.render.faces.forecast import text_height, title_size
 from pipeline.render.faces.frame import Frame, Look
 from pipeline.render.html.pictures import Picture
 from pipeline.render.html.theme import Theme
@@ -24,6 +27,11 @@ _COMFORT = 0.6
 _PADDING = 1.7
 # A line or two are set this much larger, so as not to look lost.
 _BRIEF, _ENLARGED = 0.1, 1.25
+# A text is given this much more than its forecast height. One that is out by this share and a line is set again.
+_SLACK, _FAR_OUT, _A_LINE = 1.03, 0.12, 4
+
+# A text's height in millimetres, for a type size in points.
+_Height = Callable[[float], float]
 
 
 class DoesNotFitError(RetirageError):
@@ -64,18 +72,21 @@ def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Lai
         }.items()
     }
 
-    def lay_out(tried: list[Face], is_measuring: bool = False) -> tuple["LaidOut", list[dict[str, "Fit"]]]:
-        layout = theme.lay_out("cards.html.j2", faces=tried, deck=deck, frame=frame, measuring=is_measuring)
+    def lay_out(tried: list[Face]) -> tuple["LaidOut", list[dict[str, "Fit"]]]:
+        # Users' copies of the template may still ask for `measuring`.
+        layout = theme.lay_out("cards.html.j2", faces=tried, deck=deck, frame=frame, measuring=False)
         fits = list(layout.fits())
         if len(fits) != len(tried) or not all("text" in fit and fit.keys() <= ranges.keys() for fit in fits):
             raise RetirageError.of("theme-unfittable", names=", ".join(ranges))
         return layout, fits
 
+    in_text, in_titles = theme.letter_widths
+    forecasts = {id(face): partial(text_height, face.card, in_text, frame) for face in faces}
     for face in faces:
         face.sizes = {name: _rounded(largest) for name, (largest, _) in ranges.items()}
-    for face, fits in zip(faces, lay_out(faces, is_measuring=True)[1], strict=True):
-        _share_the_body(face, fits["text"].height, ranges["text"], frame)
-        _shrink(face, {name: fit for name, fit in fits.items() if name != "text"}, ranges, frame)
+        foretold = max(ranges["title"][1], _rounded(title_size(face.card, in_titles, frame)))
+        face.sizes["title"] = min(face.sizes["title"], foretold)
+        _share_the_body(face, forecasts[id(face)], ranges["text"], frame)
     pages: dict[int, tuple[LaidOut, int]] = {}
     unfitted = faces
     while unfitted:
@@ -83,7 +94,10 @@ def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Lai
         layout, all_fits = lay_out(tried)
         for index, (face, fits) in enumerate(zip(tried, all_fits, strict=True)):
             pages[id(face)] = layout, index
-            if stuck := _shrink(face, fits, ranges, frame):
+            if (forecast := forecasts.pop(id(face), None)) and (mended := _mended(forecast, face, fits["text"])):
+                _share_the_body(face, mended, ranges["text"], frame)
+                unfitted.append(face)
+            elif stuck := _shrink(face, fits, ranges, frame):
                 face.failure = Message.of("too-long", what=Message(f"face-{stuck}"), points=ranges[stuck][1])
                 face.excess = fits[stuck].height_share if stuck == "text" and fits[stuck].width_share <= 1 else 0
             elif any(fit.overflows for fit in fits.values()):
@@ -91,31 +105,45 @@ def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "Lai
     return layout.with_pages([pages[id(face)] for face in faces])
 
 
-def _share_the_body(face: Face, measured: float, limits: tuple[float, float], frame: Frame) -> None:
-    largest, smallest = face.sizes["text"], limits[1]
+def _mended(forecast: _Height, face: Face, fit: "Fit") -> _Height | None:
+    """A better forecast, if that one was far out, as it is where a theme sets its text in a way of its own."""
+    expected = forecast(face.sizes["text"])
+    if abs(fit.height - expected) <= _FAR_OUT * expected + _A_LINE or not expected:
+        return None
+    return lambda size: forecast(size) * fit.height / expected
+
+
+def _share_the_body(face: Face, height_at: _Height, limits: tuple[float, float], frame: Frame) -> None:
+    largest, smallest = _rounded(limits[0]), limits[1]
     body = frame.foot - frame.body
     usable = frame.stamp - frame.body - (_PADDING + face.fields.rows * ROW) * frame.scale
     if not face.card.sections:
         face.room = round(frame.stamp - frame.body - 1, 1)
         return
 
+    def spare_at(size: float) -> float:
+        return usable - height_at(size) * _SLACK - frame.scale
+
     def size_leaving(share: float) -> float:
-        return min(largest, _rounded(largest * ((usable - share * body) / max(1, measured)) ** (1 / _GROWTH)))
+        size = largest
+        while size > smallest and spare_at(size) < share * body:
+            size -= _SIZE_STEP
+        return size
 
     comfortable = largest - _COMFORT * (largest - smallest)
     size = size_leaving(_ILLUSTRATION if face.picture else _ORNAMENT)
     if size < comfortable:
         size = min(comfortable, size_leaving(_ORNAMENT if face.picture else 0))
-    size = size * _ENLARGED if measured < _BRIEF * body else size
+    size = size * _ENLARGED if height_at(largest) < _BRIEF * body else size
     size = face.sizes["text"] = max(smallest, _rounded(size))
-    # Some slack, since the height at this size is only an estimate.
-    spare = usable - measured * (size / largest) ** _GROWTH * (1.02 if size == largest else 1.07) - frame.scale
     most = _MOST_PICTURE * body
     if face.picture and face.card.fit == "card":
         most = body
     elif face.picture:
         most = min(0.75 * body, max(0.5 * body, 1.05 * (frame.width - 2 * frame.safe) / face.picture.shape))
-    face.room = round(min(spare, most), 1) if spare >= _LEAST_PICTURE * body else 0
+    # In whole millimetres, so that cards share their drawings.
+    spare = spare_at(size)
+    face.room = min(round(most, 1), math.floor(spare)) if spare >= _LEAST_PICTURE * body else 0
 
 
 def _shrink(face: Face, fits: dict[str, "Fit"], ranges: dict[str, tuple[float, float]], frame: Frame) -> str | None:

@@ -10,15 +10,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlparse
 from urllib.request import url2pathname
+from xml.etree.ElementTree import Element
 
 import weasyprint
 from PIL import ImageFile
 from weasyprint.css import get_all_computed_styles
 from weasyprint.formatting_structure import boxes
+from weasyprint.images import SVGImage
 from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
 from pipeline.errors import RetirageError
+from pipeline.render.html.bulk import HELD_DRAWING, slimmed
 
 # WeasyPrint turns this on for the whole process, and half a JPEG would print with a grey foot.
 ImageFile.LOAD_TRUNCATED_IMAGES = False
@@ -28,6 +31,9 @@ _TOLERANCE_PX = 0.3
 # The share of its box that text is taken to need when the layout has dropped some of it.
 _CUT_SHORT = 1.3
 _MM_PER_PX = 25.4 / 96
+_MOST_SHAPES_KEPT = 4000
+# PDF operators, and the opacities that they name.
+_Recorded = tuple[list[bytes], dict[str, Any]]
 
 
 class Fit(NamedTuple):
@@ -49,11 +55,12 @@ class _ConfinedFetcher(URLFetcher):  # type: ignore[misc]
         self._hosts = {"", *(urlparse(folder.as_uri()).netloc.lower() for folder in self._folders)}
         self._on_load = on_load
         self.refused: list[str] = []
+        self.held: dict[str, str] = {}
 
     def fetch(self, url: str, headers: Any = None) -> Any:
         parts = urlparse(url)
-        if parts.scheme == "data":
-            return super().fetch(url, headers)
+        if parts.scheme == "data" or url in self.held:
+            return super().fetch(self.held.get(url, url), headers)
         # A host is a Windows share. Only one that holds our folders is looked at, since a look would connect to it.
         is_ours = parts.scheme == "file" and parts.netloc.lower() in self._hosts
         path = (
@@ -68,6 +75,28 @@ class _ConfinedFetcher(URLFetcher):  # type: ignore[misc]
         return URLFetcherResponse(url, path.read_bytes(), {"Content-Type": _TYPES.guess_type(path.name)[0] or ""})
 
 
+class _Drawing:
+    """Stands in for an emptied <svg>. Cards share most of their shapes, so each is turned into PDF operators once."""
+
+    def __init__(self, empty: Any, svg: Element, kept: dict[object, _Recorded]) -> None:
+        self.get_intrinsic_size, self._svg, self._kept = empty.get_intrinsic_size, svg, kept
+
+    def draw(self, stream: Any, width: float, height: float, style: Any) -> None:
+        for shape in self._svg:
+            key = width, height, *self._svg.items(), *((each.tag, len(each), *each.items()) for each in shape.iter())
+            if key not in self._kept:
+                alone = Element("svg", self._svg.attrib)
+                alone.append(shape)
+                opacities: dict[str, Any] = {}
+                blank = stream.clone(resources={"ExtGState": opacities})
+                SVGImage(alone, "", None, None).draw(blank, width, height, style)
+                self._kept[key] = blank.stream, opacities
+            operators, opacities = self._kept[key]
+            with stream.stacked():
+                stream.stream += operators
+            stream._resources["ExtGState"].update(opacities)
+
+
 class Engine:
     def __init__(self, css: str, folders: list[Path], on_load: Callable[[Path], None]) -> None:
         """Only files inside `folders` can be loaded. Relative addresses start from the first."""
@@ -75,16 +104,24 @@ class Engine:
         self._fetcher = _ConfinedFetcher(folders, on_load)
         self._base = folders[0].resolve().as_uri() + "/"
         self._fonts = FontConfiguration()
+        self._shapes: dict[object, _Recorded] = {}
         with self._failures_raised():
             self._css = weasyprint.CSS(
                 string=css, base_url=self._base, url_fetcher=self._fetcher, font_config=self._fonts
             )
 
     def lay_out(self, html: str) -> "LaidOut":
+        html, self._fetcher.held, drawings = slimmed(html)
         with self._failures_raised():
             source = weasyprint.HTML(string=html, base_url=self._base, url_fetcher=self._fetcher)
             styles = cache(partial(get_all_computed_styles, source, [self._css], font_config=self._fonts))
-            return LaidOut(source.render(font_config=self._fonts, stylesheets=[self._css]), styles)
+            document = source.render(font_config=self._fonts, stylesheets=[self._css])
+        if len(self._shapes) > _MOST_SHAPES_KEPT:
+            self._shapes.clear()
+        for box in (box for page in document.pages for box in _walk(page._page_box)):
+            if isinstance(box, boxes.ReplacedBox) and (index := box.element.get(HELD_DRAWING)):
+                box.replacement = _Drawing(box.replacement, drawings[int(index)], self._shapes)
+        return LaidOut(document, styles)
 
     def pdf(self, layout: "LaidOut") -> bytes:
         with self._failures_raised():

@@ -89,14 +89,20 @@ def missing_glyphs(text: str, families: tuple[str, ...], files: list[FontFile]) 
     for family in families:
         if not missing:
             break
-        if not (path := next((file.path for file in files if file.family == family), None)):
+        if not (file := next((file for file in files if file.family == family), None)):
             raise RetirageError.of("font-not-listed", name=family)
-        missing -= _characters(path, path.stat().st_mtime_ns)
+        missing = missing.difference(widths_in(file))
     return missing
 
 
+def widths_in(file: FontFile) -> dict[str, float]:
+    """Of each character, in ems."""
+    return _widths(file.path, file.path.stat().st_mtime_ns)
+
+
 @cache
-def _characters(path: Path, _modified: int) -> frozenset[str]:
+def _widths(path: Path, _modified: int) -> dict[str, float]:
     """The time is a part of the key, since a theme's font may be replaced while the review page runs."""
     with TTFont(path, lazy=True) as font:
-        return frozenset(map(chr, font.getBestCmap()))
+        advances, em = font["hmtx"], font["head"].unitsPerEm
+        return {chr(code): advances[glyph][0] / em for code, glyph in font.getBestCmap().items()}

@@ -4,7 +4,7 @@ import math
 import random
 import traceback
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, TypeVar
 
@@ -46,6 +46,8 @@ _VALUED = Markup(
 _FIGURE = Markup('<img class="figure" alt="" src="{url}" style="width: {width:.1f}em; max-width: 100%">')
 # In ems, so that it fits on a page.
 _TALLEST_FIGURE = 42
+# Of the points and chances that drawings ask for, over and over.
+_MOST_RECALLED = 20_000
 
 
 class Cutout(NamedTuple):
@@ -139,6 +141,13 @@ class Theme:
         """Of those in plain text, which the symbol font covers whatever the theme."""
         return fonts.missing_glyphs(text, (self._fonts[-1].family,), self._fonts)
 
+    @property
+    def letter_widths(self) -> tuple[dict[str, float], dict[str, float]]:
+        """In ems, in its first two fonts, which are usually those of the text and of the titles."""
+        text = self._fonts[0]
+        title = next((file for file in self._fonts[:-1] if file.family != text.family), text)
+        return fonts.widths_in(text), fonts.widths_in(title)
+
     def pages(self, template: str, name: Message, **variables: object) -> bytes:
         """A PDF that needs no fitting. `name` says what it is, in errors."""
         return self.cached(
@@ -212,11 +221,13 @@ def _short(value: object) -> object:
     return round(value, 3) if isinstance(value, float) else value
 
 
+@lru_cache(_MOST_RECALLED)
 def _polar(radius: float, degrees: float) -> str:
     """A point of an SVG path, clockwise from the top."""
     return f"{radius * math.sin(math.radians(degrees)):.3f} {-radius * math.cos(math.radians(degrees)):.3f}"
 
 
+@lru_cache(_MOST_RECALLED)
 def _chance(seed: str, low: int, high: int) -> int:
     """Always the same number for the same seed, so that each card keeps its ornament."""
     return low + int(random.Random(seed).random() * (high - low + 1))

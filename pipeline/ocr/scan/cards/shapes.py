@@ -1,5 +1,6 @@
 """Closed outlines on a page: a sheet of paper, a block of cards, or cards that stand apart."""
 
+import threading
 from dataclasses import dataclass
 
 import cv2
@@ -18,6 +19,8 @@ _THINNEST = 15
 _ROUGHNESS = 0.03
 # Shares of a side: the stretch that is clear of its corners, how far it may bow, and how much of it must be seen.
 _SIDE_FROM, _SIDE_TO, _BOW, _SEEN = 0.15, 0.85, 0.08, 0.4
+
+_LAST = threading.local()
 
 
 @dataclass
@@ -41,7 +44,12 @@ class Shape:
 
 
 def edges_of(image: Array, faintest: int = _FAINTEST_EDGE) -> Array:
-    return cv2.Canny(cv2.GaussianBlur(image, (3, 3), 0.8), 1.5 * faintest, 3 * faintest)
+    """The search for cards asks many times over for those of one picture, so each thread keeps its last answer."""
+    if getattr(_LAST, "image", None) is not image or _LAST.faintest != faintest:
+        _LAST.edges = cv2.Canny(cv2.GaussianBlur(image, (3, 3), 0.8), 1.5 * faintest, 3 * faintest)
+        _LAST.edges.flags.writeable = False
+        _LAST.image, _LAST.faintest = image, faintest
+    return np.asarray(_LAST.edges)
 
 
 def find_shapes(image: Array, faintest: int = _FAINTEST_EDGE) -> list[Shape]:

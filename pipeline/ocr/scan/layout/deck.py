@@ -1,5 +1,7 @@
 """Reads a deck's cards together, since they share a layout."""
 
+import math
+
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Region
 from pipeline.ocr.scan.layout import fields, roles
@@ -16,9 +18,13 @@ from pipeline.ocr.scan.layout.zones import line_up
 from pipeline.ocr.scan.lines.reader import Reader
 
 _MANY_CARDS = 8
+_MOST_PIXELS_HELD = 35_000_000
 
 
 def read_deck(faces: list[Face], icons: IconSet, reader: Reader) -> list[Region]:
+    if sum(math.prod(face.scan.size) for face in faces) < _MOST_PIXELS_HELD:
+        for face, picture in zip(faces, reader.pool.map(Face.picture, faces), strict=True):
+            face.held = picture
     layouts = [own for way in (False, True) if (own := [face for face in faces if face.is_landscape == way])]
     for own in layouts:
         _give_parts(own, reader)

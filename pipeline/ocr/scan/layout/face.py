@@ -50,10 +50,11 @@ class Face:
     doubts: list[Doubt] = field(default_factory=list)
     # How far its frame lies from the other cards', in shares of the card.
     shift: Array = field(default_factory=lambda: np.zeros(2))
+    # Its crop, if the deck is small enough to be held in memory.
+    held: Array | None = None
 
     def picture(self) -> Array:
-        """The card's crop. It is read anew each time, since a large deck's would not fit in memory."""
-        return decoded(self.crop.read_bytes())
+        return decoded(self.crop.read_bytes()) if self.held is None else self.held
 
     @property
     def is_landscape(self) -> bool:
