@@ -3,7 +3,7 @@
 import ctypes
 from contextlib import suppress
 
-_M_MMAP_THRESHOLD = -3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 # Below this, mapping each array anew costs more time than it saves memory.
 _LARGE_ARRAY = 8_000_000
 
@@ -11,6 +11,8 @@ _LARGE_ARRAY = 8_000_000
 def map_large_arrays() -> None:
     """Has each large array go back to the system as soon as it is freed, which takes an eighth off the peak."""
     _call("mallopt", _M_MMAP_THRESHOLD, _LARGE_ARRAY)
+    # Left at its default, this would have the small ones go back and forth too, a page at a time.
+    _call("mallopt", _M_TRIM_THRESHOLD, 4 * _LARGE_ARRAY)
 
 
 def give_back() -> None:

@@ -18,11 +18,19 @@ def is_a_chart(image: Array, lines: list[Array]) -> bool:
     level = [line * scale for line in lines if quad_size(line)[1] < 1.6 * quad_size(line)[0]]
     if len(lines) < _FEWEST_ROWS + 1 or not level:
         return False
+    if not is_plain(small) and _side_by_side(level) < 2 * _FEWEST_ROWS:
+        return False
     ink = Ink(small, level)
     pieces = ink.pieces(level)[0]
     detected = [piece for piece in pieces if piece.line]
     # The grain of a picture may fall in line too, but no detector takes it for text.
     return _are_cells(detected, ink.size) or (is_plain(small) and _are_cells(pieces, ink.size))
+
+
+def _side_by_side(lines: list[Array]) -> int:
+    """How many lines have another beside them. That is quick to tell, and rules out most illustrated cards."""
+    ys, heights = np.array([(line[:, 1].mean(), quad_size(line)[1]) for line in lines]).T
+    return int(((abs(ys[:, None] - ys) < heights / 2).sum(axis=1) > 1).sum())
 
 
 def _are_cells(pieces: list[Piece], size: float) -> bool:
