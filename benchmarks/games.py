@@ -11,9 +11,19 @@ class Game:
     # The icons' colour, where they are drawn in the text's own ink.
     ink: str | None = None
     has_flavour: bool = False
+    # With none, those of illustrated.py. Rules may have **bold** and *italic*.
+    titles: list[str] | None = None
+    rules: list[str] | None = None
+    flavours: list[str] | None = None
+    # The title ("h1") and the fields that have a dark outline.
+    outlined: tuple[str, ...] = ()
+    # Drawings that are the same on every card.
+    ornaments: str = ""
+    # With one, the pictures also have the grain of paper.
+    dpi: int | None = None
 
 
-_COSTS = [str(cost) for cost in range(1, 10)]
+COSTS = [str(cost) for cost in range(1, 10)]
 GAMES = {
     "tavern": Game(
         """.card { background: #e9dcc0; border: 2.5mm solid #3a2414; font: 9pt/1.25 "Crimson Text" }
@@ -26,7 +36,7 @@ GAMES = {
             border: .3mm solid #3a2414 }
         .strength { right: 2mm; bottom: 1mm; padding: 0 2mm; border: .3mm solid; font: bold 11pt "Fira Sans" }""",
         {
-            "cost": (_COSTS, "top-left"),
+            "cost": (COSTS, "top-left"),
             "type": (["Créature", "Objet magique", "Sortilège"], "left"),
             "strength": (["2/3", "4/4", "5/2", "3/6"], "bottom-right"),
         },
@@ -42,7 +52,7 @@ GAMES = {
         .type { left: -9.5mm; top: 27mm; width: 28mm; transform: rotate(-90deg); background: #111c2b; padding: .6mm 0;
             text-align: center; text-transform: uppercase; letter-spacing: .05em }
         .rules { left: 4mm; right: 4mm; top: 60mm; text-align: center }""",
-        {"level": (_COSTS, "top-left"), "type": (["Vaisseau", "Station"], "left")},
+        {"level": (COSTS, "top-left"), "type": (["Vaisseau", "Station"], "left")},
         ink="#e8f0f8",
     ),
     "grimoire": Game(
@@ -56,8 +66,8 @@ GAMES = {
         .type { left: 0; right: 0; top: 46.5mm; text-align: center; font: bold italic 9pt "Crimson Text" }
         .rules { left: 3mm; right: 3mm; top: 52mm } .price { right: 2.5mm; bottom: 4.2mm }""",
         {
-            "attack": (_COSTS, "top-left"),
-            "defence": (_COSTS, "top-left"),
+            "attack": (COSTS, "top-left"),
+            "defence": (COSTS, "top-left"),
             "type": (["Allié. Érudit.", "Objet. Relique.", "Monstre."], "middle"),
             "price": (["200 écus", "350 écus"], "bottom-right"),
         },
@@ -83,7 +93,7 @@ GAMES = {
         img { left: 11mm; top: 0; width: 52mm; height: 44mm }
         .type { left: 14mm; top: 46mm; font: bold 8.5pt "Chakra Petch" }
         .rules { left: 14mm; right: 3mm; top: 53mm }""",
-        {"cost": (_COSTS, "top-left"), "type": (["Programme : Virus", "Matériel : Puce"], "middle")},
+        {"cost": (COSTS, "top-left"), "type": (["Programme : Virus", "Matériel : Puce"], "middle")},
     ),
     "duel": Game(
         """.card { background: #c08a48; border: 2mm solid #444; font: 7.5pt/1.2 "Crimson Text" }
@@ -130,7 +140,7 @@ GAMES = {
         {
             "needs": (["2 métiers", "3 champs", "1 étable"], "top-left"),
             "price": (["1 bois", "2 argile", "3 PA"], "top-right"),
-            "points": (_COSTS, "left"),
+            "points": (COSTS, "left"),
             "code": (["Niv. 2", "Niv. 3"], "bottom-right"),
         },
     ),
@@ -148,7 +158,7 @@ GAMES = {
         {
             "cost": (["0", "1", "7", "10", "12"], "top-left"),
             "attack": (["0", "1", "4", "11"], "bottom-left"),
-            "life": (_COSTS, "bottom-right"),
+            "life": (COSTS, "bottom-right"),
             "type": (["Bête", "Démon", "Pirate"], "bottom"),
         },
     ),
@@ -166,7 +176,7 @@ KEPT_ASIDE = {
         .points { right: 3mm; top: 3mm; width: 10mm; border-radius: 50%; border: .5mm solid #5a2e1c; background: #fff;
             text-align: center; font: bold 18pt/10mm "Crimson Text" }
         small { color: white; background: #5a2e1c }""",
-        {"points": (_COSTS, "top-right")},
+        {"points": (COSTS, "top-right")},
     ),
     "inquest": Game(
         """.card { background: #2c3038; font: 8.5pt/1.25 "Cardo" }
@@ -181,10 +191,10 @@ KEPT_ASIDE = {
             font: bold 12pt/7mm "Fira Sans" }
         .body { left: 42mm; background: #a82828 } .mind { left: 52mm; background: #28509c } small { color: #ccc }""",
         {
-            "cost": (_COSTS, "top-left"),
+            "cost": (COSTS, "top-left"),
             "type": (["Soutien", "Événement"], "middle"),
-            "body": (_COSTS, "bottom-right"),
-            "mind": (_COSTS, "bottom-right"),
+            "body": (COSTS, "bottom-right"),
+            "mind": (COSTS, "bottom-right"),
         },
         ink="#111",
         has_flavour=True,

@@ -8,8 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.games import GAMES, KEPT_ASIDE
-from benchmarks.illustrated import illustrated
+from benchmarks.illustrated import DESIGNS, illustrated
 from benchmarks.shared import SHARED, data_of, scorer
 from benchmarks.speed import RUNS, cold, cost, typical
 
@@ -22,7 +21,7 @@ def accuracy(folder: Path) -> None:
     for path in sorted(SHARED.glob("published/*.truth.json")):
         source = path.with_name(path.name.removesuffix(".truth.json"))
         print(source.name, score(json.loads(path.read_text("utf-8")), data_of(source, False, game="none")), flush=True)
-    for deck in (illustrated(name, SEED, 16) for name in GAMES | KEPT_ASIDE):
+    for deck in (illustrated(name, SEED, 16) for name in DESIGNS):
         print(deck.name, score({"cards": deck.cards}, data_of(deck.save(folder), False, game="none")), flush=True)
 
 
