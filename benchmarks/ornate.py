@@ -4,7 +4,7 @@ from benchmarks.games import COSTS, Game
 
 ENGLISH_TITLES = [
     *("Ash Warden", "Call of the Tide", "Ill Omen", "Mirelle, Lantern Keeper", "Overclock", "Rust & Ruin"),
-    *("The Last Ferry", "Hunter's Mark", "Quiet Footsteps in the Dark", "Ox", "Fire at Will!", "Relay MK II"),
+    *("The Last Ferry", "Hunter's Mark", "Steps in the Dark", "Ox", "Fire at Will!", "Relay MK II"),
     *("Second Wind", "Ice Wall", "Half-Buried Idol", "Vigil"),
 ]
 ENGLISH = [

@@ -1,5 +1,7 @@
 """The pages of one file share a grid, so a clear page tells where the cards are on one that is not."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -16,6 +18,8 @@ _FURTHEST = 0.04
 # As shares: of the cards' outlines that is drawn, and of the page's edges that lies on its cards.
 _OUTLINED, _ON_CARDS = 0.3, 0.85
 _SAME_PICTURE = 0.8
+# More pictures than this, each filled to this share by one card, show that all those of their size hold one.
+_FEWEST_PICTURES, _FILLED = 2, 0.8
 
 
 def grids_to_borrow(pages: list[PageScan]) -> dict[int, PageGrid]:
@@ -26,7 +30,12 @@ def grids_to_borrow(pages: list[PageScan]) -> dict[int, PageGrid]:
     are_single = sum(len(page.cards) == 1 for page in pages) > len(pages) / 2
     grids = {index: PageGrid(page.size, []) for index, page in enumerate(pages) if are_single and not page.cards}
     for index, page in enumerate(pages):
-        alike = [at for at in clear if np.allclose(sorted(pages[at].loaded), sorted(page.loaded), rtol=_SAME_SIZE)]
+        same_size = [each for each in pages if np.allclose(sorted(each.loaded), sorted(page.loaded), rtol=_SAME_SIZE)]
+        if sum(map(_is_all_card, same_size)) > max(_FEWEST_PICTURES, len(same_size) / 2):
+            # The art and the text box of one of them were taken for two cards.
+            grids |= {index: PageGrid(page.size, [])} if len(page.cards) > 1 else {}
+            continue
+        alike = [at for at in clear if any(pages[at] is each for each in same_size)]
         if index in clear or not alike:
             continue
         model = pages[min(alike, key=lambda at: (at > index, abs(at - index)))]
@@ -44,6 +53,14 @@ def is_better(again: PageScan, first: PageScan) -> bool:
         len(first.cards) < 2 or sameness([card.glance for card in again.cards or first.cards]) > _SAME_PICTURE
     )
     return bool(again.cards) and is_all_alike
+
+
+def _is_all_card(page: PageScan) -> bool:
+    return (
+        len(page.cards) == 1
+        and math.prod(page.cards[0].size) > _FILLED * math.prod(page.loaded)
+        and _has_sentences(page)
+    )
 
 
 def _has_sentences(page: PageScan) -> bool:

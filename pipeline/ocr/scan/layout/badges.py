@@ -18,6 +18,7 @@ _SHARED, _COMMON = 0.2, 0.4
 _SHAPES, _EYES = ("1", "0", "10", "X"), "00"
 # If this many plain cards show no number, the others are left to the detector.
 _SAMPLE = 8
+_MEASURE = re.compile(r"\d ?(?:°[CF]|%|€)")
 _SIDEWAYS = math.radians(60)
 
 
@@ -46,6 +47,9 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
     for zone, face, figure in seen:
         if not any(overlap(field.box, figure.phrase.box) for field in face.fields):
             _add(face, figure, is_shared=zone in shared)
+            if len(zone.faces) == 1 and len(faces) >= _SAMPLE and figure.picture is not None:
+                # On no other card, and seen by no detector: it may be a part of the art.
+                figure.phrase.words[0].other = figure.phrase.words[0].other or ""
     for face in scanned:
         for line in face.title:
             _cut_off_badges(line, face.fields)
@@ -112,14 +116,14 @@ def _taken(face: Face) -> list[Box]:
     return [
         _firm_box(phrase)
         for phrase in (*face.title, *face.rules, *face.credits, *worded, *(p for f in face.fields for p in f.phrases))
-        if len(phrase.text) > 3 or phrase in face.rules
+        if len(phrase.text) > 3 or phrase in face.rules or _has_a_unit(phrase)
     ]
 
 
 def _has_a_unit(phrase: Phrase) -> bool:
     """Whether it is a number with letters that are surely letters, as in "90 PV". No one digit of it is a badge."""
     has_letters = any(word.is_sure and re.search(r"[^\W\d]{2}", word.text) for word in phrase.words)
-    return has_letters and any(map(str.isdecimal, phrase.text))
+    return (has_letters or _MEASURE.search(phrase.text) is not None) and any(map(str.isdecimal, phrase.text))
 
 
 def _with_detected(face: Face, figures: list[Figure]) -> list[Figure]:
@@ -133,9 +137,8 @@ def _with_detected(face: Face, figures: list[Figure]) -> list[Figure]:
             # The detector takes in an icon beside a number, and may leave out a sign.
             is_bettered = any(f.is_plain and f.is_whole and f.phrase.text != words[0].text for f in same)
             if (is_agreed and not is_bettered) or not same:
-                words[0].box = (
-                    same[0].phrase.box if same and same[0].phrase.text == words[0].text else words[0].box or phrase.box
-                )
+                alike = (figure.phrase.box for figure in same if figure.phrase.text == words[0].text)
+                words[0].box = next(alike, words[0].box or phrase.box)
                 phrase.words, phrase.icons = words, []
                 figures = [
                     *(f for f in figures if not any(f is each for each in same)),

@@ -7,17 +7,17 @@ import numpy as np
 from pipeline.language import Language
 from pipeline.model.boxes import centre, holds, union
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.model.reading import Box, Paragraph, Region
+from pipeline.model.reading import Box, Paragraph, Region, Word
 from pipeline.ocr.lines import runs_on
 from pipeline.ocr.scan.layout.cardcolour import card_colour
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.flow import Row, columns_of, paragraphs_of, rows_of
 from pipeline.ocr.scan.layout.illustration import find_illustration
-from pipeline.ocr.scan.lines.phrase import UNREADABLE, Phrase
+from pipeline.ocr.scan.lines.phrase import UNREADABLE, UNSURE, Phrase
 
 # As a share of a card.
 _SAME_WINDOW = 0.03
-_FEWEST_WINDOWS = 3
+_FEWEST_WINDOWS = _FEWEST_WORDS = 3
 
 
 def without_emblems(phrase: Phrase) -> None:
@@ -40,6 +40,7 @@ def card_region(face: Face, language: Language) -> Region:
         region.paragraphs.append(Paragraph([Row([phrase]).unstyled() for phrase in face.title], "title"))
     rules: list[Paragraph] = []
     for column in filter(None, columns_of(face.rules)):
+        _with_commas([word for row in rows_of(column) for word in row.words], language)
         first, *others = paragraphs_of(rows_of(column), language)
         if rules and runs_on(rules[-1].lines[-1].text, first.lines[0].text, language):
             first.lines[:0] = rules.pop().lines
@@ -59,6 +60,18 @@ def card_region(face: Face, language: Language) -> Region:
     region.colour = card_colour(picture, face.title, face.rules)
     face.origin.illustration = find_illustration(picture, _text_boxes(face))
     return region
+
+
+def _with_commas(words: list[Word], language: Language) -> None:
+    """Reads a stop as a comma before a small letter, and a last comma as a stop. They look alike in small type."""
+    for word, following in zip(words, [*words[1:], None], strict=True):
+        if word.confidence is None:
+            continue
+        if not following and word.text.endswith(",") and len(words) > _FEWEST_WORDS:
+            # Or else the last line was lost.
+            word.text, word.confidence = word.text[:-1] + ".", UNSURE
+        elif following and re.fullmatch(r"(?:\S*[^\W\dA-Z]{4})?\.", word.text) and following.text[0].islower():
+            word.text = word.text[:-1] + ","
 
 
 def settle_art(faces: list[Face]) -> None:

@@ -9,6 +9,7 @@ from pipeline.ocr.scan.layout.badges import find_badges
 from pipeline.ocr.scan.layout.cardface import card_region, settle_art, without_emblems
 from pipeline.ocr.scan.layout.cardnumbers import find_numbering
 from pipeline.ocr.scan.layout.copies import compare_copies
+from pipeline.ocr.scan.layout.doubles import without_doubles
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import rows_of
 from pipeline.ocr.scan.layout.icons import IconSet
@@ -63,7 +64,8 @@ def _without_a_lone_blot(faces: list[Face]) -> None:
 def _give_parts(faces: list[Face], reader: Reader) -> None:
     line_up(faces)
     for face in faces:
-        face.scan.phrases = [p for p in face.scan.phrases if p.is_a_word or not face.is_on_the_cut(p.box)]
+        own = without_doubles(face.scan.phrases)
+        face.scan.phrases = [phrase for phrase in own if phrase.is_a_word or not face.is_on_the_cut(phrase.box)]
     sizes = roles.type_sizes(faces)
     for face in faces:
         roles.find_credits(face, sizes[face])

@@ -70,7 +70,17 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
             and (recurring.isdisjoint([slug(p.text), slug(max(p.text.split(), key=len))]) or _is_one_with(first, p))
         ]
         face.title = _whole_title(first, others, sizes[face])
+    _doubt_misplaced(faces)
     _doubt_odd_words([face.title for face in faces if face.title])
+
+
+def _doubt_misplaced(faces: list[Face]) -> None:
+    """Doubts a title that stands where no other does, on a card that has something unread where the others are."""
+    titled = coverage(faces, ((face, line.box) for face in faces for line in face.title))
+    for face in (face for face in faces if face.title and len(faces) > _RECURRING):
+        is_alone = all(share_at(titled, face, line.box) * len(faces) < 2 for line in face.title)
+        if is_alone and any(share_at(titled, face, phrase.box) > _MOSTLY / 2 for phrase in face.rest):
+            face.title[0].words[0].confidence, face.title[0].words[0].other = UNSURE, None
 
 
 def _doubt_odd_words(titles: list[list[Phrase]]) -> None:
@@ -160,9 +170,13 @@ def _is_set_alike(upper: Phrase, lower: Phrase, size: float) -> bool:
         or lower.text[0] == "+"
         or (ends_sentence(lower.text) and not lower.text.endswith(("!", "?")))
     )
-    if not is_close or is_rule or not (is_short or is_in_capitals(upper.text) == is_in_capitals(lower.text)):
-        return False
     same_ink = colour_distance(upper.lettering.ink, lower.lettering.ink) < _OTHER_INK
+    # Small capitals, and faces that have one case only, are read in either.
+    is_twin = same_ink and smaller > max(_LIKE_THE_RULES * size, (1 - _SIZES / 2) * larger)
+    is_twin &= abs(upper.weight - lower.weight) <= _PLAIN_WEIGHTS * upper.weight
+    same_case = is_short or is_twin or is_in_capitals(upper.text) == is_in_capitals(lower.text)
+    if not is_close or is_rule or not same_case:
+        return False
     if is_display and (upper.panel != lower.panel or not (upper.is_on_calm_ground and lower.is_on_calm_ground)):
         return is_in_capitals(upper.text) or same_ink
     is_like_the_rules = smaller < _LIKE_THE_RULES * size and not is_in_capitals(lower.text)

@@ -1,7 +1,6 @@
 """Puts what was read of a strip back on its picture: each word's box, and how the line is printed."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -11,6 +10,7 @@ from pipeline.model.geometry import corners, hex_colour, mapped
 from pipeline.model.reading import Box, Lettering, Point, Word
 from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import is_under
+from pipeline.ocr.scan.lines.stops import stops_after, without_stops
 from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark, Strip
 from pipeline.text.markup import escape
 
@@ -18,10 +18,6 @@ from pipeline.text.markup import escape
 _APART, _CAPITAL = 2.0, 0.8
 _LEVEL = 1.12
 _Placed = tuple[Box, Word, Cutout | None]
-# In heights of a capital: how far a stop may be from its icon, its greatest size, and the tallest colon.
-_AFTER_AN_ICON, _LARGEST_STOP, _TALLEST_COLON = 0.6, 0.35, 0.8
-# A stop that was read this near is the same one. A comma is this many times taller than wide.
-_SAME_STOP, _COMMA = 1.5, 1.4
 
 
 def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list[Cutout]) -> list[Phrase]:
@@ -31,6 +27,9 @@ def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list
     """
     placed: list[_Placed] = []
     letters = [mark for mark in strip.marks if not is_under(mark, icons)] if strip.is_clear else []
+    stops = list(stops_after(icons, letters, strip))
+    words = without_stops(words, icons, letters, [mark for mark, _ in stops], strip)
+    letters = [mark for mark in letters if not any(mark is stop for stop, _ in stops)]
     spans = [word.box[::2] for word in words if word.box]
     cuts = [strip.left, *((one[1] + other[0]) / 2 for one, other in pairwise(spans)), strip.right]
     for word, (left, right), (start, end) in zip(words, spans, pairwise(cuts), strict=False):
@@ -41,7 +40,7 @@ def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list
         tall = [mark for mark in own if mark.height > LETTER * strip.size and mark.box[2] > left - SPACE * strip.size]
         placed.append((box, replace(word, text=escape(_as_inked(word.text, tall, strip))), None))
     placed += [(icon.box, Word(UNREADABLE), cutout) for icon, cutout in zip(icons, cutouts, strict=True)]
-    placed += [(mark.box, Word(text, None, AGREED), None) for mark, text in _stops(strip, letters, icons, placed)]
+    placed += [(mark.box, Word(text, None, AGREED), None) for mark, text in stops]
     phrases: list[Phrase] = []
     last: Box | None = None
     for box, word, cutout in sorted(placed, key=lambda each: each[0][0] + each[0][2]):
@@ -63,24 +62,6 @@ def _as_inked(text: str, marks: list[Mark], strip: Strip) -> str:
     is_level = marks[0].height < _LEVEL * min(mark.height for mark in marks[1:3])
     is_level &= text[1] in "acemnorsuvxz" and len(marks) >= len(text.strip(".,"))
     return text[0].lower() + text[1:] if is_level or marks[0].height < _CAPITAL * strip.size else text
-
-
-def _stops(strip: Strip, letters: list[Mark], icons: list[Mark], placed: list[_Placed]) -> Iterator[tuple[Mark, str]]:
-    """The punctuation that follows icons. It stands alone once the icon is taken out, and the readers pass over it."""
-    for icon in icons:
-        mark = next((mark for mark in letters if mark.x > icon.box[2] - 2), None)
-        if (
-            not mark
-            or mark.box[0] - icon.box[2] > _AFTER_AN_ICON * strip.size
-            or mark.width > _LARGEST_STOP * strip.size
-        ):
-            continue
-        if any(word.text[0] in ".,:;" and abs(box[0] - mark.x) < _SAME_STOP * strip.size for box, word, _ in placed):
-            continue
-        if mark.box[1] > strip.baseline - _LARGEST_STOP * strip.size:
-            yield mark, "," if mark.height > _COMMA * mark.width else "."
-        elif mark.height < _TALLEST_COLON * strip.size and not mark.mask[mark.height // 2].any():
-            yield mark, ":"
 
 
 def lettering_of(strip: Strip, box: Box) -> Lettering:

@@ -57,6 +57,8 @@ _BODY, _CONVEX = 0.4, 0.8
 _SHORTEST_VALUE, _TALLEST_VALUE, _OFF_DOWN, _OFF_ACROSS = 0.33, 0.88, 0.18, 0.25
 # A shape with more of itself on the icon's rim is a part of its outline.
 _ON_THE_RIM = 0.08
+# In heights of a capital.
+_WIDEST_COLON, _TALLEST_COLON = 0.35, 0.9
 # Thin strokes never reach the ink's full strength, so a cut-out's are made this much more opaque.
 _OPAQUER = 1.15
 
@@ -195,13 +197,14 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
             continue
         if len(found) < 2 and not any(map(is_vouched, found)) and not _is_in_a_word(mark, strip, signs):
             is_part = unread and mark.box[0] - unread[-1].box[2] < _HAIR_GAP * strip.size and not found
+            is_part = is_part and not is_a_colon(mark, strip)
             unread.append(_joined([unread.pop(), mark]) if is_part and not read_at(unread[-1]) else mark)
     icons += [
         m
         for m in unread
         if m.height > _SHORTEST * strip.size and m.width > _NARROWEST * strip.size and stands_free(strip, m)
     ]
-    bare = [mark for mark in unread if not read_at(mark)]
+    bare = [mark for mark in unread if not read_at(mark) and not is_a_colon(mark, strip)]
     # A rivet or a corner of the frame does not stand on the line.
     icons = [
         m
@@ -209,6 +212,12 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
         if m.box[1] < strip.baseline - 0.5 * strip.size and m.box[3] > strip.baseline - _FOOT * strip.size
     ]
     return [part for icon in _whole(_without_overlaps(icons), bare, blots, strip.size) for part in _parted(icon)]
+
+
+def is_a_colon(mark: Mark, strip: Strip) -> bool:
+    is_sized = mark.width < _WIDEST_COLON * strip.size and 2 * mark.width < mark.height < _TALLEST_COLON * strip.size
+    is_on_the_line = abs(mark.box[3] - strip.baseline) < _FOOT * strip.size
+    return is_sized and is_on_the_line and not mark.mask[mark.height // 3 : -mark.height // 3].any(axis=1).all()
 
 
 def _whole(icons: list[Mark], unread: list[Mark], blots: list[Mark], size: float) -> list[Mark]:

@@ -19,6 +19,8 @@ _SIGNS = " !\"#%&'()*+,-./:;<=>?@[]«»°×–—•€$£©²³¹½"
 # Names and loan words bring these into any language.
 _LOANED = "éèêâàçäöüñ"
 _ALIKE = dict(zip("’‘`´′“”″−―·●▪|º", "'''''\"\"\"-—•••l°", strict=True))
+# One character to the network, and two to us.
+_PAIRS = {"℃": ("°", "C"), "℉": ("°", "F"), "№": ("N", "°")}
 _LAST_OF_LATIN = "\u024f"
 
 
@@ -33,15 +35,26 @@ class PaddleReader:
         everything = answer(network("rec"), cv2.resize(line, (steps * _STEP, _HEIGHT), None, 0, 0, shrinking))
         alphabet, classes, starts = self._alphabet
         chances = np.add.reduceat(everything[:, classes], starts, axis=1)
+        for index, (first, second) in self._pairs.items():
+            chances[:, alphabet.index(first)] += everything[:, index]
+            chances[1:, alphabet.index(second)] += everything[:-1, index]
+            chances[1:, 0] -= np.minimum(chances[1:, 0], everything[:-1, index])
         # What is left is a pictogram or another script: no character of ours.
         chances[:, 0] += np.maximum(0, 1 - chances.sum(axis=1))
         return Transcript(alphabet, chances, (np.arange(len(chances)) + 0.5) * width / len(chances))
 
     @cached_property
+    def _classes(self) -> list[str]:
+        return ["", *network("rec").get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+
+    @cached_property
+    def _pairs(self) -> dict[int, tuple[str, str]]:
+        return {index: _PAIRS[each] for index, each in enumerate(self._classes) if each in _PAIRS}
+
+    @cached_property
     def _alphabet(self) -> tuple[list[str], Array, Array]:
         """Our characters, the network's classes in the order of those, and where each character's classes start."""
-        listed = network("rec").get_modelmeta().custom_metadata_map["character"]
-        theirs = ["", *listed.splitlines(), " "]
+        theirs = self._classes
         accents = self.language.accents + self.language.foreign_accents + _LOANED
         if not self.language.dictionaries:
             accents = "".join(each for each in theirs if each.isalpha() and each <= _LAST_OF_LATIN)

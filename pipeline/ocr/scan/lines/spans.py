@@ -73,6 +73,9 @@ def _reach(span: LineCut) -> tuple[int, int]:
         space = (
             _SPACE if mark.height > _STOP_HEIGHT * strip.size or mark.width > _STOP_WIDTH * strip.size else _SPACE / 2
         )
+        # An icon may open the line, with a comma after it.
+        if any(mark is blot for blot in span.blots) and any(mark.x < each.x < left for each in strip.nearby):
+            space = 2 * _SPACE
         if max(left - mark.box[2], mark.box[0] - right) < space * strip.size and not is_walled:
             left, right = start, end
     end = round(_END * strip.size)

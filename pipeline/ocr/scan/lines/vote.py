@@ -135,6 +135,10 @@ def with_lone_ones(words: list[Word], lexicon: Lexicon) -> None:
         stroke = re.fullmatch(r"([(+-]?)([Iil|])([.,;)]?)", word.text)
         if stroke and len(words) > 1 and (stroke[1] or stroke[2].lower() not in lexicon.language.one_letter_words):
             word.text, word.confidence, word.other = f"{stroke[1]}1{stroke[3]}", ALONE, word.text
+    for before, word in pairwise(words) if lexicon.language.dictionaries else []:
+        # No sentence starts after a word in lower case.
+        if before.text.islower() and before.text.isalpha() and word.text in ("Il", "ll", "lI"):
+            word.text, word.confidence, word.other = "11", ALONE, word.text
 
 
 def _with_roman_numerals(words: list[Word]) -> None:
@@ -142,7 +146,7 @@ def _with_roman_numerals(words: list[Word]) -> None:
     numbered = {one.text.lower() for one, other in pairwise(words) if re.fullmatch(r"(?:III?|IV)\W?", other.text)}
     for before, word in pairwise(words):
         if before.text.lower() in numbered and before.text.isalpha():
-            if re.fullmatch(r"I\W?", word.other or ""):
+            if re.fullmatch(r"Il?\W?", word.other or ""):
                 word.text, word.other = word.other or "", None
             word.text = re.sub(r"^Il(?=\W?$)", "II", word.text)
 

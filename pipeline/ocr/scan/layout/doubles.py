@@ -1,0 +1,26 @@
+"""Drops the second reading of a text that was detected twice: by itself, and with its frame or the art around it."""
+
+import cv2
+import numpy as np
+from rapidfuzz import fuzz
+
+from pipeline.ocr.scan.lines.phrase import Phrase
+from pipeline.text.normalise import slug
+
+# The reading that took in more measures this many times the other, and covers this share of it.
+_LARGER, _COVERED = 1.6, 0.35
+_SAME_WORDS = 75
+
+
+def without_doubles(phrases: list[Phrase]) -> list[Phrase]:
+    firm = [phrase for phrase in phrases if phrase.is_a_word]
+    return [phrase for phrase in phrases if not any(_doubles(phrase, other) for other in firm)]
+
+
+def _doubles(loose: Phrase, firm: Phrase) -> bool:
+    if loose.size < _LARGER * firm.size or loose.is_typed:
+        return False
+    outer, inner = (np.array(each.lettering.polygon, np.float32) for each in (loose, firm))
+    is_over = cv2.intersectConvexConvex(outer, inner)[0] > _COVERED * cv2.contourArea(inner)
+    is_junk = not loose.is_a_word and sum(map(str.isalpha, loose.text)) > 2
+    return is_over and (is_junk or fuzz.ratio(slug(loose.text), slug(firm.text)) > _SAME_WORDS)
