@@ -47,17 +47,14 @@ class CardSearch:
         self._lines = np.maximum(0, boxes[widths > 2 * heights]).astype(int)
         self._pixel = self.page.pixel / self._scale if self.page.pixel else _USUAL_PAGE / max(self._small.shape)
 
-    @property
-    def _is_a_sheet(self) -> bool:
-        return self.page.is_digital and min(self._small.shape[:2]) * self._pixel > _NARROWEST_SHEET
-
     def lone_card(self) -> Array | None:
         """The outline of a picture's only card, if it has but one.
 
         It is sought before straightening, which would take a slanted title for skew and a text box for paper.
         """
         small, lines = self._small, self._lines
-        if self._is_a_sheet or not cardfinder.is_card_like(small, lines):
+        is_a_sheet = self.page.is_digital and min(small.shape[:2]) * self._pixel > _NARROWEST_SHEET
+        if is_a_sheet or not cardfinder.is_card_like(small, lines):
             return None
         if cardfinder.may_hold_several(small, lines):
             parts = cardfinder.separate_cards(small, lines) or cardfinder.cards_in_grid(small, lines, None)
@@ -78,9 +75,10 @@ class CardSearch:
         return [] if len(quads) <= _MOST_CHARTS and any(map(self.is_a_chart, quads)) else quads
 
     def cards_like(self, grid: PageGrid) -> list[Array]:
+        if grid.is_all_card:
+            return [corners((0, 0, *self.view.size))]
         if not grid.boxes:
-            is_one = cardfinder.is_card_like(self._small, self._lines) and not self._is_a_sheet
-            return [cardfinder.single_card(self._small, self._lines, True)[0] / self._scale] if is_one else []
+            return [] if (card := self.lone_card()) is None else [card]
         cells = borrowed.fitted(grid, self._small, cardfinder.close_boxes(self._small, self._lines))
         return cardfinder.in_reading_order([corners(cell) / self._scale for cell in cells])
 

@@ -63,6 +63,7 @@ class PageGrid(Struct):
 
     size: tuple[int, int]
     boxes: list[Box]
+    is_all_card: bool = False
 
 
 class SheetPlan(Struct):

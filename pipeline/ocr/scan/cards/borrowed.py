@@ -19,7 +19,9 @@ _FURTHEST = 0.04
 _OUTLINED, _ON_CARDS = 0.3, 0.85
 _SAME_PICTURE = 0.8
 # More pictures than this, each filled to this share by one card, show that all those of their size hold one.
-_FEWEST_PICTURES, _FILLED = 2, 0.8
+_FEWEST_PICTURES, _FILLED = 2, 0.85
+# The card of one of those was then cut wrongly, if it fills less.
+_MOSTLY_FILLED = 0.75
 
 
 def grids_to_borrow(pages: list[PageScan]) -> dict[int, PageGrid]:
@@ -31,9 +33,11 @@ def grids_to_borrow(pages: list[PageScan]) -> dict[int, PageGrid]:
     grids = {index: PageGrid(page.size, []) for index, page in enumerate(pages) if are_single and not page.cards}
     for index, page in enumerate(pages):
         same_size = [each for each in pages if np.allclose(sorted(each.loaded), sorted(page.loaded), rtol=_SAME_SIZE)]
-        if sum(map(_is_all_card, same_size)) > max(_FEWEST_PICTURES, len(same_size) / 2):
-            # The art and the text box of one of them were taken for two cards.
-            grids |= {index: PageGrid(page.size, [])} if len(page.cards) > 1 else {}
+        filled = sum(_is_filled(each, _FILLED) and _has_sentences(each) for each in same_size)
+        if filled > max(_FEWEST_PICTURES, len(same_size) / 2):
+            # A shape in the art of one of them may have been taken for its card, or its text box for a second one.
+            if page.cards and not _is_filled(page):
+                grids[index] = PageGrid(page.size, [], is_all_card=True)
             continue
         alike = [at for at in clear if any(pages[at] is each for each in same_size)]
         if index in clear or not alike:
@@ -55,12 +59,8 @@ def is_better(again: PageScan, first: PageScan) -> bool:
     return bool(again.cards) and is_all_alike
 
 
-def _is_all_card(page: PageScan) -> bool:
-    return (
-        len(page.cards) == 1
-        and math.prod(page.cards[0].size) > _FILLED * math.prod(page.loaded)
-        and _has_sentences(page)
-    )
+def _is_filled(page: PageScan, share: float = _MOSTLY_FILLED) -> bool:
+    return len(page.cards) == 1 and math.prod(page.cards[0].size) > share * math.prod(page.loaded)
 
 
 def _has_sentences(page: PageScan) -> bool:

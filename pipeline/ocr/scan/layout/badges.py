@@ -19,6 +19,8 @@ _SHAPES, _EYES = ("1", "0", "10", "X"), "00"
 # If this many plain cards show no number, the others are left to the detector.
 _SAMPLE = 8
 _MEASURE = re.compile(r"\d ?(?:°[CF]|%|€)")
+# A line that measures this many times its number is the badge around it.
+_WHOLE_BADGE = 1.5
 _SIDEWAYS = math.radians(60)
 
 
@@ -137,8 +139,10 @@ def _with_detected(face: Face, figures: list[Figure]) -> list[Figure]:
             # The detector takes in an icon beside a number, and may leave out a sign.
             is_bettered = any(f.is_plain and f.is_whole and f.phrase.text != words[0].text for f in same)
             if (is_agreed and not is_bettered) or not same:
-                alike = (figure.phrase.box for figure in same if figure.phrase.text == words[0].text)
-                words[0].box = next(alike, words[0].box or phrase.box)
+                alike = next((figure.phrase for figure in same if figure.phrase.text == words[0].text), None)
+                words[0].box = alike.box if alike else words[0].box or phrase.box
+                if alike and phrase.size > _WHOLE_BADGE * alike.size:
+                    phrase.lettering, phrase.weight = alike.lettering, alike.weight
                 phrase.words, phrase.icons = words, []
                 figures = [
                     *(f for f in figures if not any(f is each for each in same)),

@@ -1,6 +1,7 @@
 """A card whose phrases all have their part, as a region of paragraphs."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from pipeline.ocr.scan.lines.phrase import UNREADABLE, UNSURE, Phrase
 # As a share of a card.
 _SAME_WINDOW = 0.03
 _FEWEST_WINDOWS = _FEWEST_WORDS = 3
+# In heights of a capital. In the middle of a sentence, a wider one held an icon.
+_WIDEST_SPACE = 1.6
+_STREAKS = "'\"="
 
 
 def without_emblems(phrase: Phrase) -> None:
@@ -36,6 +40,11 @@ def card_region(face: Face, language: Language) -> Region:
     region = Region("card", [], face.origin, doubts=face.doubts)
     if not face.title and not face.rules:
         return region
+    for line in (line for line in face.title if not line.is_on_calm_ground and len(line.text) > _FEWEST_WORDS):
+        # A streak of the art at either end.
+        if sum(map(line.text.count, _STREAKS)) == 1 and min(len(word.text) for word in line.words) > 1:
+            line.words[0].text = line.words[0].text.lstrip(_STREAKS)
+            line.words[-1].text = line.words[-1].text.rstrip(_STREAKS)
     if face.title:
         region.paragraphs.append(Paragraph([Row([phrase]).unstyled() for phrase in face.title], "title"))
     rules: list[Paragraph] = []
@@ -52,7 +61,10 @@ def card_region(face: Face, language: Language) -> Region:
     for paragraph in rules:
         # A paragraph that stops on "of", "the" or a hyphen has lost its last words.
         last = paragraph.lines[-1].text.rpartition(" ")[2]
-        if last in language.function_words or re.search("[a-zé]-$", last):
+        words = [word for line in paragraph.lines for word in line.words]
+        # One that stops on a number may have lost an icon.
+        lacks_an_icon = last.isdecimal() and len(words) > _FEWEST_WORDS + 1 and not face.scan.is_plain
+        if last in language.function_words or re.search("[a-zé]-$", last) or lacks_an_icon:
             region.doubts.append(Doubt(last, Reason.UNREADABLE, []))
     region.doubts += _unread(face)
     region.small_print = " ".join(" ".join(row.text for row in rows_of(face.credits)).replace(UNREADABLE, "").split())
@@ -114,6 +126,11 @@ def _unread(face: Face) -> list[Doubt]:
     reach = round(2 * face.rules[0].size)
     panels = {phrase.panel for phrase in face.rules}
     doubts = []
+    for row in rows_of(face.rules) if len(columns_of(face.rules)) == 1 else []:
+        for before, after in pairwise(sorted(row.phrases, key=lambda phrase: phrase.box[0])):
+            is_a_gap = after.box[0] - before.box[2] > _WIDEST_SPACE * before.size and not before.is_typed
+            if is_a_gap and before.text[-1].islower() and after.text[0].islower():
+                doubts.append(Doubt(before.words[-1].text, Reason.UNREADABLE, []))
     for phrase in face.rest:
         if any(holds(field.box, centre(phrase.box)) for field in face.fields):
             continue

@@ -9,6 +9,8 @@ from pipeline.text.normalise import slug
 
 # The reading that took in more measures this many times the other, and covers this share of it.
 _LARGER, _COVERED = 1.6, 0.35
+# One that is only less sure must cover this share.
+_HIDDEN = 0.7
 _SAME_WORDS = 75
 
 
@@ -18,9 +20,10 @@ def without_doubles(phrases: list[Phrase]) -> list[Phrase]:
 
 
 def _doubles(loose: Phrase, firm: Phrase) -> bool:
-    if loose.size < _LARGER * firm.size or loose.is_typed:
+    is_larger = loose.size > _LARGER * firm.size
+    if loose.is_typed or not (is_larger or loose.confidence < firm.confidence):
         return False
     outer, inner = (np.array(each.lettering.polygon, np.float32) for each in (loose, firm))
-    is_over = cv2.intersectConvexConvex(outer, inner)[0] > _COVERED * cv2.contourArea(inner)
+    is_over = cv2.intersectConvexConvex(outer, inner)[0] > (_COVERED if is_larger else _HIDDEN) * cv2.contourArea(inner)
     is_junk = not loose.is_a_word and sum(map(str.isalpha, loose.text)) > 2
     return is_over and (is_junk or fuzz.ratio(slug(loose.text), slug(firm.text)) > _SAME_WORDS)

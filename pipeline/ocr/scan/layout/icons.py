@@ -12,6 +12,7 @@ from pipeline.model.reading import Icon, Reading
 from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
 
 _MOST_COMPARED = 8
+_SHAPES = ("0", "1", "7", "8", "X")
 
 
 @dataclass
@@ -48,6 +49,10 @@ class IconSet:
             bears_values = any(v and v.other is None for v in values) or sum(map(bool, values)) > max(
                 1, 0.7 * len(values)
             )
+            # Few drawings read as a digit that has a curve and a corner.
+            bears_values = bears_values or all(v and v.text not in _SHAPES for v in values)
+            if value and not bears_values and len(values) == 1:
+                word.confidence, word.other = AGREED, f"[[{name}:{value.text}]]"
             word.text = f"[[{name}:{value.text}]]" if value and bears_values else f"[[{name}]]"
             if bears_values and (value or sum(map(bool, values)) > len(values) / 2):
                 other = value.other if value else ""

@@ -22,7 +22,7 @@ _TWICE_AS_LARGE, _LARGE_ENOUGH = 4, 0.7
 _LINE_ABOVE, _MOST_ABOVE = -0.5, 5
 # What is printed on this many cards is a type or a label, rather than a name.
 _RECURRING = 3
-_MOST_LINES = 3
+_MOST_LINES, _MANY_CARDS = 3, 6
 _OTHER_INK = 70
 # Type this much larger than the rules is display type, whose lines may differ in size.
 _DISPLAY, _LIKE_THE_RULES = 1.5, 1.2
@@ -53,9 +53,22 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
         for face, own in merits.items()
     }
     usual = coverage(faces, ((face, max(own, key=itemgetter(0))[1].box) for face, own in options.items() if own))
-    for face in (face for face in faces if options[face]):
+    for face in faces:
         bonus = _IN_PLACE if len(faces) >= _RECURRING else 0
         placed = [(merit + bonus * share_at(usual, face, phrase.box), phrase) for merit, phrase in options[face]]
+        # Where nearly all the titles are, a card's own words beat any lettering in its art.
+        settled = [
+            (merit, phrase)
+            for merit, phrase in merits[face]
+            if len(faces) >= _MANY_CARDS
+            and not face.scan.is_plain
+            and share_at(usual, face, phrase.box) > _MOSTLY
+            and phrase.size > _FULL_SIZE * sizes[face]
+            and phrase.is_a_word
+            and slug(phrase.text) not in recurring
+        ]
+        if not (placed := settled or placed):
+            continue
         first = max(placed, key=itemgetter(0))[1]
         if face.scan.is_plain and first.size < _LIKE_THE_RULES * sizes[face]:
             # With no type to tell it by, the first line is the title.

@@ -36,7 +36,9 @@ def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list
         own = [mark for mark in letters if max(start, left - strip.size) <= mark.x < min(end, right + strip.size)]
         reach = round(0.35 * strip.size)
         box = (left - reach, round(strip.baseline - strip.size), right + reach, round(strip.baseline))
-        box = union(mark.box for mark in own) if own else box
+        inked = union(mark.box for mark in own) if own else box
+        # Over art, most of a word's ink may have been taken for ground.
+        box = inked if inked[2] - inked[0] > (right - left) / 2 else box
         tall = [mark for mark in own if mark.height > LETTER * strip.size and mark.box[2] > left - SPACE * strip.size]
         placed.append((box, replace(word, text=escape(_as_inked(word.text, tall, strip))), None))
     placed += [(icon.box, Word(UNREADABLE), cutout) for icon, cutout in zip(icons, cutouts, strict=True)]

@@ -23,6 +23,8 @@ _PLAIN_SPACE = 1.3 * SPACE
 _ICON_LETTERS = 3
 _SURE_OF_AN_ELISION = 45
 _FEWEST_PLAIN_WORDS = 3
+# A title may be in a face that misleads one reader. So may capitals of fewer pixels than this.
+_TITLE_WORDS, _SMALLEST_PLAIN_TYPE = 4, 12
 _PLAIN_WORD = re.compile(r"\(?[^\W\d_]+(?:['-][^\W\d_]+)*[.,:;)-]*|[:;!?]")
 
 
@@ -48,6 +50,9 @@ def narrow(line: Line, lexicon: Lexicon) -> bool:
     """On bare ground, leaves only the words in doubt to be read again. Returns whether there are any."""
     strip, words = line.span.strip, line.readings[0]
     if len(words) < _FEWEST_PLAIN_WORDS or strip.noise > _BARE or pictograms.odd_marks(strip):
+        return True
+    may_be_a_title = len(words) <= _TITLE_WORDS and words[0].text[0].isupper() and words[-1].text[-1].isalpha()
+    if may_be_a_title or strip.size / strip.scale < _SMALLEST_PLAIN_TYPE:
         return True
     if not (cuts := _cuts(strip, words)):
         return True

@@ -18,8 +18,8 @@ from pipeline.ocr.scan.lines.strip import Mark, Strip
 # In heights of a capital.
 _SHORTEST, _TALLEST, _NARROWEST = 0.62, 2.6, 0.5
 _SOLID, _TOUCHING = 0.42, 0.3
-# How far a colour must be from any blend of the ink and the ground.
-_OTHER_COLOUR = 24
+# How far a colour must be from any blend of the ink and the ground, and how many times further a vivid one is.
+_OTHER_COLOUR, _VIVID = 24, 2
 # How far, in pixels of a strip, a reader may place a character from its ink.
 _STRAY = 3
 _SURE = 0.9
@@ -70,15 +70,26 @@ def blots_of(strip: Strip) -> list[Mark]:
     )
     ink -= ground
 
-    def is_of_another_colour(offsets: Array) -> Array:
+    def squared_distances(offsets: Array) -> Array:
+        """From any blend of the ink and the ground."""
         share = np.clip(cv2.transform(offsets, (ink / max(1, ink @ ink))[None]), _PALEST_BLEND, _DEEPEST_BLEND)
-        apart = cv2.transform((offsets - share[..., None] * ink) ** 2, np.ones((1, 3), np.float32))
-        return np.asarray(apart > max(_OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast) ** 2)
+        return np.asarray(cv2.transform((offsets - share[..., None] * ink) ** 2, np.ones((1, 3), np.float32)))
 
+    least = max(_OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast)
     # Most lines have none, which a few rows are enough to show.
-    if is_of_another_colour(strip.offsets(slice(strip.band.start, strip.band.stop, 6))).sum() < strip.size / 3:
+    sample = squared_distances(strip.offsets(slice(strip.band.start, strip.band.stop, 6)))
+    if (sample > least**2).sum() < strip.size / 3:
         return []
-    is_other = is_of_another_colour(strip.offsets())
+    distances = squared_distances(strip.offsets())
+    blots = _patches(strip, distances > least**2)
+    if (sample > (_VIVID * least) ** 2).sum() > strip.size / 3:
+        # Art that shows through a text's box may join an icon, but is seldom as vivid.
+        vivid = _patches(strip, distances > (_VIVID * least) ** 2)
+        blots += [each for each in vivid if all(_gap(each, blot) > 0 for blot in blots)]
+    return _without_overlaps(blots)
+
+
+def _patches(strip: Strip, is_other: Array) -> list[Mark]:
     patches = morph(morph(is_other.view(np.uint8), cv2.MORPH_OPEN, 3, 3), cv2.MORPH_CLOSE, 5, 5)
     labels, stats = components(patches)
     blots = []
@@ -89,7 +100,7 @@ def blots_of(strip: Strip) -> list[Mark]:
             blot = _outlined(strip, labels == label)
             if _SHORTEST * strip.size < blot.height < _TALLEST * strip.size and stands_free(strip, blot):
                 blots.append(blot)
-    return _without_overlaps(blots)
+    return blots
 
 
 def _outlined(strip: Strip, patch: Array) -> Mark:
@@ -217,7 +228,7 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
 def is_a_colon(mark: Mark, strip: Strip) -> bool:
     is_sized = mark.width < _WIDEST_COLON * strip.size and 2 * mark.width < mark.height < _TALLEST_COLON * strip.size
     is_on_the_line = abs(mark.box[3] - strip.baseline) < _FOOT * strip.size
-    return is_sized and is_on_the_line and not mark.mask[mark.height // 3 : -mark.height // 3].any(axis=1).all()
+    return is_sized and is_on_the_line and not mark.mask[mark.height // 2].any()
 
 
 def _whole(icons: list[Mark], unread: list[Mark], blots: list[Mark], size: float) -> list[Mark]:

@@ -21,7 +21,7 @@ from pipeline.ocr.scan.lines.phrase import AGREED, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import LinePicture
 from pipeline.ocr.scan.lines.spans import LineCut
 from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark
-from pipeline.ocr.scan.lines.weigh import fold_each, numbers_in
+from pipeline.ocr.scan.lines.weigh import fold_each, is_real, numbers_in
 
 _LEGIBLE = 0.5
 _SURE_VALUE = 0.85
@@ -120,7 +120,8 @@ class Reader:
         strip = line.span.strip
         line.transcript = self._by_signs(pictures.in_colour(strip))
         if strip.is_clear:
-            line.skipped = checks.skipped_digits(strip, line.transcript.signs, line.readings[0], self.read_alone)
+            real = [word for word in line.readings[0] if is_real(word.text, self.lexicon)]
+            line.skipped = checks.skipped_digits(strip, line.transcript.signs, real, self.read_alone)
             signs = sorted([*line.transcript.signs, *line.skipped], key=lambda sign: sign.x)
             vouched = checks.vouched(signs, line.readings[0], self.lexicon) | set(line.skipped)
             icons = pictograms.find_icons(strip, line.span.blots, signs, vouched.__contains__)

@@ -8,9 +8,9 @@ from pipeline.model.reading import Word
 from pipeline.ocr.scan.lines.pictograms import is_a_colon
 from pipeline.ocr.scan.lines.strip import LETTER, Mark, Strip
 
-_STOPS = ".,:'"
+_STOPS = ".,:"
 # In heights of a capital: how far a stop may be from its icon, its greatest width, and the top of a low one.
-_AFTER_AN_ICON, _WIDEST_STOP, _LOW = 0.6, 0.35, 0.35
+_AFTER_AN_ICON, _WIDEST_STOP, _LOW = 0.6, 0.35, 0.42
 # A comma is this many times taller than wide, or hangs this many heights of a capital under the line.
 _COMMA, _TAIL = 1.4, 0.14
 # In heights of a capital: how far a reader may place a stop before the letter that it follows.
@@ -40,9 +40,15 @@ def without_stops(
     for icon in icons:
         start = max((mark.x for mark in tall if mark.x < icon.x), default=strip.left)
         end = min((mark.x for mark in tall if mark.x > icon.x), default=strip.right)
-        small = [mark for mark in letters if start < mark.x < end]
-        # Three dots, or a stop and a quotation mark, are left to the readers.
-        if not small or not all(any(mark is stop for stop in stops) for mark in small):
+        small = [m for m in letters if start < m.x < end and (_is_low(m, strip) or is_a_colon(m, strip))]
+        # Three dots, or a stop on each side, are left to the readers.
+        if not all(any(mark is stop for stop in stops) for mark in small):
+            # But what they made of the one that was found must go.
+            twins = (w for w in words if w.text in _STOPS and w.box and icon.x < w.box[0] < end)
+            twin = next(twins, None) if any(icon.x < stop.x < end for stop in stops) else None
+            words = [word for word in words if word is not twin]
+            continue
+        if not small:
             continue
         for index, word in enumerate(words):
             assert word.box

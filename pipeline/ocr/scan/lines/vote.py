@@ -146,7 +146,7 @@ def _with_roman_numerals(words: list[Word]) -> None:
     numbered = {one.text.lower() for one, other in pairwise(words) if re.fullmatch(r"(?:III?|IV)\W?", other.text)}
     for before, word in pairwise(words):
         if before.text.lower() in numbered and before.text.isalpha():
-            if re.fullmatch(r"Il?\W?", word.other or ""):
+            if word.text[0] == "1" and re.fullmatch(r"Il?\W?", word.other or ""):
                 word.text, word.other = word.other or "", None
             word.text = re.sub(r"^Il(?=\W?$)", "II", word.text)
 

@@ -177,11 +177,18 @@ def _options(stretch: Stretch, transcript: Transcript, lexicon: Lexicon) -> dict
         for edit in sorted(edits, reverse=True):
             text = edit.on(text)
         words = text.split()
+        if _signs_in(text) < min(_signs_in(ours), _signs_in(stretch.theirs)):
+            # Both readers saw something there, though not the same thing.
+            continue
         real_share = sum(len(word) for word in words if is_real(word, lexicon)) / max(1, sum(map(len, words)))
         if not words and not ours.strip(".,'"):
             real_share = 1
         options[text.strip()] = sum(merits[edit] for edit in edits) + _REAL * real_share
     return options
+
+
+def _signs_in(text: str) -> int:
+    return sum(map(str.isalnum, text))
 
 
 def _merit(edit: _Edit, stretch: Stretch, transcript: Transcript) -> float:
