@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 
 from benchmarks.games import GAMES, KEPT_ASIDE
 from benchmarks.illustrated import illustrated
+from benchmarks.ornate import ORNATE
 from benchmarks.sheets import FONTS, rasterised
 from pipeline import RetirageError, build_document, print_document
 from pipeline.render.html.fonts import font_faces
@@ -72,6 +73,21 @@ def test_unfamiliar_and_hard_designs_have_no_silent_error(tmp_path, data_of, nam
         assert is_right or any(d["reason"] != "icon-unsure" or d["section"] in fields for d in card["doubts"]), card
         perfect += is_right
     assert perfect >= (5 if name in KEPT_ASIDE else 3)
+
+
+@pytest.mark.corpus
+@pytest.mark.parametrize("name", ORNATE)
+def test_ornate_designs_are_mostly_perfect_and_doubted_where_not(tmp_path, data_of, name):
+    def words(*texts):
+        return sorted(re.findall(r"\[\[|[+-]?\w+", unnamed(" ".join(texts)).lower().replace("*", "")))
+
+    deck, perfect = illustrated(name, 1, 12), 0
+    for true, card in zip(deck.cards, data_of(deck.save(tmp_path), game="none")["cards"], strict=True):
+        read = words(card["title"] or "", *(f"{s.get('label', '')} {s['text']}" for s in card["sections"]))
+        is_right = read == words(true["title"], true["sections"][0]["text"], *true["fields"].values())
+        assert is_right or card["doubts"], (true, read)
+        perfect += is_right
+    assert perfect >= 9
 
 
 def test_an_upright_cost_is_no_part_of_a_sideways_title(tmp_path, data_of):

@@ -21,7 +21,6 @@ _SAME_WINDOW = 0.03
 _FEWEST_WINDOWS = _FEWEST_WORDS = 3
 # In heights of a capital. In the middle of a sentence, a wider one held an icon.
 _WIDEST_SPACE = 1.6
-_STREAKS = "'\"="
 
 
 def without_emblems(phrase: Phrase) -> None:
@@ -40,11 +39,6 @@ def card_region(face: Face, language: Language) -> Region:
     region = Region("card", [], face.origin, doubts=face.doubts)
     if not face.title and not face.rules:
         return region
-    for line in (line for line in face.title if not line.is_on_calm_ground and len(line.text) > _FEWEST_WORDS):
-        # A streak of the art at either end.
-        if sum(map(line.text.count, _STREAKS)) == 1 and min(len(word.text) for word in line.words) > 1:
-            line.words[0].text = line.words[0].text.lstrip(_STREAKS)
-            line.words[-1].text = line.words[-1].text.rstrip(_STREAKS)
     if face.title:
         region.paragraphs.append(Paragraph([Row([phrase]).unstyled() for phrase in face.title], "title"))
     rules: list[Paragraph] = []

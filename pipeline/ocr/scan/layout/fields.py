@@ -16,7 +16,7 @@ from pipeline.model.reading import Spot
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.roles import WORD_AND_NUMBER, blocks_of
 from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, coverage, share_at, zones_of
-from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE, Phrase
+from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE, UNSURE, Phrase
 from pipeline.text.normalise import slug, unique
 
 # A number is missed on a card if this share of the deck has it. Words are seldom missed, so nearly all must.
@@ -24,7 +24,7 @@ _USUAL = 0.6
 # As shares of a card: its thirds across and down.
 _COLUMNS, _ROWS = (0.36, 0.64), (0.3, 0.72)
 # In heights of the rules' capitals.
-_SMALLEST, _LABEL, _NEAR = 0.5, 0.85, 2.5
+_SMALLEST, _LABEL, _NEAR, _DISPLAY = 0.5, 0.85, 2.5, 1.5
 _FEWEST_TO_TELL_THE_FRAME = 5
 _SAME_CREDIT = 70
 # In heights of a number: how far its label may be beside it, and above or below it; and the label's largest size.
@@ -60,6 +60,9 @@ def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) ->
                 face.credits += field.phrases
             elif field.phrases[0].size < _SMALLEST * sizes[face]:
                 continue
+            elif not is_usual and len(faces) >= _FEWEST_TO_TELL_THE_FRAME and _ends_the_title(face, field, sizes[face]):
+                face.title += field.phrases
+                field.phrases[0].words[0].confidence = UNSURE
             elif (is_usual or _is_placed(face, field, is_real, sizes[face])) and (
                 is_real or counts[name] > 2 or _is_credible(field, is_usual)
             ):
@@ -96,6 +99,15 @@ def _is_read_twice(face: Face, phrase: Phrase) -> bool:
     on_its_line = (other for other in face.scan.phrases if shared_height(other.box, phrase.box) > 0.5)
     touching = (slug(other.text) for other in on_its_line if other.box[0] < right and left < other.box[2])
     return bool(letters) and any(letters in longer and letters != longer for longer in touching)
+
+
+def _ends_the_title(face: Face, field: Field, size: float) -> bool:
+    """Whether a text in large type stands right under the title, or after it."""
+    if not face.title or field.phrases[0].size < _DISPLAY * size or not re.search(r"[^\W\d]{3}", field.text):
+        return False
+    last, (left, top, right, _) = face.title[-1], field.box
+    is_close = top - last.box[3] < last.size / 2 and left - last.box[2] < last.size and right > last.box[0]
+    return is_close and centre(field.box)[1] > last.box[1]
 
 
 def _is_placed(face: Face, field: Field, is_real: bool, size: float) -> bool:

@@ -207,7 +207,8 @@ def _is_in_the_flow(face: Face, block: list[Phrase], size: float) -> bool:
         or abs(left + right - text_left - text_right) / 2 < _OUT_OF_LINE * size
     )
     is_at_the_foot = face.shares(box)[1] > _FOOT and top - text_bottom > _WELL_BELOW * size
-    if FIGURE.fullmatch(first.text) and (is_at_the_foot or not _is_central(face, block)):
+    is_an_emblem = first.text == UNREADABLE and face.is_at_the_rim(box) and top - text_bottom > _WELL_BELOW * size
+    if is_an_emblem or (FIGURE.fullmatch(first.text) and (is_at_the_foot or not _is_central(face, block))):
         return False
     same_ink = any(colour_distance(line.lettering.ink, first.lettering.ink) < _OTHER_INK for line in face.rules)
     is_set_alike = (same_ink or bool(first.icons) or opens_with_label(first.text)) and first.is_on_calm_ground

@@ -33,6 +33,7 @@ _TITLE_PITCH, _SENTENCE_PITCH = (-0.3, 2.1), 2.3
 # Lettering in the art seldom reads as more letters than this.
 _FEW_LETTERS = 3
 _MOSTLY = 0.6
+_STREAKS = "'\"="
 # Merits of a line's other cues, for a title and against.
 _BOLD, _IN_CAPITALS, _SET_APART, _SHORT_FIRST_LINE = 1.0, 1.0, 0.8, 0.7
 _A_SENTENCE, _IN_LOWER_CASE, _PART_OF_THE_RULES = -1.2, -1.5, -3.0
@@ -83,8 +84,24 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
             and (recurring.isdisjoint([slug(p.text), slug(max(p.text.split(), key=len))]) or _is_one_with(first, p))
         ]
         face.title = _whole_title(first, others, sizes[face])
+        _tidy(face.title)
     _doubt_misplaced(faces)
     _doubt_odd_words([face.title for face in faces if face.title])
+
+
+def _tidy(title: list[Phrase]) -> None:
+    """Takes a streak of the art off either end, and evens out the case of a face that has but one."""
+    letters = [letter for line in title for letter in line.text if letter.isalpha()]
+    is_mixed = any(re.search(r"[A-ZÀ-Ý]{2}[a-zà-ÿ]|[a-zà-ÿ][A-ZÀ-Ý]{2}", line.text) for line in title)
+    for line in (line for line in title if not line.is_typed):
+        is_streaked = sum(map(line.text.count, _STREAKS)) == 1 and not line.is_on_calm_ground
+        if is_streaked and min(len(word.text) for word in line.words) > 1:
+            line.words[0].text = line.words[0].text.lstrip(_STREAKS)
+            line.words[-1].text = line.words[-1].text.rstrip(_STREAKS)
+        if is_mixed and sum(map(str.isupper, letters)) > _MOSTLY * len(letters):
+            for word in line.words:
+                word.confidence = word.confidence if word.is_sure or word.text.isupper() else UNSURE
+                word.text = word.text.upper()
 
 
 def _doubt_misplaced(faces: list[Face]) -> None:

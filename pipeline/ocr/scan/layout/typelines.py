@@ -37,7 +37,7 @@ def find_type_lines(faces: list[Face], language: Language) -> None:
     candidates = []
     for face, rows in all_rows.items():
         for end, inner in ((0, 1), (-1, -2)) if len(rows) > 1 else ():
-            if _stands_alone(rows[end], rows[inner], is_first=end == 0) and slug(rows[end].text) not in labels:
+            if _stands_alone(rows[end].text, rows[inner], is_first=end == 0) and slug(rows[end].text) not in labels:
                 others = [phrase for row in rows if row is not rows[end] for phrase in row.phrases]
                 recurs = end == 0 and openings[slug(rows[0].words[0].text)] > 1
                 candidates.append((face, rows[end].box, (rows[end], _differences(rows[end].main, others, recurs))))
@@ -58,8 +58,24 @@ def find_type_lines(faces: list[Face], language: Language) -> None:
                 face.doubts.append(Doubt(row.text.replace(UNREADABLE, "").strip(), Reason.STRAY_TEXT, []))
 
 
-def _stands_alone(row: Row, neighbour: Row, is_first: bool) -> bool:
-    text = row.text.strip(f"{UNREADABLE} ")
+def reclaim_fields(faces: list[Face]) -> None:
+    """Takes a short first or last line out of a card's rules, where most other cards have a field and it has none."""
+    worded = ((face, field.box, field) for face in faces for field in face.fields if re.search(r"[^\W\d]", field.text))
+    for zone in (zone for zone in zones_of(worded) if len(zone.faces) >= max(_FEWEST_CARDS, len(faces) / 2)):
+        for face in (face for face in faces if face not in zone.faces):
+            rows = rows_of(face.rules)
+            for end, inner in ((0, 1), (-1, -2)) if len(rows) > 1 else ():
+                phrases = rows[end].phrases
+                is_in_place = any(zone.takes(face.shares(phrase.box)) for phrase in phrases)
+                text = re.sub(r"^\d+ ", "N", rows[end].text)
+                if is_in_place and _stands_alone(text, rows[inner], is_first=end == 0):
+                    face.rules = [phrase for phrase in face.rules if not any(phrase is own for own in phrases)]
+                    face.fields += [Field([phrase]) for phrase in phrases]
+                    break
+
+
+def _stands_alone(text: str, neighbour: Row, is_first: bool) -> bool:
+    text = text.strip(f"{UNREADABLE} ")
     if (
         not re.match(r"(?:\\?\[|\d)?[^\W\da-zà-ÿ]", text)
         or len(text.split()) > _MOST_WORDS

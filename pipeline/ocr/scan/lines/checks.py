@@ -55,7 +55,12 @@ def skipped_digits(
             continue
         furthest = max(word, key=lambda mark: min((abs(sign.x - mark.x) for sign in read), default=0))
         for mark in [furthest] if read else word:
-            if (text := read_alone(pictures.of_figure(mark.mask)).text.translate(AS_DIGITS)).isdecimal():
+            text = read_alone(pictures.of_figure(mark.mask)).text.translate(AS_DIGITS)
+            # It makes nothing of a bare stroke.
+            is_a_one = (
+                2 * mark.width < mark.height and mark.mask.any(axis=1).all() and marks[0].x < mark.x < marks[-1].x
+            )
+            if (text := text or ("1" if is_a_one else "")).isdecimal():
                 found += [Sign(" ", left + 2, 1), Sign(text[0], mark.x, _GUESSED), Sign(" ", right - 2, 1)]
     return found
 

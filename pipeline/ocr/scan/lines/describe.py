@@ -27,7 +27,8 @@ def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list
     """
     placed: list[_Placed] = []
     letters = [mark for mark in strip.marks if not is_under(mark, icons)] if strip.is_clear else []
-    stops = list(stops_after(icons, letters, strip))
+    beyond = [mark for mark in strip.nearby if mark.x >= strip.right and not is_under(mark, icons)]
+    stops = list(stops_after(icons, [*letters, *beyond] if letters else [], strip))
     words = without_stops(words, icons, letters, [mark for mark, _ in stops], strip)
     letters = [mark for mark in letters if not any(mark is stop for stop, _ in stops)]
     spans = [word.box[::2] for word in words if word.box]

@@ -210,5 +210,5 @@ def _with_spaces(signs: list[Sign], icons: list[Mark]) -> list[Sign]:
     following = (next((s for s in signs if s.x > icon.x and s.text != " "), None) for icon in icons)
     gaps += [Sign(" ", sign.x + 1, 1) for sign in following if sign and sign.text in ".,:"]
     ordered = [Sign(" ", -1, 1), *sorted([*signs, *gaps], key=lambda sign: sign.x)]
-    kept = [sign for before, sign in pairwise(ordered) if not sign.text == before.text == " "]
+    kept = [sign for before, sign in pairwise(ordered) if sign.text != before.text or sign.text not in " °"]
     return kept[:-1] if kept and kept[-1].text == " " else kept

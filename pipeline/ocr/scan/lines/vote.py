@@ -135,6 +135,9 @@ def with_lone_ones(words: list[Word], lexicon: Lexicon) -> None:
         stroke = re.fullmatch(r"([(+-]?)([Iil|])([.,;)]?)", word.text)
         if stroke and len(words) > 1 and (stroke[1] or stroke[2].lower() not in lexicon.language.one_letter_words):
             word.text, word.confidence, word.other = f"{stroke[1]}1{stroke[3]}", ALONE, word.text
+    for word, after in pairwise(words[1:]):
+        if word.text == "!" and after.text.islower() and after.text[0].isalpha():
+            word.text, word.confidence, word.other = "1", ALONE, word.text
     for before, word in pairwise(words) if lexicon.language.dictionaries else []:
         # No sentence starts after a word in lower case.
         if before.text.islower() and before.text.isalpha() and word.text in ("Il", "ll", "lI"):
