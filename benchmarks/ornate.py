@@ -200,10 +200,6 @@ ORNATE = {
         dpi=230,
         **_FR,
     ),
-}
-
-# As with those in games.py, no change to the reader may be made for these.
-ORNATE_KEPT_ASIDE = {
     "voyage": Game(
         """.card { background: #28405c; font: 8.5pt/1.15 "Crimson Text" }
         img { left: 2mm; top: 2mm; width: 59mm; height: 44mm }
@@ -259,6 +255,65 @@ ORNATE_KEPT_ASIDE = {
         has_flavour=True,
         ornaments=_shape(_SHIELD, "#d0ccc0", "left: 20mm; top: 54mm; width: 23mm"),
         dpi=160,
+        **_FR,
+    ),
+}
+
+# As with those in games.py, no change to the reader may be made for these.
+ORNATE_KEPT_ASIDE = {
+    "abbey": Game(
+        """.card { background: #e6dcc4; border: 2.4mm solid #403828; font: 9pt/1.15 "EB Garamond" }
+        .type { left: 0; right: 0; top: .8mm; text-align: center; font: 6.5pt "Cinzel" }
+        h1 { left: 10mm; right: 10mm; top: 4mm; text-align: center; font: bold 11pt/1 "EB Garamond" }
+        .cost { left: 1mm; top: 1mm; width: 9mm; color: white; text-align: center; font: bold 14pt/9mm "Cardo" }
+        img { left: 2mm; top: 12mm; width: 54mm; height: 33mm } .rules { left: 3mm; right: 3mm; top: 47.5mm }
+        .faith { left: 20mm; right: 20mm; bottom: 4mm; text-align: center; font: bold 9pt "Cardo" }""",
+        {
+            "type": (["RELIQUE", "MOINE", "PRÉSAGE"], "top"),
+            "cost": (_LOW, "top-left"),
+            "faith": (["Foi 2", "Foi 3", "Foi 5"], "bottom"),
+        },
+        ink="#111",
+        has_flavour=True,
+        ornaments=_shape(_DIAMOND, "#602020", "left: .5mm; top: .5mm; width: 10mm"),
+        dpi=175,
+        **_FR,
+    ),
+    "orbit": Game(
+        """.card { background: linear-gradient(#102848, #385878); font: 8pt/1.2 "Exo 2"; color: white }
+        img { left: 3mm; top: 13mm; width: 57mm; height: 36mm }
+        h1 { left: 3mm; right: 14mm; top: 2.4mm; font: bold 11pt "Jost"; text-transform: uppercase }
+        .type { left: 3mm; top: 8.4mm; font: italic 7pt "Exo 2"; color: #b0d8f8 }
+        .cost { right: 2mm; top: 2mm; width: 10mm; color: #111; text-align: center; font: bold 15pt/10mm "Jost" }
+        .rules { left: 4mm; right: 4mm; top: 52mm; text-align: center }
+        .hull { right: 3mm; bottom: 3mm; width: 10mm; text-align: center; font: bold 13pt/9mm "Jost" }""",
+        {
+            "type": (["Ship", "Base - Outpost", "Gambit"], "top-left"),
+            "cost": (COSTS, "top-right"),
+            "hull": (["3", "4", "6", "10"], "bottom-right"),
+        },
+        ink="#fff",
+        ornaments=_shape(_HEXAGON, "#f0d040", "right: 2mm; top: 2mm; width: 10mm", "#111")
+        + _shape(_SHIELD, "#181818", "right: 3mm; bottom: 2mm; width: 10mm", "#aaa"),
+        dpi=160,
+        **_EN,
+    ),
+    "safari": Game(
+        """.card { background: #f4ecd8; font: 8pt/1.2 "Roboto Slab" }
+        img { left: 0; top: 0; width: 63mm; height: 50mm }
+        h1 { left: 14mm; right: 3mm; top: 41mm; font: 13pt "Lilita One"; color: white; text-align: right }
+        .cost, .speed { left: 2mm; width: 9mm; border-radius: 1.5mm; text-align: center; font: bold 14pt/9mm "Arimo" }
+        .cost { top: 2mm; background: #fff } .speed { top: 13mm; background: #287038; color: white }
+        .rules { left: 4mm; right: 4mm; top: 53mm }
+        .type { right: 4mm; bottom: 4mm; font: bold 7.5pt "Oswald"; text-transform: uppercase; color: #804818 }""",
+        {
+            "cost": (COSTS, "top-left"),
+            "speed": (["+1", "+2", "-1", "0"], "top-left"),
+            "type": (["Savane", "Marais", "Haute montagne"], "bottom-right"),
+        },
+        outlined=("h1",),
+        has_flavour=True,
+        dpi=200,
         **_FR,
     ),
 }

@@ -10,7 +10,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from pipeline.language import load_language
 from pipeline.model.geometry import View, bounds, corners, grey, mapped
-from pipeline.model.reading import Word
+from pipeline.model.reading import Lettering, Word
+from pipeline.ocr.scan.cards.borrowed import grids_to_borrow
 from pipeline.ocr.scan.cards.lattice import find_lattice
 from pipeline.ocr.scan.cards.pairing import overleaf
 from pipeline.ocr.scan.cards.shapes import find_shapes
@@ -18,6 +19,7 @@ from pipeline.ocr.scan.layout.illustration import find_illustration
 from pipeline.ocr.scan.lines import pictures
 from pipeline.ocr.scan.lines.detect import PaddleDetector
 from pipeline.ocr.scan.lines.engines import Transcript
+from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.lines.pictograms import blots_of
 from pipeline.ocr.scan.lines.ppocr import PaddleReader
 from pipeline.ocr.scan.lines.spans import whole_lines
@@ -140,6 +142,23 @@ def test_the_art_is_found_inside_its_frame_and_a_plain_card_has_none():
     image[140:500, 60:570] = art
     cv2.rectangle(image, (58, 138), (572, 502), (0, 0, 0), 4)
     assert find_illustration(image, texts.tolist()) == pytest.approx((60, 140, 570, 500), abs=12)
+
+
+def test_degrees_keep_their_scale():
+    image, [box] = written((500, 200), {(90, 110): "Il fait -12°C dehors"})
+    assert "12°C" in SIGNS.read(pictures.in_colour(strip_of(image, box)).pixels).text.replace("°°", "°")
+
+
+def test_one_picture_cut_in_two_lends_its_grid_to_no_other():
+    def page(*boxes):
+        words = [Word(text, (0, 0, 9, 9), 99) for text in ("Piochez", "deux", "cartes", "de", "plus", "ce", "tour.")]
+        phrase = Phrase(words, Lettering([], ((0, 0), (9, 0)), 9, "#000000", "#ffffff"), 1, True)
+        sizes = [(box[2] - box[0], box[3] - box[1]) for box in boxes]
+        cards = [CardScan([phrase], "", *each, None, b"", False, Cut([])) for each in zip(sizes, boxes, strict=True)]
+        return PageScan("", (63, 88), [], cards, loaded=(63, 88))
+
+    grids = grids_to_borrow([*[page((0, 0, 63, 88))] * 3, page((0, 0, 63, 44), (0, 44, 63, 88))])
+    assert {index: grid.is_all_card for index, grid in grids.items()} == {3: True}
 
 
 def test_backs_on_the_next_page_are_mirrored_first():

@@ -52,6 +52,27 @@ def test_the_dictionary_chooses_and_a_number_keeps_both_readings(ours, theirs, h
     assert [(word.text, word.other) for word in voted(ours, theirs, **how)] == wanted
 
 
+@pytest.mark.parametrize(
+    ("read", "meant"),
+    [
+        ("il y a Il cartes", "il y a 11 cartes"),
+        ("gagnez donc ! niveau", "gagnez donc 1 niveau"),
+        ("Fin. Il part !",) * 2,
+    ],
+)
+def test_strokes_in_a_sentence_are_ones_with_a_doubt(read, meant):
+    words = [Word(text, None, 99) for text in read.split()]
+    vote.with_lone_ones(words, load_lexicon("fr"))
+    assert " ".join(word.text for word in words) == meant
+    assert [word.other is not None for word in words] == [word.text.isdecimal() for word in words]
+
+
+def test_capitals_that_are_shaped_as_small_letters():
+    words = [Word(text, None, 99, "I" if text == "II" else None) for text in ("(LI,", "Ml,", "CoRSAIRES", "MK", "II")]
+    vote.settle_by_vocabulary(words, load_lexicon("fr"))
+    assert [word.text for word in words] == ["(LI,", "MI,", "CORSAIRES", "MK", "II"]
+
+
 def test_two_real_words_that_nothing_tells_apart_keep_both():
     transcript = transcript_of("la mort", rivals={5: "n"})
     words = vote.voted(

@@ -10,22 +10,25 @@ import pytesseract
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.facsimile import GROUNDS, erasing_error, specimens, stock_of
 from benchmarks.illustrated import illustrated
 from benchmarks.sheets import FONTS, rasterised, typeset, worn
 from pipeline import build_document, print_document
 from pipeline.config.sizes import Size
-from pipeline.model.geometry import corners, mapped, quad_size
+from pipeline.model.geometry import View, bounds, corners, mapped, quad_size
+from pipeline.model.reading import PrintedLine, PrintedWord
 from pipeline.render.facsimile.changes import corrected_words, pieces_of, tokens_of
 from pipeline.render.facsimile.checking import misread_words
 from pipeline.render.facsimile.cleaning import evenly_lit, without_surroundings
+from pipeline.render.facsimile.margins import date_mark
 from pipeline.render.facsimile.painting import Check
 from pipeline.render.facsimile.sizing import Scan, laid_on, size_of
+from pipeline.render.facsimile.strokes import lifted
 from pipeline.render.facsimile.type.stock import BODY
 from pipeline.render.facsimile.type.typeface import faces
-from pipeline.render.html.fonts import font_faces
+from pipeline.render.html.fonts import font_faces, font_files
 
 WORDS = st.lists(st.sampled_from(["le", "vent", "2", "+3", "cases.", "[[coin:2]]", "l’été", "de", "la"]), max_size=9)
 
@@ -124,6 +127,45 @@ def test_no_table_in_the_corners_and_no_lamp_on_one_side():
     lit = evenly_lit((cleaned * np.linspace(0.6, 1, 630)[:, None]).astype(np.uint8)).astype(int)
     assert abs(lit[400, 80] - lit[400, 550]).max() < 10
     assert abs(evenly_lit(cleaned).astype(int) - cleaned).max() <= 3
+
+
+def test_no_lid_is_left_where_a_scan_is_cut_beside_its_card():
+    scan = Image.new("RGB", (630, 880), "#f4f4f4")
+    ImageDraw.Draw(scan).rounded_rectangle((0, 0, 620, 866), 40, "#14141c")
+    ImageDraw.Draw(scan).rounded_rectangle((0, 872, 620, 1700), 40, "#14141c")
+    ImageDraw.Draw(scan).rectangle((50, 50, 570, 810), "#d8c8a0")
+    cleaned = without_surroundings(cv2.GaussianBlur(np.asarray(scan), (0, 0), 2.5), 10, is_photo=False)
+    assert max(cleaned[-55:].max(), cleaned[:, -45:].max()) < 0x48
+
+
+def test_the_date_keeps_off_the_credits_and_is_legible_on_two_grounds():
+    card = Image.new("RGB", (630, 880))
+    for left in (20, 400):
+        ImageDraw.Draw(card).text((left, 850), "Illustration et droits", "white", font_size=18)
+    to_trim = np.diag([0.1, 0.1, 1])
+    layers, place = date_mark("rév. 01/03/2026", np.asarray(card), to_trim, [], Size(63, 88), None)
+    left, top, right, bottom = bounds(mapped(corners((0, 0, *layers.shape[1::-1])), place) * 10)
+    assert not np.asarray(card)[top:bottom, left:right].any()
+    stripes = np.repeat(np.uint8(np.indices((880, 630)).sum(axis=0) // 90 % 2 * 255)[..., None], 3, axis=2)
+    layers, _ = date_mark("rév. 01/03/2026", stripes, to_trim, [], Size(63, 88), None)
+    assert np.ptp(layers[..., 0][layers[..., 3] > 128]) > 200
+
+
+def test_a_tail_that_touches_the_frame_is_lifted_whole_and_the_frame_is_not():
+    card, font = Image.new("RGB", (400, 120), "white"), ImageFont.truetype(font_files(["Fira Sans"])[0].path, 48)
+    draw = ImageDraw.Draw(card)
+    draw.text((100, 70), "qui", "black", font, "ls")
+    letters = np.asarray(card)[..., 0] < 128
+    left, top, right, bottom = draw.textbbox((100, 70), "qui", font, "ls")
+    draw.rectangle((0, bottom, 400, bottom + 12), "black")
+    # As the readers give it: cut off at the baseline.
+    word = PrintedWord("qui", (left, top, right, 72))
+    line = PrintedLine(corners(word.box).tolist(), ((left, 70), (right, 70)), 33, "#000000", "#ffffff", [word])
+    (inked,) = lifted(View.of(np.asarray(card)), [line])[0].words
+    found = np.zeros(letters.shape, bool)
+    found[inked.window] = inked.alpha > 0.5
+    assert found[74 : bottom - 3].sum() > 0.9 * letters[74 : bottom - 3].sum()
+    assert not found[bottom + 3 :].any()
 
 
 def test_small_print_in_a_black_border_is_left_as_it_is():

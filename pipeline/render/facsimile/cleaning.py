@@ -5,12 +5,14 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from pipeline.model.geometry import Array, components, grey, shrunk
+from pipeline.model.geometry import Array, components, grey, morph, shrunk
 from pipeline.render.facsimile.strokes import grown
 
 # Millimetres: the corners that cards have, the rim that a crop never gets exactly, and the widest sliver of a lid.
 _RADII, _USUAL_RADIUS = np.arange(1.5, 6.1, 0.25), 3.25
 _RIM, _SLIVER, _CORNER = 0.25, 1.6, 7
+# In millimetres: how far from a corner the lid may still show.
+_BORDER_CORNER = 4.5
 # The thickest line to cut along, in millimetres, and the least share of a side that it darkens.
 _CUT_LINE, _LEAST_DASHES = 1.0, 0.3
 # The least depth of a black border, in millimetres, and the share of each side that it takes.
@@ -46,7 +48,9 @@ def without_surroundings(picture: Array, pixels_per_mm: float, is_photo: bool) -
         lid = np.median(
             [picture[flip][rim, rim] for flip, radius in zip(_FLIPS, radii, strict=True) if radius] or 0, axis=0
         )
-        is_outside |= _slivers(picture, lid, pixels_per_mm, range(4)) if any(radii) else False
+        if any(radii):
+            is_outside |= _slivers(picture, lid, pixels_per_mm, range(4))
+            is_outside |= _outside_the_border(picture, lid, is_outside, pixels_per_mm)
     else:
         # With square corners, a pale strip along one side only is the paper around the card.
         rims = [np.median(np.rot90(picture, turns)[rim - 1], axis=0) for turns in range(4)]
@@ -113,6 +117,28 @@ def _slivers(
             is_sliver = np.logical_or.accumulate(is_sliver[::-1])[::-1]
             np.rot90(found, turns)[: depth + 1] |= grown(is_sliver, _RIM * pixels_per_mm)
     return found
+
+
+def _outside_the_border(picture: Array, lid: Array, known: Array, pixels_per_mm: float) -> Array:
+    """What is left of the lid along each side that has a border of one colour: a blurred edge, or a corner askew."""
+    depth, corner = round(_SLIVER * pixels_per_mm), round(_BORDER_CORNER * pixels_per_mm)
+    found = np.zeros(known.shape, bool)
+    for turns in range(4):
+        side = np.rot90(picture, turns)[:corner].astype(int)
+        border = np.median(side[depth], axis=0)
+        is_border, contrast = abs(side[depth] - border).max(axis=1) < _SAME_COLOUR, abs(border - lid).max()
+        if is_border.mean() < 0.5 or contrast < 2 * _SAME_COLOUR:
+            continue
+        is_pale = np.ascontiguousarray(abs(side - lid).max(axis=2) < contrast - _SAME_COLOUR, np.uint8)
+        # Small print is pale too, but makes no long streak.
+        streaks = morph(is_pale[:depth], cv2.MORPH_OPEN, 2 * depth, 1).astype(bool) & is_border
+        own = np.rot90(found, turns)
+        own[:depth] |= np.logical_or.accumulate(streaks[::-1])[::-1]
+        for end in (np.s_[:, :corner], np.s_[:, -corner:]):
+            labels = components(np.ascontiguousarray(is_pale[end]))[0]
+            outer, inner = labels[np.rot90(known, turns)[:corner][end]], labels[-1, corner // 2]
+            own[:corner][end] |= np.isin(labels, np.setdiff1d(outer, [0, inner]))
+    return grown(found, _RIM * pixels_per_mm) if found.any() else found
 
 
 def _cut_line(picture: Array, pixels_per_mm: float) -> int:

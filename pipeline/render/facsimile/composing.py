@@ -220,7 +220,8 @@ class Composer:
         if token.is_icon:
             is_alike = piece.replaced and beside.text.partition(":")[0] == token.text.partition(":")[0]
             place = (beside.box[3] - beside.box[1], line.baseline(beside.box[0]) - centre(beside.box)[1])
-            sprite = self.icons.sprite(token.text[2:-2], style, self._word, place if is_alike else None)
+            old = block.view.image[beside.box[1] : beside.box[3], beside.box[0] : beside.box[2]]
+            sprite = self.icons.sprite(token.text[2:-2], style, self._word, (*place, old) if is_alike else None)
         else:
             sprite = self._word(self._in_its_case(token.text, style, is_first), style)
         return self._item(sprite, line, token, Said(spoken(token), line, None, token.is_icon))

@@ -1,5 +1,6 @@
 """Finds room along a card's edges for its revision date and its owner's mark."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
@@ -14,9 +15,11 @@ from pipeline.render.facsimile.type.typeface import PLAIN, faces
 Edge = Literal["left", "right", "top", "bottom"]
 # Millimetres: from the trim to a mark, its height, and from a corner to it.
 INSET, HEIGHT, _FROM_THE_CORNER = 1.0, 2.0, 4.0
-_DATE_EM, _DRAWN_PER_MM, _LOOKED_AT_PER_MM = 1.6, 32, 6
+_DATE_EM, _DRAWN_PER_MM, _LOOKED_AT_PER_MM = 1.45, 32, 6
 # Against the mean step between neighbouring pixels, in levels of 255: covering a word, and standing on a side.
 _ON_A_WORD, _SIDEWAYS, _CALM = 200, 3, 6
+# In levels of 255, between the ink and its ground; and how many places are tried along each edge.
+_LEGIBLE, _PLACES = 80, 41
 
 
 def clearest_edge(outlines: Sequence[Array], trim: Size) -> Edge:
@@ -48,19 +51,23 @@ def date_mark(
         cv2.fillConvexPoly(busy, mapped(outline, to_small).astype(np.int32), (_ON_A_WORD,))
     length = drawn.width / _DRAWN_PER_MM
 
-    def under(values: Array, place: Array) -> float:
+    def under(values: Array, place: Array) -> Array:
         (left, top), (right, bottom) = np.sort(
             place[:2] @ [[0, length], [0, HEIGHT], [1, 1]] * _LOOKED_AT_PER_MM
         ).T.astype(int)
-        return float(values[top:bottom, max(0, left) : right].mean())
+        return values[top:bottom, max(0, left) : right]
+
+    def cost(edge: Edge, place: Array) -> int:
+        # The root of the mean square, since a little small print matters more than much grain.
+        return round(math.sqrt(np.square(under(busy, place)).mean())) + (0 if edge == "bottom" else _SIDEWAYS)
 
     places = [(edge, place) for edge, place in _places(trim, length) if edge != taken]
-    _, place = min(places, key=lambda each: round(under(busy, each[1])) + (0 if each[0] == "bottom" else _SIDEWAYS))
-    ink, letters = 20 if under(small, place) > 128 else 245, np.asarray(drawn, np.float32) / 255
+    _, place = min(places, key=lambda each: cost(*each))
+    ink, letters = 20 if np.median(under(small, place)) > 128 else 245, np.asarray(drawn, np.float32) / 255
     # On a busy ground, an outline keeps it legible.
-    edged = (
-        cv2.dilate(letters, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))) * 0.7 * (under(busy, place) > _CALM)
-    )
+    edged: Array = np.zeros_like(letters)
+    if under(busy, place).mean() > _CALM or np.quantile(abs(under(small, place) - float(ink)), 0.05) < _LEGIBLE:
+        edged = cv2.dilate(letters, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))) * 0.7
     alpha = np.maximum(letters, edged)
     shade = np.where(edged > 0, letters * ink + (1 - letters) * (265 - ink), ink)
     return np.dstack([shade] * 3 + [alpha * 255]).astype(np.uint8), place @ np.diag([1 / _DRAWN_PER_MM] * 2 + [1])
@@ -69,7 +76,7 @@ def date_mark(
 def _places(trim: Size, length: float) -> list[tuple[Edge, Array]]:
     """Maps from a mark's millimetres to the trim's, from the bottom right corner on."""
     found: list[tuple[Edge, Array]] = []
-    across, down = (np.linspace(side - _FROM_THE_CORNER - length, _FROM_THE_CORNER, 9) for side in trim)
+    across, down = (np.linspace(side - _FROM_THE_CORNER - length, _FROM_THE_CORNER, _PLACES) for side in trim)
     far = np.subtract(trim, INSET + HEIGHT)
     found += [("bottom", np.array([[1, 0, x], [0, 1, far[1]], [0, 0, 1]])) for x in across]
     found += [("right", np.array([[0, 1, far[0]], [-1, 0, y + length], [0, 0, 1]])) for y in down]

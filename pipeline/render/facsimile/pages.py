@@ -22,6 +22,8 @@ _FULL_COLOUR = [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACT
 _BLEED_STEP, _RIM = 4, 2
 # Millimetres.
 _SOFTENING = 0.8
+# What touches the edge along less than about half this many such pens is not carried into the bleed.
+_SPECKS, _WIDEST_MEDIAN = 7, 201
 # Of an em: the width of each invisible letter, and the height of a capital.
 _LETTER_WIDTH, _CAPITAL = 0.5, 0.7
 _MOST_LETTERS = 255
@@ -79,7 +81,7 @@ class Page:
             # Softened, so that the grain of an edge draws no streaks.
             pen = int(_SOFTENING / np.hypot(*self.to_page[0, :2])) | 1
             for side in (np.s_[:-top], np.s_[height - top :], np.s_[:, :-left], np.s_[:, width - left :]):
-                whole[side] = cv2.blur(whole[side], (pen, pen))
+                whole[side] = cv2.blur(cv2.medianBlur(whole[side], min(_SPECKS * pen, _WIDEST_MEDIAN)), (pen, pen))
         settings = [cv2.IMWRITE_JPEG_QUALITY, quality, *_FULL_COLOUR]
         content = cv2.imencode(".jpg", cv2.cvtColor(whole, cv2.COLOR_RGB2BGR), settings)[1].tobytes()
         image = self._image(content, whole.shape, Name.DeviceRGB, Filter=Name.DCTDecode)

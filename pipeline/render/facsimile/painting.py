@@ -10,7 +10,7 @@ from pipeline.model.boxes import union
 from pipeline.model.geometry import Array, View, bounds, corners, mapped
 from pipeline.model.reading import Box, PrintedText
 from pipeline.render.facsimile.block import Block
-from pipeline.render.facsimile.composing import Composer
+from pipeline.render.facsimile.composing import Composer, Said
 from pipeline.render.facsimile.halo import Halo
 from pipeline.render.facsimile.layout import Item, Line
 from pipeline.render.facsimile.sprite import Put, paint
@@ -56,7 +56,8 @@ def painted(picture: Array, view: View, block: Block, composer: Composer, lines:
     moving = [(item, put) for line in lines for item, put in line if item not in staying]
     leaving = [] if composer.is_borrowed else [word for word in block.line_of if word not in staying.values()]
     solid = block.covered_by(list(staying.values())) > SOLID / 2
-    spared = nearest_to(solid, solid | (block.covered_by(leaving) > SOLID / 2), fringe(block.size))
+    reach = max([fringe(block.size), *(halo.reach for halo in block.halos.values() if halo)])
+    spared = nearest_to(solid, solid | (block.covered_by(leaving) > SOLID / 2), reach)
     if leaving:
         mask = block.traces(leaving) & ~spared
         canvas[mask] = block.ground[mask]
@@ -74,18 +75,25 @@ def painted(picture: Array, view: View, block: Block, composer: Composer, lines:
         outline = _outline(line)
         result.outlines.append(mapped(outline, back))
         result.words += [_placed(said[item].text, item, put, back) for item, put in line if said[item].text]
-        if new := [said[item].text for item, _ in line if not said[item].word and not said[item].is_icon]:
+        if new := [said[item].text for item, _ in line if item not in staying and _is_checked(said[item])]:
             result.checks.append(Check(View.of(canvas).flattened(outline).image, new))
         touched += [outline] if any(item not in staying for item, _ in line) else []
     for printed in block.lines:
         if own := [word for word in printed.words if word in gone]:
-            left, top, right, bottom = union(word.box for word in own)
+            left, top, right, bottom = union(box for word in own for box in (word.box, word.read_at or word.box))
             margin = round(_BESIDE * printed.size)
             blank = block.ground[max(0, top - margin) : bottom + margin, max(0, left - margin) : right + margin]
             result.checks += [Check(blank.copy(), [word.text for word in own], is_erased=True)] if blank.size else []
     result.touched = bounds(mapped(np.vstack(touched or [corners(block.lines[0].box)]), back))
     _put_back(picture, canvas, is_changed, back)
     return result
+
+
+def _is_checked(said: Said) -> bool:
+    """New words are read back. So are moved ones that the readers were sure of, since one may lose a stroke."""
+    if said.word:
+        return said.word.sure and said.text == said.word.text and said.text.isalpha() and len(said.text) > 2
+    return not said.is_icon
 
 
 def _stays(item: Item, put: Put) -> bool:

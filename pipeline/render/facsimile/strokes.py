@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 import cv2
 import numpy as np
@@ -31,6 +31,11 @@ _NEAR_THE_INK, _OFF_THE_INK = 0.4, 0.7
 _LEAST_INK_SHARE = 0.03
 _ICON_CONTRAST = 36
 SOLID, _FAINT, _PALE = 0.5, 0.22, 0.52
+# In pixels.
+_FRINGE_OF_AN_ACCENT = 3
+_TAILED = re.compile("[gjpqyJQç]")
+# How far under the baseline a tail reaches, and the shortest rule.
+_TAIL, _RULE = 0.45, 1.2
 _DOTTED = re.compile(r"[ij'’\"À-ž]")
 # Of the thickest stroke's half width.
 _HAIRLINE = 0.5
@@ -45,6 +50,8 @@ class InkedWord:
     at: tuple[int, int]
     ink: Array
     box: Box
+    # Where the readers saw it, in case its ink was mistaken.
+    read_at: Box | None = None
 
     @property
     def is_icon(self) -> bool:
@@ -92,9 +99,29 @@ def lifted(view: View, lines: list[PrintedLine], is_outlined: bool = False) -> l
     """
     usual = float(np.median([line.size for line in lines] or [0]))
     sizes = [usual if abs(line.size / usual - 1) < _SAME_SIZE and len(lines) > 2 else line.size for line in lines]
-    return [
-        _lifted(view, line, max(4, size), is_outlined) for line, size in zip(lines, sizes, strict=True) if line.words
-    ]
+    inked = [_lifted(view, x, max(4, size), is_outlined) for x, size in zip(lines, sizes, strict=True) if x.words]
+    for above, below in pairwise(inked):
+        for upper, lower in product(above.words, below.words):
+            if _DOTTED.search(lower.text) and not upper.is_icon and not lower.is_icon:
+                _share_out(upper, lower)
+    return inked
+
+
+def _share_out(upper: InkedWord, lower: InkedWord) -> None:
+    """Settles the marks that two lines both claim: a loose one is the lower's accent, and a letter's foot is not."""
+    ends = [np.add(word.at, word.alpha.shape[::-1]) for word in (upper, lower)]
+    start, end = np.maximum(upper.at, lower.at), np.minimum(*ends)
+    if (start >= end).any():
+        return
+    ours, theirs = (np.s_[start[1] - y : end[1] - y, start[0] - x : end[0] - x] for x, y in (upper.at, lower.at))
+    if not (is_shared := np.minimum(upper.alpha[ours], lower.alpha[theirs]) > _FAINT).any():
+        return
+    labels, stats = components((upper.alpha > SOLID).astype(np.uint8))
+    is_loose = np.bincount(labels[ours][is_shared], minlength=len(stats)) > stats[:, 4] / 2
+    is_loose[0] = False
+    if is_loose.any() and upper.text[-1].isalnum():
+        upper.alpha = upper.alpha * ~nearest_to(is_loose[labels], labels > 0, _FRINGE_OF_AN_ACCENT)
+    lower.alpha[theirs][upper.alpha[ours] > _FAINT] = 0
 
 
 def _lifted(view: View, printed: PrintedLine, size: float, is_outlined: bool) -> InkedLine:
@@ -149,6 +176,9 @@ def _word(
         else:
             alpha = np.clip(1.15 - np.linalg.norm(patch - ink, axis=2) / np.linalg.norm(outline - ink) * 1.3, 0, 1)
             alpha, solid = alpha.astype(np.float32), (alpha > SOLID).astype(np.uint8)
+        if _TAILED.search(word.text):
+            solid = _off_the_frame(solid, base - y, size)
+            inner = (*inner[:3], max(inner[3], round(base - y + _TAIL * size)))
         mine = _own(alpha, solid, inner, (own[0] - x, own[1] - x), base - y, size)
         if _DOTTED.search(word.text):
             # Accents and dots are often fainter than their letters.
@@ -158,7 +188,7 @@ def _word(
         alpha = alpha * nearest_to(mine, solid > 0, fringe(size))
     across, down, wide, high = cv2.boundingRect((alpha > SOLID).astype(np.uint8))
     found = (x + across, y + down, x + across + wide, y + down + high) if wide else box
-    return InkedWord(word.text, word.sure, alpha, (x, y), ink, found)
+    return InkedWord(word.text, word.sure, alpha, (x, y), ink, found, box)
 
 
 def _ground(patch: Array, box: Box, size: float) -> Array:
@@ -195,6 +225,15 @@ def _coverage(patch: Array, ink: Array, ground: Array, size: float) -> tuple[Arr
     return alpha, ((alpha > 0.8 * SOLID) & is_inky).astype(np.uint8)
 
 
+def _off_the_frame(solid: Array, base: float, size: float) -> Array:
+    """The strokes, parted from a frame or a rule that their tails touch."""
+    low, parted = max(0, round(base + _MIDDLES[1] * size)), solid.copy()
+    if len(solid) > low:
+        is_a_rule = morph(morph(solid[low:], cv2.MORPH_DILATE, 1, 3), cv2.MORPH_OPEN, round(_RULE * size), 1)
+        parted[low:] &= 1 - is_a_rule
+    return parted
+
+
 def _own(alpha: Array, solid: Array, box: Box, territory: tuple[float, float], base: float, size: float) -> Array:
     """Its strokes, without the marks of other words, other lines and the frame."""
     labels, stats = components(solid)
@@ -219,7 +258,7 @@ def _own(alpha: Array, solid: Array, box: Box, territory: tuple[float, float], b
     is_joined &= stats[:, 4] < _MOST_INK * (box[2] - box[0]) * size
     is_kept[0] = is_joined[0] = False
     mine = is_kept[labels]
-    cut = np.s_[max(box[1], round(base - 1.25 * size)) : min(box[3], round(base + 0.35 * size)), box[0] : box[2]]
+    cut = np.s_[max(box[1], round(base - 1.25 * size)) : min(box[3], round(base + _TAIL * size)), box[0] : box[2]]
     if (joined := is_joined[labels[cut]].astype(np.uint8)).any():
         # A thin rule that runs into a heavy letter is not a part of it.
         hairline = int(cv2.distanceTransform(np.pad(joined, 1), cv2.DIST_L2, 3).max() * _HAIRLINE)

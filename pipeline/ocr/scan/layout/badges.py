@@ -2,14 +2,16 @@
 
 import math
 import re
+from collections import Counter
 
 from pipeline.model.boxes import centre, holds, overlap, union
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.model.reading import Box
+from pipeline.model.reading import ALONE, Box
 from pipeline.ocr.scan.layout.face import RIM, Face, Field
+from pipeline.ocr.scan.layout.roles import WORD_AND_NUMBER
 from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, zones_of
 from pipeline.ocr.scan.lines.figures import Figure, figure_in, find_figures
-from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE, Phrase
+from pipeline.ocr.scan.lines.phrase import AGREED, FIGURE, UNREADABLE, Phrase
 from pipeline.ocr.scan.lines.reader import Reader
 
 # As shares of the deck: from this one a zone is read on every card, and from that one it may be in the art.
@@ -26,6 +28,7 @@ _SIDEWAYS = math.radians(60)
 
 def find_badges(faces: list[Face], reader: Reader) -> None:
     scanned = [face for face in faces if not any(phrase.is_typed for phrase in face.scan.phrases)]
+    _settle_units(scanned)
     found = _search(scanned, reader)
     zones = zones_of(
         (face, each.phrase.box, each) for face in faces for each in _with_detected(face, found.get(face, []))
@@ -55,6 +58,15 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
     for face in scanned:
         for line in face.title:
             _cut_off_badges(line, face.fields)
+
+
+def _settle_units(faces: list[Face]) -> None:
+    """Believes the word beside a number, as in "2 PV", where other cards have the same."""
+    values = [phrase for face in faces for phrase in face.rest if WORD_AND_NUMBER.fullmatch(phrase.text)]
+    units = [word for phrase in values for word in phrase.words if word.text.isalpha()]
+    counts = Counter(word.text for word in units)
+    for word in (word for word in units if counts[word.text] > 2):
+        word.confidence, word.other = AGREED, None
 
 
 def _firm_box(line: Phrase) -> Box:
@@ -125,6 +137,10 @@ def _taken(face: Face) -> list[Box]:
 def _has_a_unit(phrase: Phrase) -> bool:
     """Whether it is a number with letters that are surely letters, as in "90 PV". No one digit of it is a badge."""
     has_letters = any(word.is_sure and re.search(r"[^\W\d]{2}", word.text) for word in phrase.words)
+    # The readers may differ only on the space.
+    has_letters |= (
+        phrase.is_on_calm_ground and phrase.confidence >= ALONE and bool(WORD_AND_NUMBER.fullmatch(phrase.text))
+    )
     return (has_letters or _MEASURE.search(phrase.text) is not None) and any(map(str.isdecimal, phrase.text))
 
 

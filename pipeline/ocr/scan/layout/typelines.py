@@ -59,19 +59,24 @@ def find_type_lines(faces: list[Face], language: Language) -> None:
 
 
 def reclaim_fields(faces: list[Face]) -> None:
-    """Takes a short first or last line out of a card's rules, where most other cards have a field and it has none."""
+    """Takes a short first or last line out of a card's rules, where most other cards have a field with such words."""
     worded = ((face, field.box, field) for face in faces for field in face.fields if re.search(r"[^\W\d]", field.text))
     for zone in (zone for zone in zones_of(worded) if len(zone.faces) >= max(_FEWEST_CARDS, len(faces) / 2)):
+        usual = {word for _, field in zone.members for word in _long_words(field.text)}
         for face in (face for face in faces if face not in zone.faces):
             rows = rows_of(face.rules)
             for end, inner in ((0, 1), (-1, -2)) if len(rows) > 1 else ():
                 phrases = rows[end].phrases
                 is_in_place = any(zone.takes(face.shares(phrase.box)) for phrase in phrases)
                 text = re.sub(r"^\d+ ", "N", rows[end].text)
-                if is_in_place and _stands_alone(text, rows[inner], is_first=end == 0):
+                if is_in_place and usual & _long_words(text) and _stands_alone(text, rows[inner], is_first=end == 0):
                     face.rules = [phrase for phrase in face.rules if not any(phrase is own for own in phrases)]
                     face.fields += [Field([phrase]) for phrase in phrases]
                     break
+
+
+def _long_words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d]{4,}", text.lower()))
 
 
 def _stands_alone(text: str, neighbour: Row, is_first: bool) -> bool:

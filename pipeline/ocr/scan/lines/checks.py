@@ -20,7 +20,7 @@ _FEWEST_WORDS = _FEWEST_LETTERS = 3
 # The chance of a sign that can hardly be anything else, and of one that was read by itself.
 _SURE_SIGN, _GUESSED = 0.985, 0.5
 _FAIRLY_SURE = 78
-_WELL_READ = 0.9
+_WELL_READ = _UNBROKEN = 0.9
 # In heights of a capital. An old-style digit's foot is between the first two, from the baseline down.
 _HIGHEST_FOOT, _LOWEST_FOOT = -0.12, 0.45
 _DIGIT_WIDTH, _DIGIT_HEIGHT, _DIGIT_STROKE = 0.7, 1.1, 0.25
@@ -49,6 +49,9 @@ def skipped_digits(
             or not pictograms.stands_free(strip, word[0])
         ):
             continue
+        # A digit that was read may be placed well off its ink, as far as the icon after it.
+        if not read and any(sign.text.isdecimal() and abs(sign.x - word[0].x) < strip.size for sign in signs):
+            continue
         if len(starts) < _FEWEST_WORDS or not all(_is_like_a_digit(mark, strip) for mark in word):
             continue
         if any(w.box and w.box[0] - 4 < word[0].x < w.box[2] and re.search(r"[^\W\d]{2}", w.text) for w in theirs):
@@ -57,9 +60,8 @@ def skipped_digits(
         for mark in [furthest] if read else word:
             text = read_alone(pictures.of_figure(mark.mask)).text.translate(AS_DIGITS)
             # It makes nothing of a bare stroke.
-            is_a_one = (
-                2 * mark.width < mark.height and mark.mask.any(axis=1).all() and marks[0].x < mark.x < marks[-1].x
-            )
+            is_a_one = 2 * mark.width < mark.height and mark.mask.any(axis=1).mean() > _UNBROKEN
+            is_a_one &= marks[0].x < mark.x < marks[-1].x
             if (text := text or ("1" if is_a_one else "")).isdecimal():
                 found += [Sign(" ", left + 2, 1), Sign(text[0], mark.x, _GUESSED), Sign(" ", right - 2, 1)]
     return found

@@ -120,15 +120,23 @@ class Reader:
         strip = line.span.strip
         line.transcript = self._by_signs(pictures.in_colour(strip))
         if strip.is_clear:
-            real = [word for word in line.readings[0] if is_real(word.text, self.lexicon)]
-            line.skipped = checks.skipped_digits(strip, line.transcript.signs, real, self.read_alone)
+            line.skipped = self._skipped_digits(line)
             signs = sorted([*line.transcript.signs, *line.skipped], key=lambda sign: sign.x)
             vouched = checks.vouched(signs, line.readings[0], self.lexicon) | set(line.skipped)
             icons = pictograms.find_icons(strip, line.span.blots, signs, vouched.__contains__)
             line.icons = [icon for icon in icons if not checks.is_a_letter(icon, line, self.lexicon)]
         if line.icons:
             line.transcript = self._by_signs(pictures.in_colour(strip, line.icons))
+            # With the icons gone, it may pass over other digits, or no longer.
+            line.skipped = self._skipped_digits(line)
             line.readings = []
+
+    def _skipped_digits(self, line: Line) -> list[Sign]:
+        assert line.transcript
+        # A real word that Tesseract alone has read may account for the ink.
+        theirs = [w for w in line.readings[0] if is_real(w.text, self.lexicon) and w.text not in line.transcript.text]
+        found = checks.skipped_digits(line.span.strip, line.transcript.signs, theirs, self.read_alone)
+        return [sign for sign in found if not any(icon.box[0] <= sign.x <= icon.box[2] for icon in line.icons)]
 
     def _by_signs(self, picture: LinePicture) -> Transcript:
         transcript = self.signs.read(picture.pixels)

@@ -96,7 +96,7 @@ def _parted(signs: list[Sign], transcript: Transcript, lexicon: Lexicon) -> str 
 
 def _spread(text: str, signs: list[Sign], confidence: int, rival: str | None) -> list[Word]:
     """Shares the stretch out among the words that were chosen."""
-    parts = list(re.finditer(r"^[.,:](?=[^\W\d])|\S+", text))
+    parts = list(re.finditer(r"^[.,:](?=[^\W\d])|\S+[.!?][\"»](?=[-—–][A-Z])|\S+", text))
     unsure = max(
         parts, key=lambda part: (bool(numbers_in(part[0])), part[0] not in (rival or "").split()), default=None
     )
@@ -154,8 +154,18 @@ def _with_roman_numerals(words: list[Word]) -> None:
             word.text = re.sub(r"^Il(?=\W?$)", "II", word.text)
 
 
+def _with_capitals(words: list[Word]) -> None:
+    """Mends capitals that are shaped as small letters: the I of an acronym among others, and small capitals."""
+    for before, word in pairwise(word for word in words if word.confidence is not None):
+        if re.fullmatch(r"\(?[A-Z]{2,3},", before.text) and re.fullmatch(r"[A-HJ-Z]l\W+", word.text):
+            word.text = word.text.replace("l", "I")
+        if re.fullmatch(r"[A-Z][cosuvwxz]+[A-Z]{3,}\W*", word.text):
+            word.text = word.text.upper()
+
+
 def settle_by_vocabulary(words: list[Word], lexicon: Lexicon) -> None:
     """Settles the words that the readers could not, by what the document says elsewhere beyond doubt."""
+    _with_capitals(words)
     _with_roman_numerals(words)
     sure = Counter(part for word in words if word.other is None for part in gist(word.text) if len(part) > 3)
     for word in words:

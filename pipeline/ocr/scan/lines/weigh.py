@@ -85,7 +85,8 @@ def is_real(text: str, lexicon: Lexicon) -> bool:
             return part.lower() in language.one_letter_words or part == "X"
         is_ordinal = part[0].isdigit() and part.lstrip("0123456789") in language.ordinal_suffixes
         # Small capitals are read in either case.
-        return is_ordinal or bool(_CODE.fullmatch(part)) or (not part[0].isdigit() and lexicon.is_word(part))
+        spelt = part.upper() if re.search(r"[A-Z]{2}.*[a-zà-ÿ]|[a-zà-ÿ].*[A-Z]{2}", part) else part
+        return is_ordinal or bool(_CODE.fullmatch(part)) or (not part[0].isdigit() and lexicon.is_word(spelt))
 
     without_elisions = re.sub(r"(\w+)'(?=\w)", lambda m: "" if m[1].lower() in language.elisions else m[0], text)
     return all(

@@ -16,7 +16,7 @@ from pipeline.render.facsimile.type.glyph import Glyph
 _LIKE_LETTERS, _BARELY_LETTERS, _CLEARLY_BETTER = 0.66, 0.42, 0.04
 _MOST_LINES_OF_A_HEADING, _COLOURS = 3, 5
 # In heights of a capital.
-_WIDEST_LETTER = 1.15
+_WIDEST_LETTER, _LEAST_HEIGHT = 1.15, 0.5
 # In levels of 255: shades that are nearer are of one ink.
 _OTHER_COLOUR = 70
 
@@ -31,7 +31,10 @@ def lifted_and_cut(view: View, printed: list[PrintedLine]) -> tuple[list[InkedLi
         own = [word for word in words if word.line is lines[index]]
         best = max(_legibility(own) + _CLEARLY_BETTER, _BARELY_LETTERS)
         for other in _in_other_colours(view, line) if best < _LIKE_LETTERS + _CLEARLY_BETTER else []:
-            if (legibility := _legibility(tried := cut(again := lifted(view, [other], is_outlined=True)))) > best:
+            tried = cut(again := lifted(view, [other], is_outlined=True))
+            # A scrap of the art beside a figure may look more like it than the figure does.
+            is_whole = again[0].box[3] - again[0].box[1] > _LEAST_HEIGHT * line.size
+            if is_whole and (legibility := _legibility(tried)) > best:
                 words = [word for word in words if word.line is not lines[index]] + tried
                 best, lines[index] = legibility, again[0]
     return lines, words

@@ -25,6 +25,8 @@ _WORTH_THICKENING, _OTHER_WEIGHT = 0.14, 0.5
 _LIKE_THE_FONT, _LIKE_THE_FONT_IF_PARTED = 0.45, 0.7
 # As a share of its height in the font: a letter that is shorter has lost its accent, its dot or its tail.
 _WHOLE = 0.84
+# Likewise, of the width of an f.
+_WHOLE_HOOK = 0.86
 # A stop that is this much taller is a piece of the art.
 _BLOT = 1.7
 # What counts against a printed letter, for one of the same text, and in all before the font is better.
@@ -113,6 +115,9 @@ class TypeCase:
         may_be_maimed = not key.letter.isascii() or key.letter in "ij,;:!?"
         is_maimed = may_be_maimed and glyph.height / size < _WHOLE * drawn.height * match.scale(key)
         is_a_blot = not key.letter.isalnum() and glyph.height / size > _BLOT * drawn.height * match.scale(key)
+        if key.letter == "f":
+            # Its hook hangs over the next letter, and is often cut off with it.
+            is_maimed = glyph.width / glyph.height < _WHOLE_HOOK * drawn.width / drawn.height
         if is_maimed or is_a_blot or likeness < (_LIKE_THE_FONT_IF_PARTED if sort.is_parted else _LIKE_THE_FONT):
             return math.inf
         if key.letter.isupper() and not key.is_italic and _upright(glyph).thumbnail @ drawn.thumbnail > likeness:
