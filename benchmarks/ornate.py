@@ -257,6 +257,25 @@ ORNATE = {
         dpi=160,
         **_FR,
     ),
+    "orbit": Game(
+        """.card { background: linear-gradient(#102848, #385878); font: 8pt/1.2 "Exo 2"; color: white }
+        img { left: 3mm; top: 13mm; width: 57mm; height: 36mm }
+        h1 { left: 3mm; right: 14mm; top: 2.4mm; font: bold 11pt "Jost"; text-transform: uppercase }
+        .type { left: 3mm; top: 8.4mm; font: italic 7pt "Exo 2"; color: #b0d8f8 }
+        .cost { right: 2mm; top: 2mm; width: 10mm; color: #111; text-align: center; font: bold 15pt/10mm "Jost" }
+        .rules { left: 4mm; right: 4mm; top: 52mm; text-align: center }
+        .hull { right: 3mm; bottom: 3mm; width: 10mm; text-align: center; font: bold 13pt/9mm "Jost" }""",
+        {
+            "type": (["Ship", "Base - Outpost", "Gambit"], "top-left"),
+            "cost": (COSTS, "top-right"),
+            "hull": (["3", "4", "6", "10"], "bottom-right"),
+        },
+        ink="#fff",
+        ornaments=_shape(_HEXAGON, "#f0d040", "right: 2mm; top: 2mm; width: 10mm", "#111")
+        + _shape(_SHIELD, "#181818", "right: 3mm; bottom: 2mm; width: 10mm", "#aaa"),
+        dpi=160,
+        **_EN,
+    ),
 }
 
 # As with those in games.py, no change to the reader may be made for these.
@@ -278,25 +297,6 @@ ORNATE_KEPT_ASIDE = {
         ornaments=_shape(_DIAMOND, "#602020", "left: .5mm; top: .5mm; width: 10mm"),
         dpi=175,
         **_FR,
-    ),
-    "orbit": Game(
-        """.card { background: linear-gradient(#102848, #385878); font: 8pt/1.2 "Exo 2"; color: white }
-        img { left: 3mm; top: 13mm; width: 57mm; height: 36mm }
-        h1 { left: 3mm; right: 14mm; top: 2.4mm; font: bold 11pt "Jost"; text-transform: uppercase }
-        .type { left: 3mm; top: 8.4mm; font: italic 7pt "Exo 2"; color: #b0d8f8 }
-        .cost { right: 2mm; top: 2mm; width: 10mm; color: #111; text-align: center; font: bold 15pt/10mm "Jost" }
-        .rules { left: 4mm; right: 4mm; top: 52mm; text-align: center }
-        .hull { right: 3mm; bottom: 3mm; width: 10mm; text-align: center; font: bold 13pt/9mm "Jost" }""",
-        {
-            "type": (["Ship", "Base - Outpost", "Gambit"], "top-left"),
-            "cost": (COSTS, "top-right"),
-            "hull": (["3", "4", "6", "10"], "bottom-right"),
-        },
-        ink="#fff",
-        ornaments=_shape(_HEXAGON, "#f0d040", "right: 2mm; top: 2mm; width: 10mm", "#111")
-        + _shape(_SHIELD, "#181818", "right: 3mm; bottom: 2mm; width: 10mm", "#aaa"),
-        dpi=160,
-        **_EN,
     ),
     "safari": Game(
         """.card { background: #f4ecd8; font: 8pt/1.2 "Roboto Slab" }

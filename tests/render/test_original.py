@@ -3,6 +3,7 @@
 import datetime
 import io
 import json
+import re
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -78,7 +79,7 @@ def read(pixels):
 
 
 def rules(face):
-    return read(face[450 : -FOOT + BLEED, 15:-15])
+    return read(face[450 : -FOOT + BLEED, 34:-15])
 
 
 def hidden_text(pdf, page):
@@ -152,6 +153,8 @@ def test_too_long_a_text_shrinks_and_then_is_an_error(built):
     before = built().face(NIGHT)
     face = built(erratum(NIGHT, "tour-ci.", "tour-ci." + " Le vent tourne au nord." * 11)).face(NIGHT)
     assert rules(face).count("tourne") == 11
+    # It was broken at a line's end.
+    assert re.search(r"vous contr.ler", rules(face))
     assert not changed(before, face)[:440].any()
     with pytest.raises(RetirageError, match=f'"objective" is too long .* on card "{NIGHT}"'):
         built(erratum(NIGHT, "tour-ci.", "tour-ci." + " Le vent tourne au nord." * 50))

@@ -13,6 +13,8 @@ _RADII, _USUAL_RADIUS = np.arange(1.5, 6.1, 0.25), 3.25
 _RIM, _SLIVER, _CORNER = 0.25, 1.6, 7
 # In millimetres: how far from a corner the lid may still show.
 _BORDER_CORNER = 4.5
+# The gap to the next card on the glass lies within this many millimetres. A dark border takes this share of its ring.
+_WIDEST_GAP, _MOSTLY_BORDER = 2.6, 0.6
 # The thickest line to cut along, in millimetres, and the least share of a side that it darkens.
 _CUT_LINE, _LEAST_DASHES = 1.0, 0.3
 # The least depth of a black border, in millimetres, and the share of each side that it takes.
@@ -32,6 +34,8 @@ def without_surroundings(picture: Array, pixels_per_mm: float, is_photo: bool) -
     rim, reach = max(1, round(_RIM * pixels_per_mm)), round(_CORNER * pixels_per_mm)
     if 2 * reach >= min(height, width) or _is_black_bordered(picture, pixels_per_mm):
         return picture
+    if (cleaned := _within_a_dark_border(picture, pixels_per_mm)) is not None:
+        return cleaned
     picture = picture.copy()
     for side in (np.rot90(picture, turns) for turns in range(4)):
         if depth := _cut_line(side, pixels_per_mm):
@@ -73,6 +77,24 @@ def _is_black_bordered(picture: Array, pixels_per_mm: float) -> bool:
     return bool(
         min(outer) > _NEARLY_ALL and np.mean(inner) > 0.5 and all(side[0, 0].max() < _TOO_DARK for side in sides)
     )
+
+
+def _within_a_dark_border(picture: Array, pixels_per_mm: float) -> Array | None:
+    """A card with a dark border, less the grey lid that shows at its corners, however it was cut. None for others."""
+    depth, rim, corner = (round(each * pixels_per_mm) for each in (_SLIVER, _WIDEST_GAP, _CORNER))
+    ring = np.vstack([np.rot90(picture, turns)[depth] for turns in range(4)])
+    border = np.median(ring, axis=0)
+    if border.max() > _TOO_DARK or (abs(ring - border).max(axis=1) < _SAME_COLOUR).mean() < _MOSTLY_BORDER:
+        return None
+    is_grey = np.ptp(picture, axis=2) < _SAME_COLOUR
+    labels = components(((grey(picture) > border.mean() + _SAME_COLOUR / 2) & is_grey).view(np.uint8))[0]
+    is_inside = np.zeros(labels.shape, bool)
+    is_inside[corner:-corner, rim:-rim] = is_inside[rim:-rim, corner:-corner] = True
+    at_the_edge = np.concatenate([np.rot90(labels, turns)[0] for turns in range(4)])
+    is_lid = np.isin(labels, np.setdiff1d(at_the_edge, [0, *np.unique(labels[is_inside])]))
+    if sum(is_lid[flip][:corner, :corner].any() for flip in _FLIPS) < 3:
+        return None
+    return np.where(grown(is_lid, _RIM * pixels_per_mm)[..., None], border.astype(np.uint8), picture)
 
 
 def corner_radius(picture: Array, pixels_per_mm: float) -> float:

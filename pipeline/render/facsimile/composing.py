@@ -114,8 +114,6 @@ class Composer:
                 item = self._new(piece, printed, *ranks[index], is_first=not index)
             else:
                 item = self._kept(piece, printed, corrected[piece.kept])
-            for whole in item.rejoined or []:
-                whole.space = item.space
             is_forced = follows and index and self._starts_its_line(printed[piece.kept or 0], printed[before or 0])
             if not index or piece.token.gap in ("line", "paragraph") or is_forced:
                 runs.append((piece.token.gap if index else "paragraph", [], False))
@@ -124,6 +122,8 @@ class Composer:
                 item.space = (
                     self._space(pieces[index - 1].token, piece.token, item.home.size) if space is None else space
                 )
+            for whole in item.rejoined or []:
+                whole.space = item.space
             runs[-1][1].append(item)
         return [(gap, items, change.differs) for gap, items, _ in runs]
 

@@ -1,5 +1,6 @@
 """Erases the words that go or move, and paints the laid-out lines on the scan."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -92,7 +93,7 @@ def painted(picture: Array, view: View, block: Block, composer: Composer, lines:
 def _is_checked(said: Said) -> bool:
     """New words are read back. So are moved ones that the readers were sure of, since one may lose a stroke."""
     if said.word:
-        return said.word.sure and said.text == said.word.text and said.text.isalpha() and len(said.text) > 2
+        return said.word.sure and said.text == said.word.text and bool(re.fullmatch(r"[^\W\d][\w-]+\w", said.text))
     return not said.is_icon
 
 

@@ -30,6 +30,8 @@ _SAME_SIZE = 0.3
 _NEAR_THE_INK, _OFF_THE_INK = 0.4, 0.7
 _LEAST_INK_SHARE = 0.03
 _ICON_CONTRAST = 36
+# Above the baseline, the most that an icon among words reaches; and above and below it, what one usually does.
+_TALLEST_ICON, _ICON_BAND = 2.0, (1.2, 0.4)
 SOLID, _FAINT, _PALE = 0.5, 0.22, 0.52
 # In pixels.
 _FRINGE_OF_AN_ACCENT = 3
@@ -160,6 +162,9 @@ def _word(
     colours: tuple[Array, Array | None],
 ) -> InkedWord:
     base, size = line.baseline((box[0] + box[2]) / 2), line.size
+    if re.fullmatch(ICON, word.text) and base - box[1] > _TALLEST_ICON * size and line.words:
+        # It touches an icon on the line above, and the readers took the two for one.
+        box = (box[0], round(base - _ICON_BAND[0] * size), box[2], round(base + _ICON_BAND[1] * size))
     left, right = min(own[0], box[0]) - size / 2, max(own[1], box[2]) + size / 2
     top, bottom = min(base - _BAND[0] * size, box[1] - 3), max(base + _BAND[1] * size, box[3] + 3)
     height, width = image.shape[:2]

@@ -20,7 +20,7 @@ WORD_AND_NUMBER = re.compile(r"[^\W\d]{2,}\.? ?[+-]?\d{1,2}|[+-]?\d{1,3} ?[^\W\d
 _FOOT, _SIDE = 0.87, 0.09
 # In heights of the rules' capitals: small print, the pitch of a paragraph's lines, and a gap between paragraphs.
 _SMALL_PRINT, _LINE_PITCH, _PARAGRAPH_GAP = 0.72, 2.3, 4.0
-_TALLEST_ICON = 3
+_TALLEST_ICON, _ACROSS_THE_ART = 3, 10
 _OTHER_GROUND, _OTHER_INK = 45, 70
 _FEWEST_WORDS_OF_PROSE = 5
 _RULES_ZONE_FROM, _NUMBER_ZONE_FROM = 0.3, 0.15
@@ -195,6 +195,9 @@ def _is_in_the_flow(face: Face, block: list[Phrase], size: float) -> bool:
     signs = r"[^\W\d]|\+" if face.is_at_the_rim(box) and len(block) == 1 else r"[\w+]"
     is_a_drawing = not re.search(signs, first.text) and bottom - top > _TALLEST_ICON * size
     if is_a_drawing or (face.title and top < centre(face.title[0].box)[1] < text_top):
+        return False
+    # A line that keeps to the title, across the art from the rules, is a type line or a subtitle.
+    if face.title and len(block) == 1 and text_top - bottom > max(_ACROSS_THE_ART * size, top - face.title[-1].box[3]):
         return False
     if face.shares(box)[1] > _FOOT and not any(_same_ground(first, line) for line in face.rules):
         return False

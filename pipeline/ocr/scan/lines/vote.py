@@ -20,6 +20,7 @@ _HALF_SEEN = 0.01
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # A word is the document's own from this many sightings.
 _FAMILIAR = 3
+_TITLE_WORDS = 4
 # In heights of a capital.
 _OFF_THE_LINE, _FAR = 0.28, 0.8
 _PLAIN = str.maketrans("’‘`“”−–", "'''\"\"--")
@@ -138,6 +139,10 @@ def with_lone_ones(words: list[Word], lexicon: Lexicon) -> None:
     for word, after in pairwise(words[1:]):
         if word.text == "!" and after.text.islower() and after.text[0].isalpha():
             word.text, word.confidence, word.other = "1", ALONE, word.text
+    is_a_title = 1 < len(words) <= _TITLE_WORDS and words[0].text[0].isupper() and words[-2].text.isalpha()
+    if is_a_title and words[-1].text in ("Il", "ll"):
+        # A title may end on a Roman numeral.
+        words[-1].text, words[-1].confidence, words[-1].other = "II", ALONE, words[-1].text
     for before, word in pairwise(words) if lexicon.language.dictionaries else []:
         # No sentence starts after a word in lower case.
         if before.text.islower() and before.text.isalpha() and word.text in ("Il", "ll", "lI"):
