@@ -117,8 +117,16 @@ def _second_look(face: Face, zones: list[Zone[Figure]], reader: Reader) -> list[
         is_read = any(owner is face and figure.is_plain for owner, figure in zone.members)
         if not is_read and not any(holds(other, centre(box)) for other in _taken(face)):
             figure = figure_in(face.picture(), box, _is_light(zone), reader)
-            late += [(zone, face, figure)] if figure else []
+            late += [(zone, face, _or_the_whole(figure, face))] if figure else []
     return late
+
+
+def _or_the_whole(figure: Figure, face: Face) -> Figure:
+    """The number that was detected there, if a second look has only found one of its digits."""
+    text, box = figure.phrase.text, figure.phrase.box
+    detected = (phrase for phrase in face.rest if FIGURE.fullmatch(phrase.text) and overlap(phrase.box, box))
+    whole = next((phrase for phrase in detected if text in phrase.text and text != phrase.text), None)
+    return Figure(whole, None, is_plain=True) if whole else figure
 
 
 def _is_light(zone: Zone[Figure]) -> bool:
