@@ -128,7 +128,9 @@ def _unread(face: Face) -> list[Doubt]:
     for phrase in face.rest:
         if any(holds(field.box, centre(phrase.box)) for field in face.fields):
             continue
-        margin = reach if phrase.panel in panels and phrase.is_on_calm_ground else 0
+        # An icon that bears a number is no calm ground, and has a frame of its own.
+        is_with_them = (phrase.panel in panels and phrase.is_on_calm_ground) or re.match(r"[+-]\d", phrase.text)
+        margin = reach if is_with_them else 0
         if holds((left, top - margin, right, bottom + margin), centre(phrase.box)):
             above = [row for row in rows_of(face.rules) if row.box[1] < phrase.box[1]]
             word = above[-1].words[-1] if above else rows_of(face.rules)[0].words[0]

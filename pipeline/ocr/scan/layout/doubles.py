@@ -12,6 +12,8 @@ _LARGER, _COVERED = 1.6, 0.35
 # One that is only less sure must cover this share.
 _HIDDEN = 0.7
 _SAME_WORDS = 75
+# One that only touches the other is read with less than this share of its confidence.
+_ECHO = 0.6
 
 
 def without_doubles(phrases: list[Phrase]) -> list[Phrase]:
@@ -25,5 +27,10 @@ def _doubles(loose: Phrase, firm: Phrase) -> bool:
         return False
     outer, inner = (np.array(each.lettering.polygon, np.float32) for each in (loose, firm))
     is_over = cv2.intersectConvexConvex(outer, inner)[0] > (_COVERED if is_larger else _HIDDEN) * cv2.contourArea(inner)
+    is_the_same = fuzz.ratio(slug(loose.text), slug(firm.text)) > _SAME_WORDS
+    is_touching = cv2.intersectConvexConvex(outer, inner)[0] > 0
+    # A frame that runs along a line may be detected too, and that line read in the margin of its picture.
+    if is_the_same and loose.confidence < _ECHO * firm.confidence and is_touching:
+        return True
     is_junk = not loose.is_a_word and sum(map(str.isalpha, loose.text)) > 2
-    return is_over and (is_junk or fuzz.ratio(slug(loose.text), slug(firm.text)) > _SAME_WORDS)
+    return is_over and (is_junk or is_the_same)

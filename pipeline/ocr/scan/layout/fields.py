@@ -21,12 +21,17 @@ from pipeline.text.normalise import slug, unique
 
 # A number is missed on a card if this share of the deck has it. Words are seldom missed, so nearly all must.
 _USUAL = 0.6
+# Under this share of the deck, cards may have a text in the same place by chance.
+_RARE = 0.25
+# A value is seldom this high where all the other cards have one digit.
+_OUTLANDISH = 20
 # As shares of a card: its thirds across and down.
 _COLUMNS, _ROWS = (0.36, 0.64), (0.3, 0.72)
 # In heights of the rules' capitals.
 _SMALLEST, _LABEL, _NEAR, _DISPLAY = 0.5, 0.85, 2.5, 1.5
 _FEWEST_TO_TELL_THE_FRAME = 5
 _SAME_CREDIT = 70
+_STREAKS = "'\"()=-"
 # In heights of a number: how far its label may be beside it, and above or below it; and the label's largest size.
 _LABEL_BESIDE, _LABEL_STACKED, _LARGEST_LABEL = 1.6, 0.6, 0.6
 # In shares of a card: how far two corners' numbers may be from mirroring each other, across and down.
@@ -37,6 +42,7 @@ def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) ->
     """Sorts the short texts into labels of numbers, fields, credits, and lettering in the art."""
     for face in faces:
         _take_badges_out_of_rows(face)
+        _take_back_title_lines(face, sizes[face], lexicon)
     left = {face: [p for p in _worded(face) if not _is_a_label(face, Field([p]), sizes[face])] for face in faces}
     labels = {slug(field.label) for face in faces for field in face.fields if field.label}
     candidates = [
@@ -56,11 +62,12 @@ def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) ->
             # A value that was read without its number on one card is no signature on the others.
             is_a_signature &= not WORD_AND_NUMBER.fullmatch(field.text)
             is_usual = len(zone.faces) > max(1, len(faces) / 10) or counts[name] > 1
+            is_rare = counts[name] == 1 and len(faces) >= max(_FEWEST_TO_TELL_THE_FRAME, len(zone.faces) / _RARE)
             if share_at(credited, face, field.box) > _USUAL or (not is_real and (is_a_logo or is_a_signature)):
                 face.credits += field.phrases
             elif field.phrases[0].size < _SMALLEST * sizes[face]:
                 continue
-            elif not is_usual and len(faces) >= _FEWEST_TO_TELL_THE_FRAME and _ends_the_title(face, field, sizes[face]):
+            elif is_rare and _ends_the_title(face, field, sizes[face]):
                 face.title += field.phrases
                 field.phrases[0].words[0].confidence = UNSURE
             elif (is_usual or _is_placed(face, field, is_real, sizes[face])) and (
@@ -78,6 +85,21 @@ def _take_badges_out_of_rows(face: Face) -> None:
         if len(phrase.words) > 1 and not re.search(r"[^\W\d]{3}", phrase.text):
             phrase.words = [w for w in phrase.words if not any(w.box and holds(w.box, badge) for badge in badges)]
     face.scan.phrases = [phrase for phrase in face.scan.phrases if phrase.words]
+
+
+def _take_back_title_lines(face: Face, size: float, lexicon: Lexicon) -> None:
+    """Doubts a title that has a garbled line next to it, and gives it that line's real words."""
+    for phrase in (p for p in face.rest if face.title and p.is_garbled and p.size > _DISPLAY * size):
+        is_above = _is_next(phrase, face.title[0])
+        if not (is_above or _is_next(face.title[-1], phrase)) or sum(map(str.isalpha, phrase.text)) < 3:
+            continue
+        for word in phrase.words:
+            word.text = word.text.strip(_STREAKS)
+        if words := [word for word in phrase.words if len(word.text) > 3 and lexicon.is_word(word.text)]:
+            phrase.words, phrase.icons = words, []
+            face.title.insert(0 if is_above else len(face.title), phrase)
+        end = 0 if is_above else -1
+        face.title[end].words[end].confidence = UNSURE
 
 
 def _worded(face: Face) -> list[Phrase]:
@@ -105,9 +127,13 @@ def _ends_the_title(face: Face, field: Field, size: float) -> bool:
     """Whether a text in large type stands right under the title, or after it."""
     if not face.title or field.phrases[0].size < _DISPLAY * size or not re.search(r"[^\W\d]{3}", field.text):
         return False
-    last, (left, top, right, _) = face.title[-1], field.box
-    is_close = top - last.box[3] < last.size / 2 and left - last.box[2] < last.size and right > last.box[0]
-    return is_close and centre(field.box)[1] > last.box[1]
+    return _is_next(face.title[-1], field.phrases[0])
+
+
+def _is_next(line: Phrase, following: Phrase) -> bool:
+    left, top, right, _ = following.box
+    is_close = top - line.box[3] < line.size / 2 and left - line.box[2] < line.size and right > line.box[0]
+    return is_close and centre(following.box)[1] > line.box[1]
 
 
 def _is_placed(face: Face, field: Field, is_real: bool, size: float) -> bool:
@@ -157,6 +183,8 @@ def name_fields(faces: list[Face]) -> list[Zone[Field]]:
             # What heads the rules is in the middle, however low they start.
             heads_the_rules = row == 2 and face.rules and all(centre(p.box)[1] > field.box[3] for p in face.rules)
             field.place = get_args(Spot)[3 * (1 if heads_the_rules else row) + column]
+    for place in get_args(Spot):
+        _drop_symbols([field for face in faces for field in face.fields if field.place == place])
     ranks = {field: rank for rank, zone in enumerate(zones) for _, field in zone.members}
     _fold_twins(faces)
     for face in faces:
@@ -164,16 +192,38 @@ def name_fields(faces: list[Face]) -> list[Zone[Field]]:
         for field in sorted(face.fields, key=ranks.__getitem__):
             field.role = unique(slug(field.label or "") or field.place, taken)
             taken.add(field.role)
+    _doubt_gaps(faces, zones)
+    return zones
+
+
+def _doubt_gaps(faces: list[Face], zones: list[Zone[Field]]) -> None:
+    """Doubts a card that lacks a field which the others have."""
     doubted = set()
     for zone in zones:
         usual = zone.members[0][1]
-        share = _USUAL if FIGURE.fullmatch(usual.text) else NEARLY_ALL
-        for face in faces if len(zone.faces) >= max(2, share * len(faces)) else []:
+        is_a_number = FIGURE.fullmatch(usual.text)
+        # A type line may move with the rules, and so be in several zones.
+        placed = [face for face in faces if any(field.place == usual.place for field in face.fields)]
+        is_expected = (
+            len(zone.faces) >= max(2, _USUAL * len(faces))
+            if is_a_number
+            else len(placed) >= max(2, NEARLY_ALL * len(faces))
+        )
+        for face in faces if is_expected else []:
             is_elsewhere = any(f.place == usual.place or f.role == usual.role for f in face.fields)
             if face not in zone.faces and not is_elsewhere and (face.title or face.rules) and face not in doubted:
                 face.doubts.append(Doubt(usual.role or usual.place, Reason.FIELD_UNSURE, []))
                 doubted.add(face)
-    return zones
+
+
+def _drop_symbols(fields: list[Field]) -> None:
+    """Reads 67 as 6, with a doubt, where the other cards have one digit: the 7 is the symbol beside it."""
+    numbers = [field.phrases[0].words[0] for field in fields if field.text.isdecimal()]
+    sure = [word.text for word in numbers if word.other is None]
+    if len(sure) >= _FEWEST_TO_TELL_THE_FRAME and max(map(len, sure)) == 1:
+        for word in numbers:
+            if int(word.text) >= _OUTLANDISH and word.other is not None:
+                word.text, word.other = word.other if word.other == word.text[-1] else word.text[0], word.text
 
 
 def _restore_slashes(fields: list[Field]) -> None:

@@ -199,6 +199,8 @@ def _is_in_the_flow(face: Face, block: list[Phrase], size: float) -> bool:
     # A line that keeps to the title, across the art from the rules, is a type line or a subtitle.
     if face.title and len(block) == 1 and text_top - bottom > max(_ACROSS_THE_ART * size, top - face.title[-1].box[3]):
         return False
+    if len(block) == 1 and top - text_bottom > _ACROSS_THE_ART * size and WORD_AND_NUMBER.fullmatch(first.text):
+        return False
     if face.shares(box)[1] > _FOOT and not any(_same_ground(first, line) for line in face.rules):
         return False
     if is_beside or (is_within and (mates or any(_same_ground(first, line) for line in near))):

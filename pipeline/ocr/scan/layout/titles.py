@@ -12,7 +12,7 @@ from pipeline.ocr.lines import ends_sentence, is_in_capitals, opens_with_label
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import pitch
 from pipeline.ocr.scan.layout.zones import coverage, share_at
-from pipeline.ocr.scan.lines.phrase import UNREADABLE, UNSURE, Phrase
+from pipeline.ocr.scan.lines.phrase import GARBLED, UNREADABLE, UNSURE, Phrase
 from pipeline.text.normalise import slug
 
 # Merits: the least of a title; of standing where the other cards have theirs; and of being printed on many cards.
@@ -81,12 +81,19 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
             p
             for _, p in merits[face]
             if p is not first
+            and not _may_be_art(p, first)
             and (recurring.isdisjoint([slug(p.text), slug(max(p.text.split(), key=len))]) or _is_one_with(first, p))
         ]
         face.title = _whole_title(first, others, sizes[face])
         _tidy(face.title)
     _doubt_misplaced(faces)
     _doubt_odd_words([face.title for face in faces if face.title])
+
+
+def _may_be_art(line: Phrase, title: Phrase) -> bool:
+    """Whether a line is garbled, or a few doubtful letters that dwarf the title, as a cost with its symbol does."""
+    is_a_blot = len(line.text) <= _FEW_LETTERS and line.size > _DISPLAY * title.size and not line.words[0].is_sure
+    return line.is_garbled or is_a_blot
 
 
 def _tidy(title: list[Phrase]) -> None:
@@ -121,7 +128,7 @@ def _doubt_odd_words(titles: list[list[Phrase]]) -> None:
     agreed = sum(all(word.is_sure for line in title for word in line.words) for title in titles)
     is_telling = agreed >= max(_RECURRING, _MOSTLY * len(titles))
     for line in (line for title in titles for line in title):
-        may_be_art = len(line.text) <= _FEW_LETTERS and not line.is_on_calm_ground
+        may_be_art = (len(line.text) <= _FEW_LETTERS and not line.is_on_calm_ground) or line.confidence < GARBLED
         for word in line.words:
             if not word.is_sure and (may_be_art or (is_telling and len(word.text) > _FEW_LETTERS)):
                 word.confidence = UNSURE

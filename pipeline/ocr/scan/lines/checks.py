@@ -1,9 +1,10 @@
-"""Checks what was read against the ink: for digits that were passed over, and letters that were taken for icons."""
+"""Checks what was read against the ink: for signs that were passed over, and letters that were taken for icons."""
 
 import re
 from collections.abc import Callable
 from itertools import pairwise
 
+import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from pipeline.language.lexicon import Lexicon
@@ -24,6 +25,9 @@ _WELL_READ = _UNBROKEN = 0.9
 # In heights of a capital. An old-style digit's foot is between the first two, from the baseline down.
 _HIGHEST_FOOT, _LOWEST_FOOT = -0.12, 0.45
 _DIGIT_WIDTH, _DIGIT_HEIGHT, _DIGIT_STROKE = 0.7, 1.1, 0.25
+_PLUS_HEIGHTS = 0.4, 1.1
+# Its longer side, as a multiple of the other.
+_SQUARE = 1.3
 # The most that each letter of a mark takes across, and the height of the line's own type.
 _LETTER_PITCH, _TYPE_HEIGHT = 1.4, 1.2
 # No single letter is larger than this, and none is further than _WORD_END from where a word's end was read.
@@ -65,6 +69,16 @@ def skipped_digits(
             if (text := text or ("1" if is_a_one else "")).isdecimal():
                 found += [Sign(" ", left + 2, 1), Sign(text[0], mark.x, _GUESSED), Sign(" ", right - 2, 1)]
     return found
+
+
+def is_a_plus(mark: Mark, size: float) -> bool:
+    """Whether a mark is an upright cross with even arms, in type whose capitals are that high."""
+    rows, columns = (np.array_split(np.arange(side), 4) for side in mark.mask.shape)
+    corners = mark.mask[np.ix_(np.r_[rows[0], rows[-1]], np.r_[columns[0], columns[-1]])]
+    is_sized = _PLUS_HEIGHTS[0] * size < mark.height < _PLUS_HEIGHTS[1] * size
+    is_square = max(mark.width, mark.height) < _SQUARE * min(mark.width, mark.height)
+    is_crossed = min(mark.mask.mean(axis=axis).max() for axis in (0, 1)) > _UNBROKEN
+    return bool(is_sized and is_square and is_crossed and not corners.any())
 
 
 def _is_like_a_digit(mark: Mark, strip: Strip) -> bool:

@@ -17,6 +17,8 @@ FIGURE = re.compile(r"[+-]?(?:\d{1,3}|X)(?:/[+-]?(?:\d{1,3}|[X*]))?\+?")
 AS_DIGITS = str.maketrans("Il|]OoD", "1111000")
 # Confidences: of a word that both readers give, and of one to be doubted.
 AGREED, UNSURE = 99, 10
+# Under this, the readers have made little of a line.
+GARBLED = 50
 _LEGIBLE, _A_WORD = 60, 4
 
 
@@ -81,6 +83,11 @@ class Phrase(Struct):
         if self.is_typed or self.is_on_calm_ground:
             return self.confidence >= _LEGIBLE or signs > _A_WORD
         return signs > 1 and self.confidence >= (_LEGIBLE if signs <= _A_WORD else _LEGIBLE / 2)
+
+    @property
+    def is_garbled(self) -> bool:
+        """Whether it stands on art, and the readers made little of it."""
+        return not self.is_on_calm_ground and self.confidence < GARBLED
 
     @property
     def confidence(self) -> float:

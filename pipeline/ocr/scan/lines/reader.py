@@ -186,9 +186,7 @@ class Reader:
 
         theirs = min(line.readings, key=distance)
         if not text or line.transcript.confidence < _LEGIBLE:
-            # PP-OCRv6 makes nothing of a sign that stands alone.
-            is_sign = line.span.strip.is_clear and all(re.fullmatch(r"[-+=.:—]+", word.text) for word in theirs)
-            return theirs if is_sign and all((word.confidence or 0) > 100 * _LEGIBLE for word in theirs) else []
+            return _lone_signs(line, theirs) if strip.is_clear else []
         marks = (
             [m for m in strip.marks if m.height > LETTER * strip.size and not pictures.is_under(m, line.icons)]
             if strip.is_clear
@@ -198,6 +196,15 @@ class Reader:
         vote.doubt_unread_ink(words, marks, strip)
         vote.with_lone_ones(words, self.lexicon)
         return words
+
+
+def _lone_signs(line: Line, theirs: list[Word]) -> list[Word]:
+    """PP-OCRv6 makes nothing of a sign that stands alone. Tesseract may, and a plus by an icon is told by its shape."""
+    if theirs and all(re.fullmatch(r"[-+=.:—]+", w.text) and (w.confidence or 0) > 100 * _LEGIBLE for w in theirs):
+        return theirs
+    strip = line.span.strip
+    marks = (mark for mark in strip.marks if line.icons and not pictures.is_under(mark, line.icons))
+    return [Word("+", mark.box, ALONE) for mark in marks if checks.is_a_plus(mark, strip.size)]
 
 
 def _is_left_by_an_icon(sign: Sign, line: Line) -> bool:

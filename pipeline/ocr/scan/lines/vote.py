@@ -137,7 +137,7 @@ def with_lone_ones(words: list[Word], lexicon: Lexicon) -> None:
         if stroke and len(words) > 1 and (stroke[1] or stroke[2].lower() not in lexicon.language.one_letter_words):
             word.text, word.confidence, word.other = f"{stroke[1]}1{stroke[3]}", ALONE, word.text
     for word, after in pairwise(words[1:]):
-        if word.text == "!" and after.text.islower() and after.text[0].isalpha():
+        if word.text in ("!", "]") and after.text.islower() and after.text[0].isalpha():
             word.text, word.confidence, word.other = "1", ALONE, word.text
     is_a_title = 1 < len(words) <= _TITLE_WORDS and words[0].text[0].isupper() and words[-2].text.isalpha()
     if is_a_title and words[-1].text in ("Il", "ll"):
