@@ -46,6 +46,8 @@ def _is_junk(text: str, confidence: int, before: str, vocabulary: Vocabulary) ->
         return True
     if "]" in text and "[" not in before + text:
         return True
+    if re.search(r"[^\W\d]{3}\)", text) and (before + text).count(")") > (before + text).count("("):
+        return True
     letter = re.fullmatch(r"\W*([^\W\d])[^\w'’]*", text)
     if not letter or letter[1].lower() in vocabulary.language.function_words or letter[1] in "aAàÀôÔyIX¹²³":
         return False

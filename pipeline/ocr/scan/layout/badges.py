@@ -3,10 +3,12 @@
 import math
 import re
 from collections import Counter
+from itertools import combinations
 
-from pipeline.model.boxes import centre, holds, overlap, union
+from pipeline.model.boxes import centre, holds, overlap, shared_height, union
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.model.reading import ALONE, Box
+from pipeline.model.geometry import colour_distance
+from pipeline.model.reading import ALONE, Box, Word
 from pipeline.ocr.scan.layout.face import RIM, Face, Field
 from pipeline.ocr.scan.layout.roles import WORD_AND_NUMBER
 from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, zones_of
@@ -23,6 +25,9 @@ _SAMPLE = 8
 _MEASURE = re.compile(r"\d ?(?:°[CF]|%|€)")
 # A line that measures this many times its number is the badge around it.
 _WHOLE_BADGE = 1.5
+_SAME_COLOUR = 20
+# In heights of a digit.
+_DIGIT_GAP = 0.25
 _SIDEWAYS = math.radians(60)
 
 
@@ -46,7 +51,7 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
     seen += [
         (zone, face, each)
         for zone, face, each in late
-        if each.is_plain or each.is_sure or len(zone.faces) >= NEARLY_ALL * len(faces)
+        if each.is_plain or each.is_sure or _is_set_like(each, zone) or len(zone.faces) >= NEARLY_ALL * len(faces)
     ]
     seen.sort(key=lambda one: (one[0] not in shared, not one[2].is_sure, not one[2].is_plain, one[2].picture is None))
     for zone, face, figure in seen:
@@ -56,8 +61,27 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
                 # On no other card, and seen by no detector: it may be a part of the art.
                 figure.phrase.words[0].other = figure.phrase.words[0].other or ""
     for face in scanned:
+        _join_digits(face)
         for line in face.title:
             _cut_off_badges(line, face.fields)
+
+
+def _is_set_like(figure: Figure, zone: Zone[Figure]) -> bool:
+    """Whether it has the ink and the ground of another card's number, as no ornament has."""
+    own, others = figure.phrase.lettering, (each.phrase.lettering for _, each in zone.members if each.is_plain)
+    distances = (max(colour_distance(own.ink, each.ink), colour_distance(own.ground, each.ground)) for each in others)
+    return figure.phrase.text not in _SHAPES and any(distance < _SAME_COLOUR for distance in distances)
+
+
+def _join_digits(face: Face) -> None:
+    """Makes one doubtful number of two digits that were found one by one, and stand side by side."""
+    digits = sorted((f for f in face.fields if re.fullmatch(r"\d", f.text)), key=lambda field: field.box[0])
+    for one, other in combinations(digits, 2):
+        is_beside = other.box[0] - one.box[2] < _DIGIT_GAP * one.phrases[0].size
+        is_free = one in face.fields and other in face.fields and not one.phrases[0].is_typed
+        if is_free and is_beside and shared_height(one.box, other.box) > NEARLY_ALL:
+            one.phrases[0].words = [Word(one.text + other.text, union([one.box, other.box]), ALONE, "")]
+            face.fields.remove(other)
 
 
 def _settle_units(faces: list[Face]) -> None:

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from rapidfuzz import fuzz
 
+from pipeline.model.boxes import centre, grown, holds
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.text.normalise import slug
 
@@ -13,7 +14,7 @@ _LARGER, _COVERED = 1.6, 0.35
 _HIDDEN = 0.7
 _SAME_WORDS = 75
 # One that only touches the other is read with less than this share of its confidence.
-_ECHO = 0.6
+_ECHO = 0.7
 
 
 def without_doubles(phrases: list[Phrase]) -> list[Phrase]:
@@ -28,7 +29,7 @@ def _doubles(loose: Phrase, firm: Phrase) -> bool:
     outer, inner = (np.array(each.lettering.polygon, np.float32) for each in (loose, firm))
     is_over = cv2.intersectConvexConvex(outer, inner)[0] > (_COVERED if is_larger else _HIDDEN) * cv2.contourArea(inner)
     is_the_same = fuzz.ratio(slug(loose.text), slug(firm.text)) > _SAME_WORDS
-    is_touching = cv2.intersectConvexConvex(outer, inner)[0] > 0
+    is_touching = holds(grown(firm.box, round(max(firm.size, loose.size))), centre(loose.box))
     # A frame that runs along a line may be detected too, and that line read in the margin of its picture.
     if is_the_same and loose.confidence < _ECHO * firm.confidence and is_touching:
         return True

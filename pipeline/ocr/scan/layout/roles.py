@@ -21,6 +21,7 @@ _FOOT, _SIDE = 0.87, 0.09
 # In heights of the rules' capitals: small print, the pitch of a paragraph's lines, and a gap between paragraphs.
 _SMALL_PRINT, _LINE_PITCH, _PARAGRAPH_GAP = 0.72, 2.3, 4.0
 _TALLEST_ICON, _ACROSS_THE_ART = 3, 10
+_SHORTEST_DASH = 0.2
 _OTHER_GROUND, _OTHER_INK = 45, 70
 _FEWEST_WORDS_OF_PROSE = 5
 _RULES_ZONE_FROM, _NUMBER_ZONE_FROM = 0.3, 0.15
@@ -89,7 +90,9 @@ def find_rules(faces: list[Face], sizes: dict[Face, float]) -> None:
 
     A card with no prose has them where the others have theirs.
     """
-    blocks = {face: blocks_of([p for p in face.rest if p.is_legible or p.icons]) for face in faces}
+    blocks = {
+        face: blocks_of([p for p in face.rest if (p.is_legible or p.icons) and not _is_a_speck(p)]) for face in faces
+    }
     prose = {face: [block for block in blocks[face] if _is_prose(block)] for face in faces}
     usual = coverage(faces, ((face, union(p.box for p in block)) for face in faces for block in prose[face]))
     labels = coverage(
@@ -120,6 +123,10 @@ def find_rules(faces: list[Face], sizes: dict[Face, float]) -> None:
             face.rules += block
             waiting = [other for other in waiting if other is not block]
     _without_numbering(faces)
+
+
+def _is_a_speck(phrase: Phrase) -> bool:
+    return phrase.text == "-" and not phrase.is_typed and phrase.box[2] - phrase.box[0] < _SHORTEST_DASH * phrase.size
 
 
 def _without_numbering(faces: list[Face]) -> None:

@@ -105,8 +105,9 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     for word in words:
         # Art behind a letter may make it look like anything, but it is still read as a part of its word.
         are_inside = [mark.box[0] <= sign.x <= mark.box[2] for sign in signs[slice(*word.span())]]
+        is_between = signs[word.start()].x < mark.x < signs[word.end() - 1].x and is_a_stroke
         if (
-            0 < sum(are_inside) <= len(are_inside) - _FEWEST_LETTERS
+            (0 < sum(are_inside) <= len(are_inside) - _FEWEST_LETTERS or is_between)
             and lexicon.is_word(word[0])
             and min(s.chance for s in signs[slice(*word.span())]) > _WELL_READ
         ):

@@ -14,6 +14,8 @@ _EDGE = (45, 110)
 _LONG, _FEWEST_MARKS = 2.0, 4
 # In heights of the capitals around: how tall stray ink is, how far from the text, and how far apart in one row.
 _SHORTEST, _TALLEST, _FURTHEST, _SPACE = 0.5, 5.5, 3.5, 1.3
+# In heights of a detection: the least width of a word, and the height of what is no cut of that word.
+_WORD, _DWARFING = 1.5, 2.0
 _FAINTEST = 0.45
 
 
@@ -47,6 +49,8 @@ class Panels:
         for row in rows:
             # Of two cuts of the same short line, the wider has more of it.
             same = [span for span in spans if not _is_long(span) and overlap(row, bounds(span.strip.quad))]
+            if any(_is_dwarfed(span, row) for span in same):
+                continue
             if all(quad_size(each.strip.quad)[0] < 1.3 * (row[2] - row[0]) for each in same if each.strip.is_clear):
                 spans = [
                     *(span for span in spans if not any(span is each for each in same)),
@@ -83,6 +87,12 @@ def _is_long(span: LineCut) -> bool:
         len(span.strip.marks) >= _FEWEST_MARKS
         or width > (_FEWEST_MARKS * height if span.strip.is_clear else 2.6 * height)
     )
+
+
+def _is_dwarfed(span: LineCut, row: Box) -> bool:
+    """Whether a row is only the art around a short word that was detected."""
+    width, height = quad_size(span.strip.quad)
+    return width > _WORD * height and row[3] - row[1] > _DWARFING * height
 
 
 def _with_room(row: Box, size: float) -> Box:
