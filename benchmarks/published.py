@@ -1,12 +1,17 @@
 """Scores the published games in ../shared, and times one of them beside stock RapidOCR.
 
-python -m benchmarks.published [speed]
+python -m benchmarks.published [speed | altered]
 """
 
 import json
+import shutil
 import sys
 import tempfile
+from collections import Counter, defaultdict
 from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageFilter
 
 from benchmarks.illustrated import DESIGNS, illustrated
 from benchmarks.shared import SHARED, data_of, scorer
@@ -14,6 +19,7 @@ from benchmarks.speed import RUNS, cold, cost, typical
 
 STOCK = "import sys, rapidocr; read = rapidocr.RapidOCR(); [read(path) for path in sys.argv[1:]]"
 SEED = 41
+CHANGES = {"smaller": (0.7,), "larger": (1.33,), "worn": (0.95, True)}
 
 
 def accuracy(folder: Path) -> None:
@@ -23,6 +29,44 @@ def accuracy(folder: Path) -> None:
         print(source.name, score(json.loads(path.read_text("utf-8")), data_of(source, False, game="none")), flush=True)
     for deck in (illustrated(name, SEED, 16) for name in DESIGNS):
         print(deck.name, score({"cards": deck.cards}, data_of(deck.save(folder), False, game="none")), flush=True)
+
+
+def alter(source: Path, target: Path, scale: float, is_worn: bool = False) -> Path:
+    """Saves the pictures again as JPEG at another size. Worn ones are blurred, yellowed, grainy and a little askew."""
+    target.mkdir()
+    rng = np.random.default_rng(SEED)
+    for path in sorted(source.iterdir()):
+        with Image.open(path) as file:
+            picture = file.convert("RGBA").convert("RGB")
+        picture = picture.resize(
+            (round(picture.width * scale), round(picture.height * scale)), Image.Resampling.LANCZOS
+        )
+        if is_worn:
+            tones = (np.asarray(picture.filter(ImageFilter.GaussianBlur(0.7))) / 255) ** 1.25 * [242, 230, 204] + 10
+            picture = Image.fromarray((tones + rng.normal(0, 4, tones.shape)).clip(0, 255).astype(np.uint8))
+            edge = picture.getpixel((8, picture.height // 2))
+            picture = picture.rotate(rng.uniform(-1, 1), Image.Resampling.BICUBIC, fillcolor=edge)
+        picture.save(target / f"{path.stem}.jpg", quality=80)
+    return target
+
+
+def altered(folder: Path) -> None:
+    """The published games again: at other sizes, worn, and a few cards at a time."""
+    score, totals = scorer("score_published").score_published, defaultdict(Counter)
+    for path in sorted(SHARED.glob("published/*.truth.json")):
+        source = path.with_name(path.name.removesuffix(".truth.json"))
+        cards = json.loads(path.read_text("utf-8"))["cards"]
+        trials = [(name, cards, alter(source, folder / f"{source.name} {name}", *how)) for name, how in CHANGES.items()]
+        for name, some in [("five cards", cards[5:10]), *(("one card", [card]) for card in cards[1::4])]:
+            few = Path(tempfile.mkdtemp(dir=folder))
+            for card in some:
+                shutil.copy(source / Path(card["file"]).name, few)
+            trials.append((name, some, few))
+        for name, some, pictures in trials:
+            result = score({"cards": some}, data_of(pictures, False, game="none"))
+            totals[name].update({key: result[key] for key in ("cards", "perfect", "wrong_and_silent", "doubts")})
+    for name, total in totals.items():
+        print(name, dict(total))
 
 
 def speed(folder: Path) -> None:
@@ -39,4 +83,4 @@ if __name__ == "__main__":
         print("../shared is absent")
     else:
         with tempfile.TemporaryDirectory() as name:
-            (speed if sys.argv[1:] == ["speed"] else accuracy)(Path(name))
+            {"speed": speed, "altered": altered, "": accuracy}["".join(sys.argv[1:])](Path(name))

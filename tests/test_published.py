@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from benchmarks.published import alter
 from benchmarks.shared import scorer
 
 
@@ -25,6 +26,26 @@ def test_published_games(shared, data_of, name, perfect, silent):
     assert (result["perfect"] >= perfect, result["wrong_and_silent"] <= silent) == (True, True), result
     assert result["fields"][0] >= 0.95 * result["fields"][1]
     assert result["icons"][0] >= 0.85 * result["icons"][1]
+
+
+@pytest.mark.corpus
+@pytest.mark.parametrize(("name", "scale"), [("tokyo-duel-fr", 0.62), ("tokyo-duel-en", 0.82), ("dominion-fr", 0.88)])
+def test_smaller_pictures_keep_their_costs_signs_and_title_lines(shared, tmp_path, data_of, name, scale):
+    truth = json.loads((shared / f"published/{name}.truth.json").read_text("utf-8"))
+    pictures = alter(shared / "published" / name, tmp_path / "smaller", scale)
+    result = scorer("score_published").score_published(truth, data_of(pictures, fixes=False, game="none"))
+    assert (result["fields"], result["titles"] >= 19, result["wrong_and_silent"]) == ([40, 40], True, 0), result
+
+
+@pytest.mark.corpus
+@pytest.mark.parametrize("name", ["13.jpg", "15.jpg"])
+def test_a_card_by_itself_keeps_the_cost_that_its_symbol_dents(shared, data_of, name):
+    truth = json.loads((shared / "published/tokyo-duel-en.truth.json").read_text("utf-8"))
+    [true] = [card for card in truth["cards"] if card["file"].endswith(name)]
+    [card] = data_of(shared / "published/tokyo-duel-en" / name, fixes=False, game="none")["cards"]
+    assert sorted(s["text"].lower() for s in card["sections"] if "place" in s) == sorted(
+        str(value).lower() for value in true["fields"].values()
+    )
 
 
 @pytest.mark.corpus

@@ -102,8 +102,10 @@ class Speller:
                 is_sure = was_read_surely(word)
                 recurs = self._vocabulary.seen[token.text.lower()] > 1
                 # A printed typo is read with full confidence.
-                is_slip = token.text.islower() and any(candidate.cost <= ANY_EDIT for candidate in ranked)
-                is_doubtful = lead > 0 or not (recurs or (is_sure and not is_slip))
+                is_near = any(candidate.cost <= ANY_EDIT for candidate in ranked)
+                is_slip = token.text.islower() and is_near
+                # One reader may make the same mistake each time that a word is set in the same odd type.
+                is_doubtful = lead > 0 or (is_slip and not recurs if is_sure else is_near or not recurs)
             else:
                 is_rare = self._vocabulary.seen[token.text.lower()] == 1 and self._as_is(token.text) < -6
                 is_doubtful = lead > 0 or (is_rare and (self.is_damaged or lead > (-3 if token.text.islower() else -1)))

@@ -17,13 +17,14 @@ from pipeline.ocr.scan.cards.pairing import overleaf
 from pipeline.ocr.scan.cards.shapes import find_shapes
 from pipeline.ocr.scan.layout.illustration import find_illustration
 from pipeline.ocr.scan.lines import pictures
+from pipeline.ocr.scan.lines.checks import is_a_plus
 from pipeline.ocr.scan.lines.detect import PaddleDetector
 from pipeline.ocr.scan.lines.engines import Transcript
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.lines.pictograms import blots_of
 from pipeline.ocr.scan.lines.ppocr import PaddleReader
 from pipeline.ocr.scan.lines.spans import whole_lines
-from pipeline.ocr.scan.lines.strip import Strip
+from pipeline.ocr.scan.lines.strip import Mark, Strip
 from pipeline.ocr.scan.lines.tesseract import Tesseract
 from pipeline.ocr.scan.load import straighten
 from pipeline.ocr.scan.load.textlayer import is_sound
@@ -86,6 +87,14 @@ def test_a_coloured_disc_is_a_blot_and_the_letters_are_not():
     cv2.circle(image, (235, 98), 15, (230, 170, 20), -1)
     [blot] = blots_of(strip := strip_of(image, box))
     assert strip.placed(blot.box) == pytest.approx((220, 83, 251, 114), abs=3)
+
+
+@pytest.mark.parametrize("sign", "+×t4-#†=")
+def test_a_plus_is_told_by_its_shape(sign):
+    image, _ = written((200, 200), {(90, 110): sign})
+    left, top, width, height = cv2.boundingRect(ink := (grey(image) < 128).view(np.uint8))
+    mark = Mark((left, top, left + width, top + height), ink[top : top + height, left : left + width] > 0)
+    assert is_a_plus(mark, 23) == (sign == "+")
 
 
 def test_a_transcript_scores_a_text_over_all_its_spreads():

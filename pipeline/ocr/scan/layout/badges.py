@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from itertools import combinations
 
+import numpy as np
+
 from pipeline.model.boxes import centre, holds, overlap, shared_height, union
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.geometry import colour_distance
@@ -25,6 +27,8 @@ _SAMPLE = 8
 _MEASURE = re.compile(r"\d ?(?:°[CF]|%|€)")
 # A line that measures this many times its number is the badge around it.
 _WHOLE_BADGE = 1.5
+# As shares of a card: how far in a badge's middle is at least, and the least height of its number.
+_OFF_THE_EDGE, _SMALLEST = 0.035, 0.02
 _SAME_COLOUR = 20
 # In heights of a digit.
 _DIGIT_GAP = 0.25
@@ -60,6 +64,9 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
             if len(zone.faces) == 1 and len(faces) >= _SAMPLE and figure.picture is not None:
                 # On no other card, and seen by no detector: it may be a part of the art.
                 figure.phrase.words[0].other = figure.phrase.words[0].other or ""
+    if len(faces) < _SAMPLE:
+        for face, figure in (member for zone in zones for member in zone.members):
+            _try_corner(face, figure)
     for face in scanned:
         _join_digits(face)
         for line in face.title:
@@ -71,6 +78,23 @@ def _is_set_like(figure: Figure, zone: Zone[Figure]) -> bool:
     own, others = figure.phrase.lettering, (each.phrase.lettering for _, each in zone.members if each.is_plain)
     distances = (max(colour_distance(own.ink, each.ink), colour_distance(own.ground, each.ground)) for each in others)
     return figure.phrase.text not in _SHAPES and any(distance < _SAME_COLOUR for distance in distances)
+
+
+def _try_corner(face: Face, figure: Figure) -> None:
+    """With few cards to compare, takes a doubtful number in a corner for a field, or doubts that corner."""
+    phrase, word = figure.phrase, figure.phrase.words[0]
+    x, y = np.divide(centre(phrase.box), face.scan.size).tolist()
+    is_in_a_corner = _OFF_THE_EDGE < min(x, 1 - x) < RIM and _OFF_THE_EDGE < min(y, 1 - y) < RIM
+    is_free = not any(overlap(field.box, phrase.box) for field in face.fields)
+    if face.scan.is_plain or not (is_in_a_corner and is_free and phrase.size > _SMALLEST * face.scan.size[1]):
+        return
+    if (figure.is_plain and figure.is_sure) if word.text in _SHAPES else figure.is_whole:
+        word.other = word.other or ""
+        face.fields.append(Field([phrase]))
+    elif not any(FIGURE.fullmatch(field.text) for field in face.fields):
+        corner = f"{'top' if y < RIM else 'bottom'}-{'left' if x < RIM else 'right'}"
+        if (doubt := Doubt(corner, Reason.FIELD_UNSURE, [])) not in face.doubts:
+            face.doubts.append(doubt)
 
 
 def _join_digits(face: Face) -> None:

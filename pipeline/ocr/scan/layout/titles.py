@@ -30,13 +30,15 @@ _DISPLAY, _LIKE_THE_RULES = 1.5, 1.2
 _PLAIN_WEIGHTS, _WEIGHTS, _SIZES = 0.16, 0.35, 0.34
 # In heights of a capital: from one line of a title to the next, and from one line of a sentence to the next.
 _TITLE_PITCH, _SENTENCE_PITCH = (-0.3, 2.1), 2.3
+# The lines of a title in two colours are set no further apart than this.
+_TIGHT_PITCH = 1.7
 # Lettering in the art seldom reads as more letters than this.
 _FEW_LETTERS = 3
 _MOSTLY = 0.6
 _STREAKS = "'\"="
 # Merits of a line's other cues, for a title and against.
 _BOLD, _IN_CAPITALS, _SET_APART, _SHORT_FIRST_LINE = 1.0, 1.0, 0.8, 0.7
-_A_SENTENCE, _IN_LOWER_CASE, _PART_OF_THE_RULES = -1.2, -1.5, -3.0
+_A_SENTENCE, _IN_LOWER_CASE, _PART_OF_THE_RULES, _A_BLOT = -1.2, -1.5, -3.0, -3.0
 # As multiples of the rules' own: a bold weight, the blank that sets a line apart, and type that is no small print.
 _BOLDER, _BLANK_BELOW, _FULL_SIZE = 1.2, 1.2, 0.75
 # A short line is under this share of the longest; a sentence's lines differ in size by less than this one.
@@ -81,7 +83,7 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
             p
             for _, p in merits[face]
             if p is not first
-            and not _may_be_art(p, first)
+            and not (p.is_garbled or _is_a_blot(p, first))
             and (recurring.isdisjoint([slug(p.text), slug(max(p.text.split(), key=len))]) or _is_one_with(first, p))
         ]
         face.title = _whole_title(first, others, sizes[face])
@@ -90,10 +92,10 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
     _doubt_odd_words([face.title for face in faces if face.title])
 
 
-def _may_be_art(line: Phrase, title: Phrase) -> bool:
-    """Whether a line is garbled, or a few doubtful letters that dwarf the title, as a cost with its symbol does."""
-    is_a_blot = len(line.text) <= _FEW_LETTERS and line.size > _DISPLAY * title.size and not line.words[0].is_sure
-    return line.is_garbled or is_a_blot
+def _is_a_blot(line: Phrase, title: Phrase) -> bool:
+    """Whether a line is a few doubtful letters that dwarf the title, as a cost with its symbol may be read."""
+    is_doubtful = len(line.text) <= _FEW_LETTERS and not line.words[0].is_sure
+    return is_doubtful and title.is_a_word and line.size > _DISPLAY * title.size
 
 
 def _tidy(title: list[Phrase]) -> None:
@@ -159,6 +161,7 @@ def _merits(face: Face, size: float, recurring: set[str]) -> list[tuple[float, P
             (_SET_APART, not below or below[0].box[1] - phrase.box[3] > _BLANK_BELOW * size),
             (_SHORT_FIRST_LINE, not above and is_short and bool(below) and not below[0].text[0].islower()),
             (_A_SENTENCE, is_sentence),
+            (_A_BLOT, any(_is_a_blot(phrase, other) for other in phrases if other.size > _DISPLAY * size)),
             (_PART_OF_THE_RULES, _opens_a_sentence(phrase, below)),
             (_IN_LOWER_CASE, text[0].islower() and not text[1].isupper()),
             (_PART_OF_THE_RULES, text.endswith(":") and bool(below)),
@@ -215,7 +218,7 @@ def _is_set_alike(upper: Phrase, lower: Phrase, size: float) -> bool:
     if not is_close or is_rule or not same_case:
         return False
     if is_display and (upper.panel != lower.panel or not (upper.is_on_calm_ground and lower.is_on_calm_ground)):
-        return is_in_capitals(upper.text) or same_ink
+        return same_ink or (is_in_capitals(upper.text) and pitch(upper, lower) < _TIGHT_PITCH * larger)
     is_like_the_rules = smaller < _LIKE_THE_RULES * size and not is_in_capitals(lower.text)
     same_weight = abs(upper.weight - lower.weight) <= (_PLAIN_WEIGHTS if is_like_the_rules else _WEIGHTS) * upper.weight
     # The strokes of slanted or shaded capitals measure badly.

@@ -54,8 +54,13 @@ def find_type_lines(faces: list[Face], language: Language) -> None:
             ):
                 face.rules = [phrase for phrase in face.rules if not any(phrase is own for own in row.phrases)]
                 face.fields.append(Field(row.phrases))
-            elif differences >= 2 and not row.main.is_typed:
+            elif differences >= _telling(face, faces) and not row.main.is_typed:
                 face.doubts.append(Doubt(row.text.replace(UNREADABLE, "").strip(), Reason.STRAY_TEXT, []))
+
+
+def _telling(face: Face, faces: list[Face]) -> int:
+    """How many differences call for a doubt. One does, on an illustrated card that has too few others to go by."""
+    return 1 if len(faces) < _FEWEST_CARDS and not face.scan.is_plain else 2
 
 
 def reclaim_fields(faces: list[Face]) -> None:

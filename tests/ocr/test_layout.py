@@ -1,0 +1,90 @@
+"""Which part each phrase of a card is given, on phrases that are set out here."""
+
+from pathlib import Path
+
+import pytest
+
+from pipeline.language.lexicon import load_lexicon
+from pipeline.model.doubt import Reason
+from pipeline.model.reading import Lettering, Origin, Word
+from pipeline.ocr.scan.layout import fields, roles
+from pipeline.ocr.scan.layout.doubles import without_doubles
+from pipeline.ocr.scan.layout.face import Face, Field
+from pipeline.ocr.scan.layout.titles import find_titles
+from pipeline.ocr.scan.lines.phrase import UNSURE, Phrase
+from pipeline.ocr.scan.records import CardScan, Cut
+
+SIZE, TYPE = (630, 880), 22
+
+
+def phrase(text, left, top, size=TYPE, confidence=99, other=None, ink="#000000", is_calm=True):
+    words, x = [], left
+    for word in text.split():
+        words.append(Word(word, (x, top, x := x + len(word) * size * 2 // 3, top + size), confidence, other))
+        x += size // 2
+    polygon = [(left, top), (x, top), (x, top + size), (left, top + size)]
+    return Phrase(words, Lettering(polygon, (polygon[3], polygon[2]), size, ink, "#f0e8d8"), size / 7, is_calm)
+
+
+def rules(top=600):
+    return [phrase("Piochez deux cartes puis", 100, top), phrase("passez votre tour.", 100, top + 36)]
+
+
+def face_of(*phrases):
+    scan = CardScan(list(phrases), "", SIZE, (0, 0, *SIZE), None, b"", False, Cut([], False), "#ffffff")
+    return Face(scan, Origin(), Path())
+
+
+def laid_out(*phrases):
+    faces = [face := face_of(*phrases)]
+    find_titles(faces, sizes := {face: TYPE})
+    roles.find_rules(faces, sizes)
+    fields.find_lines(faces, sizes, load_lexicon("fr"))
+    return face
+
+
+def texts(lines):
+    return [line.text for line in lines]
+
+
+@pytest.mark.parametrize(("garbled", "title"), [("TEMPÊTE C", ["TEMPÊTE", "SOLAIRE"]), ("XQ WR-K", ["SOLAIRE"])])
+def test_a_garbled_line_by_the_title_gives_its_real_words_and_a_doubt(garbled, title):
+    face = laid_out(phrase(garbled, 120, 230, 60, 25, is_calm=False), phrase("SOLAIRE", 150, 300, 60), *rules())
+    assert texts(face.title) == title
+    assert face.title[0].words[0].confidence == UNSURE
+
+
+def test_a_cost_that_reads_as_letters_is_no_line_of_the_title():
+    face = laid_out(phrase("BS", 30, 30, 130, 65), phrase("SOLAIRE", 220, 190, 55, is_calm=False), *rules())
+    assert texts(face.title) == ["SOLAIRE"]
+
+
+def test_a_value_across_the_art_is_a_field_although_it_lines_up_with_the_rules():
+    face = laid_out(phrase("SOLAIRE", 150, 60, 50), *rules(180), phrase("2 niveaux", 100, 745))
+    assert (len(face.rules), texts(face.fields)) == (2, ["2 niveaux"])
+
+
+@pytest.mark.parametrize(("confidence", "count"), [(45, 1), (95, 2)])
+def test_the_echo_of_a_line_is_dropped_and_a_like_line_is_kept(confidence, count):
+    lines = [phrase("dans votre main.", 100, 300), phrase("dans notre main.", 100, 326, confidence=confidence)]
+    assert len(without_doubles(lines)) == count
+
+
+def deck_with(values):
+    faces = [face_of(*rules()) for _ in values]
+    for face, value in zip(faces, values, strict=True):
+        face.rules, face.fields = face.scan.phrases, [Field([value])] if value else []
+    fields.name_fields(faces)
+    return faces
+
+
+@pytest.mark.parametrize(("read", "other", "cost"), [("67", "6", "6"), ("12", "1", "12"), ("40", None, "40")])
+def test_a_symbol_beside_a_cost_is_no_second_digit(read, other, cost):
+    faces = deck_with([*(phrase(digit, 30, 30, 90) for digit in "23456"), phrase(read, 30, 30, 90, other=other)])
+    [word] = faces[-1].fields[0].phrases[0].words
+    assert (word.text, word.other is None) == (cost, other is None)
+
+
+def test_a_missing_type_line_is_a_doubt_although_the_others_stand_at_several_heights():
+    faces = deck_with([*(phrase("ACTION", 250, top, 30) for top in (330, 390, 450, 510, 560)), None])
+    assert [[doubt.reason for doubt in face.doubts] for face in faces] == [[]] * 5 + [[Reason.FIELD_UNSURE]]
