@@ -55,6 +55,12 @@ def test_one_photo_gives_one_card_with_its_strength(shared, data_of):
     assert strengths == [["5/6"], ["4/4"], []]
 
 
+@pytest.mark.corpus
+def test_a_symbol_in_a_corner_is_no_number(shared, data_of):
+    [card] = data_of(shared / "real/photo-one-card.jpg", fixes=False, game="none")["cards"]
+    assert ([s["text"] for s in card["sections"] if "place" in s], card["doubts"]) == (["Éphémère"], [])
+
+
 def test_outlined_type_on_a_busy_ground(shared, data_of):
     cards = data_of(shared / "faults/pages/outlined.jpg", fixes=False, game="none")["cards"]
     assert [card["title"] for card in cards] == ["LE GUÉ", "LA FORGE", "LE MOULIN"]

@@ -46,13 +46,17 @@ def _is_junk(text: str, confidence: int, before: str, vocabulary: Vocabulary) ->
         return True
     if "]" in text and "[" not in before + text:
         return True
-    if re.search(r"[^\W\d]{3}\)", text) and (before + text).count(")") > (before + text).count("("):
+    if (closed := re.search(r"[^\W\d]{3}\)", text)) and not _is_in_brackets(before + text[: closed.end() - 1]):
         return True
     letter = re.fullmatch(r"\W*([^\W\d])[^\w'’]*", text)
     if not letter or letter[1].lower() in vocabulary.language.function_words or letter[1] in "aAàÀôÔyIX¹²³":
         return False
     is_unit = letter[1] in _UNITS and re.search(r"\d\s$", before[-2:]) is not None
     return not letter[1].isascii() or (not is_unit and confidence < _UNSURE_LETTER_BELOW)
+
+
+def _is_in_brackets(before: str) -> bool:
+    return "(" in re.sub(r"\([^()]*\)", "", before)
 
 
 def _with_capital_i(text: str, vocabulary: Vocabulary) -> str | None:

@@ -105,7 +105,8 @@ class Speller:
                 is_near = any(candidate.cost <= ANY_EDIT for candidate in ranked)
                 is_slip = token.text.islower() and is_near
                 # One reader may make the same mistake each time that a word is set in the same odd type.
-                is_doubtful = lead > 0 or (is_slip and not recurs if is_sure else is_near or not recurs)
+                is_a_habit = is_near and not is_sure and not token.text.istitle()
+                is_doubtful = lead > 0 or is_a_habit or not (recurs or (is_sure and not is_slip))
             else:
                 is_rare = self._vocabulary.seen[token.text.lower()] == 1 and self._as_is(token.text) < -6
                 is_doubtful = lead > 0 or (is_rare and (self.is_damaged or lead > (-3 if token.text.islower() else -1)))

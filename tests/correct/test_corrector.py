@@ -224,6 +224,21 @@ def test_another_language_is_left_alone(text):
     assert (fixed(text).text, fixed(text).doubts) == (text, [])
 
 
+@pytest.mark.parametrize(
+    ("text", "confidence", "doubted"),
+    [
+        ("Une carte POUVOR vaut deux cartes POUVOR.", 87, ["POUVOR"]),
+        ("Une carte POUVOR vaut deux cartes POUVOR.", 99, []),
+        ("Tous les joueurs) ayant une carte la jouent.", 99, ["joueurs)"]),
+        ("Choisissez : 1) piochez (deux cartes) ou 2) passez.", 99, []),
+    ],
+)
+def test_one_reader_s_repeated_slip_and_a_lost_bracket_are_doubted(text, confidence, doubted):
+    paragraph = Paragraph([Line(text, [Word(word, None, confidence) for word in text.split()])])
+    correct_reading(Reading("", "deck", "fr", "ocr", [Region("card", [paragraph], Origin())]), Game())
+    assert [doubt.text for doubt in paragraph.doubts] == doubted
+
+
 def test_a_doubled_word_is_doubted():
     doubts = fixed("Vous vous éloignez de de la côte.").doubts
     doubts += fixed("Avancez de de 2 cases.").doubts

@@ -29,6 +29,7 @@ _MEASURE = re.compile(r"\d ?(?:°[CF]|%|€)")
 _WHOLE_BADGE = 1.5
 # As shares of a card: how far in a badge's middle is at least, and the least height of its number.
 _OFF_THE_EDGE, _SMALLEST = 0.035, 0.02
+_LARGER_THAN_A_SYMBOL = 0.045
 _SAME_COLOUR = 20
 # In heights of a digit.
 _DIGIT_GAP = 0.25
@@ -88,7 +89,11 @@ def _try_corner(face: Face, figure: Figure) -> None:
     is_free = not any(overlap(field.box, phrase.box) for field in face.fields)
     if face.scan.is_plain or not (is_in_a_corner and is_free and phrase.size > _SMALLEST * face.scan.size[1]):
         return
-    if (figure.is_plain and figure.is_sure) if word.text in _SHAPES else figure.is_whole:
+    is_large = figure.is_whole and phrase.size > _LARGER_THAN_A_SYMBOL * face.scan.size[1]
+    if not (figure.is_plain or is_large or word.text in _SHAPES):
+        # A small symbol, such as a drop or a skull, reads as some digit.
+        return
+    if word.text not in _SHAPES or (figure.is_plain and figure.is_sure):
         word.other = word.other or ""
         face.fields.append(Field([phrase]))
     elif not any(FIGURE.fullmatch(field.text) for field in face.fields):
