@@ -107,6 +107,13 @@ def test_a_small_value_is_no_credit_where_one_card_hides_its_number(tmp_path, da
     assert [code[-1] for code in codes] == [true["fields"]["code"][-1] for true in deck.cards]
 
 
+@pytest.mark.corpus
+def test_outlined_letters_in_a_title_are_no_icons(tmp_path, data_of):
+    deck = illustrated("crypt", 41, 16)
+    cards = data_of(deck.save(tmp_path), game="none")["cards"]
+    assert [cards[index]["title"] for index in (5, 14)] == ["PIÈGE À LOUPS", "HÉRITAGE MAUDIT"]
+
+
 def test_each_text_keeps_its_place_and_the_crop_its_pixels(tmp_path, data_of):
     deck = illustrated("tavern", 1, 1)
     source = deck.save(tmp_path) / "01.jpg"

@@ -70,6 +70,13 @@ def test_the_echo_of_a_line_is_dropped_and_a_like_line_is_kept(confidence, count
     assert len(without_doubles(lines)) == count
 
 
+def test_a_number_takes_its_sign_from_the_row_that_it_was_also_read_in():
+    face = face_of(phrase("6 3+ 2", 100, 400, 30))
+    face.fields = [Field([phrase(digit, left, 400, 30)]) for digit, left in zip("632", (100, 135, 190), strict=True)]
+    fields.find_lines([face], {face: TYPE}, load_lexicon("fr"))
+    assert texts(face.fields) == ["6", "3+", "2"]
+
+
 def deck_with(values):
     faces = [face_of(*rules()) for _ in values]
     for face, value in zip(faces, values, strict=True):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import get_args
 
 import numpy as np
@@ -80,10 +80,13 @@ def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) ->
 
 def _take_badges_out_of_rows(face: Face) -> None:
     """Takes the numbers that are fields already out of a row of them that was also read as one line."""
-    badges = [centre(field.box) for field in face.fields]
-    for phrase in face.rest:
-        if len(phrase.words) > 1 and not re.search(r"[^\W\d]{3}", phrase.text):
-            phrase.words = [w for w in phrase.words if not any(w.box and holds(w.box, badge) for badge in badges)]
+    rows = [phrase for phrase in face.rest if len(phrase.words) > 1 and not re.search(r"[^\W\d]{3}", phrase.text)]
+    for row, field in product(rows, face.fields):
+        for word in [word for word in row.words if word.box and holds(word.box, centre(field.box))]:
+            row.words.remove(word)
+            if word.text.strip("+-") == field.text:
+                # The row may have the sign that the number by itself has lost.
+                field.phrases[0].words[0].text = word.text
     face.scan.phrases = [phrase for phrase in face.scan.phrases if phrase.words]
 
 

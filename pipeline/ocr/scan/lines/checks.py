@@ -21,6 +21,8 @@ _FEWEST_WORDS = _FEWEST_LETTERS = 3
 # The chance of a sign that can hardly be anything else, and of one that was read by itself.
 _SURE_SIGN, _GUESSED = 0.985, 0.5
 _FAIRLY_SURE = 78
+# In pixels of a strip: how far past its ink a letter may be read.
+_LAG = 7
 _WELL_READ = _UNBROKEN = 0.9
 # In heights of a capital. An old-style digit's foot is between the first two, from the baseline down.
 _HIGHEST_FOOT, _LOWEST_FOOT = -0.12, 0.45
@@ -102,6 +104,8 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     is_of_the_type = is_read and mark.height < _TYPE_HEIGHT * strip.size and mark.thickness < strip.size / 2
     if line.span.is_of_one_ink and (is_a_stroke or is_of_the_type):
         return True
+    if mark.width < _LETTER_PITCH * strip.size and _holds_a_sure_letter(mark, signs, lexicon):
+        return True
     for word in words:
         # Art behind a letter may make it look like anything, but it is still read as a part of its word.
         are_inside = [mark.box[0] <= sign.x <= mark.box[2] for sign in signs[slice(*word.span())]]
@@ -145,6 +149,17 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
         if left < mark.x < right and marks <= len(word[0]) and (word[0] in theirs or lexicon.is_word(word[0])):
             return True
     return False
+
+
+def _holds_a_sure_letter(mark: Mark, signs: list[Sign], lexicon: Lexicon) -> bool:
+    """Whether a letter of a real word was read there beyond doubt. A lone one needs an accent, which no icon has."""
+    left, right = mark.box[0] + mark.width / 4, mark.box[2] + _LAG
+    return any(
+        sign.text.isalpha() and sign.chance > _SURE_SIGN and left < sign.x < right
+        for word in re.finditer(r"[^\W\d](?:[^\W\d]|'){2,}|\b[àÀ]\b", "".join(sign.text for sign in signs))
+        if is_real(word[0], lexicon)
+        for sign in signs[slice(*word.span())]
+    )
 
 
 def vouched(signs: list[Sign], theirs: list[Word], lexicon: Lexicon) -> set[Sign]:
