@@ -21,10 +21,13 @@ def pixels_of(page):
 
 
 @pytest.fixture
-def cards(tmp_path):
-    return lambda name="d": {
-        c["id"]: c for c in json.loads((tmp_path / f"build/{name}/data.json").read_bytes())["cards"]
-    }
+def cards(tmp_path, server):
+    def cards(name="d"):
+        # A change that is saved during a build reaches the data with the next one.
+        server.app.config["DESK"].close()
+        return {c["id"]: c for c in json.loads((tmp_path / f"build/{name}/data.json").read_bytes())["cards"]}
+
+    return cards
 
 
 def test_a_card_is_added_withdrawn_and_restored_with_its_corrections(opened, cards):
