@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -54,7 +55,7 @@ class Stock:
     def case(self, kind: str, named: list[Font] | None = None) -> TypeCase:
         key = (kind, str(named[0].path) if named else "")
         if key not in self._cases:
-            texts = [self.words_of(*each) for each in _donors(self.texts(kind), _MOST_LETTERS)]
+            texts = self._words_of_each(_donors(self.texts(kind), _MOST_LETTERS))
             lender = None if kind == BODY or named else partial(self.case, BODY)
             self._cases[key] = TypeCase(texts, named, lender, is_named=bool(named))
         return self._cases[key]
@@ -69,22 +70,27 @@ class Stock:
         if kind != BODY or len(letters) > _FEW_LETTERS or not letters <= printed:
             return self.case(kind)
         longest = max(own, key=lambda each: len(each[1].lines))
-        texts = [
-            self.words_of(*each) for each in (longest, *_donors(lines if letters else [], _MOST_FOR_A_FEW, letters))
-        ]
+        texts = self._words_of_each([longest, *_donors(lines if letters else [], _MOST_FOR_A_FEW, letters)])
         return TypeCase(texts, [*faces()[PLAIN], *faces()[SERIF]], partial(self.case, kind))
 
-    def words_of(self, origin: Origin, text: PrintedText) -> list[CutWord]:
-        view = upright(self.picture_of(origin), text.lines, 2 * max(line.size for line in text.lines))
-        words = lifted_and_cut(view, text.lines)[1]
-        # A word that was mended since would lend a letter under another's name.
-        shown = origin.shown.get(text.part, "").lower().replace("’", "'")
-        is_trusted = text.part not in origin.misread
-        return [
-            each
-            for each in words
-            if (each.word.sure and is_trusted) or each.word.text.lower().replace("’", "'").strip(".,:;-") in shown
-        ] or words
+    def _words_of_each(self, texts: list[tuple[Origin, PrintedText]]) -> list[list[CutWord]]:
+        """The next scans are decoded while this one's letters are cut."""
+        with ThreadPoolExecutor(1) as pool:
+            pictures = pool.map(self.picture_of, [origin for origin, _ in texts])
+            return [_words_of(picture, *each) for picture, each in zip(pictures, texts, strict=True)]
+
+
+def _words_of(picture: Array, origin: Origin, text: PrintedText) -> list[CutWord]:
+    view = upright(picture, text.lines, 2 * max(line.size for line in text.lines))
+    words = lifted_and_cut(view, text.lines)[1]
+    # A word that was mended since would lend a letter under another's name.
+    shown = origin.shown.get(text.part, "").lower().replace("’", "'")
+    is_trusted = text.part not in origin.misread
+    return [
+        each
+        for each in words
+        if (each.word.sure and is_trusted) or each.word.text.lower().replace("’", "'").strip(".,:;-") in shown
+    ] or words
 
 
 def _donors(
