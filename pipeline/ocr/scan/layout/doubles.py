@@ -28,10 +28,10 @@ def _doubles(loose: Phrase, firm: Phrase) -> bool:
         return False
     outer, inner = (np.array(each.lettering.polygon, np.float32) for each in (loose, firm))
     is_over = cv2.intersectConvexConvex(outer, inner)[0] > (_COVERED if is_larger else _HIDDEN) * cv2.contourArea(inner)
-    is_the_same = fuzz.ratio(slug(loose.text), slug(firm.text)) > _SAME_WORDS
     is_touching = holds(grown(firm.box, round(max(firm.size, loose.size))), centre(loose.box))
     # A frame that runs along a line may be detected too, and that line read in the margin of its picture.
-    if is_the_same and loose.confidence < _ECHO * firm.confidence and is_touching:
-        return True
+    is_an_echo = is_touching and loose.confidence < _ECHO * firm.confidence
+    if not (is_over or is_an_echo):
+        return False
     is_junk = not loose.is_a_word and sum(map(str.isalpha, loose.text)) > 2
-    return is_over and (is_junk or is_the_same)
+    return (is_over and is_junk) or fuzz.ratio(slug(loose.text), slug(firm.text)) > _SAME_WORDS
