@@ -3,6 +3,7 @@ import json
 import re
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 
 from pipeline.model.doubt import Reason
@@ -194,3 +195,9 @@ def test_the_page_keeps_the_flags_of_the_build(decide, write, data_of, client, t
     assert json.loads((tmp_path / "build/d/data.json").read_text("utf-8"))["kind"] == "text"
     data, _ = decide(action="settings", kind="deck")
     assert (data["kind"], "l'aube" in text_of(data)) == ("deck", True)
+
+
+def test_a_file_is_closed_even_if_the_browser_hangs_up(client):
+    reply = client.get(f"{client.root}icon/card", buffered=False)
+    assert not [file for file in psutil.Process().open_files() if file.path.endswith("card.svg")]
+    assert "<svg" in reply.text

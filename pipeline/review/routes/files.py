@@ -22,9 +22,14 @@ _TYPES = {
 }
 
 
-def _sent(folder: Path, name: str) -> flask.Response:
-    kind = _TYPES.get(Path(name).suffix.lower(), "application/octet-stream")
-    return flask.send_from_directory(folder.resolve(), name, mimetype=kind)
+def _sent(folder: Path, name: str, saved_as: str | None = None) -> Reply:
+    """The file is read and closed at once: the server would leave it open when a browser hangs up."""
+    kind = _TYPES.get(Path(saved_as or name).suffix.lower(), "application/octet-stream")
+    with flask.send_from_directory(
+        folder.resolve(), name, mimetype=kind, as_attachment=bool(saved_as), download_name=saved_as
+    ) as reply:
+        reply.make_sequence()
+    return reply
 
 
 @routes.get("/static/<filename>")
@@ -56,8 +61,7 @@ def scanned_page(name: str, number: int) -> Reply:
 
 @routes.get("/download/<key>/<file>")
 def download(key: str, file: str) -> Reply:
-    kind = _TYPES.get(Path(file).suffix, "application/octet-stream")
-    return flask.send_from_directory(web.download_folder(), key, mimetype=kind, as_attachment=True, download_name=file)
+    return _sent(web.download_folder(), key, saved_as=file)
 
 
 @routes.get("/progress")
