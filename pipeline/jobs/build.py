@@ -4,10 +4,12 @@ Stages are imported where they are needed, so that a build with nothing to do is
 """
 
 import datetime
+import math
+from contextlib import closing
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pipeline.errors import Notice, RetirageError
 from pipeline.jobs.attachment import Recipe
@@ -21,6 +23,9 @@ from pipeline.model.reading import Reading
 from pipeline.report import listings
 from pipeline.storage.cache import digests_under
 from pipeline.storage.workspace import SHIPPED, readable, visible_files, write_atomic
+
+if TYPE_CHECKING:
+    from pipeline.render.helpers import Helpers
 
 _Outcome = tuple[Document, list[Notice], int | None, str]
 
@@ -68,9 +73,26 @@ class Build:
         return identity_of(path), decided, pages, request
 
     def _run_stages(self, path: Path) -> Document:
+        from pipeline.render.press import BATCH
+
+        reading = self.ocr(path)
+        with closing(self._helpers):
+            if not (self.job.folder / "data.json").exists():
+                # Every card is to be rendered, and correcting takes one core only.
+                self._helpers.stand_by(math.ceil(len(reading.regions) / BATCH) if reading.kind == "deck" else 0)
+            document = self.structure(self.correct(reading))
+            self._render_or_draft(document)
+        return document
+
+    @cached_property
+    def _helpers(self) -> "Helpers":
+        from pipeline.render.helpers import Helpers
+
+        return Helpers(self.cores or 1)
+
+    def _render_or_draft(self, document: Document) -> None:
         from pipeline.render.faces.fitting import DoesNotFitError
 
-        document = self.write_text(path)
         try:
             self.render(document)
         except RetirageError as error:
@@ -80,7 +102,6 @@ class Build:
             if isinstance(error, DoesNotFitError):
                 self._save_draft(error)
             raise
-        return document
 
     def _save_draft(self, error: RetirageError) -> None:
         from pipeline.render.impose.imposition import print_cards
@@ -135,7 +156,7 @@ class Build:
         press = press_for(
             job, PrintOptions(theme=flags.theme, size=flags.size, paper=job.paper, overflow=flags.overflow)
         )
-        press.cores = self.cores or 1
+        press.helpers = self._helpers
         self.files[job.pdf.name] = (
             print_cards(press, document.cards) if isinstance(document, Deck) else render_sheet(press)
         )

@@ -1,5 +1,6 @@
 """Pictures, boxes and the maps between them."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -96,8 +97,10 @@ def mapped(points: Array, matrix: Array) -> Array:
 
 
 def quad_size(quad: Array) -> tuple[float, float]:
-    top, right, bottom, left = np.linalg.norm(quad - np.roll(quad, -1, axis=0), axis=1)
-    return float(top + bottom) / 2, float(left + right) / 2
+    top_left, top_right, bottom_right, bottom_left = quad.tolist()
+    across = math.dist(top_left, top_right) + math.dist(bottom_left, bottom_right)
+    down = math.dist(top_left, bottom_left) + math.dist(top_right, bottom_right)
+    return across / 2, down / 2
 
 
 def inside(image: Array, box: Box) -> Array:
@@ -143,6 +146,11 @@ def morph(image: Array, operation: int, width: int, height: int) -> Array:
 
 def grey(image: Array) -> Array:
     return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+
+
+def darkest_channel(image: Array) -> Array:
+    """As `image.min(axis=-1)`, which is ten times slower."""
+    return np.asarray(np.minimum(np.minimum(image[..., 0], image[..., 1]), image[..., 2]))
 
 
 def jpeg(image: Array, longest: int) -> bytes:

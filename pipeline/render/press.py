@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -20,7 +20,7 @@ from pipeline.model.reading import Origin
 from pipeline.render.faces.continuation import continued
 from pipeline.render.faces.fitting import DoesNotFitError, Face, fit_faces
 from pipeline.render.faces.frame import Frame, Look
-from pipeline.render.helpers import shared_out
+from pipeline.render.helpers import Helpers
 from pipeline.render.html.pictures import Picture, Pictures
 from pipeline.render.html.theme import Cutout, Theme, lacking
 from pipeline.storage.cache import Cache
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from pipeline.render.facsimile.reprint import Outcome
 
 # Faces are rendered and cached this many at a time: an erratum redoes one batch, and each embeds its fonts once.
-_BATCH = 6
+BATCH = 6
 _BACKS = ("theme", "variants", "scan")
 # A PDF and the index of a page in it.
 PageRef = tuple[bytes, int]
@@ -84,8 +84,8 @@ class Press:
     unsaved: Mapping[str, Path] = field(default_factory=dict)
     terms: Sequence[str] = ()
     notices: list[Notice] = field(default_factory=list)
-    # More than one starts processes, which a script can allow only behind a __main__ guard.
-    cores: int = 1
+    # With more than one core they start processes, which a script can allow only behind a __main__ guard.
+    helpers: Helpers = field(default_factory=Helpers)
     # For the original theme: the one that draws what has no scan, what reads repainted lines, and their doubts.
     game_theme: str | None = None
     read_back: "ReadBack" = lambda line: ()
@@ -146,7 +146,7 @@ class Press:
             return self._drawn_fronts(cards)
         scanned = list(filter(self.original.has, cards))
         others = [card for card in cards if not self.original.has(card)]
-        printed = self.original.faces(scanned, self.cores)
+        printed = self.original.faces(scanned, self.helpers.cores)
         self.notices += [note for note in self.original.notes(scanned, others) if note not in self.notices]
         self.tell_of_scans({Message.of("card", card=name): each for name, (_, each) in printed.items()})
         self.doubts += [(name, doubt) for name, (_, each) in printed.items() for doubt in each.doubts]
@@ -159,9 +159,9 @@ class Press:
         """From the batch that the last build has left in the cache, unless another card of it fails."""
         printed = [each for each in self.deck.cards if each.copies]
         if card in printed and not self.original:
-            start, at = divmod(printed.index(card), _BATCH)
+            start, at = divmod(printed.index(card), BATCH)
             with suppress(DoesNotFitError):
-                return self._drawn_fronts(printed[start * _BATCH :][:_BATCH])[at]
+                return self._drawn_fronts(printed[start * BATCH :][:BATCH])[at]
         return self.fronts([card])[0]
 
     def tell_of_scans(self, outcomes: "dict[Message, Outcome]") -> None:
@@ -174,16 +174,16 @@ class Press:
         ]
 
     def _drawn_fronts(self, cards: Sequence[Card]) -> list[Front]:
-        with ThreadPoolExecutor(self.cores) as pool:
+        with ThreadPoolExecutor(self.helpers.cores) as pool:
             pictures = list(pool.map(self._picture, cards))
         bare = [replace(card, doubts=[], source=None, borrowed=None, copies=1, back=None) for card in cards]
         faces = [Face(card, self.look(card.variant), picture) for card, picture in zip(bare, pictures, strict=True)]
-        batches = [faces[start : start + _BATCH] for start in range(0, len(faces), _BATCH)]
-        missing = [batch for batch in batches if self.cores > 1 and not self.theme.has_cached(self._inputs(batch))]
-        with shared_out([partial(self._batch, batch) for batch in missing], self.cores) as own:
-            for task in own:
-                task()
-        outcomes = [(pdf, outcome) for pdf, own in map(self._batch, batches) for outcome in own]
+        batches = [faces[start : start + BATCH] for start in range(0, len(faces), BATCH)]
+        with closing(self.helpers):
+            if self.helpers.cores > 1:
+                missing = (batch for batch in batches if not self.theme.has_cached(self._inputs(batch)))
+                self.helpers.share([partial(self._batch, batch) for batch in missing])
+            outcomes = [(pdf, outcome) for pdf, own in map(self._batch, batches) for outcome in own]
         self._tell({card.id: outcome for card, (_, outcome) in zip(cards, outcomes, strict=True)})
         return [
             Front([(pdf, page) for page in each.pages], bool(each.failure or each.missing)) for pdf, each in outcomes

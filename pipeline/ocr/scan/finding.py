@@ -60,7 +60,8 @@ class CardSearch:
             parts = cardfinder.separate_cards(small, lines) or cardfinder.cards_in_grid(small, lines, None)
             if len(parts) > 1 and cardfinder.are_several(small, parts, lines):
                 return None
-        return cardfinder.single_card(small, lines, True)[0] / self._scale
+        # Each side has its own scale, so that a picture which is all card is not resampled.
+        return np.asarray(cardfinder.single_card(small, lines, True)[0] * self.view.size / small.shape[1::-1])
 
     def cards(self) -> list[Array]:
         lines = cardfinder.close_boxes(self._small, self._lines)

@@ -5,7 +5,7 @@ from itertools import pairwise, product
 import cv2
 import numpy as np
 
-from pipeline.model.geometry import Array, View, bounds, corners, grey, mapped, morph, quad_size, runs
+from pipeline.model.geometry import Array, View, bounds, corners, darkest_channel, grey, mapped, morph, quad_size, runs
 from pipeline.ocr.scan.cards.lattice import find_lattice, sameness
 from pipeline.ocr.scan.cards.shapes import Shape, edges_of, find_shapes
 
@@ -153,7 +153,9 @@ def _is_inner_frame(image: Array, outline: Array, lines: Array) -> bool:
     if is_outside.mean() > _WIDE_SURROUND:
         return lines_in([outline], lines) < len(lines)
     return bool(
-        is_busy or lines_in([outline], lines) < len(lines) or np.quantile(image[is_outside].min(axis=1), 0.2) < _LID
+        is_busy
+        or lines_in([outline], lines) < len(lines)
+        or np.quantile(darkest_channel(image)[is_outside], 0.2) < _LID
     )
 
 

@@ -19,8 +19,9 @@ def moved(quads: list[Array], view: View, slack: float = 0) -> list[Array]:
     """
     spare = round(slack * view.size[0])
     box = (-spare, 0, view.size[0] + spare, view.size[1])
-    quads = [clockwise(mapped(quad, view.matrix).astype(np.float32)) for quad in quads]
-    return [quad for quad in quads if holds(box, tuple(quad.mean(axis=0)))]
+    matrix = view.matrix
+    placed = (mapped(quad, matrix).astype(np.float32) for quad in quads)
+    return [clockwise(quad) for quad in placed if holds(box, tuple(quad.mean(axis=0)))]
 
 
 def clipped(quad: Array, box: Box) -> Array | None:

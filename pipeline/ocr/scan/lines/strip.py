@@ -71,7 +71,7 @@ class Mark:
     def height(self) -> int:
         return self.box[3] - self.box[1]
 
-    @property
+    @cached_property
     def x(self) -> float:
         return (self.box[0] + self.box[2]) / 2
 
