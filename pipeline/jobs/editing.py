@@ -176,7 +176,9 @@ class Editor(CorrectionsFile):
         corrections = self.corrections
         if not corrections.fingerprint and not corrections.gather:
             self.set("fingerprint", self._reading.fingerprint)
-        if not (unpinned := set(ids) - {region.id for region in self._reading.regions} - set(corrections.pins)):
+        # A data file's own ids outlive a new reading already.
+        given = {region.id for region in self._reading.regions}
+        if not (unpinned := set(ids) - given - set(corrections.pins)):
             return
         deck = structure(self._reading, lookup.load_game(self._job.workspace, self._reading.game), self._job.name)
         if not isinstance(deck, Deck):

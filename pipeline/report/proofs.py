@@ -68,7 +68,8 @@ class Proof:
         return [rows.get(row + 1, []) for row in range(len(self.table.rows) if self.table else 0)]
 
 
-def proofs_of(document: Document, reading: Reading) -> list[Proof]:
+def proofs_of(document: Document, reading: Reading, only: str | None = None) -> list[Proof]:
+    """All of them, or the one whose key is `only`, which is much quicker."""
     if isinstance(document, Deck):
         proofs = [_card_proof(card, reading) for card in document.faces]
         proofs += [Proof(REST, document.title, [], [])] if document.doubts else []
@@ -81,6 +82,7 @@ def proofs_of(document: Document, reading: Reading) -> list[Proof]:
         ]
         loose = [region for region in reading.regions if not region.place]
         proofs.append(Proof(REST, document.title, [ProofText("title", "", document.title), *prose], loose))
+    proofs = [proof for proof in proofs if only in (None, proof.key)]
     for proof in proofs:
         for each, words in zip(proof.fields, traced([each.text for each in proof.fields], proof.regions), strict=True):
             each.words = words

@@ -81,7 +81,8 @@ def _chooser(job: Job, editor: Editor, form: Form) -> Chooser:
 
 def _proof(job: Job, form: Form) -> Proof:
     assert job.reading
-    return picked({each.key: each for each in proofs_of(job.result, job.reading)}, given(form, "item"), "item")
+    key = given(form, "item")
+    return picked({each.key: each for each in proofs_of(job.result, job.reading, only=key)}, key, "item")
 
 
 def _date(form: Form) -> datetime.date | None:

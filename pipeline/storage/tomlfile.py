@@ -1,6 +1,8 @@
 """Reads a TOML file into a typed record, with errors that give the line."""
 
 import re
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +16,7 @@ from pipeline.storage.statements import Statement, statements_of
 from pipeline.storage.textfile import read_text
 
 Record = TypeVar("Record", bound=msgspec.Struct)
+_MOST_TEXTS_KEPT = 16
 
 
 def load_toml(path: Path, record_type: type[Record]) -> Record:
@@ -21,16 +24,11 @@ def load_toml(path: Path, record_type: type[Record]) -> Record:
 
 
 def parse_toml(text: str, path: Path, record_type: type[Record]) -> Record:
-    statements = statements_of(text, path)
-    try:
-        data = tomlkit.parse("".join(each.toml for each in statements)).unwrap()
-    except TOMLKitError as error:
-        where = f"{path}:{error.line}" if hasattr(error, "line") else path
-        raise RetirageError.of("bad-toml", where, error=str(error)) from error
+    statements, data = _parsed(text, path)
     if isinstance(version := data.get("format"), int) and version > 1:
         raise RetirageError.of("newer-format", path, version=version)
     try:
-        record = msgspec.convert(data, record_type, strict=False)
+        record = msgspec.convert(deepcopy(data), record_type, strict=False)
     except msgspec.ValidationError as error:
         raise _explain(str(error), record_type, statements, path) from error
     for name, value in msgspec.structs.asdict(record).items():
@@ -42,6 +40,17 @@ def parse_toml(text: str, path: Path, record_type: type[Record]) -> Record:
                 if isinstance(entry, Entry):
                     entry.line = line
     return record
+
+
+@lru_cache(_MOST_TEXTS_KEPT)
+def _parsed(text: str, path: Path) -> tuple[list[Statement], dict[str, Any]]:
+    """Remembered, since tomlkit is slow and one edit reads the same files many times."""
+    statements = statements_of(text, path)
+    try:
+        return statements, tomlkit.parse("".join(each.toml for each in statements)).unwrap()
+    except TOMLKitError as error:
+        where = f"{path}:{error.line}" if hasattr(error, "line") else path
+        raise RetirageError.of("bad-toml", where, error=str(error)) from error
 
 
 def _lines_of(statements: list[Statement], name: str, of_tables: bool, first: int = 1) -> list[int]:

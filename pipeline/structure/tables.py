@@ -103,11 +103,17 @@ def _without_empty_columns(grid: SlotRows) -> SlotRows:
     for x in reversed(range(1, len(grid[0]))):
         if not any(_texts(row)[x] for row in grid):
             for row in grid:
-                if row.pop(x) is None:
-                    spanning = ((i, slot) for i, slot in enumerate(row[:x]) if slot)
-                    for start, slot in spanning:
-                        slot.cell.colspan -= start + slot.cell.colspan > x
+                _drop_column(row, x)
     return grid
+
+
+def _drop_column(row: list[_Slot | None], column: int) -> None:
+    """A cell that reached into it from the left is one column narrower."""
+    if row.pop(column) is not None:
+        return
+    for start, slot in enumerate(row[:column]):
+        if slot and start + slot.cell.colspan > column:
+            slot.cell.colspan -= 1
 
 
 def _levels_of_headings(grid: SlotRows) -> int:

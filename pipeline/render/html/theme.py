@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, TypeVar
 
 import jinja2
 import msgspec
+from jinja2.runtime import Macro
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
@@ -47,7 +48,7 @@ _FIGURE = Markup('<img class="figure" alt="" src="{url}" style="width: {width:.1
 # In ems, so that it fits on a page.
 _TALLEST_FIGURE = 42
 # Of the points and chances that drawings ask for, over and over.
-_MOST_RECALLED = 20_000
+_MOST_RECALLED, _MOST_DRAWINGS = 20_000, 500
 
 
 class Cutout(NamedTuple):
@@ -96,7 +97,7 @@ class Theme:
         text = RichText(self._icon, load_toml(self._find("symbols.toml") or Path(), _Symbols).symbols, terms)
         for each in (text.inline, text.blocks, text.literal, text.struck):
             self._templates.filters[each.__name__] = _at_run_time(each)
-        self._templates.globals.update(lang=lang, phrases=self.phrases, polar=_polar, chance=_chance)
+        self._templates.globals.update(lang=lang, phrases=self.phrases, polar=_polar, chance=_chance, once=_once)
 
     def cached(self, inputs: object, result_type: type[Result], compute: Callable[[], Result]) -> Result:
         return self._cache.get((self._key, self.cutouts, inputs), result_type, compute)
@@ -219,6 +220,14 @@ def _at_run_time(text_filter: Callable[[str], Markup]) -> Callable[[object, str]
 def _short(value: object) -> object:
     """Long decimals make a drawing much slower to parse."""
     return round(value, 3) if isinstance(value, float) else value
+
+
+@lru_cache(_MOST_DRAWINGS)
+def _once(macro: Macro, *arguments: object) -> object:
+    """Calls a macro, or gives what it gave for the same arguments. Most cards share their drawings."""
+    if not isinstance(macro, Macro):
+        raise TypeError("once() takes a macro, then its arguments")
+    return macro(*arguments)
 
 
 @lru_cache(_MOST_RECALLED)

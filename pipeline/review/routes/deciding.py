@@ -63,7 +63,7 @@ def _check_version(job: Job) -> None:
     form = request.form
     assert job.reading
     if "seen" in form:
-        own = [version_of_item(each) for each in proofs_of(job.result, job.reading) if each.key == form.get("item")]
+        own = [version_of_item(each) for each in proofs_of(job.result, job.reading, only=form.get("item", ""))]
         is_current = not form["seen"] or form["seen"] in own or form["seen"] == version_of(job)
     else:
         is_current = given(form, "version") == version_of(job)
