@@ -1,11 +1,14 @@
 """The programs and models that reading and printing need, and the command that installs each."""
 
 import contextlib
+import ctypes.util
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from functools import cache
 from importlib import util
 from pathlib import Path
@@ -13,6 +16,7 @@ from pathlib import Path
 from pipeline.errors import MissingDependencyError
 
 _PANGO_ON_DEBIAN = "libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
+_FOREIGN_LIBRARY = re.compile(r"^lib|-\d$")
 
 
 def _missing(what: str, apt: str, brew: str, conda: str) -> MissingDependencyError:
@@ -58,10 +62,26 @@ def model_file(kind: str) -> Path:
     return path
 
 
+@contextlib.contextmanager
+def _without_hopeless_searches() -> Iterator[None]:
+    """Skips the names that libraries have on other systems. WeasyPrint tries those first.
+
+    On Linux, Python runs the compiler and the linker to look for each, which is a third of WeasyPrint's import.
+    """
+    search = ctypes.util.find_library
+    if sys.platform == "linux":
+        ctypes.util.find_library = lambda name: None if _FOREIGN_LIBRARY.search(name) else search(name)
+    try:
+        yield
+    finally:
+        ctypes.util.find_library = search
+
+
+@cache
 def require_pango() -> None:
     try:
         # WeasyPrint prints its own advice before it raises.
-        with contextlib.redirect_stdout(io.StringIO()):
+        with contextlib.redirect_stdout(io.StringIO()), _without_hopeless_searches():
             import weasyprint  # noqa: F401
     except OSError as error:
         raise _missing("Pango, which lays out the PDFs,", _PANGO_ON_DEBIAN, "pango", "pango") from error
