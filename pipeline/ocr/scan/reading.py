@@ -78,13 +78,14 @@ def read_scans(
         with closing(_read_pages(files, grids, settings, language, jobs, cache, bar.step)) as scans:
             for index, again in zip(grids, scans, strict=True):
                 pages[index] = again if is_better(again, pages[index]) else pages[index]
-    models.release()
+    models.release("det")
     memory.give_back()
     with (
         ThreadPoolExecutor(min(jobs, _MOST_PAGES_AT_ONCE)) as pool,
         closing(Tesseract(language.tesseract, jobs)) as tesseract,
     ):
         reading, pictures = assembled(pages, settings, _reader(language, tesseract, pool), cache)
+    models.release("rec")
     keep_at_their_best(reading, pictures, pages, files, cache)
     for record, page in zip(scanned, pages, strict=True):
         record_outlines(record, page)

@@ -1,6 +1,5 @@
 """The one onnxruntime boundary: PP-OCRv6's two networks, opened from the rapidocr wheel."""
 
-from functools import cache
 from threading import Lock
 from typing import Any
 
@@ -10,6 +9,7 @@ import onnxruntime
 from pipeline.config.dependencies import model_file
 from pipeline.model.geometry import Array
 
+_OPEN: dict[str, Any] = {}
 _OPENING = Lock()
 _ERRORS_ONLY = 3
 
@@ -17,15 +17,16 @@ _ERRORS_ONLY = 3
 def network(kind: str, threads: int = 1) -> Any:
     """The detector or the reader, opened once. `kind` is "det" or "rec". Threads may share it."""
     with _OPENING:
-        return _opened(kind, threads)
+        if kind not in _OPEN:
+            _OPEN[kind] = _opened(kind, threads)
+        return _OPEN[kind]
 
 
-def release() -> None:
-    """Gives back the networks' memory, which is several hundred MB."""
-    _opened.cache_clear()
+def release(kind: str) -> None:
+    """Gives back a network's memory, which for the detector is a few hundred MB."""
+    _OPEN.pop(kind, None)
 
 
-@cache
 def _opened(kind: str, threads: int) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
