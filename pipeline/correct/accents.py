@@ -20,6 +20,8 @@ _CLEAR_CAPITAL = 1.3
 _LIKELY_FALSE, _PLAINLY_FALSE = -1.8, -3.0
 # Cards count things far more than the model's training text does, so a 4 needs strong evidence against it.
 _FOUR_FOR_A_GRAVE = -1.7
+# Where accents can be read, the odds for one from which its absence is doubted.
+_WORTH_A_DOUBT = 0.3
 
 
 class _Question(NamedTuple):
@@ -49,7 +51,7 @@ def _may_change(draft: Draft, token: Token, vocabulary: Vocabulary) -> bool:
 
 def doubt_accents(draft: Draft, vocabulary: Vocabulary, context: Context) -> None:
     for token, accented, odds, threshold in _questions(draft, vocabulary, context):
-        if odds > (-_CLOSE_CALL if threshold == _CLEAR_WHEN_BLIND else 0.3):
+        if odds > (-_CLOSE_CALL if threshold == _CLEAR_WHEN_BLIND else _WORTH_A_DOUBT):
             reason = Reason.NUMBER_UNSURE if token.text.isdigit() else Reason.AMBIGUOUS_ACCENT
             twice = f"{token.text} {token.text}"
             if draft.text.endswith(twice, 0, token.end) and not draft.text[: token.end - len(twice)][-1:].isalpha():

@@ -23,6 +23,14 @@ _MOST_GLUED_WORDS = 4
 _FURTHER_SPACE_REBATE = 2.0
 # How much likelier two words are together when the document has them side by side.
 PAIR_BONUS = 1.0
+# In letters: the longest word that is tried with two confusions, the shortest that is tried with two edits, and the
+# longest that may be two words although its accents alone would make it one.
+_TWO_CONFUSIONS_TO, _TWO_EDITS_FROM, _MAY_BE_GLUED_TO = 8, 6, 6
+_MOST_OWN_WORDS = 8
+# In log10: the least chance of each part of a glued word, which is lower for each of its letters.
+_RAREST_PART, _RARER_PER_LETTER = -2.5, 0.6
+# In log10. Only a word with a vowel follows an elision, which makes each of them likelier.
+_AFTER_AN_ELISION = 0.7
 
 
 class Candidate(NamedTuple):
@@ -61,18 +69,18 @@ class Candidates:
         # No further search can beat a common word that only lost its accents.
         if len(read) > 3 and any(self._lexicon.frequency(word) > _COMMON for word in self._lexicon.spellings(read)):
             return self._ranked(read, words, opens_sentence)
-        if len(read) <= 8:
+        if len(read) <= _TWO_CONFUSIONS_TO:
             words.update(self._listed(twice for form in once for twice in self._confusions.undone(form)))
-        edits = 1 if len(key) < 6 else 2
+        edits = 1 if len(key) < _TWO_EDITS_FROM else 2
         neighbours = self._lexicon.near(key, edits) if len(key) > 1 else []
         neighbours = sorted(
             neighbours, key=lambda word: ANY_EDIT * Levenshtein.distance(key, fold(word)) - self._chance(word)
         )
         words.update(islice(filter(self._lexicon.in_dictionary, neighbours), _MOST_NEIGHBOURS))
-        own = process.extract(key, self._own, scorer=Levenshtein.distance, score_cutoff=edits, limit=8)
+        own = process.extract(key, self._own, scorer=Levenshtein.distance, score_cutoff=edits, limit=_MOST_OWN_WORDS)
         words.update(word for _, _, word in own)
         # A long word that only lacks accents is not two words run together.
-        is_whole = len(read) > 6 and bool(self._lexicon.spellings(read))
+        is_whole = len(read) > _MAY_BE_GLUED_TO and bool(self._lexicon.spellings(read))
         for form in (
             () if is_whole else {read, *(form for form in once if len(form) == len(read) and form[1:] == read[1:])}
         ):
@@ -107,7 +115,11 @@ class Candidates:
             forms = self._lexicon.listed_spellings(read[:cut])
             word = read[:cut] if read[:cut] in forms else max(forms, key=self._chance, default="")
             # Short rare words would let anything be cut up.
-            if not word or not self._vocabulary.knows(word) or self._chance(word) < -2.5 - 0.6 * len(word):
+            if (
+                not word
+                or not self._vocabulary.knows(word)
+                or self._chance(word) < _RAREST_PART - _RARER_PER_LETTER * len(word)
+            ):
                 continue
             if cut == len(read):
                 yield [word]
@@ -125,8 +137,7 @@ class Candidates:
         for left, right in pairwise(words):
             together = vocabulary.pairs[fold(left), fold(right)]
             follows = math.log10(together / (vocabulary.seen[left] + together)) if together else -math.inf
-            # Only a word with a vowel follows an elision, which makes each of them likelier.
-            chance += max(vocabulary.likelihood(right) + (0.7 if "’" in text else 0), follows)
+            chance += max(vocabulary.likelihood(right) + (_AFTER_AN_ELISION if "’" in text else 0), follows)
         return chance
 
     def _ranked(self, read: str, words: set[str], opens_sentence: bool) -> list[Candidate]:

@@ -27,6 +27,8 @@ _DIGITS_AND_SIGNS = re.compile(r"\d|\+|[-−–](?=\s?\d)")
 
 # Further on, counting a word's earlier places would cost more than it tells.
 _LONGEST_PARAGRAPH = 5000
+# In characters: how far a doubt looks for the word beside it, and for the ends of its number.
+_WORD_REACH, _NUMBER_REACH = 60, 12
 
 
 class Edit(NamedTuple):
@@ -168,13 +170,13 @@ class Draft:
         """A doubt on a bare sign or on something removed takes in the word beside it; on a digit, its number."""
         start, end = span.start, span.end
         if not re.search(r"\w", self.text[start:end]):
-            if before := re.search(r"\w+\W*$", self.text[max(0, start - 60) : start]):
+            if before := re.search(r"\w+\W*$", self.text[max(0, start - _WORD_REACH) : start]):
                 start -= len(before[0])
-            elif after := re.match(r"\W*\w+", self.text[end : end + 60]):
+            elif after := re.match(r"\W*\w+", self.text[end : end + _WORD_REACH]):
                 end += len(after[0])
         if self.text[start:end].strip().isdigit():
-            start -= len(re.findall(r"[\w+−-]*$", self.text[max(0, start - 12) : start])[0])
-            end += len(re.findall(r"^[\w+]*", self.text[end : end + 12])[0])
+            start -= len(re.findall(r"[\w+−-]*$", self.text[max(0, start - _NUMBER_REACH) : start])[0])
+            end += len(re.findall(r"^[\w+]*", self.text[end : end + _NUMBER_REACH])[0])
         return start, end
 
 

@@ -10,6 +10,8 @@ from pipeline.text.normalise import fold
 _BROKEN = re.compile(
     r"(?<!\w)(\w+)([-‐¬\u00ad])\*{0,3}[ \t]*\n(?:[ \t]*\n(?=[a-zà-ÿ]))?[ \t]*\*{0,3}(\w+)(\S*)( (?=\S)|)"
 )
+# Frequencies: from which a syllable is a common word, and under which nobody writes the two halves as one.
+_COMMON_PART, _UNWRITTEN = 3e-6, 2e-7
 
 
 def join_broken_words(draft: Draft, vocabulary: Vocabulary) -> None:
@@ -51,7 +53,8 @@ def _keeps_hyphen(left: str, right: str, vocabulary: Vocabulary) -> bool:
         return True
     # Two real words make a compound, unless they are the syllables of a word that the dictionary lacks.
     is_common = all(
-        max(map(lexicon.frequency, [part, *lexicon.spellings(part)])) > 3e-6 or vocabulary.seen[part.lower()] > 1
+        max(map(lexicon.frequency, [part, *lexicon.spellings(part)])) > _COMMON_PART
+        or vocabulary.seen[part.lower()] > 1
         for part in (left, right)
     )
-    return len(right) > 2 and (is_common or len(left) > 4) and lexicon.frequency(joined) < 2e-7
+    return len(right) > 2 and (is_common or len(left) > 4) and lexicon.frequency(joined) < _UNWRITTEN

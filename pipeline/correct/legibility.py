@@ -8,7 +8,8 @@ from pipeline.model.doubt import Reason
 from pipeline.text.normalise import fold
 
 _NUMBER = re.compile(r"[+-]?\d+\+?")
-_UNSURE_WORD_BELOW = 45
+# Confidences under which a word is doubted: one that the dictionary lacks, and one that it has.
+_UNSURE_WORD_BELOW, _UNSURE_REAL_WORD_BELOW = 45, 15
 _UNSURE_LETTER_BELOW = 88
 _UNITS = "ghlms"
 _ODD_SIGNS = re.compile(r"[_|~^¢¤¥§¶{}]|[—–][-+—–]|[-+][—–]|^[#@®©$£<>%]+[.,:]?$(?<!^%)(?<!^%.)|^[!?]\w|^[!?]{2}")
@@ -34,10 +35,12 @@ def doubt_hard_readings(draft: Draft, vocabulary: Vocabulary) -> None:
             draft.doubt(start, end, Reason.LOW_CONFIDENCE, [capital])
         elif word.other and word.other.lower() != now.lower().replace("’", "'"):
             draft.doubt(start, end, Reason.LOW_CONFIDENCE, [word.other] if any(map(str.isalnum, word.other)) else [])
-        elif word.confidence < _UNSURE_WORD_BELOW - (30 if vocabulary.lexicon.is_word(now.strip(".,")) else 0) and fold(
-            now
-        ) == fold(word.text):
+        elif word.confidence < _least_confidence(now, vocabulary) and fold(now) == fold(word.text):
             draft.doubt(start, end, Reason.LOW_CONFIDENCE if re.search(r"\w\w", now) else Reason.UNREADABLE)
+
+
+def _least_confidence(text: str, vocabulary: Vocabulary) -> int:
+    return _UNSURE_REAL_WORD_BELOW if vocabulary.lexicon.is_word(text.strip(".,")) else _UNSURE_WORD_BELOW
 
 
 def _is_junk(text: str, confidence: int, before: str, vocabulary: Vocabulary) -> bool:

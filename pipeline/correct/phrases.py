@@ -15,6 +15,8 @@ from pipeline.text.normalise import fold
 from pipeline.text.tokens import Token, cased_like, tokenize
 
 _MOST_USUAL_WORDS = 20
+# A word is doubted for a near twin that the document uses this many times more.
+_FAR_MORE_USUAL = 8
 
 
 class Terms:
@@ -85,7 +87,7 @@ def doubt_odd_phrases(drafts: Sequence[Draft], vocabulary: Vocabulary) -> None:
             if not (word.isalpha() and left.is_word and right.is_word) or word in vocabulary.language.function_words:
                 continue
             for other, count in usual[fold(left.text), fold(right.text)]:
-                is_usual = count >= 2 and vocabulary.seen[other] >= 8 * vocabulary.seen[word]
+                is_usual = count >= 2 and vocabulary.seen[other] >= _FAR_MORE_USUAL * vocabulary.seen[word]
                 if is_usual and len(other) == len(word) and Levenshtein.distance(fold(other), fold(word)) == 1:
                     draft.doubt(token.start, token.end, Reason.UNUSUAL_PHRASE, [cased_like(token.text, other)])
 

@@ -42,6 +42,17 @@ _DEAREST_IN_TWO_LETTERS, _DEAREST_WHEN_CLEAN = 1.2, 1.5
 _ACCENTS_KEPT = 0.7
 # Above this frequency, a word's neighbours count for only this share.
 _UBIQUITOUS, _WEAK_COMPANY = 3e-3, 0.3
+_MOST_CANDIDATES = 8
+# In log10: the chance under which a word is rare.
+_RARE = -6
+# A rare typed word is doubted unless it leads the best candidate by this much. A name needs less.
+_DOUBTED_LEAD, _DOUBTED_NAME_LEAD = 3, 1
+# The frequency of a word that the web lacks.
+_UNHEARD_OF = 1e-12
+# Costs: the most for a word that the other reader gave, for a slip in a term of the game, and for a lost apostrophe.
+_SECOND_READING, _DEAREST_IN_A_TERM, _LOST_APOSTROPHE = 0.5, 1.5 * ANY_EDIT, 1.5
+# In letters. A shorter word may be a name that only looks like a word, with its accent or its apostrophe lost.
+_NO_NAME_FROM = 6
 
 
 class Speller:
@@ -108,8 +119,9 @@ class Speller:
                 is_a_habit = is_near and not is_sure and not token.text.istitle()
                 is_doubtful = lead > 0 or is_a_habit or not (recurs or (is_sure and not is_slip))
             else:
-                is_rare = self._vocabulary.seen[token.text.lower()] == 1 and self._as_is(token.text) < -6
-                is_doubtful = lead > 0 or (is_rare and (self.is_damaged or lead > (-3 if token.text.islower() else -1)))
+                is_rare = self._vocabulary.seen[token.text.lower()] == 1 and self._as_is(token.text) < _RARE
+                is_close = -lead < (_DOUBTED_LEAD if token.text.islower() else _DOUBTED_NAME_LEAD)
+                is_doubtful = lead > 0 or (is_rare and (self.is_damaged or is_close))
             if is_doubtful:
                 draft.doubt(token.start, token.end, Reason.UNKNOWN_WORD, [c.text for c in ranked[:3]])
 
@@ -147,14 +159,14 @@ class Speller:
         if not any(_is_usual_misreading(word, candidate) for candidate in self._candidates.for_unknown(word, False)):
             # Loan words and names that people really write, then words that this text repeats.
             if len(word) > 3:
-                chance = max(chance, math.log10(self._lexicon.frequency(word) or 1e-12) - _WEB_DISCOUNT)
+                chance = max(chance, math.log10(self._lexicon.frequency(word) or _UNHEARD_OF) - _WEB_DISCOUNT)
             chance += _PER_DOUBLING * math.log2(max(1, self._vocabulary.seen[word.lower()]))
         return chance
 
     def _ranked(self, draft: Draft, text: str, tokens: Sequence[Token], index: int, is_known: bool) -> list[Candidate]:
         token = tokens[index]
         find = self._candidates.for_known if is_known else self._candidates.for_unknown
-        found = find(token.text, starts_sentence(text, token.start))[:8]
+        found = find(token.text, starts_sentence(text, token.start))[:_MOST_CANDIDATES]
         word = draft.word_at(token.start, token.end)
         second_reading = re.findall(WORD, word.other) if word and word.other else []
         is_elided = text[token.start - 1 : token.start] in ("'", "’")
@@ -167,7 +179,7 @@ class Speller:
                 " " not in c.text and c.likelihood > candidate.likelihood + 1 and c.cost <= ANY_EDIT for c in found
             ):
                 candidate = candidate._replace(cost=candidate.cost + 1)
-            cost = min(candidate.cost, 0.5) if candidate.text in second_reading else candidate.cost
+            cost = min(candidate.cost, _SECOND_READING) if candidate.text in second_reading else candidate.cost
             if word and (word.confidence or 100) < _UNSURE_BELOW and not is_known:
                 cost *= _HARD_TO_READ
             likelihood = candidate.likelihood + self._fit(tokens, index, candidate.text)
@@ -210,12 +222,9 @@ class Speller:
         only_accents = fold(best.text) == fold(word)
         if word == "II" and starts_sentence(text, token.start):
             return text[token.end : token.end + 2].strip().islower()
-        if (
-            "’" in best.text
-            and word[0].isupper()
-            and len(word) < 5 + (word[0] == best.text[0].upper())
-            and not starts_sentence(text, token.start)
-        ):
+        # The shorter limit is for a first letter that was misread too.
+        is_short = len(word) < (_NO_NAME_FROM if word[0] == best.text[0].upper() else _NO_NAME_FROM - 1)
+        if "’" in best.text and word[0].isupper() and is_short and not starts_sentence(text, token.start):
             return False
         if len(word) == 1 or (len(word) == 2 and best.cost > _DEAREST_IN_TWO_LETTERS):
             return False
@@ -233,7 +242,7 @@ class Speller:
             # No usual confusion explains it, so it may be the author's own slip. Only a term of the game is safe.
             is_term = best.text.lower() in self._vocabulary.terms or (best.text.istitle() and len(word) > 4)
             is_familiar = is_term and self._vocabulary.trusted[best.text.lower()] >= TERM_WEIGHT
-            if not (is_familiar and self.is_damaged and best.cost < 1.5 * ANY_EDIT):
+            if not (is_familiar and self.is_damaged and best.cost < _DEAREST_IN_A_TERM):
                 return False
         if not self.is_damaged and not only_accents and (best.cost > _DEAREST_WHEN_CLEAN or "’" in best.text):
             return False
@@ -245,9 +254,8 @@ class Speller:
         is_common_noun = word.islower() or starts_sentence(text, token.start)
         lost_accent = fold(best.text) == fold(word) and best.cost < _USUAL_LOSS and is_common_noun
         lost_apostrophe = best.text[1:2] == "’" and word.istitle() and self._vocabulary.seen[word.lower()] == 1
-        return (
-            _PLAIN_LOSS if self._vocabulary.accent_blind and len(word) > 5 and (lost_accent or lost_apostrophe) else 0
-        )
+        is_plain = self._vocabulary.accent_blind and len(word) >= _NO_NAME_FROM and (lost_accent or lost_apostrophe)
+        return _PLAIN_LOSS if is_plain else 0
 
     def _beats_real_word(self, draft: Draft, tokens: Sequence[Token], index: int, best: Candidate) -> bool:
         token = tokens[index]
@@ -273,7 +281,7 @@ class Speller:
         def rejoined(match: re.Match[str]) -> bool:
             left, right = match[1], match[2]
             parts_are_words = all(self._vocabulary.knows(p) or self._lexicon.spellings(p) for p in (left, right))
-            is_common = self._vocabulary.likelihood(left + right) > -6 and self._vocabulary.knows(left + right)
+            is_common = self._vocabulary.likelihood(left + right) > _RARE and self._vocabulary.knows(left + right)
             return not parts_are_words and is_common and right[0].islower() == left[-1].islower()
 
         if self.is_damaged:
@@ -284,7 +292,7 @@ class Speller:
 def _is_usual_misreading(word: str, candidate: Candidate) -> bool:
     """Such misreadings recur, in one text and on the web, so their frequency is no sign of a real word."""
     is_of_a_common_word = candidate.cost < 2 and candidate.likelihood > _COMMON and word.islower()
-    lost_apostrophe = "’" in candidate.text and candidate.cost < 1.5 and len(word) > 5
+    lost_apostrophe = "’" in candidate.text and candidate.cost < _LOST_APOSTROPHE and len(word) >= _NO_NAME_FROM
     return candidate.cost < 1 or fold(candidate.text) == fold(word) or is_of_a_common_word or lost_apostrophe
 
 

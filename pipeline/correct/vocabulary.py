@@ -18,6 +18,10 @@ _SURE_FROM = 88
 _DOCUMENT_SHARE = 0.3
 # So that a short text's words do not all seem common.
 _SHORTEST_DOCUMENT = 2000
+# The frequency under which a word is rare.
+_RARE = 1e-6
+# A text is blind to accents if it has lost this share of them. Before any is counted, it is taken to lose the second.
+_BLIND_FROM, _PRESUMED_LOSS = 0.4, 0.2
 
 
 def was_read_surely(word: Word) -> bool:
@@ -64,7 +68,7 @@ class Vocabulary:
         """Log10 of the word's chance here. `less` discounts sightings that are themselves in question."""
         sightings = max(0, self.trusted[word.lower()] - less)
         general = self.lexicon.frequency(word) or RAREST
-        if self.accent_blind and general < 1e-6 and word.lower() not in self.terms and self.lexicon.is_word(word):
+        if self.accent_blind and general < _RARE and word.lower() not in self.terms and self.lexicon.is_word(word):
             # A rare word that keeps coming may itself be a misreading of a common one.
             sightings = 0
         return math.log10((1 - _DOCUMENT_SHARE) * general + _DOCUMENT_SHARE * sightings / self.size)
@@ -78,10 +82,10 @@ class Vocabulary:
     @property
     def accent_blind(self) -> bool:
         """Read by a model that does not know this language's accents, or typed without them."""
-        return self._lost["other"] >= 1 and self._rate("other") > 0.4
+        return self._lost["other"] >= 1 and self._rate("other") > _BLIND_FROM
 
     def _rate(self, kind: str) -> float:
-        return (self._lost[kind] + 0.2) / (self._lost[kind] + self._kept[kind] + 1)
+        return (self._lost[kind] + _PRESUMED_LOSS) / (self._lost[kind] + self._kept[kind] + 1)
 
     def _measure_accents(self) -> None:
         self._lost: Counter[str] = Counter()
@@ -91,7 +95,7 @@ class Vocabulary:
                 self._kept.update(self._accent_kinds(word, "") * count)
             elif len(word) > 3 or word.islower():
                 likeliest = max(self.lexicon.spellings(word), key=self.lexicon.frequency, default="")
-                if len(likeliest) == len(word) and self.lexicon.frequency(likeliest) > 1e-6:
+                if len(likeliest) == len(word) and self.lexicon.frequency(likeliest) > _RARE:
                     pairs = zip(likeliest, word, strict=True)
                     right = "".join(new.upper() if old.isupper() else new for new, old in pairs)
                     self._lost.update(self._accent_kinds(right, word) * count)

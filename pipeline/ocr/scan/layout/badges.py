@@ -34,6 +34,10 @@ _SAME_COLOUR = 20
 # In heights of a digit.
 _DIGIT_GAP = 0.25
 _SIDEWAYS = math.radians(60)
+# As a share of a card: what is further in than this may be in its art.
+_NEAR_THE_RIM = 1.5 * RIM
+# Two digits of one number share this much of their height.
+_LEVEL = 0.8
 
 
 def find_badges(faces: list[Face], reader: Reader) -> None:
@@ -108,7 +112,7 @@ def _join_digits(face: Face) -> None:
     for one, other in combinations(digits, 2):
         is_beside = other.box[0] - one.box[2] < _DIGIT_GAP * one.phrases[0].size
         is_free = one in face.fields and other in face.fields and not one.phrases[0].is_typed
-        if is_free and is_beside and shared_height(one.box, other.box) > NEARLY_ALL:
+        if is_free and is_beside and shared_height(one.box, other.box) > _LEVEL:
             one.phrases[0].words = [Word(one.text + other.text, union([one.box, other.box]), ALONE, "")]
             face.fields.remove(other)
 
@@ -240,5 +244,5 @@ def _is_shared(zone: Zone[Figure], faces: list[Face]) -> bool:
     is_frequent = len(plain) >= 2 and len(zone.faces) >= min(3, len(faces)) and len(zone.faces) > len(faces) / 10
     # Eyes and wheels are in the art of several cards, too.
     left, top, right, bottom = zone.box
-    is_frequent &= min(right, bottom, 1 - left, 1 - top) < 1.5 * RIM or len(zone.faces) > _COMMON * len(faces)
+    is_frequent &= min(right, bottom, 1 - left, 1 - top) < _NEAR_THE_RIM or len(zone.faces) > _COMMON * len(faces)
     return is_frequent and (len(values) > 1 or is_detected) and len(plain) >= len(figures) / 3

@@ -21,6 +21,8 @@ _SAME_WINDOW = 0.03
 _FEWEST_WINDOWS = _FEWEST_WORDS = 3
 # In heights of a capital. In the middle of a sentence, a wider one held an icon.
 _WIDEST_SPACE = 1.6
+# The badge around a number: at most this share of its type's size, or that share of its box plus some pixels.
+_BADGE_BY_SIZE, _BADGE_BY_BOX, _BADGE_PIXELS = 0.8, 0.45, 12
 
 
 def without_emblems(phrase: Phrase) -> None:
@@ -108,7 +110,8 @@ def _field(field: Field) -> Paragraph:
 
 def _with_badge(field: Field) -> Box:
     left, top, right, bottom = field.box
-    margin = round(min(0.8 * field.phrases[0].size, 0.45 * (bottom - top) + 12)) if len(field.text) < 4 else 0
+    reach = min(_BADGE_BY_SIZE * field.phrases[0].size, _BADGE_BY_BOX * (bottom - top) + _BADGE_PIXELS)
+    margin = round(reach) if len(field.text) < 4 else 0
     return left - margin, top - margin, right + margin, bottom + margin
 
 

@@ -13,6 +13,8 @@ _NUMBER = re.compile(r"[(#]?(?:[Nn]° ?)?(\d{1,3})(?: ?/ ?(\d+))?\)?")
 # Out of order, this many numbers that all differ are no costs.
 _FEWEST_UNORDERED = 7
 _FEWEST_IN_A_RUN = 3
+# The share of them that must differ, since a few may be misread.
+_DISTINCT = 0.9
 
 
 def find_numbering(faces: list[Face], zones: list[Zone[Field]]) -> None:
@@ -30,7 +32,7 @@ def find_numbering(faces: list[Face], zones: list[Zone[Field]]) -> None:
         values = [value for value, _ in entries]
         steps = [after - before for before, after in pairwise(values)]
         is_a_run = steps.count(1) >= max(2, len(steps) / 2)
-        are_distinct = len(values) >= _FEWEST_UNORDERED and len(Counter(values)) > 0.9 * len(values)
+        are_distinct = len(values) >= _FEWEST_UNORDERED and len(Counter(values)) > _DISTINCT * len(values)
         if is_a_run or are_distinct:
             for _, field, match in found:
                 field.is_number, field.phrases[0].words = True, field.phrases[0].words[:1]

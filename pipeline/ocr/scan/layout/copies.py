@@ -11,6 +11,8 @@ from pipeline.ocr.scan.lines.phrase import UNREADABLE
 from pipeline.ocr.scan.lines.weigh import is_real, numbers_in
 
 _SAME_TEXT, _SAME_PICTURE, _SAME_WORD = 85, 0.85, 70
+# In pixels, the side at which two cards' pictures are compared.
+_COMPARED_AT = 24
 
 
 def compare_copies(faces: list[Face], lexicon: Lexicon) -> None:
@@ -18,9 +20,8 @@ def compare_copies(faces: list[Face], lexicon: Lexicon) -> None:
     for face in faces:
         text = " ".join(word.text for word in _words(face))
         alike = (family for other, family in families if fuzz.ratio(text, other, score_cutoff=_SAME_TEXT))
-        if family := next(
-            (f for f in alike if sameness([f[0].scan.glance, face.scan.glance], 24) > _SAME_PICTURE), None
-        ):
+        copies = (f for f in alike if sameness([f[0].scan.glance, face.scan.glance], _COMPARED_AT) > _SAME_PICTURE)
+        if family := next(copies, None):
             family.append(face)
         else:
             families.append((text, [face]))

@@ -16,6 +16,8 @@ from pipeline.ocr.scan.records import CardScan
 
 # As shares of a card: what the cut may have left of its neighbours, and how far in its rim reaches.
 _CUT, RIM = 0.025, 0.16
+# As a share of its height: what starts lower is small print.
+_FOOT = 0.93
 
 
 @dataclass(eq=False)
@@ -69,7 +71,7 @@ class Face:
     @cached_property
     def own_type_size(self) -> float | None:
         """The size of its running text, as a share of its height."""
-        above_the_foot = (p for p in self.scan.phrases if p.is_legible and p.box[1] < 0.93 * self.scan.size[1])
+        above_the_foot = (p for p in self.scan.phrases if p.is_legible and p.box[1] < _FOOT * self.scan.size[1])
         sizes = [p.size for p in above_the_foot for word in p.words if word.text[0].islower()]
         return statistics.median(sizes) / self.scan.size[1] if len(sizes) > 1 else None
 

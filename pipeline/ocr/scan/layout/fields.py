@@ -15,6 +15,7 @@ from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Spot
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.roles import WORD_AND_NUMBER, blocks_of
+from pipeline.ocr.scan.layout.titles import ends_the_title, take_back_lines
 from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, coverage, share_at, zones_of
 from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE, UNSURE, Phrase
 from pipeline.text.normalise import slug, unique
@@ -28,21 +29,22 @@ _OUTLANDISH = 20
 # As shares of a card: its thirds across and down.
 _COLUMNS, _ROWS = (0.36, 0.64), (0.3, 0.72)
 # In heights of the rules' capitals.
-_SMALLEST, _LABEL, _NEAR, _DISPLAY = 0.5, 0.85, 2.5, 1.5
+_SMALLEST, _LABEL, _NEAR = 0.5, 0.85, 2.5
 _FEWEST_TO_TELL_THE_FRAME = 5
 _SAME_CREDIT = 70
-_STREAKS = "'\"()=-"
 # In heights of a number: how far its label may be beside it, and above or below it; and the label's largest size.
 _LABEL_BESIDE, _LABEL_STACKED, _LARGEST_LABEL = 1.6, 0.6, 0.6
 # In shares of a card: how far two corners' numbers may be from mirroring each other, across and down.
 _MIRROR_ACROSS, _MIRROR_DOWN = 0.08, 0.04
+# A text of fewer characters that overlaps a number is that number, read with its badge.
+_BADGE_CHARACTERS = 6
 
 
 def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) -> None:
     """Sorts the short texts into labels of numbers, fields, credits, and lettering in the art."""
     for face in faces:
         _take_badges_out_of_rows(face)
-        _take_back_title_lines(face, sizes[face], lexicon)
+        take_back_lines(face, sizes[face], lexicon)
     left = {face: [p for p in _worded(face) if not _is_a_label(face, Field([p]), sizes[face])] for face in faces}
     labels = {slug(field.label) for face in faces for field in face.fields if field.label}
     candidates = [
@@ -67,7 +69,7 @@ def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) ->
                 face.credits += field.phrases
             elif field.phrases[0].size < _SMALLEST * sizes[face]:
                 continue
-            elif is_rare and _ends_the_title(face, field, sizes[face]):
+            elif is_rare and ends_the_title(face, field.phrases, sizes[face]):
                 face.title += field.phrases
                 field.phrases[0].words[0].confidence = UNSURE
             elif (is_usual or _is_placed(face, field, is_real, sizes[face])) and (
@@ -90,21 +92,6 @@ def _take_badges_out_of_rows(face: Face) -> None:
     face.scan.phrases = [phrase for phrase in face.scan.phrases if phrase.words]
 
 
-def _take_back_title_lines(face: Face, size: float, lexicon: Lexicon) -> None:
-    """Doubts a title that has a garbled line next to it, and gives it that line's real words."""
-    for phrase in (p for p in face.rest if face.title and p.is_garbled and p.size > _DISPLAY * size):
-        is_above = _is_next(phrase, face.title[0])
-        if not (is_above or _is_next(face.title[-1], phrase)) or sum(map(str.isalpha, phrase.text)) < 3:
-            continue
-        for word in phrase.words:
-            word.text = word.text.strip(_STREAKS)
-        if words := [word for word in phrase.words if len(word.text) > 3 and lexicon.is_word(word.text)]:
-            phrase.words, phrase.icons = words, []
-            face.title.insert(0 if is_above else len(face.title), phrase)
-        end = 0 if is_above else -1
-        face.title[end].words[end].confidence = UNSURE
-
-
 def _worded(face: Face) -> list[Phrase]:
     """What is left on a card, but for bare numbers, which have been judged already."""
     return [
@@ -113,7 +100,7 @@ def _worded(face: Face) -> list[Phrase]:
         if phrase.is_legible
         and re.search(r"[^\W\d]{2}|\d.|.\d", phrase.text)
         and not FIGURE.fullmatch(phrase.text.strip(f"{UNREADABLE} "))
-        and not (len(phrase.text) < 6 and any(overlap(field.box, phrase.box) for field in face.fields))
+        and not (len(phrase.text) < _BADGE_CHARACTERS and any(overlap(field.box, phrase.box) for field in face.fields))
         and not _is_read_twice(face, phrase)
     ]
 
@@ -124,19 +111,6 @@ def _is_read_twice(face: Face, phrase: Phrase) -> bool:
     on_its_line = (other for other in face.scan.phrases if shared_height(other.box, phrase.box) > 0.5)
     touching = (slug(other.text) for other in on_its_line if other.box[0] < right and left < other.box[2])
     return bool(letters) and any(letters in longer and letters != longer for longer in touching)
-
-
-def _ends_the_title(face: Face, field: Field, size: float) -> bool:
-    """Whether a text in large type stands right under the title, or after it."""
-    if not face.title or field.phrases[0].size < _DISPLAY * size or not re.search(r"[^\W\d]{3}", field.text):
-        return False
-    return _is_next(face.title[-1], field.phrases[0])
-
-
-def _is_next(line: Phrase, following: Phrase) -> bool:
-    left, top, right, _ = following.box
-    is_close = top - line.box[3] < line.size / 2 and left - line.box[2] < line.size and right > line.box[0]
-    return is_close and centre(following.box)[1] > line.box[1]
 
 
 def _is_placed(face: Face, field: Field, is_real: bool, size: float) -> bool:

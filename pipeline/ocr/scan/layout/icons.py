@@ -13,6 +13,10 @@ from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
 
 _MOST_COMPARED = 8
 _SHAPES = ("0", "1", "7", "8", "X")
+# A kind of icon bears a value if this share of its samples read as one.
+_MOSTLY_VALUED = 0.7
+# A typical sample is at most this many times as far from the others as the nearest is, plus a little.
+_TYPICAL, _SLACK = 1.3, 0.02
 
 
 @dataclass
@@ -46,9 +50,8 @@ class IconSet:
         for word, value, name in uses:
             values = [sample.cutout.value for sample in self._kinds[name]]
             # A drawing may read as a digit, but not to both readers, and not on most of its samples.
-            bears_values = any(v and v.other is None for v in values) or sum(map(bool, values)) > max(
-                1, 0.7 * len(values)
-            )
+            is_usual = sum(map(bool, values)) > max(1, _MOSTLY_VALUED * len(values))
+            bears_values = is_usual or any(v and v.other is None for v in values)
             # Few drawings read as a digit that has a curve and a corner.
             bears_values = bears_values or all(v and v.text not in _SHAPES for v in values)
             if value and not bears_values and len(values) == 1:
@@ -81,5 +84,6 @@ def _best(kind: list[_Sample]) -> _Sample:
     """The sample to print: the largest of the most typical ones. A flaw makes a sample unlike the others."""
     kind = [sample for sample in kind if sample.cutout.value and sample.cutout.value.other is None] or kind
     spreads = [np.mean([sample.distance(other) for other in kind[:_MOST_COMPARED]]) for sample in kind]
-    typical = [sample for sample, spread in zip(kind, spreads, strict=True) if spread <= 1.3 * min(spreads) + 0.02]
+    furthest = _TYPICAL * min(spreads) + _SLACK
+    typical = [sample for sample, spread in zip(kind, spreads, strict=True) if spread <= furthest]
     return max(typical, key=lambda sample: sample.cutout.box[3] - sample.cutout.box[1])

@@ -30,6 +30,8 @@ _PLAIN_EDGE, _FAINT_EDGE = 0.55, 0.3
 # Strokes this close are one cluster. It is art if it is this tall, has this share of itself inside the border, and
 # is this large beside the largest. All the art has at least _LEAST_DRAWN pixels.
 _CLUSTER, _SHORTEST_CLUSTER, _INSIDE, _BESIDE_THE_LARGEST, _LEAST_DRAWN = 15, 22, 0.25, 0.12, 80
+# The shorter side of the smallest drawing, and the margins that are tried around one.
+_SMALLEST_DRAWING, _MARGINS = 0.75 * _SMALLEST, (3, 6, 9)
 
 
 def find_illustration(image: Array, text_boxes: list[Box]) -> Box | None:
@@ -44,10 +46,10 @@ def find_illustration(image: Array, text_boxes: list[Box]) -> Box | None:
     if not room or not core:
         return None
     # The outermost stretch of a curve passes for straight, so the drawing may reach a little beyond its core.
-    around = (_within(np.add(core, [-margin, -margin, margin, margin]), room) for margin in (3, 6, 9))
+    around = (_within(np.add(core, [-margin, -margin, margin, margin]), room) for margin in _MARGINS)
     box = next((each for each in around if _stands_free(small, edges, each)), None)
     box = box or _inside_frame(level, upright, core, room)
-    return bounds(corners(box) / scale) if min(box[2] - box[0], box[3] - box[1]) >= _SMALLEST * 0.75 else None
+    return bounds(corners(box) / scale) if min(box[2] - box[0], box[3] - box[1]) >= _SMALLEST_DRAWING else None
 
 
 def _room(drawn: Array, texts: Array) -> Box | None:
@@ -99,7 +101,7 @@ def _drawing(drawn: Array, edges: Array, room: Box) -> Box | None:
         is_touching = part[0] < core[2] and core[0] < part[2] and part[1] < core[3] and core[1] < part[3]
         if is_touching and max(width, height) < _LARGEST_PICTOGRAM * min(drawn.shape):
             core = union([core, part])
-    return core if min(core[2] - core[0], core[3] - core[1]) >= 0.75 * _SMALLEST else None
+    return core if min(core[2] - core[0], core[3] - core[1]) >= _SMALLEST_DRAWING else None
 
 
 def _stands_free(small: Array, edges: Array, box: Box) -> bool:

@@ -33,6 +33,10 @@ _LARGEST_RULES, _COLLECTORS_SIZE, _LIKE_A_CREDIT, _ONE_BLOCK = 1.25, 0.9, 1.2, 1
 _SMALLEST_VALUE, _ABOVE_A_CREDIT = 0.62, 1.4
 # In heights of a capital: how far a line may be out of line with the rules, and under them.
 _OUT_OF_LINE, _WELL_BELOW = 1.5, 1.5
+# In heights of a capital: how far from a line of the rules a part of it may stand.
+_BESIDE = 5
+# As a share of a card: a copyright may stand this high, above a number or a logo.
+_CREDIT_FROM = 0.77
 
 
 def type_sizes(faces: list[Face]) -> dict[Face, float]:
@@ -56,7 +60,7 @@ def find_credits(face: Face, size: float) -> None:
             continue
         is_at_the_rim = top > _FOOT or right < _SIDE or left > 1 - _SIDE
         is_marked = _CREDIT.search(phrase.text) and (
-            top > _FOOT - 0.1 or phrase.size < _SMALL_PRINT * size or is_at_the_rim
+            top > _CREDIT_FROM or phrase.size < _SMALL_PRINT * size or is_at_the_rim
         )
         is_marked = is_marked or (
             top > _FOOT and phrase.size < _COLLECTORS_SIZE * size and _COLLECTORS_NUMBER.search(phrase.text)
@@ -111,12 +115,8 @@ def find_rules(faces: list[Face], sizes: dict[Face, float]) -> None:
             if re.search(r"[\w\ufffd]", block[0].text) and (block[0].is_on_calm_ground or len(block[0].text) > 3)
         ]
         seeds = seeds or [b for b in worded if share_at(usual, face, union(p.box for p in b)) >= _RULES_ZONE_FROM]
-        seeds = (
-            seeds
-            or [block for block in worded if _is_central(face, block) and block[0].size > _SMALL_PRINT * sizes[face]][
-                :1
-            ]
-        )
+        central = [block for block in worded if _is_central(face, block) and block[0].size > _SMALL_PRINT * sizes[face]]
+        seeds = seeds or central[:1]
         face.rules = [phrase for block in seeds for phrase in block]
         waiting = [block for block in blocks[face] if not any(block is seed for seed in seeds)]
         while face.rules and (block := next((b for b in waiting if _is_in_the_flow(face, b, sizes[face])), None)):
@@ -179,7 +179,8 @@ def _is_prose(block: list[Phrase]) -> bool:
     words = re.findall(r"[^\W\d]+", " ".join(phrase.text for phrase in block))
     is_sentence = any(map(_has_a_stop, block)) and len(words) + sum(len(phrase.icons) for phrase in block) > 1
     is_an_item = block[0].text.startswith("• ") and (bool(words) or block[0].is_typed)
-    return is_sentence or is_an_item or len(words) >= _FEWEST_WORDS_OF_PROSE + (len(block) == 1)
+    fewest = _FEWEST_WORDS_OF_PROSE if len(block) > 1 else _FEWEST_WORDS_OF_PROSE + 1
+    return is_sentence or is_an_item or len(words) >= fewest
 
 
 def _is_central(face: Face, block: list[Phrase]) -> bool:
@@ -195,7 +196,8 @@ def _is_in_the_flow(face: Face, block: list[Phrase], size: float) -> bool:
     mates = [line for line in face.rules if line.panel == first.panel]
     near = [line for line in face.rules if max(line.box[1] - bottom, top - line.box[3]) < _PARAGRAPH_GAP * size]
     is_beside = any(
-        shared_height(line.box, box) > 0.5 and max(line.box[0] - right, left - line.box[2]) < 5 * size for line in mates
+        shared_height(line.box, box) > 0.5 and max(line.box[0] - right, left - line.box[2]) < _BESIDE * size
+        for line in mates
     )
     is_within = text_top < centre(box)[1] < text_bottom and text_left - size < left and right < text_right + size
     # At the rim, a badge's ring may read as a digit or an icon.

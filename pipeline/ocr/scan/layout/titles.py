@@ -6,6 +6,7 @@ from collections import Counter
 from itertools import pairwise
 from operator import itemgetter
 
+from pipeline.language.lexicon import Lexicon
 from pipeline.model.boxes import centre
 from pipeline.model.geometry import colour_distance
 from pipeline.ocr.lines import ends_sentence, is_in_capitals, opens_with_label
@@ -35,7 +36,8 @@ _TIGHT_PITCH = 1.7
 # Lettering in the art seldom reads as more letters than this.
 _FEW_LETTERS = 3
 _MOSTLY = 0.6
-_STREAKS = "'\"="
+# What the art reads as: at the ends of a title, and at those of each word of a garbled line.
+_STREAKS, _DEBRIS = "'\"=", "'\"=()-"
 # Merits of a line's other cues, for a title and against.
 _BOLD, _IN_CAPITALS, _SET_APART, _SHORT_FIRST_LINE = 1.0, 1.0, 0.8, 0.7
 _A_SENTENCE, _IN_LOWER_CASE, _PART_OF_THE_RULES, _A_BLOT = -1.2, -1.5, -3.0, -3.0
@@ -43,6 +45,8 @@ _A_SENTENCE, _IN_LOWER_CASE, _PART_OF_THE_RULES, _A_BLOT = -1.2, -1.5, -3.0, -3.
 _BOLDER, _BLANK_BELOW, _FULL_SIZE = 1.2, 1.2, 0.75
 # A short line is under this share of the longest; a sentence's lines differ in size by less than this one.
 _SHORT, _SENTENCE_SIZES = 0.9, 0.3
+# As a share: how far in weight a line may be from one that is set just like it.
+_SAME_WEIGHT = 0.1
 
 
 def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
@@ -92,6 +96,33 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
     _doubt_odd_words([face.title for face in faces if face.title])
 
 
+def take_back_lines(face: Face, size: float, lexicon: Lexicon) -> None:
+    """Doubts a title that has a garbled line next to it, and gives it that line's real words."""
+    for phrase in (p for p in face.rest if face.title and p.is_garbled and p.size > _DISPLAY * size):
+        is_above = _is_next(phrase, face.title[0])
+        if not (is_above or _is_next(face.title[-1], phrase)) or sum(map(str.isalpha, phrase.text)) < 3:
+            continue
+        for word in phrase.words:
+            word.text = word.text.strip(_DEBRIS)
+        if words := [word for word in phrase.words if len(word.text) > 3 and lexicon.is_word(word.text)]:
+            phrase.words, phrase.icons = words, []
+            face.title.insert(0 if is_above else len(face.title), phrase)
+        end = 0 if is_above else -1
+        face.title[end].words[end].confidence = UNSURE
+
+
+def ends_the_title(face: Face, lines: list[Phrase], size: float) -> bool:
+    """Whether a text in large type stands right under the title, or after it."""
+    is_worded = any(re.search(r"[^\W\d]{3}", line.text) for line in lines)
+    return bool(face.title) and is_worded and lines[0].size >= _DISPLAY * size and _is_next(face.title[-1], lines[0])
+
+
+def _is_next(line: Phrase, following: Phrase) -> bool:
+    left, top, right, _ = following.box
+    is_close = top - line.box[3] < line.size / 2 and left - line.box[2] < line.size and right > line.box[0]
+    return is_close and centre(following.box)[1] > line.box[1]
+
+
 def _is_a_blot(line: Phrase, title: Phrase) -> bool:
     """Whether a line is a few doubtful letters that dwarf the title, as a cost with its symbol may be read."""
     is_doubtful = len(line.text) <= _FEW_LETTERS and not line.words[0].is_sure
@@ -136,7 +167,7 @@ def _doubt_odd_words(titles: list[list[Phrase]]) -> None:
                 word.confidence = UNSURE
 
 
-def _is_one_with(first: Phrase, other: Phrase, weights: float = 0.1) -> bool:
+def _is_one_with(first: Phrase, other: Phrase, weights: float = _SAME_WEIGHT) -> bool:
     same_ink = colour_distance(first.lettering.ink, other.lettering.ink) < _OTHER_INK / 2
     return first.panel == other.panel and same_ink and abs(first.weight - other.weight) < weights * first.weight
 

@@ -21,6 +21,8 @@ _SAME_FRAME = 0.3
 # A zone is known well enough from its first few members.
 _SAMPLE = 30
 NEARLY_ALL = 0.8
+# As a share of a card: how far apart the sides or the middles of things that line up may be.
+_LINED_UP = 0.045
 
 
 def line_up(faces: list[Face]) -> None:
@@ -59,7 +61,7 @@ class Zone(Generic[Item]):
         return bool(
             is_level
             and heights[1] < _SAME_HEIGHT * heights[0]
-            and min(abs(left), abs(right), abs(left + right) / 2) < 1.5 * _SAME_PLACE
+            and min(abs(left), abs(right), abs(left + right) / 2) < _LINED_UP
         )
 
 

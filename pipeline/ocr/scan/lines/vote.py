@@ -15,6 +15,7 @@ from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.pictograms import stands_free
 from pipeline.ocr.scan.lines.strip import Mark, Strip
 from pipeline.ocr.scan.lines.weigh import Stretch, chosen, fold_each, gist, is_real, numbers_in
+from pipeline.text.tokens import cased_like
 
 _HALF_SEEN = 0.01
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -24,6 +25,8 @@ _TITLE_WORDS = 4
 # In heights of a capital.
 _OFF_THE_LINE, _FAR = 0.28, 0.8
 _PLAIN = str.maketrans("’‘`“”−–", "'''\"\"--")
+# In heights of a capital: the least and the most that a raised digit measures.
+_SUPERSCRIPT_FROM, _SUPERSCRIPT_TO = 0.35, 0.85
 
 
 def plain(text: str) -> str:
@@ -70,11 +73,11 @@ def _stretches(one: str, other: str) -> Iterator[tuple[int, int, int, int]]:
 
 def with_superscripts(signs: list[Sign], strip: Strip) -> list[Sign]:
     """Raises each small digit that stands above the baseline. It calls a note or a power: 3¹ is not 31."""
-    marks = [mark for mark in strip.marks if mark.height > 0.35 * strip.size] if strip.is_clear else []
+    marks = [mark for mark in strip.marks if mark.height > _SUPERSCRIPT_FROM * strip.size] if strip.is_clear else []
 
     def is_raised(sign: Sign) -> bool:
         mark = min(marks, key=lambda mark: abs(mark.x - sign.x))
-        return mark.box[3] < strip.baseline - _OFF_THE_LINE * strip.size and mark.height < 0.85 * strip.size
+        return mark.box[3] < strip.baseline - _OFF_THE_LINE * strip.size and mark.height < _SUPERSCRIPT_TO * strip.size
 
     return [
         s._replace(text=s.text.translate(_RAISED)) if s.text.isdecimal() and len(marks) > 2 and is_raised(s) else s
@@ -115,11 +118,11 @@ def _spread(text: str, signs: list[Sign], confidence: int, rival: str | None) ->
 
 def doubt_unread_ink(words: list[Word], marks: list[Mark], strip: Strip) -> None:
     """Doubts the word nearest to each mark that no word accounts for."""
-    spans = [(word.box[0], word.box[2], word) for word in words if word.box]
-    for mark in marks if spans and len(marks) > sum(len(word.text.strip(".,")) for word in words) else []:
+    extents = [(word.box[0], word.box[2], word) for word in words if word.box]
+    for mark in marks if extents and len(marks) > sum(len(word.text.strip(".,")) for word in words) else []:
         x = mark.x
         distance, word = min(
-            ((max(left - x, x - right), word) for left, right, word in spans), key=lambda pair: pair[0]
+            ((max(left - x, x - right), word) for left, right, word in extents), key=lambda pair: pair[0]
         )
         if (
             distance > _FAR * strip.size
@@ -182,11 +185,5 @@ def settle_by_vocabulary(words: list[Word], lexicon: Lexicon) -> None:
         elif len(parts := re.findall(r"\w+", word.text)) == 1 and len(parts[0]) > 4 and not is_real(parts[0], lexicon):
             near = process.extract(parts[0].lower(), list(sure), scorer=Levenshtein.distance, score_cutoff=1)
             if len(usual := [text for text, _, _ in near if sure[text] >= _FAMILIAR * max(1, ours)]) == 1:
-                spelt = (
-                    usual[0].upper()
-                    if parts[0].isupper()
-                    else usual[0].capitalize()
-                    if parts[0][0].isupper()
-                    else usual[0]
-                )
+                spelt = cased_like(parts[0], usual[0])
                 word.text, word.other, word.confidence = word.text.replace(parts[0], spelt), None, ALONE
