@@ -24,6 +24,10 @@ _PIXELS_PER_MM = _DPI / 25.4
 _TTS_SIDE, _TTS_COLUMNS, _TTS_ROWS = 4096, 10, 7
 # Smaller cards than this are hard to read on the table.
 _TTS_CARD_HEIGHT = 800
+# In millimetres: the user is told if the shop's size is further than this from the cards'.
+_SAME_SIZE = 2
+# How many hexadecimal digits of a picture's digest go in its name.
+_DIGEST_LENGTH = 8
 Files = Iterator[tuple[str, bytes]]
 
 
@@ -37,7 +41,7 @@ def export(press: Press, cards: Sequence[Card], target: str, base_url: str) -> F
         sold = [size if trim.width <= trim.height else size.turned for size in shop.sizes]
         trim, bleed = min(sold, key=lambda size: math.dist(size, trim)), shop.bleed
         size = Size(*(round(side / _PIXELS_PER_MM, 2) for side in trim))
-        if math.dist(size, press.size) > 2:
+        if math.dist(size, press.size) > _SAME_SIZE:
             press.notices.append(Message.of("shop-size", size=size))
         press = replace(press, options=msgspec.structs.replace(press.options, size=f"{size.width}x{size.height}"))
     pixels = (round(trim.width + 2 * bleed), round(trim.height + 2 * bleed))
@@ -126,7 +130,7 @@ def _tabletop_simulator(press: Press, cards: Sequence[Card], base_url: str) -> F
 def _named_by_content(name: str, picture: Image.Image) -> tuple[str, bytes]:
     """The simulator keeps a picture for ever under its address, and would show the old one after an erratum."""
     content = _encoded(picture)
-    return f"{name.removesuffix('.png')}-{hashlib.sha256(content).hexdigest()[:8]}.png", content
+    return f"{name.removesuffix('.png')}-{hashlib.sha256(content).hexdigest()[:_DIGEST_LENGTH]}.png", content
 
 
 def _saved_object(title: str, run: list[tuple[Card, int]], sheets: dict[str, dict[str, object]]) -> bytes:

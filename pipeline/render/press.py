@@ -40,6 +40,8 @@ PageRef = tuple[bytes, int]
 Area = tuple[float, float, float, float]
 # To one card.
 _MOST_FACES = 8
+# A back's shape over the card's: beyond these, the user is told that the picture is cropped.
+_NARROWEST_BACK, _WIDEST_BACK = 0.88, 1.14
 
 
 class Front(NamedTuple):
@@ -286,7 +288,7 @@ class Press:
             return [self._scanned_back(Origin(crop=self.deck.back))] * len(cards)
         name = None if choice in _BACKS else choice
         picture = self.pictures.load(name, Message("the-backs")) if name else None
-        if picture and not 0.88 < picture.shape * self.size.height / self.size.width < 1.14:
+        if picture and not _NARROWEST_BACK < picture.shape * self.size.height / self.size.width < _WIDEST_BACK:
             self.notices.append(Message.of("back-cropped", name=name))
         own = [self.look(card.variant if choice == "variants" else None) for card in cards]
         looks = list(dict.fromkeys(own))

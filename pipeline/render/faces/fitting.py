@@ -29,6 +29,16 @@ _PADDING = 1.7
 _BRIEF, _ENLARGED = 0.1, 1.25
 # A text is given this much more than its forecast height. One that is out by this share and a line is set again.
 _SLACK, _FAR_OUT, _A_LINE = 1.03, 0.12, 4
+# In points, largest then smallest: the type of a corner's badge, of the footer, and of a row of fields.
+_BADGE_SIZES, _FOOTER_SIZES, _ROW_SIZES = (11.5, 4.5), (6.5, 4.5), (9, 5.5)
+# The largest type grows as this power of the card's scale.
+_TYPE_SCALING = 0.7
+# A picture may be this many times as high as it would be at full width, within these shares of the body.
+_PICTURE_SLACK, _LOWEST_CAP, _HIGHEST_CAP = 1.05, 0.5, 0.75
+# As shares of the box's height: the most overflow that one round makes up for, in the rules and in other parts.
+_MOST_TEXT_OVERFLOW, _MOST_OTHER_OVERFLOW = 1.5, 1.15
+# In millimetres: what a picture gives up beyond the text's overflow.
+_EXTRA_ROOM = 0.5
 
 # A text's height in millimetres, for a type size in points.
 _Height = Callable[[float], float]
@@ -60,15 +70,15 @@ class Face:
 def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "LaidOut":
     """A page to each face, even one that is left with a `failure`."""
     ranges = {
-        name: (max(smallest, largest * frame.scale**0.7), smallest)
+        name: (max(smallest, largest * frame.scale**_TYPE_SCALING), smallest)
         for name, (largest, smallest) in {
             "text": theme.settings.card_text,
             "title": theme.settings.card_title,
-            "number": (11.5, 4.5),
-            "footer": (6.5, 4.5),
-            "left": (11.5, 4.5),
-            "above": (9, 5.5),
-            "below": (9, 5.5),
+            "number": _BADGE_SIZES,
+            "footer": _FOOTER_SIZES,
+            "left": _BADGE_SIZES,
+            "above": _ROW_SIZES,
+            "below": _ROW_SIZES,
         }.items()
     }
 
@@ -140,7 +150,8 @@ def _share_the_body(face: Face, height_at: _Height, limits: tuple[float, float],
     if face.picture and face.card.fit == "card":
         most = body
     elif face.picture:
-        most = min(0.75 * body, max(0.5 * body, 1.05 * (frame.width - 2 * frame.safe) / face.picture.shape))
+        at_full_width = _PICTURE_SLACK * (frame.width - 2 * frame.safe) / face.picture.shape
+        most = min(_HIGHEST_CAP * body, max(_LOWEST_CAP * body, at_full_width))
     # In whole millimetres, so that cards share their drawings.
     spare = spare_at(size)
     face.room = min(round(most, 1), math.floor(spare)) if spare >= _LEAST_PICTURE * body else 0
@@ -153,7 +164,7 @@ def _shrink(face: Face, fits: dict[str, "Fit"], ranges: dict[str, tuple[float, f
             continue
         size, smallest = face.sizes[name], ranges[name][1]
         if name == "text" and face.room and fit.width_share <= 1:
-            room = round(face.room - fit.height * (1 - 1 / fit.height_share) - 0.5, 1)
+            room = round(face.room - fit.height * (1 - 1 / fit.height_share) - _EXTRA_ROOM, 1)
             room = room if room >= _LEAST_PICTURE * (frame.foot - frame.body) else 0
             if room or not face.picture or size <= smallest:
                 face.room = room
@@ -163,7 +174,9 @@ def _shrink(face: Face, fits: dict[str, "Fit"], ranges: dict[str, tuple[float, f
         # A title keeps its number of lines, so its height goes as its size.
         factor = max(
             fit.width_share,
-            min(fit.height_share, 1.5) ** (1 / _GROWTH) if name == "text" else min(fit.height_share, 1.15),
+            min(fit.height_share, _MOST_TEXT_OVERFLOW) ** (1 / _GROWTH)
+            if name == "text"
+            else min(fit.height_share, _MOST_OTHER_OVERFLOW),
         )
         face.sizes[name] = max(smallest, min(size - _SIZE_STEP, _rounded(size / factor)))
     return None

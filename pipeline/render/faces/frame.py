@@ -8,8 +8,18 @@ from pipeline.config.sizes import Size
 # Faces are drawn with this much bleed, the most that any shop asks for, and cut down when they are placed.
 BLEED = 3.5
 SAFE = 4.0
+# The short side of a card at a scale of 1, in millimetres, and the limits of the scale.
+_STANDARD_WIDTH, _LEAST_SCALE, _MOST_SCALE = 63, 0.7, 2.0
+# In millimetres at a scale of 1: the header of an upright card, that of a landscape one, and the gap under it.
+_HEADER, _LANDSCAPE_HEADER, _UNDER_THE_HEADER = 9.2, 7.6, 1.3
+# In millimetres at any scale: the footer, and the line for an event's mark.
+_FOOTER, _STAMP = 3.1, 2.6
 # White type must stay readable on a variant's colour, and yellows and greens look lighter than blues.
 _LIGHTEST, _BRIGHTEST = 0.36, 0.39
+# Keeps a divisor above zero.
+_LEAST_BRIGHTNESS = 0.01
+# The lightness of a variant's other shades, from 0 to 1.
+_DARK, _LIGHT, _TINT = 0.11, 0.68, 0.93
 
 
 @dataclass(frozen=True)
@@ -31,10 +41,10 @@ class Frame:
 
     @classmethod
     def of(cls, size: Size) -> "Frame":
-        scale = round(min(2.0, max(0.7, min(size) / 63)), 2)
-        head = SAFE + (9.2 if size.height >= size.width else 7.6) * scale
-        foot = size.height - SAFE - 3.1
-        return cls(size.width, size.height, scale, head, head + 1.3 * scale, foot - 2.6, foot)
+        scale = round(min(_MOST_SCALE, max(_LEAST_SCALE, min(size) / _STANDARD_WIDTH)), 2)
+        head = SAFE + (_HEADER if size.height >= size.width else _LANDSCAPE_HEADER) * scale
+        foot = size.height - SAFE - _FOOTER
+        return cls(size.width, size.height, scale, head, head + _UNDER_THE_HEADER * scale, foot - _STAMP, foot)
 
 
 @dataclass(frozen=True)
@@ -53,8 +63,7 @@ class Look:
     def of(cls, index: int, label: str, colour: str) -> "Look":
         hue, lightness, saturation = colorsys.rgb_to_hls(*(channel / 255 for channel in bytes.fromhex(colour[1:])))
         lightness = min(lightness, _LIGHTEST)
-        lightness *= min(
-            1, _BRIGHTEST / max(0.01, colorsys.rgb_to_yiq(*colorsys.hls_to_rgb(hue, lightness, saturation))[0])
-        )
-        shades = (colorsys.hls_to_rgb(hue, level, saturation) for level in (0.11, lightness, 0.68, 0.93))
+        brightness = colorsys.rgb_to_yiq(*colorsys.hls_to_rgb(hue, lightness, saturation))[0]
+        lightness *= min(1, _BRIGHTEST / max(_LEAST_BRIGHTNESS, brightness))
+        shades = (colorsys.hls_to_rgb(hue, level, saturation) for level in (_DARK, lightness, _LIGHT, _TINT))
         return cls(index, label, *("#" + bytes(round(255 * c) for c in shade).hex() for shade in shades))

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 _SIZE_STEP = 0.25
 # A page's content grows about as this power of its type size.
 _GROWTH = 1.4
+# In pages. It keeps a divisor above zero.
+_LEAST_LENGTH = 0.01
 
 
 def fitted_pages(
@@ -45,7 +47,7 @@ def fitted_pages(
         if lay_out(0).runs_off_the_page():
             raise RetirageError.of("too-wide", points=smallest)
         count, most = lay_out(0).page_count, round((largest - smallest) / _SIZE_STEP)
-        filling = smallest * (count / max(lay_out(0).length(), 0.01)) ** (1 / _GROWTH)
+        filling = smallest * (count / max(lay_out(0).length(), _LEAST_LENGTH)) ** (1 / _GROWTH)
         step = last_that_holds(lambda step: fits(step, count), most, int((filling - smallest) / _SIZE_STEP))
         return pdf(step), step, count
 

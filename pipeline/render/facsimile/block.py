@@ -25,6 +25,10 @@ USUAL_PITCH = 1.7
 # Lines that are further apart than the nearest two, by this much, are of two paragraphs.
 _PARAGRAPH_GAP = 1.15
 _TRACE = 0.12
+# Of the usual pitch: lines that are further apart give no pitch of their own.
+_LOOSEST_PITCH = 1.35
+# In pixels: how far around its strokes a word keeps its scanned colours.
+_OWN_COLOUR_REACH = 1.5
 
 
 @dataclass
@@ -64,7 +68,7 @@ class Block:
     def pitch(self) -> float | None:
         advances = [row.advance for row in self.rows.values() if row.advance > row.size]
         near = [advance for advance in advances if advance < _PARAGRAPH_GAP * min(advances)]
-        return median(near) if near and min(near) < 1.35 * USUAL_PITCH * self.size else None
+        return median(near) if near and min(near) < _LOOSEST_PITCH * USUAL_PITCH * self.size else None
 
     @property
     def was(self) -> list[Box]:
@@ -121,7 +125,7 @@ class Block:
         if word.is_icon or self.halos[self.line_of[word]]:
             colour = alpha * pixels
         else:
-            mine = nearest_to(word.alpha > _TRACE, self.ink[word.window] > _TRACE, 1.5)[..., None]
+            mine = nearest_to(word.alpha > _TRACE, self.ink[word.window] > _TRACE, _OWN_COLOUR_REACH)[..., None]
             colour = mine * (pixels - (1 - alpha) * self.ground[word.window]) + ~mine * alpha * word.ink
         start, end = self.span(word)
         origin = (start - word.at[0], self.line_of[word].baseline(start) - word.at[1])

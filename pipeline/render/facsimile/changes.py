@@ -14,6 +14,8 @@ Gap = Literal["none", "tied", "space", "line", "paragraph"]
 BULLET = "•"
 _ONE_ICON = "\ufffc"
 _ALIKE = str.maketrans({"«": '"', "»": '"', "“": '"', "”": '"', "−": "-", "–": "-", "—": "-", "\\": None})
+# A label has fewer printed words than this. It may be misread in one letter out of so many.
+_TOO_MANY_LABEL_WORDS, _LETTERS_PER_SLIP = 8, 3
 
 
 class Token(NamedTuple):
@@ -143,9 +145,12 @@ def label_length(printed: list[str], label: str, shown: str) -> int:
     name = _key(label).replace(" ", "")
     if not name or _key(shown).replace(" ", "").startswith(_key("".join(printed))[: len(name) + 2]):
         return 0
-    distances = [Levenshtein.distance(_key("".join(printed[:count])).strip("•-:."), name) for count in range(8)]
+    distances = [
+        Levenshtein.distance(_key("".join(printed[:count])).strip("•-:."), name)
+        for count in range(_TOO_MANY_LABEL_WORDS)
+    ]
     count = max(count for count, distance in enumerate(distances) if distance == min(distances))
-    return min(count, len(printed)) if min(distances) <= len(name) / 3 else 0
+    return min(count, len(printed)) if min(distances) <= len(name) / _LETTERS_PER_SLIP else 0
 
 
 def _groups(printed: list[str], first: int, tokens: list[Token]) -> list[tuple[list[int], list[int]]]:

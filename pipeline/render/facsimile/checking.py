@@ -19,6 +19,8 @@ ReadBack = Callable[[Array], Iterable[str]]
 _ALIKE = {letter: f"[{alike}]" for alike in ("il1", "o0", "s5") for letter in alike}
 # In levels of 255.
 _LEAST_CONTRAST = 32
+# The quantiles of brightness between which contrast is measured.
+_DARK_AND_LIGHT = (0.03, 0.97)
 # In heights of a line.
 _WORD_LENGTH = 3
 _SHORTEST_OLD_WORD, _MOST_OF_A_WORD = 3, 65
@@ -50,7 +52,7 @@ def unseen_words(change: Change, origin: Origin) -> str:
 def _is_faint(line: Array) -> bool:
     """Whether a line has too little contrast over any stretch as long as a word."""
     stretches = np.array_split(grey(line), max(1, line.shape[1] // (_WORD_LENGTH * len(line))), axis=1)
-    return any(np.ptp(np.quantile(stretch, (0.03, 0.97))) < _LEAST_CONTRAST for stretch in stretches)
+    return any(np.ptp(np.quantile(stretch, _DARK_AND_LIGHT)) < _LEAST_CONTRAST for stretch in stretches)
 
 
 def _holds(terms: list[str], word: str) -> bool:

@@ -22,10 +22,26 @@ _BORDER, _NEARLY_ALL = 0.7, 0.85
 _FLIPS = [np.s_[::down, ::across] for down in (1, -1) for across in (1, -1)]
 # In levels of 255: the step across a rounded corner, and colours that are one.
 _CORNER_STEP, _SAME_COLOUR = 28, 36
+# A corner's arc is sampled at these degrees (start, stop, step), and this many millimetres to each side of it.
+_ARC_DEGREES, _BESIDE_THE_ARC = (20, 71, 5), 0.2
+# The quantile of the steps along an arc that stands for them all. It is low, so most of the arc must show a step.
+_ARC_QUANTILE = 0.3
+# In rims: how far inside its arc a rounded corner is painted over.
+_CORNER_RIMS = 1.5
+# Of a side: if this much still has the lid's colour at a sliver's full depth, that colour is the card's own.
+_LID_COLOURED = 0.2
 _LIGHT_CELLS = 96
 # Steps of log brightness from cell to cell: steeper ones are the card's own. And the most that a shadow is lifted.
 _GENTLE, _MOST_GAIN = 0.012, 1.7
 _TOO_DARK, _PALE, _PAPER, _WHITE = 45, 190, 225, 245
+# The blur of the light's map, in cells; and the levels of 255 that are added to it, so that black has a logarithm.
+_LIGHT_BLUR, _BLACK_OFFSET = 0.8, 8
+# The share of the cells that must be flat for the light to be fitted.
+_LEAST_FLAT = 0.1
+# The fit is reweighted this many times. Residuals under `_GENTLE` over this divisor all weigh the same.
+_FIT_ROUNDS, _RESIDUAL_DIVISOR = 8, 12
+# Quantiles: of the light, the level that the whole card is brought to; and of brightness, what counts as its white.
+_WELL_LIT, _HIGHLIGHTS = 0.8, 0.97
 
 
 def without_surroundings(picture: Array, pixels_per_mm: float, is_photo: bool) -> Array:
@@ -48,7 +64,7 @@ def without_surroundings(picture: Array, pixels_per_mm: float, is_photo: bool) -
         for flip, radius in zip(_FLIPS, radii, strict=True):
             pixels = max(radius, usual) * pixels_per_mm
             y, x = np.minimum(np.mgrid[:reach, :reach] - pixels, 0)
-            is_outside[flip][:reach, :reach] |= np.hypot(x, y) > pixels - 1.5 * rim
+            is_outside[flip][:reach, :reach] |= np.hypot(x, y) > pixels - _CORNER_RIMS * rim
         lid = np.median(
             [picture[flip][rim, rim] for flip, radius in zip(_FLIPS, radii, strict=True) if radius] or 0, axis=0
         )
@@ -110,7 +126,7 @@ def _radii(picture: Array, pixels_per_mm: float) -> list[float]:
 
 def _radius(corner: Array, pixels_per_mm: float) -> float:
     """The radius of the arc along which a corner's colour changes most; 0 if it is square."""
-    angles = np.radians(np.arange(20, 71, 5))
+    angles = np.radians(np.arange(*_ARC_DEGREES))
     steps = []
     for radius in _RADII * pixels_per_mm:
         outer, inner = (
@@ -118,10 +134,10 @@ def _radius(corner: Array, pixels_per_mm: float) -> float:
                 np.round(radius - (radius + offset) * np.sin(angles)).astype(int).clip(0),
                 np.round(radius - (radius + offset) * np.cos(angles)).astype(int).clip(0),
             ].astype(int)
-            for offset in (0.2 * pixels_per_mm, -0.2 * pixels_per_mm)
+            for offset in (_BESIDE_THE_ARC * pixels_per_mm, -_BESIDE_THE_ARC * pixels_per_mm)
         )
         is_like_the_tip = abs(outer - corner[1, 1]).max(axis=1) < 2 * _SAME_COLOUR
-        steps.append(np.quantile(np.where(is_like_the_tip, abs(outer - inner).max(axis=1), 0), 0.3))
+        steps.append(np.quantile(np.where(is_like_the_tip, abs(outer - inner).max(axis=1), 0), _ARC_QUANTILE))
     return float(_RADII[np.argmax(steps)]) if max(steps) > _CORNER_STEP else 0
 
 
@@ -132,7 +148,7 @@ def _slivers(
     depth, found = round(_SLIVER * pixels_per_mm), np.zeros(picture.shape[:2], bool)
     for turns in sides:
         is_lid = abs(np.rot90(picture, turns)[: depth + 1] - lid).max(axis=2) < within
-        if is_lid[-1].mean() < 0.2:
+        if is_lid[-1].mean() < _LID_COLOURED:
             labels = components(is_lid.astype(np.uint8))[0]
             is_sliver = np.isin(labels, labels[: depth // 3][is_lid[: depth // 3]])
             # With all that lies beyond it, such as the next card's edge.
@@ -188,19 +204,19 @@ def _extended(picture: Array, is_outside: Array, reach: int) -> Array:
 def evenly_lit(picture: Array) -> Array:
     """Evens out a photo's light, which is what brightens all the card's flat areas alike from one side to the other."""
     small = shrunk(picture, _LIGHT_CELLS)[0]
-    brightness = cv2.GaussianBlur(grey(small).astype(np.float32), (0, 0), 0.8)
+    brightness = cv2.GaussianBlur(grey(small).astype(np.float32), (0, 0), _LIGHT_BLUR)
     y, x = np.mgrid[: len(small), : small.shape[1]] / _LIGHT_CELLS - 0.5
-    terms, steps = np.dstack([x, y, x * x, x * y, y * y]), np.gradient(np.log(brightness + 8))
+    terms, steps = np.dstack([x, y, x * x, x * y, y * y]), np.gradient(np.log(brightness + _BLACK_OFFSET))
     is_flat = (np.hypot(*steps) < 3 * _GENTLE) & (brightness > _TOO_DARK)
-    if is_flat.mean() < 0.1:
+    if is_flat.mean() < _LEAST_FLAT:
         return picture
     slopes = np.vstack([each[is_flat] for each in np.gradient(terms, axis=(0, 1))])
     seen, fit = np.concatenate([each[is_flat] for each in steps]), np.zeros(5)
-    for _ in range(8):
-        trust = 1 / np.sqrt(np.maximum(abs(seen - slopes @ fit), _GENTLE / 12))
+    for _ in range(_FIT_ROUNDS):
+        trust = 1 / np.sqrt(np.maximum(abs(seen - slopes @ fit), _GENTLE / _RESIDUAL_DIVISOR))
         fit = np.linalg.lstsq(slopes * trust[:, None], seen * trust, rcond=None)[0]
     light = terms @ fit
-    gain = np.exp(np.quantile(light, 0.8) - light).clip(1 / _MOST_GAIN, _MOST_GAIN).astype(np.float32)
+    gain = np.exp(np.quantile(light, _WELL_LIT) - light).clip(1 / _MOST_GAIN, _MOST_GAIN).astype(np.float32)
     # White stays short of burning out.
-    gain /= max(1, np.quantile(brightness * gain, 0.97) / max(_WHITE, np.quantile(brightness, 0.97)))
+    gain /= max(1, np.quantile(brightness * gain, _HIGHLIGHTS) / max(_WHITE, np.quantile(brightness, _HIGHLIGHTS)))
     return np.asarray((picture * cv2.resize(gain, picture.shape[1::-1])[..., None]).clip(0, 255), np.uint8)

@@ -46,6 +46,8 @@ _BULLET_ROOM = 0.55
 _STEMS = {"j": "i", "J": "I"}
 _SET_APART, _PARAGRAPH_GAP = 1.15, 1.35
 _ENDS_A_LINE = re.compile(r"[.!?:»”\")]$")
+# In comparing words' looks, a slant counts for 1. So do this many levels of 255 of ink; weight is multiplied.
+_INK_LEVELS, _WEIGHT_MATTERS = 80, 3
 
 
 class Said(NamedTuple):
@@ -283,6 +285,6 @@ def _ranks(run: list[Piece]) -> list[tuple[int, int]]:
 
 
 def _most_ordinary(words: list[CutWord]) -> CutWord:
-    looks = np.array([(*word.word.ink / 80, 3 * word.weight, word.slant > 0) for word in words])
+    looks = np.array([(*word.word.ink / _INK_LEVELS, _WEIGHT_MATTERS * word.weight, word.slant > 0) for word in words])
     distances = abs(looks[:, None] - looks).sum(axis=2) @ np.array([len(word.word.text) for word in words])
     return words[int(distances.argmin())]

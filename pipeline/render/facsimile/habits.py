@@ -17,6 +17,12 @@ from pipeline.render.facsimile.layout import Row
 # In heights of a capital: edges that are in line, and a difference of widths that can tell.
 _IN_LINE, _TELLING = 0.3, 0.8
 _WAYS: tuple[Alignment, ...] = ("left", "centre", "right")
+# Of a text's longest line: a longer line than this is full.
+_FULL_LINE = 0.8
+# The quantile of the lines' lengths that is taken for the deck's measure.
+_MEASURE_QUANTILE = 0.97
+# Of the usual pitch: wider gaps between lines are left out of the deck's pitch.
+_LOOSEST_PITCH = 1.5
 
 
 @dataclass
@@ -36,7 +42,7 @@ class Habits:
     def alignment(self, rows: list[Row], room: tuple[float, float]) -> Alignment:
         """How a text is aligned: by its own lines, or else by the deck's, or else by its place in its room."""
         own = [(row.left, row.right) for row in rows]
-        full = [right for left, right in own if right - left > 0.8 * max(b - a for a, b in own)]
+        full = [right for left, right in own if right - left > _FULL_LINE * max(b - a for a, b in own)]
         found = self._lined_up([own])
         if found != "centre" and len(full) > 2 and np.ptp(full) < _IN_LINE * self.size:
             return "justified"
@@ -74,7 +80,7 @@ class Habits:
     @property
     def measure(self) -> float:
         lengths = [np.hypot(*np.subtract(*line.baseline)) for _, text in self.peers for line in text.lines]
-        return float(np.quantile(lengths or [0], 0.97))
+        return float(np.quantile(lengths or [0], _MEASURE_QUANTILE))
 
     @property
     def pitch(self) -> float:
@@ -84,7 +90,7 @@ class Habits:
             for _, text in self.peers
             for above, below in pairwise(text.lines)
         ]
-        return median([pitch for pitch in pitches if 1 < pitch < 1.5 * USUAL_PITCH] or [USUAL_PITCH])
+        return median([pitch for pitch in pitches if 1 < pitch < _LOOSEST_PITCH * USUAL_PITCH] or [USUAL_PITCH])
 
     @property
     def indent(self) -> float:

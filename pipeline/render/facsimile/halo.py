@@ -17,6 +17,12 @@ _RADII, _SHIFTS, _BLURS = (0, 0.05, 0.1, 0.15, 0.22, 0.33), (-0.12, -0.06, 0, 0.
 _LEAST_CONTRAST = 42
 # Up to a radius, how much of that colour's spread a halo must account for. Anything wider is a banner or a badge.
 _IN_WORDS, _ON_A_FIGURE = ((0.15, 0.29), (0.22, 0.62)), ((0.1, 0.5),)
+# In pixels: the ring that gives a halo its colour reaches at least this far, however small the letters.
+_LEAST_RING = 2.1
+# This share of the ring, the most like the ground or the ink, has no say in that colour.
+_UNSHADED = 0.4
+# Keeps a divisor above zero.
+_EPSILON = 1e-6
 
 
 @dataclass(frozen=True)
@@ -66,13 +72,13 @@ def halo_of(line: InkedLine, image: Array, all_ink: Array) -> Halo | None:
     size = line.size * scale
     distance = cv2.distanceTransform((alpha <= SOLID / 2).astype(np.uint8), cv2.DIST_L2, 3) / size
     is_ground = (distance > _NEAR[0]) & ~grown(others > SOLID, _NEAR[1] * size)
-    near, far = is_ground & (distance <= max(_NEAR[1], 2.1 / size)), is_ground & (distance > _FAR[0])
+    near, far = is_ground & (distance <= max(_NEAR[1], _LEAST_RING / size)), is_ground & (distance > _FAR[0])
     if not near.any() or not far.any():
         return None
     ground, ring = np.median(pixels[far], axis=0), pixels[near]
     # A shadow lies on one side only.
     contrasts = _off_the_blend(ring, ground, words[0].ink)
-    colour = np.median(ring[contrasts >= np.quantile(contrasts, 0.4)], axis=0)
+    colour = np.median(ring[contrasts >= np.quantile(contrasts, _UNSHADED)], axis=0)
     if _off_the_blend(colour[None], ground, words[0].ink)[0] < _LEAST_CONTRAST:
         return None
     likeness = np.clip(1 - np.linalg.norm(pixels - colour, axis=2) / np.linalg.norm(colour - ground), 0, 1)[is_ground]
@@ -94,4 +100,4 @@ def _off_the_blend(colours: Array, ground: Array, ink: Array) -> Array:
 def _fit(model: Array, seen: Array) -> float:
     """Their correlation, squared."""
     model, seen = model - model.mean(), seen - seen.mean()
-    return max(0, float(model @ seen)) ** 2 / max(1e-6, float((model @ model) * (seen @ seen)))
+    return max(0, float(model @ seen)) ** 2 / max(_EPSILON, float((model @ model) * (seen @ seen)))

@@ -20,6 +20,10 @@ _VALUE_HEIGHT, _VALUE_WIDTH = 0.56, 0.7
 _BOLD = 0.35
 # A printed value is believed to measure between these shares, and its pixels are this near its ink in levels of 255.
 _VALUE_HEIGHTS, _NEAR_THE_INK = (0.4, 0.8), 90
+# In levels of 255: the opacity from which a pixel is a part of an icon, and the level under which it is black.
+_VISIBLE, _BLACK = 64, 64
+# An ink whose three channels add up to less is dark.
+_DARK_INK = 384
 
 
 @dataclass
@@ -35,11 +39,11 @@ class Icons:
         name, _, value = text.partition(":")
         height, rise = old[:2] if old else (share * style.size for share in self._place(name))
         picture = self.picture_of(name).astype(np.float32)
-        left, top, wide, high = cv2.boundingRect((picture[..., 3] > 64).astype(np.uint8))
+        left, top, wide, high = cv2.boundingRect((picture[..., 3] > _VISIBLE).astype(np.uint8))
         picture = picture[top : top + high, left : left + wide] if wide else picture
         own = self.document.icons.get(name)
         # A theme's icon is black, and takes the text's colour.
-        if not own and picture[..., :3][picture[..., 3] > 0].max(initial=0) < 64:
+        if not own and picture[..., :3][picture[..., 3] > 0].max(initial=0) < _BLACK:
             picture[..., :3] = style.ink
         layers = np.dstack([picture[..., :3], np.ones(picture.shape[:2], np.float32)]) * picture[..., 3:] / 255
         size = (max(1, round(height * layers.shape[1] / len(layers))), max(1, round(height)))
@@ -79,4 +83,4 @@ def _value_share(icon: Array, ink: tuple[float, ...]) -> float | None:
 
 
 def _against(ink: tuple[float, ...]) -> tuple[float, ...]:
-    return (255,) * 3 if sum(ink) < 384 else (0,) * 3
+    return (255,) * 3 if sum(ink) < _DARK_INK else (0,) * 3

@@ -24,6 +24,12 @@ _GAPING = 0.22
 _NARROWEST_LINE = 0.55
 _SHRINKING = 0.965
 _MOST_LINES_MOVED = 7
+# Above the baseline: the top and the foot of the band that must be free for a heading.
+_HEADING_TOP, _HEADING_FOOT = 0.9, 0.1
+# A line that keeps its words may be this many times as long as the measure. It may overrun its room by these pixels.
+_OVERLONG, _OVERRUN = 1.03, 2
+# From the top of a box to its first baseline.
+_FIRST_BASELINE = 1.1
 
 
 @dataclass(eq=False)
@@ -113,7 +119,8 @@ class TextLayout:
 
     def _heading(self, row: Row, items: list[Item], across: float, down: float) -> Line | None:
         baseline = row.baseline(row.centre) - (1 - down) * row.size / 2
-        left, right = self.room.span(baseline - 0.9 * row.size * down, baseline - 0.1 * row.size * down, row.centre)
+        top, foot = baseline - _HEADING_TOP * row.size * down, baseline - _HEADING_FOOT * row.size * down
+        left, right = self.room.span(top, foot, row.centre)
         width = _width(items) * across
         x = self._start(row.left, row.right, width)
         # It may stand a little off its axis, sooner than shrink.
@@ -176,7 +183,8 @@ class TextLayout:
                 ):
                     return None
                 rest, count = rest[len(own) :], count + 1
-                width = min(_width(own) * scale, room, max(measure, row.right - row.left) * (1.03 if is_in_step else 1))
+                longest = max(measure, row.right - row.left) * (_OVERLONG if is_in_step else 1)
+                width = min(_width(own) * scale, room, longest)
                 if self.setting.align == "justified" and rest and len(own) > 1:
                     width = min(room, max(width, max(each.right for each in passage.rows) - left))
                 elif is_in_step and abs(width - row.right + row.left) < _UNNOTICED * row.size and len(own) > 2:
@@ -190,9 +198,9 @@ class TextLayout:
             return False
         was, tightest = row.right - row.left, _width(own, _TIGHTEST_SPACE)
         if not passage.is_changed:
-            return was <= room + 2
+            return was <= room + _OVERRUN
         is_gaping = not is_last and _width(own) < was - _GAPING * self.setting.measure
-        return not is_gaping and tightest <= min(room + 2, 1.03 * max(measure, was))
+        return not is_gaping and tightest <= min(room + _OVERRUN, _OVERLONG * max(measure, was))
 
     def _stretch(self, row: Row, left: float, y: float, scale: float) -> "tuple[_Start, float]":
         """Where a line of some width starts at this height, and how wide it may be."""
@@ -235,7 +243,7 @@ def into_box(passages: list[Passage], box: Box, is_centred: bool) -> None:
     """Moves the passages' rows into a box."""
     rows = [row for passage in passages for row in passage.rows]
     height = sum(row.advance for row in rows[1:])
-    top = (box[1] + box[3] - height + rows[0].size) / 2 if is_centred else box[1] + 1.1 * rows[0].size
+    top = (box[1] + box[3] - height + rows[0].size) / 2 if is_centred else box[1] + _FIRST_BASELINE * rows[0].size
     moved, level = {}, top - rows[0].advance
     for row in rows:
         level += row.advance

@@ -20,6 +20,12 @@ _DATE_EM, _DRAWN_PER_MM, _LOOKED_AT_PER_MM = 1.45, 32, 6
 _ON_A_WORD, _SIDEWAYS, _CALM = 200, 3, 6
 # In levels of 255, between the ink and its ground; and how many places are tried along each edge.
 _LEGIBLE, _PLACES = 80, 41
+# In levels of 255: the date's two inks, and the ground above which it takes the dark one.
+_DARK_INK, _LIGHT_INK, _LIGHT_GROUND = 20, 245, 128
+# The share of the ground that may be too like the ink before the date gets an outline.
+_MOST_ILLEGIBLE = 0.05
+# The outline's pen, in pixels as it is drawn, and its opacity.
+_OUTLINE_PEN, _OUTLINE_OPACITY = (9, 9), 0.7
 
 
 def clearest_edge(outlines: Sequence[Array], trim: Size) -> Edge:
@@ -63,13 +69,15 @@ def date_mark(
 
     places = [(edge, place) for edge, place in _places(trim, length) if edge != taken]
     _, place = min(places, key=lambda each: cost(*each))
-    ink, letters = 20 if np.median(under(small, place)) > 128 else 245, np.asarray(drawn, np.float32) / 255
+    ink = _DARK_INK if np.median(under(small, place)) > _LIGHT_GROUND else _LIGHT_INK
+    letters = np.asarray(drawn, np.float32) / 255
     # On a busy ground, an outline keeps it legible.
     edged: Array = np.zeros_like(letters)
-    if under(busy, place).mean() > _CALM or np.quantile(abs(under(small, place) - float(ink)), 0.05) < _LEGIBLE:
-        edged = cv2.dilate(letters, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))) * 0.7
+    is_busy = under(busy, place).mean() > _CALM
+    if is_busy or np.quantile(abs(under(small, place) - float(ink)), _MOST_ILLEGIBLE) < _LEGIBLE:
+        edged = cv2.dilate(letters, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, _OUTLINE_PEN)) * _OUTLINE_OPACITY
     alpha = np.maximum(letters, edged)
-    shade = np.where(edged > 0, letters * ink + (1 - letters) * (265 - ink), ink)
+    shade = np.where(edged > 0, letters * ink + (1 - letters) * (_DARK_INK + _LIGHT_INK - ink), ink)
     return np.dstack([shade] * 3 + [alpha * 255]).astype(np.uint8), place @ np.diag([1 / _DRAWN_PER_MM] * 2 + [1])
 
 

@@ -19,6 +19,8 @@ from pipeline.render.facsimile.strokes import SOLID, fringe, nearest_to
 
 # In heights of a capital: what a line's picture takes in above it, below it and at its ends.
 _ABOVE, _BELOW, _BESIDE = 1.35, 0.45, 0.3
+# In pixels: a word that would move by less stays where it is printed.
+_SAME_PLACE = 0.5
 
 
 class PlacedWord(NamedTuple):
@@ -98,7 +100,11 @@ def _is_checked(said: Said) -> bool:
 
 
 def _stays(item: Item, put: Put) -> bool:
-    is_there = item.x is not None and abs(put.x - item.x) < 0.5 and abs(put.y - item.home.baseline(put.x)) < 0.5
+    is_there = (
+        item.x is not None
+        and abs(put.x - item.x) < _SAME_PLACE
+        and abs(put.y - item.home.baseline(put.x)) < _SAME_PLACE
+    )
     return is_there and (put.across, put.down) == (1, 1)
 
 

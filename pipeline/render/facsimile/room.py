@@ -12,8 +12,12 @@ from pipeline.render.facsimile.strokes import grown
 
 # The ground is looked at on a picture in which a capital is this high.
 _SIZE = 12
+# In pixels of that picture: the sigma of the blur before edges are found, and the window in which drift is measured.
+_EDGE_BLUR, _DRIFT_WINDOW = 0.8, (5, 5)
 # In levels of 255. An edge is a step that is steeper than those under the text, within these bounds.
 _FAINTEST_EDGE, _SUREST_EDGE, _OVER_THE_USUAL = 9, 22, 1.6
+# The quantile of the steps under the text that an edge is compared with.
+_USUAL_QUANTILE = 0.95
 # How far the ground may drift from the nearest that is under the text.
 _MOST_DRIFT = 48
 # Of a card's width.
@@ -70,19 +74,19 @@ def room_in(ground: Array, size: float, own: list[Box], around: Surroundings, pa
     limit, taken, elsewhere, zone = around
     scale = min(1, _SIZE / size)
     small = cv2.resize(ground, None, None, scale, scale, cv2.INTER_AREA)
-    small = cv2.GaussianBlur(small.astype(np.float32), (0, 0), 0.8)
+    small = cv2.GaussianBlur(small.astype(np.float32), (0, 0), _EDGE_BLUR)
     was = np.zeros(small.shape[:2], bool)
     for left, top, right, bottom in (np.multiply(box, scale) for box in own):
         was[max(0, int(top)) : int(bottom) + 1, max(0, int(left)) : int(right) + 1] = True
     if not was.any():
         return Room(was, scale)
     steps = cv2.magnitude(*(cv2.Sobel(small, -1, x, 1 - x, scale=1 / 4) for x in (0, 1))).max(axis=2)
-    usual = _OVER_THE_USUAL * float(np.quantile(steps[was], 0.95))
+    usual = _OVER_THE_USUAL * float(np.quantile(steps[was], _USUAL_QUANTILE))
     is_edge = steps > np.clip(usual, _FAINTEST_EDGE, _SUREST_EDGE)
     nearest = cv2.distanceTransformWithLabels((~was).astype(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)[
         1
     ]
-    calm = cv2.blur(small, (5, 5))
+    calm = cv2.blur(small, _DRIFT_WINDOW)
     drift = abs(calm - calm[was][nearest.astype(int) - 1]).max(axis=2)
     # Veins and faint art are no obstacle between the text's own lines, nor where other cards print theirs.
     is_among = _drawn(was.shape, [cv2.convexHull(cv2.findNonZero(was.astype(np.uint8)))], 1)

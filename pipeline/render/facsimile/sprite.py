@@ -8,6 +8,9 @@ import numpy as np
 
 from pipeline.model.geometry import Array
 
+# Under this scale, pixels are averaged instead of interpolated.
+_MUCH_SMALLER = 0.7
+
 
 @dataclass(eq=False)
 class Sprite:
@@ -36,7 +39,7 @@ class Put(NamedTuple):
         layers, (x, y) = self.sprite.layers, self.sprite.origin
         if (self.across, self.down) != (1, 1):
             layers = cv2.copyMakeBorder(layers, 2, 2, 2, 2, cv2.BORDER_CONSTANT)
-            how = cv2.INTER_AREA if self.down < 0.7 else cv2.INTER_CUBIC
+            how = cv2.INTER_AREA if self.down < _MUCH_SMALLER else cv2.INTER_CUBIC
             layers, x, y = cv2.resize(layers, None, None, self.across, self.down, how), x + 2, y + 2
         left, top = round(self.x - x * self.across), round(self.y - y * self.down)
         rows, columns = (

@@ -22,6 +22,8 @@ _THICKEST_STROKE = 0.6
 # Past the ends of a line: where a stop that no reader saw may be, and how wide that is.
 _OVERHANG, _STOP = 0.4, 0.3
 _AFTER_AN_EMBLEM = 0.2
+# The gap after an emblem is also this many times the widest between the word's letters.
+_EMBLEM_GAP_RATIO = 1.8
 # Of a word's length times its size.
 _MOST_INK = 0.9
 # Lines whose sizes were measured this close are of one size.
@@ -41,6 +43,20 @@ _TAIL, _RULE = 0.45, 1.2
 _DOTTED = re.compile(r"[ij'’\"À-ž]")
 # Of the thickest stroke's half width.
 _HAIRLINE = 0.5
+# An outlined letter's coverage starts at the first, and falls by the second on the way from its ink to its outline.
+_OUTLINED_COVERAGE, _OUTLINED_FALL = 1.15, 1.3
+# The ring that gives a word's ground starts and ends at a capital's height over these.
+_RING_START_DIVISOR, _RING_END_DIVISOR = 16, 5
+# Of `SOLID`: enough coverage for a stroke, where the colour is the ink's.
+_NEARLY_SOLID = 0.8
+# The tallest letter that a word's box may have missed, and how much taller than the band above the baseline a mark is.
+_TALLEST_LOST, _OVER_THE_BAND = 1.3, 0.1
+# In overhangs: a territory that goes further past its word's box ends at another word, not at the line's end.
+_TO_A_NEIGHBOUR = 1.5
+# Above the baseline: the top and the foot of the band that letters cross, and where a joined letter is cut off.
+_CORE_TOP, _CORE_FOOT, _JOINED_TOP = 0.7, 0.1, 1.25
+# In pixels: a stroke's least blur, the height of capital that adds one to it, and the most that is added.
+_LEAST_FRINGE, _SIZE_PER_FRINGE, _MOST_ADDED_FRINGE = 1.5, 20, 3
 
 
 @dataclass(eq=False)
@@ -143,7 +159,9 @@ def _apart_from_its_emblem(word: InkedWord, size: float) -> list[InkedWord]:
     """Takes a bullet or an emblem off a line's first word. Readers pass over it, but count it in that word's box."""
     marks = runs((word.alpha > SOLID).any(axis=0))
     gaps = [after[0] - before[1] for before, after in pairwise(marks)]
-    if not word.text[:2].isalpha() or len(gaps) < 2 or gaps[0] < max(_AFTER_AN_EMBLEM * size, 1.8 * max(gaps[1:])):
+    if not word.text[:2].isalpha() or len(gaps) < 2:
+        return [word]
+    if gaps[0] < max(_AFTER_AN_EMBLEM * size, _EMBLEM_GAP_RATIO * max(gaps[1:])):
         return [word]
     (x, y), (left, top, right, bottom), cut = word.at, word.box, marks[0][1] + gaps[0] // 2
     emblem = InkedWord(BULLET, False, word.alpha[:, :cut], word.at, word.ink, (left, top, x + marks[0][1], bottom))
@@ -179,7 +197,8 @@ def _word(
             ink = _ink(patch[inner[1] : inner[3], inner[0] : inner[2]].reshape(-1, 3), ink, ground)
             alpha, solid = _coverage(patch, ink, ground, size)
         else:
-            alpha = np.clip(1.15 - np.linalg.norm(patch - ink, axis=2) / np.linalg.norm(outline - ink) * 1.3, 0, 1)
+            off_the_ink = np.linalg.norm(patch - ink, axis=2) / np.linalg.norm(outline - ink)
+            alpha = np.clip(_OUTLINED_COVERAGE - off_the_ink * _OUTLINED_FALL, 0, 1)
             alpha, solid = alpha.astype(np.float32), (alpha > SOLID).astype(np.uint8)
         if _TAILED.search(word.text):
             solid = _off_the_frame(solid, base - y, size)
@@ -198,7 +217,7 @@ def _word(
 
 def _ground(patch: Array, box: Box, size: float) -> Array:
     """The usual colour just around a word."""
-    near, far = max(1, round(size / 16)), max(3, round(size / 5))
+    near, far = max(1, round(size / _RING_START_DIVISOR)), max(3, round(size / _RING_END_DIVISOR))
     ring = np.zeros(patch.shape[:2], bool)
     for reach, value in ((far, True), (near, False)):
         ring[max(0, box[1] - reach) : box[3] + reach, max(0, box[0] - reach) : box[2] + reach] = value
@@ -227,7 +246,7 @@ def _coverage(patch: Array, ink: Array, ground: Array, size: float) -> tuple[Arr
     grain = float(np.median(alpha[alpha < SOLID] if (alpha < SOLID).any() else 0))
     alpha = np.clip((alpha - grain) / (1 - grain), 0, 1).astype(np.float32)
     is_inky = np.square(patch - ink).sum(axis=2) < (_OFF_THE_INK * contrast) ** 2
-    return alpha, ((alpha > 0.8 * SOLID) & is_inky).astype(np.uint8)
+    return alpha, ((alpha > _NEARLY_SOLID * SOLID) & is_inky).astype(np.uint8)
 
 
 def _off_the_frame(solid: Array, base: float, size: float) -> Array:
@@ -249,21 +268,23 @@ def _own(alpha: Array, solid: Array, box: Box, territory: tuple[float, float], b
     is_a_stop = (width < _STOP * size) & (height < size) & (y > base - size)
     is_whole = (left > 0) & (top > 0) & (left + width < solid.shape[1]) & (top + height < solid.shape[0])
     is_between = (x >= territory[0]) & (x < territory[1])
-    is_lost = is_between & (y > base - size) & (y < base) & (height < 1.3 * size)
-    has_neighbour = np.where(x < box[0], box[0] - territory[0], territory[1] - box[2]) > 1.5 * _OVERHANG * size
+    is_lost = is_between & (y > base - size) & (y < base) & (height < _TALLEST_LOST * size)
+    past_the_box = np.where(x < box[0], box[0] - territory[0], territory[1] - box[2])
+    has_neighbour = past_the_box > _TO_A_NEIGHBOUR * _OVERHANG * size
     is_kept = is_whole & is_level & is_between & (is_inside | is_a_stop | (is_lost & has_neighbour))
     # A mark that is pale all over is a part of the ground, but for a small one among the letters.
     strength = np.bincount(labels.ravel(), alpha.ravel(), len(stats)) / np.maximum(1, stats[:, 4])
     is_kept &= (strength > _PALE) | ((np.maximum(width, height) < _STOP * size) & is_inside)
-    is_kept &= (height < (_BAND[0] + 0.1) * size) & (~is_inside | (width < box[2] - box[0] + _STOP * size))
+    is_kept &= (height < (_BAND[0] + _OVER_THE_BAND) * size) & (~is_inside | (width < box[2] - box[0] + _STOP * size))
     # A letter that touches the frame or the next line is cut off at its word's box.
-    core = labels[max(0, round(base - 0.7 * size)) : max(1, round(base - 0.1 * size)), box[0] : box[2]]
+    core = labels[max(0, round(base - _CORE_TOP * size)) : max(1, round(base - _CORE_FOOT * size)), box[0] : box[2]]
     is_joined = (np.bincount(core.ravel(), minlength=len(stats)) > size) & ~is_kept & (is_between | (width > size))
     # A wide area of the ink's colour is no letter.
     is_joined &= stats[:, 4] < _MOST_INK * (box[2] - box[0]) * size
     is_kept[0] = is_joined[0] = False
     mine = is_kept[labels]
-    cut = np.s_[max(box[1], round(base - 1.25 * size)) : min(box[3], round(base + _TAIL * size)), box[0] : box[2]]
+    rows = slice(max(box[1], round(base - _JOINED_TOP * size)), min(box[3], round(base + _TAIL * size)))
+    cut = np.s_[rows, box[0] : box[2]]
     if (joined := is_joined[labels[cut]].astype(np.uint8)).any():
         # A thin rule that runs into a heavy letter is not a part of it.
         hairline = int(cv2.distanceTransform(np.pad(joined, 1), cv2.DIST_L2, 3).max() * _HAIRLINE)
@@ -279,7 +300,7 @@ def nearest_to(mine: Array, solid: Array, reach: float) -> Array:
 
 def fringe(size: float) -> float:
     """How far a stroke's blur reaches, in pixels."""
-    return 1.5 + min(size / 20, 3)
+    return _LEAST_FRINGE + min(size / _SIZE_PER_FRINGE, _MOST_ADDED_FRINGE)
 
 
 def _icon(patch: Array, box: Box, ground: Array) -> Array:

@@ -9,6 +9,8 @@ Subject = tuple[float, float, float]
 _SIDE = 48
 # As shares: of a picture's detail, what may lie above its subject; and of the window, the air over the subject.
 _ABOVE_THE_SUBJECT, _HEADROOM = 0.025, 0.06
+# Keeps a divisor above zero.
+_EPSILON = 1e-6
 
 
 def subject_of(picture: Image.Image) -> Subject:
@@ -20,7 +22,7 @@ def subject_of(picture: Image.Image) -> Subject:
     # A figure stands out from what is at the sides of its rows.
     sides = np.concatenate([pixels[:, :3], pixels[:, -3:]], axis=1)
     oddness = abs(pixels[:, :, None] - sides[:, None]).max(axis=3).min(axis=2)
-    detail = (edges + oddness) ** 2 + 1e-6
+    detail = (edges + oddness) ** 2 + _EPSILON
     places = (np.arange(_SIDE) + 0.5) / _SIDE
     x, y = (float(np.average(places, weights=detail.sum(axis=axis))) for axis in (0, 1))
     top = np.searchsorted(np.cumsum(detail.sum(axis=1)) / detail.sum(), _ABOVE_THE_SUBJECT) / _SIDE
@@ -36,5 +38,5 @@ def shares(shape: float, window: float, subject: Subject) -> tuple[float, float]
     x, y, top = subject
     seen = min(shape / window, window / shape)
     start = x - seen / 2 if shape > window else min(y - seen / 2, top - _HEADROOM * seen)
-    share = min(1, max(0, start / max(1e-6, 1 - seen)))
+    share = min(1, max(0, start / max(_EPSILON, 1 - seen)))
     return (share, 0.5) if shape > window else (0.5, share)

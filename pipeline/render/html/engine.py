@@ -32,6 +32,8 @@ _TOLERANCE_PX = 0.3
 _CUT_SHORT = 1.3
 _MM_PER_PX = 25.4 / 96
 _MOST_SHAPES_KEPT = 4000
+# How many of WeasyPrint's errors are held, and how many characters of the first are shown.
+_MOST_ERRORS, _LONGEST_ERROR = 10_000, 200
 # PDF operators, and the opacities that they name.
 _Recorded = tuple[list[bytes], dict[str, Any]]
 
@@ -130,7 +132,7 @@ class Engine:
     @contextmanager
     def _failures_raised(self) -> Iterator[None]:
         """WeasyPrint only logs a file that it cannot load or draw."""
-        log = BufferingHandler(10_000)
+        log = BufferingHandler(_MOST_ERRORS)
         log.setLevel(logging.ERROR)
         logging.getLogger("weasyprint").addHandler(log)
         try:
@@ -140,7 +142,7 @@ class Engine:
         if self._fetcher.refused:
             raise RetirageError.of("theme-file-missing", name=str(self._fetcher.refused[0]))
         if log.buffer:
-            raise RetirageError.of("theme-undrawable", error=log.buffer[0].getMessage()[:200])
+            raise RetirageError.of("theme-undrawable", error=log.buffer[0].getMessage()[:_LONGEST_ERROR])
 
 
 class LaidOut:

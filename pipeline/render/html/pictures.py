@@ -15,6 +15,13 @@ from pipeline.storage.cache import Cache
 from pipeline.storage.picturefile import in_srgb, opened
 
 _LONGEST_SIDE = 1400
+# Width over height, assumed for an SVG file, which is not measured.
+_SVG_SHAPE = 1.5
+_JPEG_QUALITY = 90
+# A plain ground is looked for on a copy of this size, in pixels. It takes more than this share of the rim.
+_GROUND_SAMPLE, _MOST_OF_THE_RIM = (32, 32), 0.55
+# In levels of 255: colours that are one, and the standard deviation under which a picture is blank.
+_SAME_COLOUR, _BLANK = 20, 8
 
 
 class Picture(NamedTuple):
@@ -40,7 +47,7 @@ class Pictures:
 
     def prepare(self, content: bytes, name: str, owner: Message, box: Box | None = None) -> Picture:
         if name.lower().endswith(".svg"):
-            return Picture(_data_url("svg+xml", content), 1.5)
+            return Picture(_data_url("svg+xml", content), _SVG_SHAPE)
         try:
             return self._cache.get((content, box, self._is_grey), Picture, lambda: self._prepared(content, box))
         except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
@@ -66,7 +73,7 @@ class Pictures:
         picture = picture.convert("LA" if is_clear else "L") if self._is_grey else picture
         picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE), Image.Resampling.LANCZOS)
         kind, saved = "png" if is_clear else "jpeg", io.BytesIO()
-        picture.save(saved, kind, quality=90, icc_profile=None)
+        picture.save(saved, kind, quality=_JPEG_QUALITY, icc_profile=None)
         url = _data_url(kind, saved.getvalue())
         return Picture(url, picture.width / picture.height, _ground(picture), cropping.subject_of(picture))
 
@@ -75,10 +82,11 @@ def _ground(picture: Image.Image) -> str | None:
     # NumPy is slow to import, and most decks have no picture.
     import numpy as np
 
-    small = picture.convert("RGBA").resize((32, 32), Image.Resampling.NEAREST)
+    small = picture.convert("RGBA").resize(_GROUND_SAMPLE, Image.Resampling.NEAREST)
     rim = np.concatenate([np.asarray(small, int)[side] for side in (0, -1, np.s_[:, 0], np.s_[:, -1])])
     colour = np.median(rim, axis=0).astype(int)
-    is_plain = (abs(rim - colour).max(axis=1) < 20).mean() > 0.55 and np.asarray(small).std(axis=(0, 1)).max() > 8
+    has_an_even_rim = (abs(rim - colour).max(axis=1) < _SAME_COLOUR).mean() > _MOST_OF_THE_RIM
+    is_plain = has_an_even_rim and np.asarray(small).std(axis=(0, 1)).max() > _BLANK
     return "#" + bytes(colour.tolist()).hex() if is_plain else None
 
 

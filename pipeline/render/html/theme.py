@@ -47,6 +47,8 @@ _VALUED = Markup(
 _FIGURE = Markup('<img class="figure" alt="" src="{url}" style="width: {width:.1f}em; max-width: 100%">')
 # In ems, so that it fits on a page.
 _TALLEST_FIGURE = 42
+# In ems: an icon's height as `_VALUED` has it, the size of a value of one character, and what longer ones share.
+_ICON_HEIGHT, _SHORT_VALUE, _LONG_VALUE = 1.3, 0.95, 1.6
 # Of the points and chances that drawings ask for, over and over.
 _MOST_RECALLED, _MOST_DRAWINGS = 20_000, 500
 
@@ -193,10 +195,10 @@ class Theme:
             return (
                 _VALUED.format(
                     url=cutout.url,
-                    width=1.3 * cutout.shape,
+                    width=_ICON_HEIGHT * cutout.shape,
                     ink=cutout.ink or "#000",
                     value=value,
-                    size=0.95 if len(value) < 2 else 1.6 / len(value),
+                    size=_SHORT_VALUE if len(value) < 2 else _LONG_VALUE / len(value),
                 )
                 if value
                 else picture

@@ -17,6 +17,10 @@ from pipeline.render.press import Press
 
 Item = TypeVar("Item")
 _STAMP_SIZES = (6.5, 5.0)
+# In points: a stamp that is too wide shrinks by this much more than it must, so that rounding cannot undo it.
+_EXTRA_SHRINKING = 0.1
+# In characters: an event's name that would be cut to this length is left out.
+_TOO_SHORT_A_NAME = 3
 # Its first page, the page after its last, and whether each of its piles is one owner's.
 Stack = tuple[int, int, bool]
 
@@ -147,8 +151,8 @@ def _stamps(press: Press, event: str, owners: list[str]) -> bytes:
 
 def _shortened(event: str, owner: str, size: float, share: float) -> tuple[str, str, float]:
     if size > _STAMP_SIZES[1]:
-        return event, owner, max(_STAMP_SIZES[1], round(size / share - 0.1, 1))
+        return event, owner, max(_STAMP_SIZES[1], round(size / share - _EXTRA_SHRINKING, 1))
     if not event:
         raise RetirageError.of("owner-too-long", name=owner)
     kept = len(event) - 2 - math.ceil((len(event) + len(owner)) * (1 - 1 / share))
-    return event[:kept].rstrip() + "…" if kept > 3 else "", owner, size
+    return event[:kept].rstrip() + "…" if kept > _TOO_SHORT_A_NAME else "", owner, size

@@ -10,6 +10,10 @@ from pipeline.model.printing import PrintOptions
 PRINTER_MARGIN = 6.35
 _OUTER_BLEED = 1.5
 _TICK, _CROSS, _NOTE_HEIGHT, _NOTE_LENGTH = 3.0, 1.0, 3.2, 100.0
+# The gaps from the bleed to a tick, from the bleed to the ruler past a tick's length, and the least to the ruler.
+_TICK_GAP, _NOTE_GAP, _LEAST_NOTE_GAP = 0.3, 0.8, 0.2
+# In cards: keeps a rounding error from costing a row that fits exactly.
+_ROUNDING = 1e-6
 Segment = tuple[float, float, float, float]
 
 
@@ -46,7 +50,7 @@ class Grid:
             grids = []
             for sheet, slot, is_turned in ways:
                 columns, rows = (
-                    int((a - 2 * margin) / (b + 2 * bleed) + 1e-6) for a, b in zip(sheet, slot, strict=True)
+                    int((a - 2 * margin) / (b + 2 * bleed) + _ROUNDING) for a, b in zip(sheet, slot, strict=True)
                 )
                 grids.append(cls(sheet, slot, max(0, columns), max(0, rows), bleed, margin, is_turned))
             return max(grids, key=lambda grid: grid.count)
@@ -82,7 +86,7 @@ class Grid:
     def marks(self, style: str, is_folded: bool) -> dict[str, list[Segment]]:
         """By kind. Ticks go with the first cut, so by default crosses stay for the next ones."""
         xs, ys = self._cuts(0), self._cuts(1)
-        gap = self.outer_bleed + 0.3
+        gap = self.outer_bleed + _TICK_GAP
 
         def ticks(places: list[float]) -> list[Segment]:
             return [(x, y, x, y + step) for x in places for y, step in ((ys[0] - gap, -_TICK), (ys[-1] + gap, _TICK))]
@@ -105,7 +109,7 @@ class Grid:
         is_at_the_foot = top >= min(left, self.margin + _NOTE_HEIGHT + _TICK)
         blank = top if is_at_the_foot else left
         # Clear of the ticks where there is room, and never on a card.
-        inset = blank - min(_TICK + 0.8, max(0.2, blank - self.margin - _NOTE_HEIGHT))
+        inset = blank - min(_TICK + _NOTE_GAP, max(_LEAST_NOTE_GAP, blank - self.margin - _NOTE_HEIGHT))
         if is_at_the_foot:
             return max(self.margin, (self.paper.width - _NOTE_LENGTH) / 2), self.paper.height - inset, 0
         return self.paper.width - inset, (self.paper.height + _NOTE_LENGTH) / 2, -90

@@ -13,6 +13,8 @@ from pipeline.render.press import PageRef, Press
 
 _SHOP_BLEED = 3.0
 MOST_CARDS = 50_000
+# In millimetres: slots whose corners are nearer than this are one.
+_SAME_SLOT = 0.01
 Slot = tuple[float, float]
 
 
@@ -100,7 +102,8 @@ def _shown(slot: Slot, filled: dict[Slot, Piece], grid: Grid) -> tuple[float, fl
     (x, y), (width, height) = slot, grid.cell
     steps = ((-width, 0), (0, -height), (width, 0), (0, height))
     left, top, right, bottom = (
-        0 if any(abs(x + dx - a) + abs(y + dy - b) < 0.01 for a, b in filled) else grid.outer_bleed for dx, dy in steps
+        0 if any(abs(x + dx - a) + abs(y + dy - b) < _SAME_SLOT for a, b in filled) else grid.outer_bleed
+        for dx, dy in steps
     )
     return x - left, y - top, x + width + right, y + height + bottom
 

@@ -18,15 +18,23 @@ _SLANTS = np.arange(0, 0.37, 0.04)
 _LEAST_SLANT = 0.1
 # How much sharper its stems must stand once a word is set upright, for it to be in italics.
 _CLEARLY_SLANTED = 1.12
+# For measuring a slant: the least coverage that counts as ink, and the most columns to a capital's height.
+_LEAST_INK, _COLUMNS_PER_CAPITAL = 0.1, 24
 _STEMS = re.compile("[bdfhiklmnpqrtuBDEFHIKLMNPRTU1]")
 _SITTING = re.compile("[abcdehiklmnorstuvwxzA-IK-PR-Z0126éèêàâ]")
 _SMALL_CAPITAL, _UNDER_ITS_ACCENT = 0.88, 0.79
 _UNLIKE_THEIR_CAPITALS = "abdeghnqrt"
+# A line is in small capitals if more than this share of those letters look like their capitals.
+_MOSTLY_CAPITALS = 0.7
 _SPECK = 0.08
 # Letters to one mark, and marks to one letter; and what each departure from one to one costs.
 _SHARES = ((1, 1), (1, 2), (1, 3), (1, 4), (2, 1), (3, 1))
 _DEPARTURE = 0.02
 _WORST_FIT = 0.22
+# In pixels of the font: what is added to each letter's width.
+_ADDED_WIDTH = EM / 16
+# What a parting's squared distance from its expected place costs, against the ink that it cuts through.
+_PLACE_MATTERS = 4
 _SAME_LETTERS = str.maketrans({"'": "’", "−": "-", "‑": "-", "\\": None})
 
 
@@ -86,9 +94,9 @@ def _slants(words: list[InkedWord], line: InkedLine) -> list[float]:
 
 def _sharpness(word: InkedWord, line: InkedLine) -> list[float]:
     """At each slant: how sharply its ink gathers in columns."""
-    rows, columns = np.nonzero(word.alpha > 0.1)
+    rows, columns = np.nonzero(word.alpha > _LEAST_INK)
     ink, found = word.alpha[rows, columns], []
-    step = max(1, line.size / 24)
+    step = max(1, line.size / _COLUMNS_PER_CAPITAL)
     for slant in _SLANTS:
         places = (columns + slant * rows) / step
         whole, length = places.astype(int), int((word.alpha.shape[1] + len(word.alpha)) / step) + 2
@@ -145,7 +153,7 @@ def _shared_out(marks: list[_Mark], text: str, size: float) -> list[tuple[int, i
     if not marks or not text:
         return []
     font = faces()[PLAIN][0]
-    usual = [glyph.width + EM / 16 if (glyph := font.glyph(letter)) else EM / 2 for letter in text]
+    usual = [glyph.width + _ADDED_WIDTH if (glyph := font.glyph(letter)) else EM / 2 for letter in text]
     scale = sum(end - start for start, end, _ in marks) / sum(usual)
     best: dict[tuple[int, int], tuple[float, tuple[int, int]]] = {(0, 0): (0, (0, 0))}
     for mark in range(len(marks)):
@@ -171,7 +179,7 @@ def _partings(alpha: Array, start: int, end: int, widths: list[float], size: flo
     """Where letters that touch are thinnest, near where they should meet."""
     ink, columns = alpha.sum(axis=0) / size, np.arange(alpha.shape[1])
     places = (start + (end - start) * so_far / sum(widths) for so_far in accumulate(widths[:-1]))
-    return [int((ink + 4 * np.square((columns - place) / size)).argmin()) for place in places]
+    return [int((ink + _PLACE_MATTERS * np.square((columns - place) / size)).argmin()) for place in places]
 
 
 def _level(lines: list[InkedLine], words: list[CutWord]) -> None:
@@ -206,7 +214,7 @@ def _tell_small_capitals(lines: list[list[CutWord]]) -> None:
         if not all(glyph.letter.isupper() for glyph in glyphs):
             votes = [_is_more_like(g, g.letter.upper()) for g in glyphs if g.letter in _UNLIKE_THEIR_CAPITALS]
             for word in words:
-                word.is_small_capitals = len(votes) > 2 and sum(votes) > 0.7 * len(votes)
+                word.is_small_capitals = len(votes) > 2 and sum(votes) > _MOSTLY_CAPITALS * len(votes)
         elif len(tops := list(map(_top, glyphs))) > 1:
             small = float(np.median(tops[1:]))
             # A later line may have no tall capital at all.

@@ -10,8 +10,22 @@ import numpy as np
 from pipeline.model.geometry import Array, quantile
 
 _THUMBNAIL = 20
+# Of a thumbnail's side: the air on each side of the letter.
+_THUMBNAIL_MARGIN = 0.1
 # Strokes are thickened on a picture this many times finer.
 _FINER = 4
+# In pixels: a letter this tall needs no finer picture.
+_FINE_ENOUGH = 50
+# Changes too small to make: of scale and of ink, as shares, and of blur, as a sigma in pixels.
+_LEAST_SCALING, _LEAST_THICKENING, _LEAST_SOFTENING = 0.01, 0.03, 0.2
+# Under this scale, pixels are averaged instead of interpolated.
+_MUCH_SMALLER = 0.8
+# Edges are at least the steepest slope over this divisor. This quantile of them, or this floor, gives the blur.
+_EDGE_DIVISOR, _EDGE_QUANTILE, _LEAST_STEEPNESS = 20, 0.9, 0.05
+# An edge that a Gaussian blurred has this slope over its sigma. Clean pixels have this sigma squared.
+_GAUSSIAN_SLOPE, _CLEAN_VARIANCE = 0.4, 0.6
+# Keeps a divisor above zero.
+_EPSILON = 1e-6
 
 
 @dataclass(eq=False)
@@ -61,13 +75,14 @@ class Glyph:
     @cached_property
     def blur(self) -> float:
         """How much softer its edges are than clean pixels, as a Gaussian's sigma."""
-        steepest = max(0.05, quantile(self._steepness[self._steepness >= self._steepness.max() / 20], 0.9))
-        return float(np.sqrt(max(0, (0.4 / steepest) ** 2 - 0.6)))
+        edges = self._steepness[self._steepness >= self._steepness.max() / _EDGE_DIVISOR]
+        steepest = max(_LEAST_STEEPNESS, quantile(edges, _EDGE_QUANTILE))
+        return float(np.sqrt(max(0, (_GAUSSIAN_SLOPE / steepest) ** 2 - _CLEAN_VARIANCE)))
 
     @cached_property
     def thumbnail(self) -> Array:
         """Its shape, whatever its size and width. The product of two is their correlation."""
-        finer, margin = _FINER * _THUMBNAIL, 0.1
+        finer, margin = _FINER * _THUMBNAIL, _THUMBNAIL_MARGIN
         # A bare stem keeps some air around it.
         width = max(self.width, self.height / 3)
         scales = finer * (1 - 2 * margin) / np.array([width, max(self.height, self.width / 3)])
@@ -75,22 +90,22 @@ class Glyph:
         large = cv2.warpAffine(self.alpha, np.column_stack([np.diag(scales), shifts]), (finer, finer))
         small = cv2.resize(large, (_THUMBNAIL, _THUMBNAIL), interpolation=cv2.INTER_AREA).ravel()
         small -= small.mean()
-        return np.asarray(small / max(1e-6, float(np.linalg.norm(small))))
+        return np.asarray(small / max(_EPSILON, float(np.linalg.norm(small))))
 
     def scaled(self, across: float, down: float) -> "Glyph":
-        if abs(across - 1) + abs(down - 1) < 0.01:
+        if abs(across - 1) + abs(down - 1) < _LEAST_SCALING:
             return self
         alpha = np.pad(self.alpha, margin := int(2 / min(across, down, 1)))
-        how = cv2.INTER_AREA if max(across, down) < 0.8 else cv2.INTER_CUBIC
+        how = cv2.INTER_AREA if max(across, down) < _MUCH_SMALLER else cv2.INTER_CUBIC
         return Glyph(
             self.letter, cv2.resize(alpha, None, None, across, down, how).clip(0, 1), (self.baseline + margin) * down
         )
 
     def thickened(self, times: float) -> "Glyph":
         """The letter with that many times its ink. Thinning spares the hairlines."""
-        if abs(times - 1) < 0.03:
+        if abs(times - 1) < _LEAST_THICKENING:
             return self
-        finer = _FINER if self.height < 50 else 1
+        finer = _FINER if self.height < _FINE_ENOUGH else 1
         reach = math.ceil(abs(times - 1) * self.stroke * finer / 2)
         margin = reach // finer + 1
         large = cv2.resize(np.pad(self.alpha, margin), None, None, finer, finer, cv2.INTER_CUBIC).clip(0, 1)
@@ -103,11 +118,11 @@ class Glyph:
             large = np.maximum(cv2.erode(large, pen), large * np.clip(depth - around / 2 + 0.5, 0, 1) * (depth > 0))
         alpha = cv2.resize(large, None, None, 1 / finer, 1 / finer, cv2.INTER_AREA)
         change, before = float(alpha.sum()) - self.mass, np.pad(self.alpha, margin)
-        share = min(1.0, abs((times - 1) * self.mass) / max(1e-6, abs(change)))
+        share = min(1.0, abs((times - 1) * self.mass) / max(_EPSILON, abs(change)))
         return Glyph(self.letter, before + share * (alpha - before), self.baseline + margin)
 
     def softened(self, sigma: float) -> "Glyph":
-        if sigma < 0.2:
+        if sigma < _LEAST_SOFTENING:
             return self
         margin = int(2 * sigma) + 1
         return Glyph(self.letter, cv2.GaussianBlur(np.pad(self.alpha, margin), (0, 0), sigma), self.baseline + margin)
@@ -135,5 +150,5 @@ def _extent(profile: Array) -> tuple[float, float]:
     inked = np.flatnonzero(profile >= level)
     first, last = int(inked[0]), int(inked[-1])
     before, after = (float(profile[at]) if 0 <= at < len(profile) else 0 for at in (first - 1, last + 1))
-    start = first + 0.5 - (float(profile[first]) - level) / max(1e-6, float(profile[first]) - before)
-    return start, last + 0.5 + (float(profile[last]) - level) / max(1e-6, float(profile[last]) - after)
+    start = first + 0.5 - (float(profile[first]) - level) / max(_EPSILON, float(profile[first]) - before)
+    return start, last + 0.5 + (float(profile[last]) - level) / max(_EPSILON, float(profile[last]) - after)

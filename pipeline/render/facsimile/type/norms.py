@@ -17,6 +17,8 @@ from pipeline.render.facsimile.type.style import Style, samples_of
 _SAME_SIZE = 0.07
 _FEW_LETTERS, _FEW_WORDS, _SHAPES_COMPARED = 4, 4, 9
 _DIGITS_ARE_BOLDER = 1.04
+# Keeps a divisor above zero.
+_EPSILON = 1e-6
 
 
 class Usual(NamedTuple):
@@ -83,4 +85,4 @@ def _usual(samples: list[tuple[CutWord, Sort]]) -> Usual:
     ]
     shape = np.median([sort.glyph.thumbnail for _, sort in samples[:_SHAPES_COMPARED]], axis=0)
     height, width, rise, mass = np.median(measures, axis=0).tolist()
-    return Usual(height, width, rise, mass, shape / max(1e-6, np.linalg.norm(shape)), is_common)
+    return Usual(height, width, rise, mass, shape / max(_EPSILON, np.linalg.norm(shape)), is_common)

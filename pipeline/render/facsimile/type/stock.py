@@ -23,6 +23,8 @@ BODY = ""
 _ENOUGH_OF_A_LETTER = 4
 _MOST_TEXTS, _MOST_LETTERS = 20, 1300
 _FEW_LETTERS, _MOST_FOR_A_FEW = 10, 250
+# In letters: what learning from one more text costs, besides its own length.
+_COST_OF_A_TEXT = 30
 
 
 def kind_of(part: str, owner: Card | Sheet, fields: set[str]) -> str:
@@ -105,7 +107,7 @@ def _donors(
         own = letters[index]
         lacking = (letter for letter in only or own if have[letter] < _ENOUGH_OF_A_LETTER)
         gains = (min(own[letter], _ENOUGH_OF_A_LETTER - have[letter]) / (1 + have[letter]) ** 2 for letter in lacking)
-        return 0 if index in chosen else math.fsum(gains) / (30 + own.total())
+        return 0 if index in chosen else math.fsum(gains) / (_COST_OF_A_TEXT + own.total())
 
     while texts and len(chosen) < _MOST_TEXTS and have.total() < most_letters:
         if not worth(best := max(range(len(texts)), key=worth)):

@@ -20,6 +20,8 @@ _WEIGHTS = (400, 700)
 _NO_SUCH_LETTER = "\U0010fffd"
 # What a letter's proportions count for against its shape, and strokes that have to be thickened.
 _WIDTH_MATTERS, _HEIGHT_MATTERS, _SQUEEZE_MATTERS, _WEIGHT_MATTERS = 0.5, 0.8, 0.08, 0.03
+# As logarithms: the most that one letter's odd width or height counts for.
+_MOST_ODD_WIDTH, _MOST_ODD_HEIGHT = 0.25, 0.15
 # Every face is tried on a few letters, and the best few on all.
 _FIRST_LETTERS, _FINALISTS = 7, 7
 
@@ -148,8 +150,8 @@ def _unlikeness(font: Font, letters: list[Glyph]) -> float:
         shapes.append(1 - float(theirs.thumbnail @ ours.thumbnail))
     return float(
         np.mean(shapes)
-        + _WIDTH_MATTERS * np.minimum(abs(widths - width), 0.25).mean()
-        + _HEIGHT_MATTERS * np.minimum(abs(heights - height), 0.15).mean()
+        + _WIDTH_MATTERS * np.minimum(abs(widths - width), _MOST_ODD_WIDTH).mean()
+        + _HEIGHT_MATTERS * np.minimum(abs(heights - height), _MOST_ODD_HEIGHT).mean()
         + _SQUEEZE_MATTERS * abs(width - height)
         + _WEIGHT_MATTERS * abs(weight)
     )
