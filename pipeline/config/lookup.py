@@ -17,6 +17,12 @@ from pipeline.text.normalise import fold, folded_words
 
 NO_GAME = "none"
 _TERMS_TO_PICK_A_GAME = 3
+# A long text needs more: one term for so many of its characters, up to one out of so many of the game's terms.
+_CHARACTERS_PER_TERM, _TERMS_PER_MATCH = 400, 5
+# No text needs more than this share of a game's terms.
+_MOST_NEEDED = 0.6
+# What a term counts for if it is an everyday word, against 1 for the others.
+_EVERYDAY_WORD = 0.1
 # People also name a document's file after the whole name of its source: deck.pdf.toml.
 _SOURCE_SUFFIX = re.compile(r"\.(?:pdf|txt|csv|tsv|xlsx|ods|md|json|png|jpe?g|tiff?|toml)$")
 
@@ -67,10 +73,14 @@ def pick_game(workspace: Workspace, text: str, lang: str) -> str | None:
     for name, path in workspace.lookup("corrections/games/*.toml").items():
         game = load_toml(path, Game)
         terms = {" ".join(folded_words(term)): term for term in game.terms + game.all_titles}
-        weights = {key: 0.1 if " " not in key and lexicon.is_word(term.lower()) else 1 for key, term in terms.items()}
+        weights = {
+            key: _EVERYDAY_WORD if " " not in key and lexicon.is_word(term.lower()) else 1
+            for key, term in terms.items()
+        }
         score = sum(weight for key, weight in weights.items() if f" {key} " in words)
         possible = sum(weights.values())
-        needed = min(max(_TERMS_TO_PICK_A_GAME, min(possible / 5, len(words) / 400)), 0.6 * possible)
+        for_its_length = min(possible / _TERMS_PER_MATCH, len(words) / _CHARACTERS_PER_TERM)
+        needed = min(max(_TERMS_TO_PICK_A_GAME, for_its_length), _MOST_NEEDED * possible)
         if fold(game.lang) == lang and score and score >= needed:
             scores[name] = score
     return max(scores, key=lambda name: scores[name], default=None)

@@ -11,6 +11,8 @@ from pipeline.errors import RetirageError, did_you_mean
 
 _SIZE = re.compile(r"(\d+(?:[.,]\d+)?)\s*[x×*]\s*(\d+(?:[.,]\d+)?)\s*(mm|cm|in)?")
 _MILLIMETRES = {None: 1, "mm": 1, "cm": 10, "in": 25.4}
+# In millimetres: the shortest and the longest side that is accepted.
+_CARD_SIDES, _PAPER_SIDES = (30, 300), (50, 1500)
 
 
 class Size(NamedTuple):
@@ -42,11 +44,11 @@ def formats() -> Formats:
 
 
 def card_size(name: str | None) -> Size:
-    return _size(name or "standard", formats().cards, "card size", (30, 300))
+    return _size(name or "standard", formats().cards, "card size", _CARD_SIDES)
 
 
 def paper_size(name: str | None) -> Size:
-    return _size(name or "a4", formats().papers, "paper", (50, 1500))
+    return _size(name or "a4", formats().papers, "paper", _PAPER_SIDES)
 
 
 def paper_name(size: Size) -> str:

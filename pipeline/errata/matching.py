@@ -8,6 +8,9 @@ from rapidfuzz.distance import Levenshtein
 from pipeline.text.markup import plain
 from pipeline.text.search import Span, occurrences
 
+# Words count as mistyped with up to one slip in this many characters.
+_CHARACTERS_PER_SLIP = 8
+
 
 def pending(find: str, replace: str, text: str) -> list[Span]:
     """Where `find` stands, but not as a part of a `replace` that is there already."""
@@ -41,7 +44,8 @@ def is_mistyped(find: str, replace: str, texts: list[str]) -> bool:
     """Whether the text holds words nearly like `find`, and nearer to it than `replace` is."""
     close = nearest(find, texts).replace("’", "'")
     slips = Levenshtein.distance(find.replace("’", "'"), close)
-    is_near = slips <= max(1, len(find) // 8) and re.findall(r"[\d+-]+", find) == re.findall(r"[\d+-]+", close)
+    has_same_numbers = re.findall(r"[\d+-]+", find) == re.findall(r"[\d+-]+", close)
+    is_near = slips <= max(1, len(find) // _CHARACTERS_PER_SLIP) and has_same_numbers
     return is_near and slips < Levenshtein.distance(find, replace) and not occurrences(close, replace)
 
 

@@ -19,6 +19,8 @@ from pipeline.text.markup import ICON, plain
 from pipeline.text.search import Span, occurrences
 
 Match = tuple[Target, TextSlot, Span]
+# In characters: the ending by which a paragraph is found in a field, and what an error quotes on each side of a match.
+_ENDING, _QUOTED = 20, 15
 
 
 class Rewriter:
@@ -77,7 +79,7 @@ class Rewriter:
         if not matches:
             if _is_satisfied(entry, later, texts):
                 return []
-            paragraphs = (p for p in self._reading.paragraphs if any(p.text[-20:] in f.text for _, f in fields))
+            paragraphs = (p for p in self._reading.paragraphs if any(p.text[-_ENDING:] in f.text for _, f in fields))
             corrected = {words for p in paragraphs for words in as_corrected(entry.find, p.as_read, p.text)}
             matches = [match for words in sorted(corrected) for match in matches_of(words)]
         if not matches and self._reading.method == "ocr":
@@ -98,7 +100,7 @@ class Rewriter:
                 find=entry.find,
                 count=len(matches),
                 place=place,
-                around=field.text[max(0, start - 15) : end + 15],
+                around=field.text[max(0, start - _QUOTED) : end + _QUOTED],
             )
         return sorted(matches, key=lambda match: match[2])
 

@@ -12,6 +12,10 @@ _SAMPLE, _SAMPLED_WORDS = 50_000, 300
 # From this share of unknown words, another language is considered, and taken from this chance.
 _UNKNOWN, _LIKELY = 0.3, 0.6
 _FEWEST_WORDS = 3
+# Evidence is counted in function words. The default language starts with this many.
+_HEAD_START = 1.5
+# Accented letters count too, up to one for this many words.
+_WORDS_PER_ACCENT = 10
 # Those that games are published in. Their regional cousins would only split the chances.
 _CANDIDATES = "fr en de es it pt nl pl cs sk hu ro sv da no fi ca el ru uk tr ja ko zh la"
 
@@ -35,8 +39,8 @@ def _likeliest_of_ours(text: str) -> Language:
     def evidence(language: Language) -> float:
         common = {fold(word) for word in language.function_words if len(word) > 1}
         accented = sum(text.count(letter) for letter in language.accents + language.foreign_accents)
-        head_start = 1.5 if language.code == DEFAULT else 0
-        return sum(word in common for word in words) + min(accented, len(words) / 10) + head_start
+        head_start = _HEAD_START if language.code == DEFAULT else 0
+        return sum(word in common for word in words) + min(accented, len(words) / _WORDS_PER_ACCENT) + head_start
 
     return max(map(load_language, known_codes()), key=evidence)
 

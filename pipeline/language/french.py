@@ -30,6 +30,8 @@ _ONLY_VERB_ODDS = -1.8
 _SINGULAR_ODDS = 1.5
 # A question too rare to train on is left to the language's cues.
 _UNTRAINED_ODDS = -1.5
+# In tokens: how far the language's cues see before a word and after it.
+_CUES_BEFORE, _CUES_AFTER = 4, 8
 
 
 class Context:
@@ -50,7 +52,8 @@ class Context:
         return by_model + self.by_grammar(question, tokens, index)
 
     def by_grammar(self, question: str, tokens: Sequence[Token], index: int) -> float:
-        around = " ".join(self._form(tokens, index + step) if step else "_" for step in range(-4, 9))
+        steps = range(-_CUES_BEFORE, _CUES_AFTER + 1)
+        around = " ".join(self._form(tokens, index + step) if step else "_" for step in steps)
         cues = self._lexicon.language.context_cues.get(question, [])
         odds = sum(odds for pattern, odds in cues if re.search(pattern, around))
         if question == "a" and self._is_only_verb(tokens, index):

@@ -24,6 +24,8 @@ RAREST = 3e-9
 # Rarer words are not worth suggesting for more than a lost accent.
 _SUGGESTED_ABOVE = 1e-7
 _LONGEST_WORD = 40
+# Up to this frequency, a verb ending with a circumflex is taken for a subjunctive, not for an older spelling.
+_RARE_CIRCUMFLEX = 1e-7
 
 
 class Lexicon:
@@ -62,7 +64,7 @@ class Lexicon:
     def _reform_is_real(self, word: str, older: str) -> bool:
         if "-" in older:
             return word in self._frequencies
-        return not re.search("[îû](t|mes|tes)$", older) or self.frequency(older) > 1e-7
+        return not re.search("[îû](t|mes|tes)$", older) or self.frequency(older) > _RARE_CIRCUMFLEX
 
     def stems(self, word: str) -> tuple[str, ...]:
         return tuple(self._spellers[0].stem(word)) if len(word) <= _LONGEST_WORD else ()

@@ -9,6 +9,12 @@ BULLETS = "•●▪■◦·∙‣►▶"
 _LABEL = re.compile(r"[A-ZÀ-Ý][^\W\d_][\w'’-]*(?: [\w'’-]+)?\s?:(?:\s|$)")
 _LONGEST_STAT_LINE = 80
 _NARROWEST_COLUMN = 25
+# The quantile of the lines' lengths that is taken for their column's width.
+_WIDTH_QUANTILE = 0.8
+# In characters: how much of a text's end is searched, and the longest line that may be debris.
+_ENDING, _LONGEST_DEBRIS = 80, 5
+# A text in capitals has at least this many letters, and at least this share of them are capitals.
+_FEWEST_LETTERS, _MOSTLY_CAPITALS = 3, 0.8
 _NAME = r"[A-ZÀ-ÝŒ][^\W\d_]*\.?(?:[ '’-][^\W\d_]+){0,2}"
 _VALUE = r"(?:[-+−–] ?)?(?:\d*[dD])?\d+(?:[-+/.,]\d+)?(?: ?[+%\"”]| ?(?:cm|m|[A-Z]{2})\b(?! ?:? ?[-+]?\d))?"
 _STAT = rf"(?:{_NAME} ?[:=]? (?:{_VALUE}(?: [A-ZÀ-Ý]{{3,}}$)?|X\b)|{_NAME}[:=]{_VALUE}|{_VALUE} [A-ZÀ-Ý]{{2,}})"
@@ -16,14 +22,14 @@ _STATS = re.compile(rf"{_STAT}(?:(?: ?[/|,;·•–—] ?| - | ){_STAT})*")
 
 
 def ends_sentence(text: str) -> bool:
-    return re.search(r"[.!?…:][\s)»”\"*]*$", text[-80:]) is not None
+    return re.search(r"[.!?…:][\s)»”\"*]*$", text[-_ENDING:]) is not None
 
 
 def runs_on(text: str, following: str, language: Language) -> bool:
     """Whether a sentence plainly carries on from one line to the next."""
     if ends_sentence(text):
         return False
-    last = re.findall(r"[\w'’]+|[^\s*]", text[-80:])[-1:] or [""]
+    last = re.findall(r"[\w'’]+|[^\s*]", text[-_ENDING:])[-1:] or [""]
     return plain(following)[:1].islower() or last[0] in "-," or last[0] in language.function_words
 
 
@@ -39,7 +45,7 @@ def as_list_item(text: str) -> str:
 def column_width(lines: list[str]) -> int:
     """In characters. A few lines may be wider, where two columns were read across."""
     lengths = sorted(map(len, lines)) or [0]
-    return max(lengths[int(0.8 * len(lengths))], _NARROWEST_COLUMN)
+    return max(lengths[int(_WIDTH_QUANTILE * len(lengths))], _NARROWEST_COLUMN)
 
 
 def is_stat_line(text: str) -> bool:
@@ -48,7 +54,7 @@ def is_stat_line(text: str) -> bool:
 
 
 def is_debris(text: str) -> bool:
-    if len(text) > 5 or re.search(r"[^\W\d_]{3}", text):
+    if len(text) > _LONGEST_DEBRIS or re.search(r"[^\W\d_]{3}", text):
         return False
     is_value = re.fullmatch(r"(?:\\?[-+−–*×] ?)?[1-9]\d*\+?|0\d+|\d+\s?\w+\.?|\d+/\d+|[A-Z]{2}|\w+[.!?]", text)
     return not is_value and not re.fullmatch(r"[A-Z]{2} ?:? ?[-+]?\d+\+?|[-+]\d+ ?[A-Z]{2}|#\d+|[Nn]° ?\d+", text)
@@ -56,4 +62,4 @@ def is_debris(text: str) -> bool:
 
 def is_in_capitals(text: str) -> bool:
     letters = [character for character in text if character.isalpha()]
-    return len(letters) >= 3 and sum(map(str.isupper, letters)) >= 0.8 * len(letters)
+    return len(letters) >= _FEWEST_LETTERS and sum(map(str.isupper, letters)) >= _MOSTLY_CAPITALS * len(letters)

@@ -5,6 +5,9 @@ import msgspec
 from pipeline.model.doubt import Change, Doubt, Reason
 from pipeline.model.reading import Reading, Region
 
+# In characters, with the ellipsis that ends a longer text.
+_LONGEST_QUOTE = 45
+
 
 def as_json(record: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(record), indent=2) + b"\n"
@@ -41,7 +44,10 @@ def open_doubts_line(count: int) -> str:
 
 
 def describe_doubt(doubt: Doubt) -> str:
-    text, original = (each if len(each) <= 45 else each[:44] + "…" for each in (doubt.text, doubt.original))
+    text, original = (
+        each if len(each) <= _LONGEST_QUOTE else each[: _LONGEST_QUOTE - 1] + "…"
+        for each in (doubt.text, doubt.original)
+    )
     words = f'"{text}": ' if text else ""
     perhaps = f" (or: {', '.join(doubt.suggestions)})" if any(doubt.suggestions) else ""
     source = (

@@ -15,6 +15,8 @@ from pipeline.text.search import Span, occurrences
 
 # The key of the proof that holds what is on no card and in no table.
 REST = "*"
+# In characters: how much of a text is compared with each source.
+_MOST_COMPARED = 3000
 
 
 @dataclass
@@ -113,10 +115,10 @@ def _table_proof(table: Table, sources: list[list[Region]]) -> Proof:
 
 
 def _likeliest(fields: list[ProofText], sources: list[list[Region]]) -> list[Region]:
-    text = " ".join(each.text for each in fields)[:3000]
+    text = " ".join(each.text for each in fields)[:_MOST_COMPARED]
 
     def likeness(regions: list[Region]) -> float:
-        theirs = " ".join(p.text for region in regions for p in region.paragraphs)[:3000]
+        theirs = " ".join(p.text for region in regions for p in region.paragraphs)[:_MOST_COMPARED]
         return fuzz.token_set_ratio(text, theirs) + fuzz.ratio(text, theirs) / 4
 
     return sources[0] if len(sources) == 1 else max(sources, key=likeness, default=[])

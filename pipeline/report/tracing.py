@@ -11,6 +11,8 @@ from pipeline.text.markup import READ_WORD
 from pipeline.text.normalise import fold
 
 BY_HAND = "by-hand"
+# In words: past this length, difflib's quicker matching is used, which starts from no frequent word.
+_LONG_TEXT = 3000
 
 
 @dataclass
@@ -34,7 +36,7 @@ def traced(texts: list[str], regions: list[Region]) -> list[list[Trace]]:
     printed = [[Trace(m[0], *m.span(), reason=BY_HAND) for m in READ_WORD.finditer(text)] for text in texts]
     places = [(words, index) for words in printed for index in range(len(words))]
     keys = [trace.text.strip("*") for trace in known], [words[index].text.strip("*") for words, index in places]
-    for block in SequenceMatcher(None, *keys, autojunk=len(known) > 3000).get_matching_blocks():
+    for block in SequenceMatcher(None, *keys, autojunk=len(known) > _LONG_TEXT).get_matching_blocks():
         for origin, (words, index) in zip(known[block.a :][: block.size], places[block.b :], strict=False):
             words[index] = replace(origin, text=words[index].text, start=words[index].start, end=words[index].end)
     for text, words in zip(texts, printed, strict=True):

@@ -17,8 +17,13 @@ from pipeline.report.outputs import csv_of
 _BEFORE, _WIDTHS = 4, (20, 30, 14, 55, 55, 32)
 # In pixels as they are shown. A picture has twice as many, so that one can zoom in.
 _CARD, _ICON = (205, 290), (40, 40)
+# In pixels: how much higher than a picture its rows are.
+_UNDER_A_PICTURE = 8
 # In points.
-_LINE, _PIXEL = 15, 0.75
+_LINE, _PIXEL, _FONT_SIZE = 15, 0.75, 11
+# A row is made high enough for a text this many times as long as its own.
+_TEXT_SLACK = 1.3
+_JPEG_QUALITY = 70
 
 
 def _table(rows: list[Row]) -> list[list[str]]:
@@ -60,7 +65,7 @@ def as_xlsx(
             cell.alignment = Alignment(
                 vertical="top", wrap_text=x < len(cells), horizontal="fill" if x == len(cells) else None
             )
-            cell.font = Font("Calibri", 11, bold=y == 1, color="999999" if x == len(cells) else None)
+            cell.font = Font("Calibri", _FONT_SIZE, bold=y == 1, color="999999" if x == len(cells) else None)
         if y > 1 and (sentence := rows[y - 2].memo.sentence):
             sheet.cell(y, _BEFORE + 1).fill = PatternFill("solid", fgColor="FFF8DC")
             sheet.cell(y, _BEFORE + 1).comment = comments.get(sentence) or comments.get(
@@ -91,10 +96,10 @@ def _add_cards(sheet: Any, rows: list[Row], crops: dict[str, Path]) -> None:
     """Each card's rows are together as high as its picture."""
     for card, group in groupby(enumerate(rows, 2), key=lambda each: each[1].memo.card):
         texts = {y: max(row.memo.sentence, row.typed, key=len) for y, row in group}
-        heights = {y: _LINE * (1 + math.ceil(1.3 * len(text) / _WIDTHS[_BEFORE])) for y, text in texts.items()}
+        heights = {y: _LINE * (1 + math.ceil(_TEXT_SLACK * len(text) / _WIDTHS[_BEFORE])) for y, text in texts.items()}
         if card in crops and crops[card].is_file() and any(texts.values()):
             sheet.add_image(picture := _shown(crops[card].read_bytes(), _CARD, "jpeg"), f"B{min(texts)}")
-            spare = max(0, (picture.height + 8) * _PIXEL - sum(heights.values())) / len(heights)
+            spare = max(0, (picture.height + _UNDER_A_PICTURE) * _PIXEL - sum(heights.values())) / len(heights)
             heights = {y: round(height + spare) for y, height in heights.items()}
         for y, height in heights.items():
             sheet.row_dimensions[y].height = height
@@ -108,7 +113,7 @@ def _add_icons(book: Any, title: str, icons: dict[str, bytes]) -> None:
     for y, (name, png) in enumerate(icons.items(), 1):
         sheet.cell(y, 1, f"[[{name}]]")
         sheet.add_image(_shown(png, _ICON, "png"), f"B{y}")
-        sheet.row_dimensions[y].height = (_ICON[1] + 8) * _PIXEL
+        sheet.row_dimensions[y].height = (_ICON[1] + _UNDER_A_PICTURE) * _PIXEL
 
 
 def _shown(content: bytes, within: tuple[int, int], kind: str) -> Any:
@@ -117,7 +122,7 @@ def _shown(content: bytes, within: tuple[int, int], kind: str) -> Any:
     with Image.open(io.BytesIO(content)) as file:
         small = file.convert("RGB" if kind == "jpeg" else "RGBA")
     small.thumbnail((2 * within[0], 2 * within[1]))
-    small.save(saved := io.BytesIO(), kind, quality=70)
+    small.save(saved := io.BytesIO(), kind, quality=_JPEG_QUALITY)
     drawing, scale = Drawing(saved), min(within[0] / small.width, within[1] / small.height)
     drawing.width, drawing.height = round(small.width * scale), round(small.height * scale)
     return drawing

@@ -14,6 +14,8 @@ PLAIN = "text"
 _LABEL = re.compile(r"(\**)([^\W\d_][\w’'-]*(?: [\w’'-]+){0,2})(\**)\s*(:|$)(\**)\s*")
 # A label that nobody listed must open a paragraph on this many cards.
 _RECURRING = 3
+# It must also do so on one card out of this many, and have at most this many words.
+_CARDS_PER_LABEL, _MOST_WORDS_IN_LABEL = 5, 2
 _MOST_WORDS_IN_VALUE = 5
 
 
@@ -28,7 +30,8 @@ class Roles:
             {m[2] for p in r.paragraphs if p.use == "body" and (m := _LABEL.match(p.text)) and m[4]} for r in regions
         ]
         for label, count in Counter(label for labels in openings for label in labels).items():
-            if count >= max(_RECURRING, len(regions) / 5) and len(label.split()) <= 2 and label[0].isupper():
+            is_recurring = count >= max(_RECURRING, len(regions) / _CARDS_PER_LABEL)
+            if is_recurring and len(label.split()) <= _MOST_WORDS_IN_LABEL and label[0].isupper():
                 self._by_label.setdefault(slug(label), (slug(label), label.capitalize() if label.isupper() else label))
 
     def sections(self, paragraphs: list[Paragraph], title: str) -> list[Section]:

@@ -15,6 +15,7 @@ from pipeline.text.markup import plain
 from pipeline.text.normalise import slug, unique
 
 _LONGEST_TITLE = 100
+_MOST_WORDS_IN_ID = 5
 _AS_LARGE = 0.93
 _FIGURE = re.compile(r"\[\[[\w-]+\]\]")
 
@@ -89,4 +90,4 @@ def _add_place(sheet: Sheet, part: str, region: Region, paragraphs: list[Paragra
 
 def _name_of(table: Table) -> str:
     first_words = next((cell.text for row in table.rows for cell in row if slug(cell.text)), "")
-    return "-".join(slug(plain(table.caption or first_words)).split("-")[:5]) or "table"
+    return "-".join(slug(plain(table.caption or first_words)).split("-")[:_MOST_WORDS_IN_ID]) or "table"

@@ -13,6 +13,14 @@ from pipeline.text.normalise import unique
 
 _SAME_COLOUR = 0.3
 _GAME_COLOUR = 0.6
+# Pairing colours with variants tries every order, so it is done for this many at most.
+_MOST_PAIRED = 6
+# A group's typical colour is chosen among this many of its first cards.
+_MOST_COMPARED = 20
+# Saturation times value: up to the first a colour is a grey, and from the second its hue counts in full.
+_GREY, _VIVID = 0.06, 0.15
+# What a colour's value counts for, against 1 for its hue.
+_VALUE_MATTERS = 0.7
 
 
 def group_by_colour(
@@ -48,7 +56,7 @@ def group_by_colour(
 def _game_names(colours: list[str], named: dict[str, str]) -> dict[str, str]:
     """With as many colours as the game has variants, they pair off. Otherwise each must be a close match."""
     bright = [colour for colour in colours if _point(colour)[:2] != (0, 0)]
-    if 1 < len(bright) == len(named) <= 6:
+    if 1 < len(bright) == len(named) <= _MOST_PAIRED:
         order = min(permutations(named), key=lambda names: sum(map(_distance, bright, map(named.__getitem__, names))))
         return dict(zip(bright, order, strict=True))
     nearest = {colour: _nearest(colour, named) for colour in colours if named}
@@ -56,7 +64,8 @@ def _game_names(colours: list[str], named: dict[str, str]) -> dict[str, str]:
 
 
 def _typical(group: list[str]) -> str:
-    return min(Counter(group[:20]), key=lambda colour: sum(_distance(colour, other) for other in group[:20]))
+    sample = group[:_MOST_COMPARED]
+    return min(Counter(sample), key=lambda colour: sum(_distance(colour, other) for other in sample))
 
 
 def _nearest(colour: str, palette: dict[str, str]) -> str:
@@ -68,8 +77,8 @@ def _point(colour: str) -> tuple[float, float, float]:
     """Hue counts most, since light and ink vary across a scan while hue does not."""
     red, green, blue = (channel / 255 for channel in bytes.fromhex(colour[1:]))
     hue, saturation, value = colorsys.rgb_to_hsv(red, green, blue)
-    strength = min(1, saturation * value / 0.15) if saturation * value > 0.06 else 0
-    return strength * math.cos(hue * math.tau), strength * math.sin(hue * math.tau), 0.7 * value
+    strength = min(1, saturation * value / _VIVID) if saturation * value > _GREY else 0
+    return strength * math.cos(hue * math.tau), strength * math.sin(hue * math.tau), _VALUE_MATTERS * value
 
 
 def _distance(one: str, other: str) -> float:

@@ -26,6 +26,10 @@ _LAST = -3
 _CHANCE, _STEM = 45, 4
 # In Lab: less colour than this is a grey, which has no hue.
 _GREY = 12
+# In characters: added to each text's length before two are compared, so that short texts differ less.
+_ADDED_LENGTH = 20
+# Keeps a divisor above zero.
+_EPSILON = 1e-6
 
 
 class Pair(NamedTuple):
@@ -80,7 +84,7 @@ class _Evidence:
         numbers = self._each(lambda side, card: slug(card.number or ""))
         titles = process.cdist(*self._each(lambda side, card: slug(plain(card.title))), scorer=fuzz.ratio)
         has_titles = np.outer(*self._each(lambda side, card: bool(card.title)))
-        lengths = np.subtract.outer(*self._each(lambda side, card: np.log(20 + len(_words_of(card)))))
+        lengths = np.subtract.outer(*self._each(lambda side, card: np.log(_ADDED_LENGTH + len(_words_of(card)))))
         scores = (
             _NAME * self._same_name()
             + _NUMBER * _agreement(*numbers)
@@ -135,7 +139,7 @@ class _Evidence:
         has = [np.array([[t in terms for t in shared] for terms in side], np.float32) for side in (ours, theirs)]
         common = has[0] * np.array([weights[term] for term in shared], np.float32) @ has[1].T
         if not counts_misses:
-            return np.asarray(common / np.maximum(1e-6, np.sqrt(np.outer(*sizes))))
+            return np.asarray(common / np.maximum(_EPSILON, np.sqrt(np.outer(*sizes))))
         total = np.add.outer(*sizes)
         return np.asarray((3 * common - total / 2) / (total + np.log(sum(self._shape))))
 

@@ -26,6 +26,8 @@ _MOST_COPIES = 1000
 _MOST_CAPTIONS = 0.05
 # In letters: longer than what a reference table's cells usually hold.
 _LONG_TEXT = 150
+# In letters: how much of a cell an error quotes.
+_QUOTED = 30
 # A game's own way to write an icon: [mental] or {mental}.
 _MARK = re.compile(r"(?<![\[\\])\[([a-z][a-z\d_-]{1,23})\](?![\](])|\{([a-zA-Z][\w-]{0,23})\}")
 _UNDERSCORED = re.compile(r"(?<![\w\\])(__?)(?=[^\s_])((?:(?!<br)[^_\n])+?)(\s*)\1(?!\w)")
@@ -67,7 +69,7 @@ def cards_of_rows(tab: Tab, header: int, told: Told, path: Path, notices: list[N
         has_notes = any(bullets.calls_footnote(with_plain_stars_escaped(value)) for _, value in cells)
         for column, value in cells:
             if not column or not column.name:
-                raise RetirageError.of("unnamed-column", f"{path}:{line}", value=value[:30])
+                raise RetirageError.of("unnamed-column", f"{path}:{line}", value=value[:_QUOTED])
             lines = _lines_of(value, column.use, is_ours, has_star_lists and not has_notes)
             _store(card, column, value, lines, f"{path}:{line}")
             if is_ours and column.use == "section":

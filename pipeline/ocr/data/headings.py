@@ -50,6 +50,8 @@ _OUR_COLUMNS = ["id", "title", "variant", "number", "copies"]
 _MOST_ROWS_ABOVE_HEADER = 8
 # In letters: a field's usual and longest value, and what a row of fields holds.
 _USUAL_FIELD, _LONGEST_FIELD, _ROW = 20, 45, 62
+# In letters: what a field takes in its row besides its text, as a value in a badge and as words.
+_AROUND_A_VALUE, _AROUND_WORDS = 5, 2
 _WORDS_OF_A_SENTENCE, _MOST_SUITS = 3, 8
 
 
@@ -186,7 +188,8 @@ def _place_fields(fields: list[tuple[Column, list[str]]]) -> None:
         if is_value and column.role == "cost" and all(other.place != "top-left" for other, _ in fields):
             column.place = "top-left"
             continue
-        length = max(map(len, values)) + (0 if is_a_type else len(column.name)) + (5 if is_value else 2)
+        padding = _AROUND_A_VALUE if is_value else _AROUND_WORDS
+        length = max(map(len, values)) + (0 if is_a_type else len(column.name)) + padding
         rows = ["above", "below"] if is_a_type else ["below", "above"]
         if not (row := next((row for row in rows if room[row] >= length), None)) and column.is_guessed:
             column.use, column.is_guessed = "section", False

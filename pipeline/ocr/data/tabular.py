@@ -14,13 +14,17 @@ _RULE = re.compile(r"[\s|:]*-[\s|:-]*")
 # By row and column: how many rows and columns a merged cell covers.
 Spans = dict[tuple[int, int], tuple[int, int]]
 _MOST_WORDS_IN_HEADING = 8
+_MOST_WORDS_IN_CAPTION = 4
+# A text holds tables if one line out of this many has a tab.
+_LINES_PER_TABBED = 8
 _TAGS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
 
 
 def holds_tables(text: str) -> bool:
     lines = [line for line in text.split("\n") if line.strip()]
     tabbed = sum("\t" in line.strip() for line in lines)
-    return tabbed >= max(2, len(lines) / 8) or any("|" in line and _RULE.fullmatch(line) for line in lines)
+    is_tabbed = tabbed >= max(2, len(lines) / _LINES_PER_TABBED)
+    return is_tabbed or any("|" in line and _RULE.fullmatch(line) for line in lines)
 
 
 def read_tables(text: str) -> list[Region]:
@@ -88,7 +92,9 @@ def _carries_on(table: list[list[str]], row: list[str], after_blank: bool) -> bo
     if not after_blank:
         # A title that stands right above a caption is no part of the table.
         is_title = len(table) == len(texts(table[0])) == len(texts(row)) == 1 and len(row) > 1
-        return not (is_title and len(texts(row)[0].split()) <= 4 and not texts(row)[0].endswith("."))
+        return not (
+            is_title and len(texts(row)[0].split()) <= _MOST_WORDS_IN_CAPTION and not texts(row)[0].endswith(".")
+        )
     # A table opens with a caption or with headings, so a row of values after a blank one is the same table.
     is_values = len(texts(row)) > 1 and any(re.search(r"^[+-]?\d|\.$", text) for text in texts(row))
     return is_values and len(row) == len(table[-1]) and row[0].strip() not in ("", "1")

@@ -24,6 +24,8 @@ _WRAPPED, _FULL = 0.8, 0.85
 _MANY_WRAPPED = 0.15
 # A text of fewer words may be one card.
 _ONE_CARD = 80
+# A text opens with a title if one is among this many first lines.
+_OPENING_LINES = 3
 
 
 @dataclass
@@ -59,7 +61,7 @@ class Dump:
     @property
     def kind(self) -> Kind:
         words = sum(len(line.text.split()) for line in self._lines)
-        opens_with_title = bool(self._titles) and min(filter(None, self._titles)) <= 3
+        opens_with_title = bool(self._titles) and min(filter(None, self._titles)) <= _OPENING_LINES
         is_deck = len(self._titles) >= (1 if opens_with_title and words < _ONE_CARD else 2)
         return "deck" if is_deck and words / len(self._titles) <= _MOST_WORDS_ON_A_CARD else "text"
 

@@ -22,6 +22,12 @@ from pipeline.text.normalise import folded_words
 
 _LONGEST_TITLE = 70
 _LONGEST_HEADING = 45
+# Up to that, a heading may have this many characters, or this share of the median line's if that is more.
+_SHORT_HEADING, _OF_THE_USUAL_LINE = 30, 0.7
+# Of the column's width: a shorter line was not wrapped.
+_UNWRAPPED = 0.8
+# Titles stand apart if this share follows a blank line: of the sure ones, or else of the lines with a number.
+_SURE_APART, _VALUED_APART = 0.8, 0.2
 # An icon or a card's number, as it comes out beside a title.
 _DEBRIS = re.compile(r"[(\[]\w{0,2}[)\]]?|[^\w!?:…»\"*]+\w?[)\]]?|\w[)\]]|[0OD]")
 _MODIFIER = re.compile(r"\(?[-+−–×][\dX]\)?|\++|%")
@@ -66,7 +72,8 @@ class Titles:
         """A line with a number (ÉPÉE +1, FORCE 3) is a title where one is due, and stands as the others do."""
         rows = self._rows
         models = sure - {0} or valued - {0}
-        are_apart = sum(rows[i].after_blank for i in models) >= (0.8 if sure - {0} else 0.2) * len(models) > 0
+        share = _SURE_APART if sure - {0} else _VALUED_APART
+        are_apart = sum(rows[i].after_blank for i in models) >= share * len(models) > 0
         stats = self._recurring_stats(valued, sure)
         titles: set[int] = set()
         has_text = True
@@ -108,7 +115,7 @@ class Titles:
         """Where titles are not in capitals: short lines with no full stop, after a blank or a sentence's end."""
         rows = self._rows
         usual = statistics.median(len(row.text) for row in rows) if rows else 0
-        longest = min(max(30, 0.7 * usual), _LONGEST_HEADING)
+        longest = min(max(_SHORT_HEADING, _OF_THE_USUAL_LINE * usual), _LONGEST_HEADING)
         shaped = {i for i in range(len(rows) - 1) if len(rows[i].text) <= longest and self._looks_like_heading(i)}
         stats = Counter(_name_of(rows[i].text) for i in shaped if is_stat_line(rows[i].text))
         first = _name_of(rows[0].text) if rows else ""
@@ -116,7 +123,7 @@ class Titles:
         apart = self._opening_cards({i for i in shaped if rows[i].after_blank})
         # A wrapped sentence's first line fills the width, and so is no heading.
         width = column_width([row.text for index, row in enumerate(rows) if index not in shaped])
-        short = {i for i in shaped if len(rows[i].text) < 0.8 * width}
+        short = {i for i in shaped if len(rows[i].text) < _UNWRAPPED * width}
         close = self._opening_cards(apart | {i for i in short if i and _closes_card(rows[i - 1].text)})
         return close if len(close) >= 2 * len(apart) > 0 else apart
 

@@ -20,6 +20,14 @@ _MOST_COLUMNS = 4
 _BEAM = 30
 # In characters. Longer lines are not those of a card's column.
 _WIDEST_COLUMN = 100
+# Scores for reading on: into a known or an unknown word after a hyphen, and into a sentence with no capital.
+_KNOWN_WORD, _UNKNOWN_WORD, _NO_CAPITAL = 4, -1, -4
+# Likewise, for two words that the document has side by side: never, once, and at best.
+_UNSEEN_PAIR, _SEEN_PAIR, _BEST_PAIR = -1.5, 1.5, 3
+# Of the column's width: the longest piece, and the misfit that costs a score of 1.
+_LONGEST_PIECE, _USUAL_MISFIT = 1.2, 0.15
+# Scores: at or under the first, no cut follows a piece; the second is the most that a cut gains from a bad join.
+_HOPELESS, _MOST_GAIN = -9, 1.5
 Columns = tuple[tuple[Line | None, ...], ...]
 Paragrapher = Callable[[list[Line | None]], list[Paragraph]]
 
@@ -34,10 +42,10 @@ class _Phrases:
         """Above zero where the second text reads on from the first."""
         last, first = (folded_words(text) or [""])[-1], (folded_words(following) or [""])[0]
         if text.endswith("-") and text[-2:-1].isalpha():
-            return 4 if self._words[last + first] else -1
+            return _KNOWN_WORD if self._words[last + first] else _UNKNOWN_WORD
         if not text or ends_sentence(text):
-            return 0 if following[0].isupper() else -4
-        return min(3, 1.5 + math.log(count)) if (count := self._pairs[last, first]) else -1.5
+            return 0 if following[0].isupper() else _NO_CAPITAL
+        return min(_BEST_PAIR, _SEEN_PAIR + math.log(count)) if (count := self._pairs[last, first]) else _UNSEEN_PAIR
 
 
 def part_columns(cards: list[Region], width: int, paragrapher: Paragrapher) -> list[Region]:
@@ -83,15 +91,15 @@ def _cuts(words: list[str], most: int, width: int, phrases: _Phrases) -> Iterato
     """Every way to cut a line into pieces that fit a column, with its score."""
     for end in range(1, len(words) + 1):
         piece = " ".join(words[:end])
-        if len(piece) > 1.2 * width:
+        if len(piece) > _LONGEST_PIECE * width:
             return
         # Only a paragraph's last line falls short of the column's width.
         misfit = max(0, len(piece) - width) if ends_sentence(piece) else abs(len(piece) - width)
-        score = -((misfit / (0.15 * width)) ** 2) if any(map(str.isalnum, piece)) else -1
+        score = -((misfit / (_USUAL_MISFIT * width)) ** 2) if any(map(str.isalnum, piece)) else -1
         if end == len(words):
             yield score, [piece]
-        elif most > 1 and score > -9:
-            across = max(-1.5, phrases.fit(piece, words[end]))
+        elif most > 1 and score > _HOPELESS:
+            across = max(-_MOST_GAIN, phrases.fit(piece, words[end]))
             for rest_score, rest in _cuts(words[end:], most - 1, width, phrases):
                 yield score + rest_score - across - 1, [piece, *rest]
 
