@@ -26,6 +26,10 @@ _ON_CARDS = 0.15
 _TABLES_TO_A_PAGE = 1000
 # The longer side of a diagram in pixels, and the height of a capital as a share of its type's size.
 _FIGURE_SIDE, _CAPITAL = 1600, 0.7
+# In pixels, the size at which a diagram's look is taken.
+_FIGURE_GLANCE = (32, 32)
+# In characters: a phrase outside the cards is reported only if it is longer.
+_STRAY_SCRAP = 3
 
 
 def assembled(
@@ -95,7 +99,7 @@ def _figures(plan: SheetPlan, crop: Path, reading: Reading) -> list[str]:
     for box in plan.diagrams:
         assert page is not None
         picture = shrunk(inside(page, box), _FIGURE_SIDE)[0]
-        glance = cv2.cvtColor(cv2.resize(picture, (32, 32), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2RGBA)
+        glance = cv2.cvtColor(cv2.resize(picture, _FIGURE_GLANCE, interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2RGBA)
         names.append(name := f"figure-{len(reading.icons) + 1}")
         height = round((box[3] - box[1]) / plan.size * _CAPITAL, 1)
         reading.icons[name] = Icon(f"icons/{name}.png", look_of(glance), png=png(picture), height=height)
@@ -115,7 +119,8 @@ def _kind(pages: list[PageScan], sheets: list[list[Region]]) -> Kind:
 def _left_out(page: PageScan, number: int) -> list[Doubt]:
     doubts = [] if page.cards else [Doubt(f"{page.name} (page {number})", Reason.NO_CARD, [])]
     in_order = page.phrases if page.cards else sorted(page.phrases, key=lambda phrase: phrase.box[1])
-    if text := worded(" ".join(phrase.text for phrase in in_order if phrase.is_legible and len(phrase.text) > 3)):
+    strays = (phrase.text for phrase in in_order if phrase.is_legible and len(phrase.text) > _STRAY_SCRAP)
+    if text := worded(" ".join(strays)):
         doubts.append(Doubt(text, Reason.STRAY_TEXT, []))
     return doubts
 

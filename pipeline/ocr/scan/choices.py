@@ -16,10 +16,12 @@ from pipeline.storage.workspace import readable
 
 # In percent of a page: the least area of a card, and how far it may run off the edge.
 _SMALLEST_CARD, _OVERHANG = 0.05, 50
+# In characters of a file's digest.
+_FINGERPRINT_LENGTH = 16
 
 
 def pages_in(files: list[Path]) -> list[ScannedPage]:
-    counts = {path: (count_pages([path]), digest_of(path)[:16]) for path in files}
+    counts = {path: (count_pages([path]), digest_of(path)[:_FINGERPRINT_LENGTH]) for path in files}
     return [
         ScannedPage(readable(path.name), fingerprint, number + 1)
         for path, (count, fingerprint) in counts.items()

@@ -26,6 +26,12 @@ _LAYOUT_SIDE, _TABLES_SIDE = 1200, 2000
 _MOST_CHARTS = 3
 # In millimetres. A page of no stated size is taken for A4.
 _NARROWEST_CARD, _NARROWEST_SHEET, _USUAL_PAGE = 32, 180, 297
+# In heights of a detected line: the room at its two ends together, and the height of its letters.
+_ROOM_AT_THE_ENDS, _LETTERS_HEIGHT = 0.3, 0.8
+# Likewise: only a line longer than this counts in the search for cards.
+_SHORTEST_LINE = 2
+# As a share of a card's width: how far outside it the middle of one of its lines may be.
+_LINE_SLACK = 0.5
 
 
 @dataclass
@@ -42,9 +48,9 @@ class CardSearch:
         quads = np.array(moved(self.detected, self.view)).reshape(-1, 4, 2) * self._scale
         widths, heights = np.array([quad_size(quad) for quad in quads]).reshape(-1, 2).T
         # The detector leaves room around the letters.
-        halves = np.column_stack([widths - 0.3 * heights, 0.8 * heights]) / 2
+        halves = np.column_stack([widths - _ROOM_AT_THE_ENDS * heights, _LETTERS_HEIGHT * heights]) / 2
         boxes = np.hstack([quads.mean(axis=1) - halves, quads.mean(axis=1) + halves])
-        self._lines = np.maximum(0, boxes[widths > 2 * heights]).astype(int)
+        self._lines = np.maximum(0, boxes[widths > _SHORTEST_LINE * heights]).astype(int)
         self._pixel = self.page.pixel / self._scale if self.page.pixel else _USUAL_PAGE / max(self._small.shape)
 
     def lone_card(self) -> Array | None:
@@ -94,7 +100,7 @@ class CardSearch:
 
     def is_turned(self, quad: Array) -> bool:
         card = self.view.flattened(quad)
-        lines = moved(self.detected, card, 0.5)
+        lines = moved(self.detected, card, _LINE_SLACK)
         return bool(lines and straighten.quarter_turns(card.image, lines, self.signs))
 
     def is_a_chart(self, quad: Array) -> bool:

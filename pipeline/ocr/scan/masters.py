@@ -26,6 +26,10 @@ _LARGE_PICTURE = 0.03
 _LIGHT_CELLS = (24, 24)
 # That of a phone's usual lens, in lengths of its picture; and the least foreshortening that it can tell.
 _FOCAL_LENGTH, _ASLANT = 0.8, 0.04
+# In tones: two crops that differ by no more are lit alike.
+_SAME_LIGHT = 1
+# Gains are held in bytes, in which this stands for a gain of 1.
+_UNIT_GAIN = 64
 
 
 def keep_at_their_best(
@@ -135,11 +139,10 @@ def _cut_again(scan: CardScan, finer: Array, scale: float, cache: Cache) -> Arra
     crop = View.of(finer).warped(step, _scaled(scan.size, scale)).image
     first = decoded((cache.folder / scan.crop).read_bytes())
     wanted, found = (cv2.resize(each, _LIGHT_CELLS, interpolation=cv2.INTER_AREA) + 1.0 for each in (first, crop))
-    if np.median(abs(wanted - found)) <= 1:
+    if np.median(abs(wanted - found)) <= _SAME_LIGHT:
         return crop
-    # A gain of 1 is a quarter of a byte.
-    gain = cv2.convertScaleAbs(cv2.GaussianBlur(wanted / found, (0, 0), 1), alpha=64)
-    return cv2.multiply(crop, cv2.resize(gain, crop.shape[1::-1]), scale=1 / 64)
+    gain = cv2.convertScaleAbs(cv2.GaussianBlur(wanted / found, (0, 0), 1), alpha=_UNIT_GAIN)
+    return cv2.multiply(crop, cv2.resize(gain, crop.shape[1::-1]), scale=1 / _UNIT_GAIN)
 
 
 def _scale_region(region: Region, scale: float) -> None:

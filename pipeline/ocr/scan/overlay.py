@@ -6,11 +6,12 @@ import numpy as np
 from pipeline.model.geometry import Array, View, jpeg
 
 _MAGENTA, _WHITE = (255, 0, 200), (255, 255, 255)
+# The picture's longer side in pixels. Cards have crops of their own, but a sheet is proofread on this picture.
+_CARDS_SIDE, _SHEET_SIDE = 1400, 2400
 
 
 def overlay(view: View, quads: list[Array], are_cards: bool) -> bytes:
-    # Cards have crops of their own, but a sheet is proofread on this picture.
-    side = 1400 if are_cards else 2400
+    side = _CARDS_SIDE if are_cards else _SHEET_SIDE
     small, scale = view.shrunk(side)
     small = small.copy()
     for slot, quad in enumerate(quads, 1):

@@ -48,6 +48,20 @@ _SMALLEST_PAGE = 32
 _CARD_MILLIMETRES, _SHEET_MILLIMETRES = (25, 220), (50, 1500)
 _WHOLE_PICTURE = 0.9
 _AROUND_A_STRAY_LINE = (-20, -12, 20, 12)
+# Letters in a row that make a detected line text: as a rule, and on a card that has no long line.
+_LETTERS_OF_TEXT, _LETTERS_ON_A_PICTURE = 3, 1
+# One line in so many may lie outside a photographed sheet.
+_STRAY_LINES = 10
+# As a share of a card's width: how far outside it the middle of one of its lines may be.
+_LINE_SLACK = 0.5
+# A card that was seen at this share of _CARD_LOOK counts as the whole picture.
+_NEARLY_A_FULL_LOOK = 0.85
+# Of the lines that a text layer leaves, so many are sampled. If more than the second read as text, all are read.
+_SAMPLED_LINES, _MOSTLY_TEXT = 8, 4
+# A sheet is enlarged only by more than this factor.
+_WORTH_ENLARGING = 1.1
+# In pixels: the step at which a crop's colour is sampled, and how close the corners of butted cards are.
+_COLOUR_STEP, _BUTTED = 8, 2
 
 
 class _Unread(NamedTuple):
@@ -128,14 +142,17 @@ class _PageCutter:
     def _is_text_outside(self, view: View, quad: Array) -> bool:
         """Whether text lies outside an outline. Around a photographed sheet, a few words do not count."""
         others = [line for line in moved(self._lines, view) if not _is_in(line, quad)]
-        worded = (line for line in others if self.reader.looks_like_text(LineCut.of(view.image, line), 3))
-        return next(islice(worded, len(self._lines) // 10 if self.page.is_photo else 0, None), None) is not None
+        worded = (
+            line for line in others if self.reader.looks_like_text(LineCut.of(view.image, line), _LETTERS_OF_TEXT)
+        )
+        allowed = len(self._lines) // _STRAY_LINES if self.page.is_photo else 0
+        return next(islice(worded, allowed, None), None) is not None
 
     def _is_a_picture(self, line: Array) -> bool:
         """Whether a detected line of huge letters is only a row of like pictures."""
         image = self.page.image
         is_huge = self._look == _PAGE_LOOK and min(quad_size(line)) > _HUGE * max(image.shape)
-        return is_huge and not self.reader.looks_like_text(LineCut.of(image, line), 3)
+        return is_huge and not self.reader.looks_like_text(LineCut.of(image, line), _LETTERS_OF_TEXT)
 
     def _cards(
         self, view: View, quads: list[Array], may_be_turned: bool = False, are_halves: bool = False
@@ -164,9 +181,9 @@ class _PageCutter:
         A loose card may lie any way up. The detector looks at it again, unless it was seen well enough.
         """
         box = (0, 0, *card.size)
-        lines = [part for line in moved(self._lines, card, 0.5) if (part := clipped(line, box)) is not None]
+        lines = [part for line in moved(self._lines, card, _LINE_SLACK) if (part := clipped(line, box)) is not None]
         seen = self._look / max(self.page.image.shape)
-        is_whole_picture = max(card.size) * seen > 0.85 * _CARD_LOOK
+        is_whole_picture = max(card.size) * seen > _NEARLY_A_FULL_LOOK * _CARD_LOOK
         is_plain = all(min(quad_size(line)) * seen > _WELL_SEEN for line in lines) and cardfinder.is_plain(card.image)
         if not (is_whole_picture and self._look == _CARD_LOOK) and not is_plain and not self.page.layer:
             lines = self.reader.detector.find(card.image, _CARD_LOOK)
@@ -183,16 +200,21 @@ class _PageCutter:
             # With no long line, it may be all picture, as a back is.
             has_text = any(max(sides) > _LONG_LINE * min(sides) for sides in map(quad_size, lines))
             return [], [
-                line for line in lines if has_text or self.reader.looks_like_text(LineCut.of(view.image, line), 1)
+                line
+                for line in lines
+                if has_text or self.reader.looks_like_text(LineCut.of(view.image, line), _LETTERS_ON_A_PICTURE)
             ]
         marks = [bounds(mark) for mark in moved(list(map(corners, self.page.drawn.marks)), view)]
         phrases, lines = from_layer(borne_out(words, lines, view.image, self.reader), marks, lines, view.image)
 
         def is_text(line: Array) -> bool:
-            return self.reader.looks_like_text(LineCut.of(view.image, line), 3)
+            return self.reader.looks_like_text(LineCut.of(view.image, line), _LETTERS_OF_TEXT)
 
         # Where much of the text is in pictures, all lines are read, as on a scan.
-        is_mostly_pictured = len(lines) > _MANY_LINES and sum(map(is_text, lines[:: len(lines) // 8][:8])) > 4
+        is_mostly_pictured = (
+            len(lines) > _MANY_LINES
+            and sum(map(is_text, lines[:: len(lines) // _SAMPLED_LINES][:_SAMPLED_LINES])) > _MOSTLY_TEXT
+        )
         return phrases, lines if is_mostly_pictured else list(filter(is_text, lines))
 
     def _crop(self, view: View, phrases: list[Phrase], box: Box, limits: tuple[int, int]) -> CardScan:
@@ -205,12 +227,12 @@ class _PageCutter:
         is_photo = view.source is self.page.image and (self.page.is_photo or (is_cut_out and not self.page.pixel))
         tiny = cv2.resize(grey(view.image), GLANCE, interpolation=cv2.INTER_AREA).tobytes()
         crop, cut = self.cache.keep(png(view.image)), Cut(view.matrix.ravel().tolist(), is_photo)
-        colour = hex_colour(view.image[::8, ::8].mean(axis=(0, 1)))
+        colour = hex_colour(view.image[::_COLOUR_STEP, ::_COLOUR_STEP].mean(axis=(0, 1)))
         return CardScan(phrases, crop, view.size, box, millimetres, tiny, cardfinder.is_plain(view.image), cut, colour)
 
     def _sheet(self, view: View) -> Iterator[_Unread]:
         size = capital_height(moved(self._lines, view))
-        if (scale := min(_SHEET_SIDE / max(view.size), _CAPITALS_READ / size)) > 1.1:
+        if (scale := min(_SHEET_SIDE / max(view.size), _CAPITALS_READ / size)) > _WORTH_ENLARGING:
             view, size = view.flattened(corners((0, 0, *view.size)), scale), size * scale
         lines = moved(self._lines, view)
         look = min(_SHEET_LOOK, round(max(view.size) * _CAPITALS_SEEN / size))
@@ -230,7 +252,7 @@ class _PageCutter:
 def _is_loose(quad: Array, quads: list[Array]) -> bool:
     """Whether a card stands apart, and is not butted to the next as on a printed sheet."""
     return not any(
-        np.linalg.norm(quad[:, None] - other[None], axis=2).min() < 2 for other in quads if other is not quad
+        np.linalg.norm(quad[:, None] - other[None], axis=2).min() < _BUTTED for other in quads if other is not quad
     )
 
 

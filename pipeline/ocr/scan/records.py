@@ -12,6 +12,8 @@ from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.tables.rules import RuledCell
 
 GLANCE = (48, 48)
+# A card with no more words than this has no sentence.
+_WORDS_OF_A_LABEL = 3
 
 
 class Cut(Struct):
@@ -46,7 +48,7 @@ class CardScan(Struct):
     @property
     def has_a_sentence(self) -> bool:
         worded = (phrase for phrase in self.phrases if phrase.is_legible and any(map(str.isalnum, phrase.text)))
-        return len(self.text.split()) > 3 and any(ends_sentence(phrase.text) for phrase in worded)
+        return len(self.text.split()) > _WORDS_OF_A_LABEL and any(ends_sentence(phrase.text) for phrase in worded)
 
     @property
     def glance(self) -> Array:

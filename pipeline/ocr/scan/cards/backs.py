@@ -30,6 +30,10 @@ _NEARLY_ALL = 0.75
 _DETAIL = 16
 # The cosine of two turns that are half a turn apart, and the share of a card's height below which credits stand.
 _OPPOSITE, _FOOT = -0.99, 0.85
+# The most words in a heading that says "back": on a card, and on the page outside its cards.
+_CARD_HEADING_WORDS, _PAGE_HEADING_WORDS = 2, 8
+# In pixels of a glance: the rim that is left out when telling whether a card is blank.
+_RIM = 4
 
 
 @dataclass
@@ -69,7 +73,7 @@ def kinds_of(cards: list[CardScan]) -> list[list[CardScan]]:
 
 def _is_same(one: CardScan, other: CardScan) -> bool:
     likeness = sameness([one.glance, other.glance], _DETAIL)
-    is_blank = max(np.ptp(card.glance[4:-4, 4:-4]) for card in (one, other)) < _SAME_COLOUR
+    is_blank = max(np.ptp(card.glance[_RIM:-_RIM, _RIM:-_RIM]) for card in (one, other)) < _SAME_COLOUR
     if colour_distance(one.colour, other.colour) > _SAME_COLOUR or (likeness < _SAME_PICTURE and not is_blank):
         return False
     if one.has_a_sentence:
@@ -115,7 +119,8 @@ def _is_overleaf(fronts: PageScan, page: PageScan, language: Language) -> bool:
     ways = pairing.overleaf(fronts, page)
     if not ways or len(page.cards) < 2:
         return False
-    if _says_back(page.phrases, language, 8) and not _says_back(fronts.phrases, language, 8):
+    is_headed_as_backs = _says_back(page.phrases, language, _PAGE_HEADING_WORDS)
+    if is_headed_as_backs and not _says_back(fronts.phrases, language, _PAGE_HEADING_WORDS):
         return True
     mirrored, straight = (pairing.misfit(fronts, page, is_mirrored) for is_mirrored in (True, False))
     is_digital = all(any(phrase.is_typed for phrase in each.all_phrases) for each in (fronts, page))
@@ -181,7 +186,7 @@ def _are_named_backs(pairs: Pairs, language: Language) -> bool:
     return sum(named) > _NEARLY_ALL * len(pairs)
 
 
-def _says_back(phrases: list[Phrase], language: Language, most_words: int = 2) -> bool:
+def _says_back(phrases: list[Phrase], language: Language, most_words: int = _CARD_HEADING_WORDS) -> bool:
     headings = (re.findall(r"[^\W\d]+", phrase.text.partition(":")[0].lower()) for phrase in phrases)
     return any(len(words) <= most_words and not language.back_words.isdisjoint(words) for words in headings)
 

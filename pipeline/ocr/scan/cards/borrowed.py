@@ -22,6 +22,8 @@ _SAME_PICTURE = 0.8
 _FEWEST_PICTURES, _FILLED = 2, 0.85
 # The card of one of those was then cut wrongly, if it fills less.
 _MOSTLY_FILLED = 0.75
+# In pixels: the width of a band along a card's outline, whose edges still count as on the card.
+_OUTLINE_WIDTH = 9
 
 
 def grids_to_borrow(pages: list[PageScan]) -> dict[int, PageGrid]:
@@ -85,7 +87,7 @@ def fitted(grid: PageGrid, image: Array, lines: Array) -> list[Box]:
         if not cells or not holds_the_text(cells, lines):
             continue
         outlined = near[_mask(cells, edges.shape, 1)].mean()
-        on_cards = edges[_mask(cells, edges.shape, -1) | _mask(cells, edges.shape, 9)].sum() / edges.sum()
+        on_cards = edges[_mask(cells, edges.shape, -1) | _mask(cells, edges.shape, _OUTLINE_WIDTH)].sum() / edges.sum()
         are_alike = len(cells) > 1 and sameness([grey(inside(image, cell)) for cell in cells]) > _SAME_PICTURE
         if on_cards > _ON_CARDS and (outlined > _OUTLINED or are_alike):
             options.append((round(outlined + on_cards, 2), cells))

@@ -26,6 +26,20 @@ _ACROSS = 0.5
 # As shares: of a card's width that a rule covers, and of the cuts that text may seem to run through.
 _RULE, _OFTEN = 0.7, 0.3
 _ONE_COLOUR, _PLAIN_FROM = 25, 0.6
+# Separate cards hold this share of the page's lines. One line in _STRAY_LINES may lie outside the main outline.
+_ON_CARDS, _STRAY_LINES = 0.8, 8
+# In heights of a line: the widest space inside a stretch of lettering, and the shortest such stretch.
+_WIDEST_SPACE, _SHORTEST_TEXT = 1.1, 1.5
+# In pixels: the step at which a card's colour is sampled, and the kernel that keeps an outline out of its surround.
+_COLOUR_STEP, _OUTLINE_KERNEL = 8, 7
+# The quantile of the surround's tones that must be as light as a lid.
+_DARK_OF_THE_SURROUND = 0.2
+# In cards: the least that an outline of touching cards measures, and how far it may be from a whole number.
+_NEARLY_ONE_CARD, _OFF_A_WHOLE_COUNT = 0.8, 0.3
+# Outlines are separate cards by so many cues. One cue is that they outnumber the panels of one card.
+_FEWEST_CUES, _MOST_PANELS = 2, 3
+# In heights of a card: how far below the first of its row a card may lie.
+_SAME_ROW = 0.5
 
 
 def separate_cards(image: Array, lines: Array) -> list[Array]:
@@ -45,7 +59,7 @@ def separate_cards(image: Array, lines: Array) -> list[Array]:
         quads += [shape.quad for shape in firm if _is_free(shape.quad, quads)]
     parts = (quad for shape in others for quad in _parted(shape, size))
     quads += [quad for quad in parts if _is_free(quad, quads) and (lines_in([quad], lines) or len(family) > _MANY)]
-    if lines_in(quads, lines) < 0.8 * len(lines):
+    if lines_in(quads, lines) < _ON_CARDS * len(lines):
         return []
     blocks = [_lattice_in(image, quad, lines) for quad in quads[:2]]
     if all(len(block) > 1 for block in blocks):
@@ -71,8 +85,12 @@ def close_boxes(image: Array, lines: Array) -> Array:
         height = bottom - top
         is_framed = frames[top:bottom, left:right].all(axis=0) & (height < _FRAME)
         is_inked = (edges[top + height // 4 : bottom - height // 4, left:right].any(axis=0) & ~is_framed).view(np.uint8)
-        is_text = (morph(is_inked[None], cv2.MORPH_CLOSE, round(1.1 * height), 1)[0] > 0) & ~is_framed
-        boxes += [(left + start, top, left + end, bottom) for start, end in runs(is_text) if end - start > 1.5 * height]
+        is_text = (morph(is_inked[None], cv2.MORPH_CLOSE, round(_WIDEST_SPACE * height), 1)[0] > 0) & ~is_framed
+        boxes += [
+            (left + start, top, left + end, bottom)
+            for start, end in runs(is_text)
+            if end - start > _SHORTEST_TEXT * height
+        ]
     return np.array(boxes, int).reshape(-1, 4)
 
 
@@ -95,7 +113,7 @@ def may_hold_several(image: Array, lines: Array) -> bool:
 
 def is_plain(card: Array) -> bool:
     """Whether most of a card is one colour."""
-    pixels = card[::8, ::8].reshape(-1, 3)
+    pixels = card[::_COLOUR_STEP, ::_COLOUR_STEP].reshape(-1, 3)
     return bool((abs(pixels - np.median(pixels, axis=0)).max(axis=1) < _ONE_COLOUR).mean() > _PLAIN_FROM)
 
 
@@ -112,8 +130,8 @@ def are_several(image: Array, quads: list[Array], lines: Array) -> bool:
         glances.append(grey(view.image))
     is_side_by_side = np.ptp([quad[:, 0].mean() for quad in quads]) > quad_size(quads[0])[0] / 2
     is_in_step = np.isfinite(starts).all() and np.ptp(starts) < _SAME_START
-    cues = [is_in_step, is_side_by_side, sameness(glances) > _SAME_DESIGN, len(quads) > 3]
-    return sum(map(bool, cues)) >= 2
+    cues = [is_in_step, is_side_by_side, sameness(glances) > _SAME_DESIGN, len(quads) > _MOST_PANELS]
+    return sum(map(bool, cues)) >= _FEWEST_CUES
 
 
 def text_runs_through(image: Array, quads: list[Array], lines: Array) -> bool:
@@ -146,7 +164,7 @@ def _is_inner_frame(image: Array, outline: Array, lines: Array) -> bool:
     Those have more card around them, where a card has a table or a scanner's lid.
     """
     inside = cv2.fillConvexPoly(np.zeros(image.shape[:2], np.uint8), outline.round().astype(np.int32), (1,))
-    is_outside = morph(inside, cv2.MORPH_DILATE, 7, 7) == 0
+    is_outside = morph(inside, cv2.MORPH_DILATE, _OUTLINE_KERNEL, _OUTLINE_KERNEL) == 0
     if is_outside.mean() < _LEAST_SURROUND:
         return True
     is_busy = (edges_of(image)[is_outside] > 0).mean() > _BUSY_SURROUND
@@ -155,12 +173,13 @@ def _is_inner_frame(image: Array, outline: Array, lines: Array) -> bool:
     return bool(
         is_busy
         or lines_in([outline], lines) < len(lines)
-        or np.quantile(darkest_channel(image)[is_outside], 0.2) < _LID
+        or np.quantile(darkest_channel(image)[is_outside], _DARK_OF_THE_SURROUND) < _LID
     )
 
 
 def _main_outline(image: Array, lines: Array) -> Array | None:
-    shapes = (s for s in find_shapes(image) if s.is_quad and lines_in([s.quad], lines) >= len(lines) - len(lines) // 8)
+    fewest = len(lines) - len(lines) // _STRAY_LINES
+    shapes = (shape for shape in find_shapes(image) if shape.is_quad and lines_in([shape.quad], lines) >= fewest)
     shape = max(shapes, key=lambda shape: shape.area, default=None)
     return shape.quad if shape else None
 
@@ -178,7 +197,7 @@ def _parted(shape: Shape, size: Array) -> list[Array]:
         (np.array(quad_size(shape.quad)) / turn for turn in (size, size[::-1])),
         key=lambda c: abs(c - c.round()).sum(),
     )
-    if counts.min() < 0.8 or abs(counts - counts.round()).max() > 0.3:
+    if counts.min() < _NEARLY_ONE_CARD or abs(counts - counts.round()).max() > _OFF_A_WHOLE_COUNT:
         return []
     to_page = cv2.getPerspectiveTransform(corners((0, 0, 1, 1)), shape.quad)
     xs, ys = (pairwise(np.linspace(0, 1, round(count) + 1)) for count in counts)
@@ -198,7 +217,7 @@ def lines_in(quads: list[Array], lines: Array) -> int:
 def in_reading_order(quads: list[Array]) -> list[Array]:
     rows: list[list[Array]] = []
     for quad in sorted(quads, key=lambda quad: quad[:, 1].mean()):
-        if rows and quad[:, 1].mean() - rows[-1][0][:, 1].mean() < 0.5 * quad_size(quad)[1]:
+        if rows and quad[:, 1].mean() - rows[-1][0][:, 1].mean() < _SAME_ROW * quad_size(quad)[1]:
             rows[-1].append(quad)
         else:
             rows.append([quad])

@@ -17,6 +17,8 @@ _DRAWN, _OFF_CENTRE = 0.35, 0.015
 _SAME_PICTURE, _OTHER_GROUND = 0.9, 40
 # Up to this length it may be one wide card, with its art on one side.
 _LONGEST_CARD = 110
+# Halves are compared at this many pixels a side.
+_DETAIL = 24
 
 
 def halves_of(
@@ -35,7 +37,7 @@ def halves_of(
     if not all(_has_a_fold(image, quad, pair, lines) for quad, pair in zip(quads, pairs, strict=True)):
         return []
     sides = [[View.of(image).flattened(half).image for half in side] for side in zip(*pairs, strict=True)]
-    are_alike = [len(side) > 1 and sameness(list(map(grey, side)), 24) > _SAME_PICTURE for side in sides]
+    are_alike = [len(side) > 1 and sameness(list(map(grey, side)), _DETAIL) > _SAME_PICTURE for side in sides]
     one, other = (np.median(side[0][::4, ::4], axis=(0, 1)) for side in sides)
     is_told_apart = are_alike[0] != are_alike[1] or abs(one - other).max() > _OTHER_GROUND
     # One card has its art over its rules, in two halves that differ and that both read the right way up.

@@ -15,6 +15,10 @@ _LONGEST_CARD = 2.1
 _ON_CARDS, _MOST_CROSSING = 0.8, 0.04
 _MOST_CUTS = 40
 _GUTTER = 0.05
+# A frame that only leaves out a gutter keeps this share of the area that was seen.
+_MOST_OF_THE_CARD = 0.7
+# As a share of a frame's sides: two that are closer both ways are one card.
+_PILED = 0.9
 
 
 def framed_cards(frames: list[Box], lines: Array, pixel: float) -> list[Box]:
@@ -56,7 +60,8 @@ def leaves_out_a_gutter(frame: Box, seen: Box) -> bool:
     Cards in strips have a gap one way only. An inner frame leaves the same border all round.
     """
     less_wide, less_high = np.subtract(seen[2:], seen[:2]) - np.subtract(frame[2:], frame[:2])
-    return bool(abs(less_wide - less_high) > _GUTTER * (frame[2] - frame[0]) and _area(frame) > 0.7 * _area(seen))
+    is_one_way = abs(less_wide - less_high) > _GUTTER * (frame[2] - frame[0])
+    return bool(is_one_way and _area(frame) > _MOST_OF_THE_CARD * _area(seen))
 
 
 def holds_the_text(boxes: list[Box], lines: Array) -> bool:
@@ -79,7 +84,7 @@ def _apart(boxes: Array) -> Array:
     """Keeps one of each pile of frames: a card may be drawn twice, filled and then outlined."""
     kept: list[Array] = []
     for box in boxes[np.lexsort(boxes.T)]:
-        if not any((abs(box - other)[:2] < 0.9 * (box[2:] - box[:2])).all() for other in kept):
+        if not any((abs(box - other)[:2] < _PILED * (box[2:] - box[:2])).all() for other in kept):
             kept.append(box)
     return np.array(kept)
 

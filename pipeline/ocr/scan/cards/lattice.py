@@ -47,6 +47,24 @@ _BLANK_ACROSS, _BLANK_DOWN = 0.012, 0.035
 _UNEVEN, _TEXT_MARGIN, _WIDEST_MARGIN, _LEAST_BLANK = 0.12, 0.04, 0.08, 0.01
 # A period is at most this share of what is drawn. Its misfit is under _WORST_FIT, and close to the best one's.
 _LONGEST_PERIOD, _WORST_FIT, _AS_GOOD, _MISFIT_SLACK = 0.75, 0.35, 1.3, 0.05
+# In lengths of the smallest card.
+_SHORTEST_PERIOD = 1.5
+# In pixels: the room that is left around a line of text, around all that is drawn, and before a period's start.
+_AROUND_TEXT, _AROUND_THE_DRAWN, _BEFORE_A_PERIOD = 2, 4, 3
+# In pixels: the shortest upright stroke, the least depth of the cut marks, and the edges that a blank row may have.
+_SHORTEST_STROKE, _LEAST_MARK_DEPTH, _STRAY_EDGES = 5, 8, 2
+# Widths in pixels: within which two cut marks are in line, and within which evidence is very near a cut.
+_MARKS_IN_LINE, _VERY_NEAR = 7, 5
+# Strokes cover less than the first share around a dash. A pair of cut marks is worth a line of the second's coverage.
+_CROWDED, _MARKS_COVERAGE = 0.5, 0.5
+# One line in so many may be crossed by a plain cut.
+_PLAINLY_CROSSED_LINES = 4
+# The weight, in a set of cuts' strength, of how well the evidence repeats at their pitch.
+_REPEATS_WEIGHT = 2
+# In pixels: the step at which the paper's tone is sampled, and the side at which pictures are compared by default.
+_PAPER_STEP, _DETAIL = 8, 12
+# Guards a division by zero.
+_TINY = 1e-6
 
 
 @dataclass
@@ -60,11 +78,15 @@ def find_lattice(image: Array, lines: Array, grid: tuple[int, int] | None = None
     tones = grey(image)
     blank = np.ones(tones.shape, np.uint8)
     for left, top, right, bottom in lines:
-        blank[max(0, top - 2) : bottom + 2, max(0, left - 2) : right + 2] = 0
+        rows = slice(max(0, top - _AROUND_TEXT), bottom + _AROUND_TEXT)
+        blank[rows, max(0, left - _AROUND_TEXT) : right + _AROUND_TEXT] = 0
     edges = edges_of(image) > 0
     layout = np.dstack([1 - blank, edges]).astype(np.float32)
-    # On a page with no text, a card may be a back in one smooth colour.
-    content = edges if len(lines) else edges | (tones < quantile(tones[::8, ::8], _PAPER) - _UNDER_THE_PAPER)
+    content = edges
+    if not len(lines):
+        # On a page with no text, a card may be a back in one smooth colour.
+        paper = quantile(tones[::_PAPER_STEP, ::_PAPER_STEP], _PAPER)
+        content = edges | (tones < paper - _UNDER_THE_PAPER)
     counts = grid or (None, None)
     across = _cuts_along(image, blank, lines, counts[0])
     down = _cuts_along(cv2.transpose(image), blank.T, lines[:, [1, 0, 3, 2]], counts[1])
@@ -86,18 +108,20 @@ def find_lattice(image: Array, lines: Array, grid: tuple[int, int] | None = None
 
 def _extent(flags: Array) -> tuple[int, int]:
     places = np.flatnonzero(flags)
-    return (max(0, places[0] - 4), min(len(flags), places[-1] + 4)) if len(places) else (0, len(flags))
+    if not len(places):
+        return 0, len(flags)
+    return max(0, places[0] - _AROUND_THE_DRAWN), min(len(flags), places[-1] + _AROUND_THE_DRAWN)
 
 
 def _evidence(image: Array, blank: Array, lines: Array) -> tuple[Array, Array]:
     """For each x, how much of an upright line stands there (edge, dashes, cut marks), and if one is outermost."""
     slope = np.maximum.reduce(cv2.split(cv2.convertScaleAbs(cv2.Sobel(image, cv2.CV_16S, 1, 0))))
-    upright = morph(((slope > _STEEP) & (blank > 0)).astype(np.uint8), cv2.MORPH_OPEN, 1, 5)
+    upright = morph(((slope > _STEEP) & (blank > 0)).astype(np.uint8), cv2.MORPH_OPEN, 1, _SHORTEST_STROKE)
     upright = morph(upright, cv2.MORPH_DILATE, 3, 1)
     top, bottom = (lines[:, 1].min(), lines[:, 3].max()) if len(lines) else (0, len(image))
     # Dashes and marks are far apart or thin; the grain of a picture is neither.
     neighbourhood = cv2.blur(upright.astype(np.float32), (_AROUND_A_DASH, 1))
-    distinct = upright * (neighbourhood < 0.5)
+    distinct = upright * (neighbourhood < _CROWDED)
     long = morph(upright, cv2.MORPH_OPEN, 1, _LONG_EDGE)
     coverage = np.maximum(distinct, long)[top:bottom].mean(axis=0)
     above, below = (
@@ -105,7 +129,7 @@ def _evidence(image: Array, blank: Array, lines: Array) -> tuple[Array, Array]:
         for part in (np.s_[:top], np.s_[bottom:])
     )
     is_marked = (above & below > 0) & (above.mean() < _MOST_MARKED)
-    return np.maximum(coverage, np.where(is_marked, 0.5, 0)), _outermost(distinct)
+    return np.maximum(coverage, np.where(is_marked, _MARKS_COVERAGE, 0)), _outermost(distinct)
 
 
 def _outermost(upright: Array) -> Array:
@@ -113,12 +137,14 @@ def _outermost(upright: Array) -> Array:
 
     Cut marks stand further out than anything on a card, on both sides. The edge of the art does not.
     """
-    depth = max(8, len(upright) // _MARK_DEPTH)
+    depth = max(_LEAST_MARK_DEPTH, len(upright) // _MARK_DEPTH)
     # The picture's own rim has streaks and shadows.
     upright = upright[depth // 2 : -depth // 2]
     first, last = _extent(upright.sum(axis=1))
     ends = (upright[first : first + depth], upright[max(0, last - depth) : last])
-    one, other = (morph(end.max(axis=0, keepdims=True).astype(np.uint8), cv2.MORPH_DILATE, 7, 1)[0] for end in ends)
+    one, other = (
+        morph(end.max(axis=0, keepdims=True).astype(np.uint8), cv2.MORPH_DILATE, _MARKS_IN_LINE, 1)[0] for end in ends
+    )
     return np.asarray(one & other)
 
 
@@ -127,7 +153,7 @@ def _cuts_along(image: Array, blank: Array, lines: Array, count: int | None) -> 
     length = image.shape[1]
     evidence, outermost = _evidence(image, blank, lines)
     near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, length // _NEAR, 1)[0]
-    very_near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, 5, 1)[0]
+    very_near = morph(evidence[None].astype(np.float32), cv2.MORPH_DILATE, _VERY_NEAR, 1)[0]
     peaks = [start + _middle_of_top(evidence[start:end]) for start, end in runs(evidence >= _WEAKEST_CUT)]
     lefts, rights = (np.sort(lines[:, 0]), np.sort(lines[:, 2])) if len(lines) else ([length / 2], [length / 2])
     spare = len(lines) // _STRAY_LINES
@@ -142,14 +168,15 @@ def _cuts_along(image: Array, blank: Array, lines: Array, count: int | None) -> 
         margin = length / _OVERHANG
         crossed = ((lines[:, :1] < inner - margin) & (lines[:, 2:3] > inner + margin)).sum()
         # A dash between two cards' lines can chain them into one, so a plain line may cross a few.
-        if crossed > len(lines) // (4 if (near[inner] > _PLAIN_CUT).all() else _CROSSED_LINES):
+        if crossed > len(lines) // (_PLAINLY_CROSSED_LINES if (near[inner] > _PLAIN_CUT).all() else _CROSSED_LINES):
             return None
         inside = np.mean((lines[:, 0] >= start) & (lines[:, 2] <= end)) if len(lines) else 1
         # Among a frame's many edges some always fit, but only at the true pitch do all of them repeat.
         repeats = _repetition(very_near[start:end], round(at[1] - at[0])) if cells > 1 else 1
         is_marked = cells > 1 and outermost[places].all() and outermost.mean() < _MOST_OUTERMOST
         fit = near[places].mean() + very_near[places].mean()
-        return _Cuts(at, float(fit + _TEXT_WEIGHT * inside + 2 * repeats + (_MARKS_WEIGHT if is_marked else 0)))
+        strength = fit + _TEXT_WEIGHT * inside + _REPEATS_WEIGHT * repeats + (_MARKS_WEIGHT if is_marked else 0)
+        return _Cuts(at, float(strength))
 
     found = []
     for cells in [count] if count else range(1, _MOST_ACROSS + 1):
@@ -174,7 +201,7 @@ def _middle_of_top(evidence: Array) -> int:
 
 def _repetition(evidence: Array, pitch: int) -> float:
     one, other = evidence[pitch:], evidence[:-pitch]
-    return float(np.minimum(one, other).sum() / max(1e-6, np.maximum(one, other).sum()))
+    return float(np.minimum(one, other).sum() / max(_TINY, np.maximum(one, other).sum()))
 
 
 def _filled_cells(xs: Array, ys: Array, edges: Array) -> list[Box]:
@@ -186,9 +213,8 @@ def filled_cells(cells: list[Box], edges: Array) -> list[Box]:
     found = []
     for left, top, right, bottom in cells:
         dx, dy = (right - left) // _RIM_ACROSS, (bottom - top) // _RIM_DOWN
-        if inside(edges, (left + dx, top + dy, right - dx, bottom - dy)).sum() > _EMPTY * (right - left) * (
-            bottom - top
-        ):
+        drawn = inside(edges, (left + dx, top + dy, right - dx, bottom - dy)).sum()
+        if drawn > _EMPTY * (right - left) * (bottom - top):
             found.append((left, top, right, bottom))
     return found
 
@@ -228,7 +254,7 @@ def _cuts_through_cards(xs: Array, ys: Array, layout: Array) -> bool:
     )
     is_filled = cells.mean(axis=2) > _FILLED * np.median(cells.mean(axis=2))
     cells -= cells.mean(axis=2, keepdims=True)
-    cells /= np.maximum(1e-6, np.linalg.norm(cells, axis=2, keepdims=True))
+    cells /= np.maximum(_TINY, np.linalg.norm(cells, axis=2, keepdims=True))
 
     def alike(down: int, across: int) -> float:
         ours, theirs = np.s_[down:, across:], np.s_[: rows - down, : columns - across]
@@ -244,11 +270,11 @@ def _cuts_through_cards(xs: Array, ys: Array, layout: Array) -> bool:
     return is_parted(rows, 1, 0) or is_parted(columns, 0, 1)
 
 
-def sameness(pictures: list[Array], detail: int = 12) -> float:
+def sameness(pictures: list[Array], detail: int = _DETAIL) -> float:
     """The correlation of the grey picture that is least like the first, at a glance."""
     small = np.array([cv2.resize(p, (detail, detail), interpolation=cv2.INTER_AREA).ravel() for p in pictures], float)
     small -= small.mean(axis=1, keepdims=True)
-    small /= np.maximum(1e-6, np.linalg.norm(small, axis=1, keepdims=True))
+    small /= np.maximum(_TINY, np.linalg.norm(small, axis=1, keepdims=True))
     return float((small @ small[0]).min())
 
 
@@ -276,20 +302,21 @@ def _by_period(lines: Array, edges: Array, tones: Array) -> list[Box]:
     cuts = []
     for axis in (0, 1):
         amounts = edges.sum(axis=axis)
-        used = np.flatnonzero(amounts > 2)
+        used = np.flatnonzero(amounts > _STRAY_EDGES)
         if len(used) < 2 or not len(lines):
             return []
         profile = np.sqrt(amounts[used[0] : used[-1] + 1])
-        lags = np.arange(round(1.5 * _SMALLEST_CARD * max(edges.shape)), round(_LONGEST_PERIOD * len(profile)))
+        shortest = round(_SHORTEST_PERIOD * _SMALLEST_CARD * max(edges.shape))
+        lags = np.arange(shortest, round(_LONGEST_PERIOD * len(profile)))
         misfits = np.array([abs(profile[lag:] - profile[:-lag]).mean() for lag in lags]) / profile.mean()
         if not len(lags) or misfits.min() > _WORST_FIT:
             return []
         start, end = runs(misfits <= _AS_GOOD * misfits.min() + _MISFIT_SLACK)[0]
         pitch = lags[start + misfits[start:end].argmin()]
-        blank = pitch - 1 - ((used - used[0] + 3) % pitch).max()
+        blank = pitch - 1 - ((used - used[0] + _BEFORE_A_PERIOD) % pitch).max()
         if blank < _LEAST_BLANK * pitch:
             return []
-        margin = 3 + min(blank / 2, _WIDEST_MARGIN * pitch)
+        margin = _BEFORE_A_PERIOD + min(blank / 2, _WIDEST_MARGIN * pitch)
         cuts.append(np.clip(used[0] - margin + pitch * np.arange(len(profile) // pitch + 2), 0, len(amounts)))
     return _cards_between(cuts[0], cuts[1], lines, edges, tones)
 

@@ -19,6 +19,12 @@ _THINNEST = 15
 _ROUGHNESS = 0.03
 # Shares of a side: the stretch that is clear of its corners, how far it may bow, and how much of it must be seen.
 _SIDE_FROM, _SIDE_TO, _BOW, _SEEN = 0.15, 0.85, 0.08, 0.4
+# In pixels: the sigma of the blur before edges are sought, and the length that a shape's outline must exceed.
+_BLUR, _SHORTEST_OUTLINE = 0.8, 100
+# Canny's two thresholds, as multiples of the faintest edge.
+_WEAK_EDGE, _STRONG_EDGE = 1.5, 3
+# To which a side is fitted, in pixels and in radians.
+_FIT_ACCURACY = 0.01
 
 _LAST = threading.local()
 
@@ -46,7 +52,7 @@ class Shape:
 def edges_of(image: Array, faintest: int = _FAINTEST_EDGE) -> Array:
     """The search for cards asks many times over for those of one picture, so each thread keeps its last answer."""
     if getattr(_LAST, "image", None) is not image or _LAST.faintest != faintest:
-        _LAST.edges = cv2.Canny(cv2.GaussianBlur(image, (3, 3), 0.8), 1.5 * faintest, 3 * faintest)
+        _LAST.edges = cv2.Canny(cv2.GaussianBlur(image, (3, 3), _BLUR), _WEAK_EDGE * faintest, _STRONG_EDGE * faintest)
         _LAST.edges.flags.writeable = False
         _LAST.image, _LAST.faintest = image, faintest
     return np.asarray(_LAST.edges)
@@ -59,7 +65,9 @@ def find_shapes(image: Array, faintest: int = _FAINTEST_EDGE) -> list[Shape]:
     # Opening takes off cut marks and the grain of a table, which would spoil the corners.
     solid = morph(morph(filled, cv2.MORPH_OPEN, _THINNEST, _THINNEST), cv2.MORPH_ERODE, 3, 3)
     contours = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
-    shapes = (Shape(_quad_of(c[:, 0].astype(np.float32)), cv2.contourArea(c)) for c in contours if len(c) > 100)
+    shapes = (
+        Shape(_quad_of(c[:, 0].astype(np.float32)), cv2.contourArea(c)) for c in contours if len(c) > _SHORTEST_OUTLINE
+    )
     return [shape for shape in shapes if shape.area > _SMALLEST_SHAPE * solid.size]
 
 
@@ -80,7 +88,7 @@ def _quad_of(points: Array) -> Array:
         middle = points[(along > _SIDE_FROM * length) & (along < _SIDE_TO * length) & (abs(across) < _BOW * length)]
         if len(middle) < _SEEN * length:
             return clockwise(cv2.boxPoints(cv2.minAreaRect(points)))
-        dx, dy, x, y = cv2.fitLine(middle, cv2.DIST_HUBER, 0, 0.01, 0.01).ravel()
+        dx, dy, x, y = cv2.fitLine(middle, cv2.DIST_HUBER, 0, _FIT_ACCURACY, _FIT_ACCURACY).ravel()
         sides.append(np.cross([x, y, 1], [x + 100 * dx, y + 100 * dy, 1]))
     meetings = np.array([np.cross(sides[index - 1], sides[index]) for index in range(4)])
     return np.asarray(meetings[:, :2] / meetings[:, 2:], np.float32)

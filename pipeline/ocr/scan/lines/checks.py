@@ -34,6 +34,10 @@ _SQUARE = 1.3
 _LETTER_PITCH, _TYPE_HEIGHT = 1.4, 1.2
 # No single letter is larger than this, and none is further than _WORD_END from where a word's end was read.
 _WIDEST_LETTER, _TALLEST_LETTER, _WORD_END = 1.1, 1.6, 0.7
+# In pixels of a strip: how far outside a box a mark or a sign still counts as in it.
+_SLACK = 4
+# The most digits in a number that was passed over, and the longest word of Tesseract's that vouches for no mark.
+_MOST_SKIPPED, _SHORT_WORD = 2, 3
 
 
 def skipped_digits(
@@ -46,7 +50,7 @@ def skipped_digits(
     marks = [mark for mark in strip.marks if mark.height > LETTER * strip.size]
     starts = [i for i, mark in enumerate(marks) if not i or mark.box[0] - marks[i - 1].box[2] > SPACE * strip.size]
     found = []
-    for word in (marks[start:end] for start, end in pairwise([*starts, len(marks)]) if end - start <= 2):
+    for word in (marks[start:end] for start, end in pairwise([*starts, len(marks)]) if end - start <= _MOST_SKIPPED):
         left, right = word[0].box[0] - SPACE * strip.size, word[-1].box[2] + SPACE * strip.size
         read = [sign for sign in signs if left < sign.x < right and sign.text not in " .,"]
         if (
@@ -60,7 +64,7 @@ def skipped_digits(
             continue
         if len(starts) < _FEWEST_WORDS or not all(_is_like_a_digit(mark, strip) for mark in word):
             continue
-        if any(w.box and w.box[0] - 4 < word[0].x < w.box[2] and re.search(r"[^\W\d]{2}", w.text) for w in theirs):
+        if any(w.box and w.box[0] - _SLACK < word[0].x < w.box[2] and re.search(r"[^\W\d]{2}", w.text) for w in theirs):
             continue
         furthest = max(word, key=lambda mark: min((abs(sign.x - mark.x) for sign in read), default=0))
         for mark in [furthest] if read else word:
@@ -126,7 +130,8 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     if any(signs[die.start()].x < mark.x < signs[die.end() - 1].x for die in dice):
         return True
     is_coloured = any(pictures.is_under(blot, [mark]) for blot in line.span.blots)
-    if is_coloured and not any(mark.box[0] - 4 < sign.x < mark.box[2] + 4 and sign.text.isalpha() for sign in signs):
+    signs_on_it = (sign for sign in signs if mark.box[0] - _SLACK < sign.x < mark.box[2] + _SLACK)
+    if is_coloured and not any(sign.text.isalpha() for sign in signs_on_it):
         return False
     if (
         not is_coloured
@@ -138,7 +143,9 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
         # At its ends, only if it has a letter that PP-OCRv6 has not.
         margin = strip.size / 3 if each.text in line.transcript.text else 0
         is_a_word = (
-            len(each.text) > 3 and (each.confidence or 0) > _FAIRLY_SURE and lexicon.is_word(each.text.strip(".,:;"))
+            len(each.text) > _SHORT_WORD
+            and (each.confidence or 0) > _FAIRLY_SURE
+            and lexicon.is_word(each.text.strip(".,:;"))
         )
         if is_a_word and each.box and each.box[0] + margin < mark.x < each.box[2] - margin:
             return True

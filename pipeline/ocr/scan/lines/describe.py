@@ -17,6 +17,8 @@ from pipeline.text.markup import escape
 # In heights of a capital: a gap that parts two phrases, and the least that a capital measures.
 _APART, _CAPITAL = 2.0, 0.8
 _LEVEL = 1.12
+# In heights of a capital: what is added at each end of a word's box, where its ink does not give one.
+_WORD_MARGIN = 0.35
 _Placed = tuple[Box, Word, Cutout | None]
 
 
@@ -35,7 +37,7 @@ def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list
     cuts = [strip.left, *((one[1] + other[0]) / 2 for one, other in pairwise(spans)), strip.right]
     for word, (left, right), (start, end) in zip(words, spans, pairwise(cuts), strict=False):
         own = [mark for mark in letters if max(start, left - strip.size) <= mark.x < min(end, right + strip.size)]
-        reach = round(0.35 * strip.size)
+        reach = round(_WORD_MARGIN * strip.size)
         box = (left - reach, round(strip.baseline - strip.size), right + reach, round(strip.baseline))
         inked = union(mark.box for mark in own) if own else box
         # Over art, most of a word's ink may have been taken for ground.

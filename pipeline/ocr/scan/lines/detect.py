@@ -20,6 +20,8 @@ _GROWTH = 1.6
 _SLANT_SHOWS = 2.2
 # The network takes 350 MB for a million pixels, so a large picture is looked at in bands that overlap.
 _MOST_PIXELS, _OVERLAP = 340_000, 32
+# In the network's pixels: added to each side's length, since a core is measured between its pixels' centres.
+_CORE_RIM = 1.5
 
 # The memory that it takes is not given back, so two looks at once would cost it twice for the whole build.
 _ONE_AT_A_TIME = Lock()
@@ -63,6 +65,6 @@ def _line_around(core: Array, pixel: float) -> Array:
     middle, sides, angle = cv2.minAreaRect(core)
     if max(sides) < _SLANT_SHOWS * (min(sides) + pixel):
         middle, sides, angle = cv2.minAreaRect(corners([*core.min(axis=0), *core.max(axis=0)]))
-    width, height = np.add(sides, 1.5 * pixel)
+    width, height = np.add(sides, _CORE_RIM * pixel)
     growth = _GROWTH * width * height / (width + height)
     return clockwise(cv2.boxPoints((middle, (width + growth, height + growth), angle)))

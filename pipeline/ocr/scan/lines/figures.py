@@ -55,6 +55,22 @@ _LOW, _HIGH_SIGN = 0.7, 0.35
 # In heights of a digit: how far a neighbour may overlap it or stand off, and the least that it measures.
 _KERNED, _APART, _SMALLEST_SIGN = -0.2, 0.45, 0.28
 _WIDEST_ZERO = 0.85
+# In heights of a zone: how far around it a number is sought, across and down.
+_AROUND_ACROSS, _AROUND_DOWN = 0.6, 0.3
+# On a second try, strokes thinner than one part in this of a zone's height are taken off.
+_THIN_STROKE = 12
+# Keeps 16 tones of grey. Fewer tones hide the grain of the paper, and take less time.
+_COARSE_TONES = 0xF0
+# In pixels: shapes whose boxes round alike on a grid of this step are one seed.
+_SAME_BOX = 3
+# The ring of ground around a seed reaches one part in this of its height, and at least so many pixels.
+_RING_REACH, _LEAST_RING_REACH = 9, 3
+# Counted from the ink's end of their tones, one part in so many: of the ring, and of the strokes.
+_NEAREST_OF_THE_RING, _HEART_OF_THE_STROKES = 6, 8
+# In heights of a digit: how far to each side its neighbours are sought.
+_NEIGHBOURS_REACH = 3
+# The least confidence in a number, and the most digits that are guessed for one.
+_LEGIBLE, _MOST_DIGITS = 0.5, 3
 
 
 class _Neighbour(NamedTuple):
@@ -140,7 +156,8 @@ def _is_half_of(figure: Figure, pair: Figure) -> bool:
 def figure_in(image: Array, zone: Box, is_light: bool, reader: Reader) -> Figure | None:
     """Reads a zone where the other cards have a number. Any shape of that height is taken for digits."""
     tall = zone[3] - zone[1]
-    x0, y0, x1, y1 = np.maximum(0, np.add(zone, np.multiply([-0.6, -0.3, 0.6, 0.3], tall))).astype(int).tolist()
+    margins = np.multiply([-_AROUND_ACROSS, -_AROUND_DOWN, _AROUND_ACROSS, _AROUND_DOWN], tall)
+    x0, y0, x1, y1 = np.maximum(0, np.add(zone, margins)).astype(int).tolist()
     tones = image[y0:y1, x0:x1].min(axis=2) if is_light else 255 - image[y0:y1, x0:x1].max(axis=2)
     inner = tones[zone[1] - y0 : zone[3] - y0, max(0, zone[0] - x0) : zone[2] - x0]
     ground, ink = (np.quantile(tones, _GROUND), np.quantile(inner, _INK)) if inner.size else (0, 0)
@@ -148,7 +165,7 @@ def figure_in(image: Array, zone: Box, is_light: bool, reader: Reader) -> Figure
         return None
     for level in _LEVELS:
         is_ink = (tones > ground + level * (ink - ground)).view(np.uint8)
-        for thin in (1, round(tall / 12)):
+        for thin in (1, round(tall / _THIN_STROKE)):
             labels, stats = components(morph(is_ink, cv2.MORPH_OPEN, thin, thin))
             left, top, width, height, _ = stats.T
             is_digit = (abs(height / tall - 1) < _SAME_HEIGHT) & (left > 0) & (top > 0) & (width < height)
@@ -199,15 +216,14 @@ def _seeds(tones: Array, taken: list[Box]) -> list[_Seed]:
     finder = cv2.MSER.create(
         delta=_TONE_STEP, min_area=round(shortest), max_area=round(tallest**2), max_variation=_STABLE, min_diversity=0
     )
-    # Fewer tones hide the grain of the paper, and take less time.
-    flat = tones & 0xF0
+    flat = tones & _COARSE_TONES
     regions, boxes = finder.detectRegions(flat)
     seeds = {}
     for points, (x, y, width, height) in zip(
         map(np.asarray, regions), np.reshape(boxes, (-1, 4)).tolist(), strict=True
     ):
         box = (x, y, x + width, y + height)
-        key = tuple(side // 3 for side in box)
+        key = tuple(side // _SAME_BOX for side in box)
         is_sized = shortest < height < tallest and width < _WIDEST * height and len(points) > _SPARSEST * width * height
         if is_sized and key not in seeds and not any(holds(other, centre(box)) for other in taken):
             mask = np.zeros((height, width), bool)
@@ -217,7 +233,7 @@ def _seeds(tones: Array, taken: list[Box]) -> list[_Seed]:
 
 
 def _judged(tones: Array, mark: Mark) -> _Seed | None:
-    reach = max(3, mark.height // 9)
+    reach = max(_LEAST_RING_REACH, mark.height // _RING_REACH)
     if not _STROKES[0] < mark.thickness / mark.height < _STROKES[1]:
         return None
     left, top = max(0, mark.box[0] - reach), max(0, mark.box[1] - reach)
@@ -229,9 +245,9 @@ def _judged(tones: Array, mark: Mark) -> _Seed | None:
     ink, ground = float(own[len(own) // 2]), float(ring[len(ring) // 2])
     # The part of the ring that is nearest to the ink, and the heart of the strokes.
     nearest, heart = (
-        (ring[len(ring) // 6], own[len(own) // 8])
+        (ring[len(ring) // _NEAREST_OF_THE_RING], own[len(own) // _HEART_OF_THE_STROKES])
         if ink < ground
-        else (ring[-1 - len(ring) // 6], own[-1 - len(own) // 8])
+        else (ring[-1 - len(ring) // _NEAREST_OF_THE_RING], own[-1 - len(own) // _HEART_OF_THE_STROKES])
     )
     contrast = abs(int(nearest) - ink)
     merit = contrast / (_GRAIN + abs(int(heart) - ink) / 2 + abs(int(nearest) - ground) / 2)
@@ -241,8 +257,8 @@ def _judged(tones: Array, mark: Mark) -> _Seed | None:
 def _with_neighbours(tones: Array, seed: _Seed, limits: _Neighbour) -> Mark:
     """Grows a digit into its whole number, with the other digits and signs."""
     mark, tall = seed.mark, seed.mark.height
-    x0, y0 = max(0, mark.box[0] - 3 * tall), max(0, mark.box[1] - tall // 2)
-    patch = tones[y0 : mark.box[3] + tall // 2, x0 : mark.box[2] + 3 * tall]
+    x0, y0 = max(0, mark.box[0] - _NEIGHBOURS_REACH * tall), max(0, mark.box[1] - tall // 2)
+    patch = tones[y0 : mark.box[3] + tall // 2, x0 : mark.box[2] + _NEIGHBOURS_REACH * tall]
     is_ink = (patch - seed.ground) / (seed.ink - seed.ground) > limits.ink
     labels, stats = components(is_ink.view(np.uint8))
     whole = np.zeros(patch.shape, bool)
@@ -305,9 +321,9 @@ def _nearest_digits(transcript: Transcript) -> str:
     """The likeliest digit for each character that was read."""
     digits = transcript.chances[:, [transcript.alphabet.index(digit) for digit in "0123456789"]]
     steps = (abs(transcript.xs - sign.x).argmin() for sign in transcript.signs if sign.text != " ")
-    return "".join(str(digits[step].argmax()) for step in steps)[:3]
+    return "".join(str(digits[step].argmax()) for step in steps)[:_MOST_DIGITS]
 
 
 def _as_figure(transcript: Transcript) -> str | None:
     text = re.sub(r"\s", "", transcript.text).translate(AS_DIGITS)
-    return text if FIGURE.fullmatch(text) and transcript.confidence > 0.5 else None
+    return text if FIGURE.fullmatch(text) and transcript.confidence > _LEGIBLE else None

@@ -25,6 +25,8 @@ _SURE_OF_AN_ELISION = 45
 _FEWEST_PLAIN_WORDS = 3
 # A title may be in a face that misleads one reader. So may capitals of fewer pixels than this.
 _TITLE_WORDS, _SMALLEST_PLAIN_TYPE = 4, 12
+# The pixels of width that a blank loses for each pixel that it lies from where Tesseract parts two words.
+_DISTANCE_COST = 0.3
 _PLAIN_WORD = re.compile(r"\(?[^\W\d_]+(?:['-][^\W\d_]+)*[.,:;)-]*|[:;!?]")
 
 
@@ -113,6 +115,6 @@ def _widest_blank(blanks: list[tuple[int, int]], one: Word, other: Word, size: f
     assert one.box and other.box
     x = (one.box[2] + other.box[0]) // 2
     start, end = max(
-        blanks, key=lambda b: min(b[1] - b[0], size / 2) - 0.3 * max(0, b[0] - x, x - b[1]), default=(x, x)
+        blanks, key=lambda b: min(b[1] - b[0], size / 2) - _DISTANCE_COST * max(0, b[0] - x, x - b[1]), default=(x, x)
     )
     return (start + end) // 2

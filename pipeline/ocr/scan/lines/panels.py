@@ -17,6 +17,16 @@ _SHORTEST, _TALLEST, _FURTHEST, _SPACE = 0.5, 5.5, 3.5, 1.3
 # In heights of a detection: the least width of a word, and the height of what is no cut of that word.
 _WORD, _DWARFING = 1.5, 2.0
 _FAINTEST = 0.45
+# In pixels: the kernel and the sigma of the blur before edges are sought.
+_BLUR_KERNEL, _BLUR = (5, 5), 1.1
+# A detection that is this many times wider than a row of stray ink is kept in its place.
+_WIDER = 1.3
+# In its own heights: the length from which a detection on a busy ground is trusted, whatever its marks.
+_LONG_ON_ART = 2.6
+# In heights of the capitals around: the height that the ink of one row shares, and a row's least with its margins.
+_SAME_ROW, _LOWEST_ROW = 0.4, 1.8
+# In heights of a row.
+_LEAST_MARGIN = 0.2
 
 
 class Panels:
@@ -25,7 +35,7 @@ class Panels:
     def __init__(self, image: Array) -> None:
         self._image = image
         self._small, self._scale = shrunk(image, _SIDE)
-        edges = cv2.Canny(cv2.GaussianBlur(self._small, (5, 5), 1.1), *_EDGE)
+        edges = cv2.Canny(cv2.GaussianBlur(self._small, _BLUR_KERNEL, _BLUR), *_EDGE)
         self._labels = cv2.connectedComponents(
             (morph(edges, cv2.MORPH_DILATE, 3, 3) == 0).view(np.uint8), connectivity=4
         )[1]
@@ -51,7 +61,7 @@ class Panels:
             same = [span for span in spans if not _is_long(span) and overlap(row, bounds(span.strip.quad))]
             if any(_is_dwarfed(span, row) for span in same):
                 continue
-            if all(quad_size(each.strip.quad)[0] < 1.3 * (row[2] - row[0]) for each in same if each.strip.is_clear):
+            if all(quad_size(each.strip.quad)[0] < _WIDER * (row[2] - row[0]) for each in same if each.strip.is_clear):
                 spans = [
                     *(span for span in spans if not any(span is each for each in same)),
                     LineCut.of(self._image, corners(row)),
@@ -75,7 +85,9 @@ class Panels:
             is_sized = _SHORTEST * size < bottom - top < _TALLEST * size
             if is_sized and is_near and not is_beside and not is_fringe and contrast > _FAINTEST * strip.contrast:
                 same = [
-                    r for r in rows if left - r[2] < _SPACE * size and min(bottom, r[3]) - max(top, r[1]) > 0.4 * size
+                    r
+                    for r in rows
+                    if left - r[2] < _SPACE * size and min(bottom, r[3]) - max(top, r[1]) > _SAME_ROW * size
                 ]
                 rows = [*(row for row in rows if row not in same), union([box, *same])]
         return [_with_room(row, size) for row in rows]
@@ -85,7 +97,7 @@ def _is_long(span: LineCut) -> bool:
     width, height = quad_size(span.strip.quad)
     return width > _LONG * height and (
         len(span.strip.marks) >= _FEWEST_MARKS
-        or width > (_FEWEST_MARKS * height if span.strip.is_clear else 2.6 * height)
+        or width > (_FEWEST_MARKS * height if span.strip.is_clear else _LONG_ON_ART * height)
     )
 
 
@@ -97,5 +109,5 @@ def _is_dwarfed(span: LineCut, row: Box) -> bool:
 
 def _with_room(row: Box, size: float) -> Box:
     height = row[3] - row[1]
-    margin = round(max(0.2 * height, (1.8 * size - height) / 2))
+    margin = round(max(_LEAST_MARGIN * height, (_LOWEST_ROW * size - height) / 2))
     return row[0] - margin, row[1] - margin, row[2] + margin, row[3] + margin

@@ -61,6 +61,19 @@ _ON_THE_RIM = 0.08
 _WIDEST_COLON, _TALLEST_COLON = 0.35, 0.9
 # Thin strokes never reach the ink's full strength, so a cut-out's are made this much more opaque.
 _OPAQUER = 1.15
+# One row in so many is sampled for a third colour.
+_ROW_STEP = 6
+# Kernels, in pixels of a strip: that closes a patch's gaps, that takes in the ink around its hull, that finds the ink
+# which touches it, and that covers a value to be painted out.
+_GAPS_KERNEL, _HULL_KERNEL, _TOUCH_KERNEL, _VALUE_KERNEL = 5, 9, 5, 5
+# In heights of a capital: the shortest patch of colour, and the least that an icon's top is above the baseline.
+_SHORTEST_PATCH, _LOWEST_TOP = 0.5, 0.5
+# The quantiles of an icon's tones that are taken for its darkest and its lightest.
+_DARKEST, _LIGHTEST = 0.04, 0.96
+# In pixels of a strip: the radius from which a value is painted over, and the sigma that softens a cut-out's edge.
+_PAINT_RADIUS, _EDGE_BLUR = 3, 0.6
+# An icon is in the text's own ink if this share of its pixels are blends, up to so many times the ink's strength.
+_NEARLY_ALL, _DEEPEST_OWN_INK = 0.95, 1.3
 
 
 def blots_of(strip: Strip) -> list[Mark]:
@@ -77,7 +90,7 @@ def blots_of(strip: Strip) -> list[Mark]:
 
     least = max(_OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast)
     # Most lines have none, which a few rows are enough to show.
-    sample = squared_distances(strip.offsets(slice(strip.band.start, strip.band.stop, 6)))
+    sample = squared_distances(strip.offsets(slice(strip.band.start, strip.band.stop, _ROW_STEP)))
     if (sample > least**2).sum() < strip.size / 3:
         return []
     distances = squared_distances(strip.offsets())
@@ -90,13 +103,13 @@ def blots_of(strip: Strip) -> list[Mark]:
 
 
 def _patches(strip: Strip, is_other: Array) -> list[Mark]:
-    patches = morph(morph(is_other.view(np.uint8), cv2.MORPH_OPEN, 3, 3), cv2.MORPH_CLOSE, 5, 5)
+    patches = morph(morph(is_other.view(np.uint8), cv2.MORPH_OPEN, 3, 3), cv2.MORPH_CLOSE, _GAPS_KERNEL, _GAPS_KERNEL)
     labels, stats = components(patches)
     blots = []
     for label, (x, y, width, height, _) in enumerate(stats[1:].tolist(), 1):
         is_level = y < strip.baseline - _MID_LINE * strip.size < y + height
         is_whole = x > 0 and x + width < labels.shape[1] and (y > 0 or y + height < len(labels))
-        if is_level and is_whole and height > 0.5 * strip.size and width > _NARROWEST_PATCH * strip.size:
+        if is_level and is_whole and height > _SHORTEST_PATCH * strip.size and width > _NARROWEST_PATCH * strip.size:
             blot = _outlined(strip, labels == label)
             if _SHORTEST * strip.size < blot.height < _TALLEST * strip.size and stands_free(strip, blot):
                 blots.append(blot)
@@ -107,13 +120,14 @@ def _outlined(strip: Strip, patch: Array) -> Mark:
     """The patch, with the ink that lies on it or around it, but not a letter that merely touches it."""
     hull = np.zeros(patch.shape, np.uint8)
     cv2.fillConvexPoly(hull, cv2.convexHull(cv2.findNonZero(patch.view(np.uint8))), (1,))
-    around = morph(hull, cv2.MORPH_DILATE, 9, 9) > 0
+    around = morph(hull, cv2.MORPH_DILATE, _HULL_KERNEL, _HULL_KERNEL) > 0
     inside, whole = (
         np.bincount(each.ravel(), minlength=int(strip.labels.max()) + 1)
         for each in (strip.labels[around], strip.labels)
     )
     # A full stop may stand in a corner of the hull.
-    touching = np.bincount(strip.labels[morph(patch.view(np.uint8), cv2.MORPH_DILATE, 5, 5) > 0], minlength=len(whole))
+    is_close = morph(patch.view(np.uint8), cv2.MORPH_DILATE, _TOUCH_KERNEL, _TOUCH_KERNEL) > 0
+    touching = np.bincount(strip.labels[is_close], minlength=len(whole))
     is_part = (inside > _MOSTLY_INSIDE * whole) & (touching > 0)
     is_part[0] = False
     is_drawn = (hull > 0) & (strip.distances > max(_OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast))
@@ -220,7 +234,7 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
     icons = [
         m
         for m in icons
-        if m.box[1] < strip.baseline - 0.5 * strip.size and m.box[3] > strip.baseline - _FOOT * strip.size
+        if m.box[1] < strip.baseline - _LOWEST_TOP * strip.size and m.box[3] > strip.baseline - _FOOT * strip.size
     ]
     return [part for icon in _whole(_without_overlaps(icons), bare, blots, strip.size) for part in _parted(icon)]
 
@@ -294,7 +308,7 @@ def inner_figure(strip: Strip, icon: Mark) -> Array | None:
     ):
         return None
     rim = body & (cv2.erode(body.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=(0,)) == 0)
-    low, usual, high = np.quantile(tones[body], [0.04, 0.5, 0.96])
+    low, usual, high = np.quantile(tones[body], [_DARKEST, 0.5, _LIGHTEST])
     for is_ink in sorted(
         [tones < (low + usual) / 2, tones > (high + usual) / 2],
         key=lambda m: -abs(tones[m & body].astype(int) - usual).sum(),
@@ -322,12 +336,13 @@ def cut_out(strip: Strip, icon: Mark, value: Array | None) -> bytes:
     pixels = np.ascontiguousarray(strip.pixels[icon.area])
     body = filled(icon.mask.view(np.uint8))
     if value is not None:
-        pixels = cv2.inpaint(pixels, morph(value.view(np.uint8), cv2.MORPH_DILATE, 5, 5), 3, cv2.INPAINT_TELEA)
-    cover = cv2.GaussianBlur(np.pad(body, 2).astype(np.float32), (3, 3), 0.6)[2:-2, 2:-2]
+        painted = morph(value.view(np.uint8), cv2.MORPH_DILATE, _VALUE_KERNEL, _VALUE_KERNEL)
+        pixels = cv2.inpaint(pixels, painted, _PAINT_RADIUS, cv2.INPAINT_TELEA)
+    cover = cv2.GaussianBlur(np.pad(body, 2).astype(np.float32), (3, 3), _EDGE_BLUR)[2:-2, 2:-2]
     # The ground shows through an icon that is drawn in the text's own ink.
     ink, ground = strip.ink, strip.ground
-    share = np.clip((pixels - ground) @ (ink - ground) / max(1, np.square(ink - ground).sum()), 0, 1.3)
-    if np.quantile(abs(pixels - ground - share[..., None] * (ink - ground)).max(axis=2), 0.95) < _OTHER_COLOUR:
+    share = np.clip((pixels - ground) @ (ink - ground) / max(1, np.square(ink - ground).sum()), 0, _DEEPEST_OWN_INK)
+    if np.quantile(abs(pixels - ground - share[..., None] * (ink - ground)).max(axis=2), _NEARLY_ALL) < _OTHER_COLOUR:
         cover, pixels = np.minimum(1, _OPAQUER * share) * morph(body, cv2.MORPH_DILATE, 3, 3), np.zeros_like(pixels)
     saved = io.BytesIO()
     Image.fromarray(np.dstack([pixels, (255 * cover).astype(np.uint8)])).save(saved, "png")

@@ -30,6 +30,17 @@ _GROUND, _INK, _EXTREME, _AROUND = 0.1, 0.97, 0.7, 6
 _TALL, _LEAST_CAPITAL = 0.85, 16
 # A mark inside another's box is a speck beside it, if under one part in this of that box.
 _SPECK = 25
+# Kernels, in pixels of a strip: that erases an icon with its fringe, that keeps clear of other ink, and that keeps
+# the greys around a small number.
+_ERASE_KERNEL, _OTHER_INK_KERNEL, _GREYS_KERNEL = 7, 5, 7
+# In pixels of a strip: the width of the kernel in which an accent is kept, and the area of a shape that is only grain.
+_ACCENT_WIDTH, _GRAIN = 5, 5
+# In pixels, the sigmas that smooth a mask: of outlined letters, and of a number.
+_LETTERS_BLUR, _FIGURE_BLUR = 0.7, 0.6
+# A line is stretched only if it has more steps from mark to mark than this.
+_FEW_STEPS = 3
+# In pixels: a digit is thinned only if its stroke is too heavy by more.
+_SLIGHT_EXCESS = 2
 
 
 class LinePicture(NamedTuple):
@@ -43,7 +54,7 @@ class LinePicture(NamedTuple):
 def in_colour(strip: Strip, erased: Sequence[Mark] = ()) -> LinePicture:
     pixels = strip.pixels.copy() if erased else strip.pixels
     if erased:
-        covered = morph(_covered(strip, erased), cv2.MORPH_DILATE, 7, 7) > 0
+        covered = morph(_covered(strip, erased), cv2.MORPH_DILATE, _ERASE_KERNEL, _ERASE_KERNEL) > 0
         kept = _covered(strip, [mark for mark in strip.marks if not is_under(mark, erased)]) > 0
         pixels = np.where((covered & ~kept)[..., None], strip.grounds, pixels)
     line = pixels[CORE, strip.left : strip.right]
@@ -53,7 +64,9 @@ def in_colour(strip: Strip, erased: Sequence[Mark] = ()) -> LinePicture:
     # PP-OCRv6 needs two steps of 8 pixels for each letter, or it skips some; more only cost time.
     widths = np.diff([mark.x for mark in strip.marks])
     scale = (
-        float(np.clip(_PITCH / quantile(widths, _ONE_LETTER), *_STRETCH)) if strip.is_clear and len(widths) > 3 else 1
+        float(np.clip(_PITCH / quantile(widths, _ONE_LETTER), *_STRETCH))
+        if strip.is_clear and len(widths) > _FEW_STEPS
+        else 1
     )
     return LinePicture(cv2.resize(line, None, fx=scale, fy=1, interpolation=cv2.INTER_CUBIC), left, scale)
 
@@ -64,9 +77,10 @@ def in_black(strip: Strip, erased: Sequence[Mark] = (), size: int = _CAPITALS) -
     kept[_covered(strip, erased) > 0] = 0
     floor = min(_HIGHEST_FLOOR, strip.noise)
     # An accent may be too faint to be a mark, so what is just above the letters is kept too.
-    near: Array = cv2.dilate(kept, np.ones((_ACCENT + 3, 5), np.uint8), anchor=(2, 2))
+    near: Array = cv2.dilate(kept, np.ones((_ACCENT + 3, _ACCENT_WIDTH), np.uint8), anchor=(2, 2))
     near[: max(0, round(strip.baseline - _ACCENT_TOP * strip.size))] = 0
-    near[morph(((strip.labels > 0) & (kept == 0)).view(np.uint8), cv2.MORPH_DILATE, 5, 5) > 0] = 0
+    is_other_ink = (strip.labels > 0) & (kept == 0)
+    near[morph(is_other_ink.view(np.uint8), cv2.MORPH_DILATE, _OTHER_INK_KERNEL, _OTHER_INK_KERNEL) > 0] = 0
     near |= morph(kept, cv2.MORPH_DILATE, 3, 3)
     darkness = np.clip((strip.darkness / np.float32(255) - floor) / (_BLACK - floor), 0, 1) * near
     return _cropped(darkness, kept, strip.size, size)
@@ -89,14 +103,13 @@ def by_extremes(strip: Strip) -> list[LinePicture]:
         is_ink = tones > low + _EXTREME * (high - low)
         labels, stats = components(is_ink.view(np.uint8), connectivity=4)
         # What runs off the edge is ground.
-        is_free = stats[:, 4] > 5
+        is_free = stats[:, 4] > _GRAIN
         is_free[np.concatenate([[0], labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = False
         kept = is_free.view(np.uint8).take(labels)
         if is_free.any():
             size = float(np.quantile(stats[is_free, 3], _TALL))
-            picture = _cropped(
-                cv2.GaussianBlur(kept.astype(np.float32), (3, 3), 0.7), kept, max(size, _LEAST_CAPITAL), _CAPITALS
-            )
+            darkness = cv2.GaussianBlur(kept.astype(np.float32), (3, 3), _LETTERS_BLUR)
+            picture = _cropped(darkness, kept, max(size, _LEAST_CAPITAL), _CAPITALS)
             pictures.append(picture._replace(left=picture.left + area[1].start))
     return pictures
 
@@ -141,16 +154,16 @@ def of_figure(mask: Array) -> Array:
     kept = np.pad(mask, 2).astype(np.uint8)
     # Both readers take a very heavy digit for a letter.
     excess = round(Mark((0, 0, mask.shape[1], len(mask)), mask).thickness - _HEAVIEST * cv2.boundingRect(kept)[3])
-    if excess > 2 and (thinned := morph(kept, cv2.MORPH_ERODE, excess, excess)).sum() > kept.sum() / 2:
+    if excess > _SLIGHT_EXCESS and (thinned := morph(kept, cv2.MORPH_ERODE, excess, excess)).sum() > kept.sum() / 2:
         kept = thinned
-    return _cropped(
-        cv2.GaussianBlur(kept.astype(np.float32), (3, 3), 0.6), kept, cv2.boundingRect(kept)[3], _CAPITALS
-    ).pixels
+    darkness = cv2.GaussianBlur(kept.astype(np.float32), (3, 3), _FIGURE_BLUR)
+    return _cropped(darkness, kept, cv2.boundingRect(kept)[3], _CAPITALS).pixels
 
 
 def of_small_figure(pixels: Array, mask: Array) -> Array:
     """A small number with its greys, and so with the hairlines that its mask has lost."""
-    tones, near = grey(pixels).astype(np.float32), morph(mask.view(np.uint8), cv2.MORPH_DILATE, 7, 7)
+    tones = grey(pixels).astype(np.float32)
+    near = morph(mask.view(np.uint8), cv2.MORPH_DILATE, _GREYS_KERNEL, _GREYS_KERNEL)
     ink, ground = np.median(tones[mask]), np.median(tones[near > mask])
     darkness = np.clip((tones - ground) / (ink - ground or 1), 0, 1) * near
     return _cropped(darkness, near, cv2.boundingRect(mask.view(np.uint8))[3], _CAPITALS).pixels

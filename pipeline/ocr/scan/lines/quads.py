@@ -10,6 +10,8 @@ from pipeline.ocr.scan.lines.engines import SignReader
 
 # A line that is this much taller than wide is set sideways. A lone 1 is not so tall.
 _SIDEWAYS = 2.2
+# A clipped line is only a margin if it is under both of these shares: of its height, and of its whole length.
+_MARGIN_OF_HEIGHT, _MARGIN_OF_LENGTH = 0.7, 0.6
 
 
 def moved(quads: list[Array], view: View, slack: float = 0) -> list[Array]:
@@ -28,7 +30,8 @@ def clipped(quad: Array, box: Box) -> Array | None:
     """The part of a line between a box's sides, unless that is only its margin."""
     (left, right), height = (quad[[0, 3], 0].mean(), quad[[1, 2], 0].mean()), quad_size(quad)[1]
     start, end = max(left, box[0]), min(right, box[2])
-    if end - start < min(0.7 * height, 0.6 * (right - left)) or not box[1] <= quad[:, 1].mean() < box[3]:
+    is_a_margin = end - start < min(_MARGIN_OF_HEIGHT * height, _MARGIN_OF_LENGTH * (right - left))
+    if is_a_margin or not box[1] <= quad[:, 1].mean() < box[3]:
         return None
     shares = (np.array([start, end, end, start])[:, None] - left) / (right - left)
     return np.asarray(quad[[0, 0, 3, 3]] * (1 - shares) + quad[[1, 1, 2, 2]] * shares, np.float32)

@@ -20,6 +20,10 @@ _STOP_HEIGHT, _STOP_WIDTH = 0.3, 0.4
 _BARE, _WITHIN_NOISE = 0.3, 1.5
 # A letter has this share of ground around it, and reaches this share of the contrast.
 _CLEAR, _AS_DARK = 0.85, 0.7
+# In pixels of a strip: how far two detections must overlap to be joined, and how far beside a mark ground is sought.
+_OVERLAP, _BESIDE = 4, 6
+# A letter's stroke is at least this share of the line's. Above this share of a capital's height, it must stand free.
+_THINNEST_STROKE, _TALL_MARK = 0.5, 0.5
 
 
 @dataclass
@@ -43,7 +47,11 @@ def whole_lines(image: Array, quads: list[Array]) -> Iterator[LineCut]:
         for _ in range(_MOST_STEPS):
             left, right = _reach(span)
             boxes = [bounds(mapped(quad, np.linalg.inv(span.strip.to_picture))) for quad in waiting]
-            met = [i for i, box in enumerate(boxes) if _is_level(box) and box[0] < right - 4 and box[2] > left + 4]
+            met = [
+                i
+                for i, box in enumerate(boxes)
+                if _is_level(box) and box[0] < right - _OVERLAP and box[2] > left + _OVERLAP
+            ]
             left, right = min([left, *(boxes[i][0] for i in met)]), max([right, *(boxes[i][2] for i in met)])
             waiting = [quad for index, quad in enumerate(waiting) if index not in met]
             if (left, right) == (span.strip.left, span.strip.right):
@@ -86,9 +94,10 @@ def _is_letter(strip: Strip, mark: Mark) -> bool:
     """Whether a mark beyond a line's end is a letter: as dark as the line's own, and on the same ground."""
     if strip.left <= mark.x < strip.right or mark.box[1] < strip.band.start or mark.box[3] > strip.band.stop:
         return False
-    if mark.thickness < 0.5 * strip.weight or (mark.height > 0.5 * strip.size and not stands_free(strip, mark)):
+    is_too_thin = mark.thickness < _THINNEST_STROKE * strip.weight
+    if is_too_thin or (mark.height > _TALL_MARK * strip.size and not stands_free(strip, mark)):
         return False
-    around = np.s_[strip.band, max(0, mark.box[0] - 6) : mark.box[2] + 6]
+    around = np.s_[strip.band, max(0, mark.box[0] - _BESIDE) : mark.box[2] + _BESIDE]
     is_ground = (
         strip.distances[around][strip.labels[around] == 0] < max(_BARE, _WITHIN_NOISE * strip.noise) * strip.contrast
     )

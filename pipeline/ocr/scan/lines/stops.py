@@ -15,11 +15,13 @@ _AFTER_AN_ICON, _WIDEST_STOP, _LOW = 0.6, 0.35, 0.42
 _COMMA, _TAIL = 1.4, 0.14
 # In heights of a capital: how far a reader may place a stop before the letter that it follows.
 _NEAR = 0.2
+# In pixels of a strip: how far inside its icon's box the middle of a stop may be.
+_TUCKED_IN = 2
 
 
 def stops_after(icons: list[Mark], letters: list[Mark], strip: Strip) -> Iterator[tuple[Mark, str]]:
     for icon in icons:
-        mark = next((mark for mark in letters if mark.x > icon.box[2] - 2), None)
+        mark = next((mark for mark in letters if mark.x > icon.box[2] - _TUCKED_IN), None)
         if not mark or mark.box[0] - icon.box[2] > _AFTER_AN_ICON * strip.size:
             continue
         if any(icon.x < other.x < mark.x for other in icons):

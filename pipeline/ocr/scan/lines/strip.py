@@ -54,6 +54,21 @@ _SPECKS = 200
 _STACKED = 0.6
 # In heights of a capital: what goes further beyond the band belongs to the next line.
 _OVERSHOOT = 0.3
+# In heights of a capital: a level mark's foot is below the first. A whole frame is wider than the second, and a
+# rule that is level with the letters is longer than the third.
+_HIGHEST_FOOT, _WIDE_FRAME, _LONG_RULE = 0.5, 3, 3
+# In pixels of a strip: the shortest letter, and how far one may reach out of the core and must reach into its middle.
+_SHORTEST_LETTER, _OUT_OF_THE_CORE, _INTO_THE_MIDDLE = HEIGHT / 5, HEIGHT / 5, 8
+# In pixels of a strip: the kernel that keeps the ink's fringe out of the bare ground.
+_FRINGE_KERNEL = 7
+# Noise is measured only if more than one pixel in so many is bare.
+_LEAST_BARE = 10
+# One pixel in so many is sampled: for the noise, for the ink's colour, and for the ground's.
+_NOISE_STEP, _INK_STEP, _GROUND_STEP = 5, 3, 8
+# The darkness, out of 255, from which a pixel shows the ink's own colour.
+_SOLID_INK = 200
+# Guards a division by zero.
+_TINY = 1e-6
 
 
 @dataclass
@@ -89,7 +104,7 @@ class Mark:
 def _squared(quad: Array) -> Array:
     """Makes a rectangle again of a line that was carried through a change of perspective."""
     along = (quad[1] + quad[2] - quad[0] - quad[3]) / 4
-    across = np.array([-along[1], along[0]]) / max(1e-6, float(np.linalg.norm(along)))
+    across = np.array([-along[1], along[0]]) / max(_TINY, float(np.linalg.norm(along)))
     across *= max(1, across @ (quad[2] + quad[3] - quad[0] - quad[1]) / 4)
     return np.asarray(
         quad.mean(axis=0) + np.array([-along - across, along - across, along + across, across - along]), np.float32
@@ -153,11 +168,11 @@ class Strip:
             round(self.baseline - _SAMPLED_ABOVE * self.size) : round(self.baseline + _SAMPLED_BELOW * self.size),
             self.left : self.right,
         ]
-        is_bare = morph((self.labels[area] > 0).view(np.uint8), cv2.MORPH_DILATE, 7, 7) == 0
+        is_bare = morph((self.labels[area] > 0).view(np.uint8), cv2.MORPH_DILATE, _FRINGE_KERNEL, _FRINGE_KERNEL) == 0
         # Not the extremes, which may be a pale icon.
         return (
-            _NOISE_FACTOR * quantile(self.distances[area][is_bare][::5], 0.5) / self.contrast
-            if is_bare.sum() > is_bare.size / 10
+            _NOISE_FACTOR * quantile(self.distances[area][is_bare][::_NOISE_STEP], 0.5) / self.contrast
+            if is_bare.sum() > is_bare.size / _LEAST_BARE
             else 1
         )
 
@@ -168,12 +183,12 @@ class Strip:
     @cached_property
     def ink(self) -> Array:
         area = np.s_[_MIDDLE, self.left : self.right]
-        darkest = self.darkness[area] >= min(200, self.darkness[area].max())
-        return np.asarray(np.median(self.pixels[area][darkest][::3], axis=0))
+        darkest = self.darkness[area] >= min(_SOLID_INK, self.darkness[area].max())
+        return np.asarray(np.median(self.pixels[area][darkest][::_INK_STEP], axis=0))
 
     @cached_property
     def ground(self) -> Array:
-        return np.asarray(np.median(self.grounds[0, self.left : self.right : 8], axis=0))
+        return np.asarray(np.median(self.grounds[0, self.left : self.right : _GROUND_STEP], axis=0))
 
     def placed(self, box: Box) -> Box:
         """Carries a box from the strip to the picture that it was cut from."""
@@ -242,9 +257,9 @@ class Strip:
     def _measure(self) -> tuple[float, float]:
         """The baseline, and the height of capitals and ascenders."""
         left, top, right, bottom = self._boxes.T
-        is_letter = (left < self.right) & (right > self.left) & (bottom - top > HEIGHT / 5)
-        is_letter &= (top > CORE.start - HEIGHT / 5) & (bottom < CORE.stop + HEIGHT / 5)
-        is_letter &= (top < _MIDDLE.stop - 8) & (bottom > _MIDDLE.start + 8)
+        is_letter = (left < self.right) & (right > self.left) & (bottom - top > _SHORTEST_LETTER)
+        is_letter &= (top > CORE.start - _OUT_OF_THE_CORE) & (bottom < CORE.stop + _OUT_OF_THE_CORE)
+        is_letter &= (top < _MIDDLE.stop - _INTO_THE_MIDDLE) & (bottom > _MIDDLE.start + _INTO_THE_MIDDLE)
         if not is_letter.any():
             return _USUAL_BASELINE, _USUAL_SIZE
         baseline = quantile(bottom[is_letter], _USUAL_LETTER)
@@ -256,7 +271,7 @@ class Strip:
         are_alike = not len(tall) and heights.min() > _SAME_HEIGHT * size and len(heights) > 1
         if are_alike and size < _SMALL_LETTERS and quantile((right - left)[is_letter]) > _BROAD * size:
             size *= _CAPITAL_OVER_SMALL
-        return baseline, max(size, HEIGHT / 5)
+        return baseline, max(size, _SHORTEST_LETTER)
 
     def _marks(self) -> tuple[list[Mark], list[Box]]:
         """The ink that is level with the line, from the left; and the frames and rules that cross it."""
@@ -264,18 +279,19 @@ class Strip:
         is_within = (
             (top >= self.band.start) & (bottom <= self.band.stop) & (top < self.baseline + _UNDER_THE_LINE * self.size)
         )
-        is_level = (top < self.baseline - _LOWEST_TOP * self.size) & (bottom > self.baseline - 0.5 * self.size)
+        is_level = top < self.baseline - _LOWEST_TOP * self.size
+        is_level &= bottom > self.baseline - _HIGHEST_FOOT * self.size
         is_cut = (top == 0) | (bottom == len(self.labels)) | (left == 0) | (right == self.labels.shape[1])
         # A letter may touch one of the next line, but only a frame runs on both ways, or a long way round.
         is_wall = is_cut & (
             ((top < self.band.start) & (bottom > self.band.stop)) | (right - left > _CUT_FRAME * self.size)
         )
         is_wall |= (
-            (right - left > 3 * self.size)
+            (right - left > _WIDE_FRAME * self.size)
             & (bottom - top > _TALL_FRAME * self.size)
             & ((left < self.left) | (right > self.right))
         )
-        is_flat = (right - left > np.where(is_level, 3, 1) * self.size) & (bottom - top < _FLAT * self.size)
+        is_flat = (right - left > np.where(is_level, _LONG_RULE, 1) * self.size) & (bottom - top < _FLAT * self.size)
         is_ours = (is_within | is_level) & ~is_wall & ~is_flat & (self._areas > self.size**2 / _SPECKS)
         is_ours[0] = is_wall[0] = False
         groups: list[list[int]] = []

@@ -23,6 +23,10 @@ _LINE = "--psm 13"
 _OPTIONS = "-c tessedit_do_invert=0 -c textord_all_prop=1"
 # Fewer lines than this are read sooner than a process starts.
 _SMALLEST_BATCH = 20
+# Every so many lines in a batch add the usual timeout once more.
+_LINES_TO_A_TIMEOUT = 60
+# The resolution that the pictures state.
+_DPI = (300, 300)
 
 
 @dataclass
@@ -62,10 +66,10 @@ class Tesseract:
             with tempfile.TemporaryDirectory(prefix="retirage-") as folder:
                 self._folders.add(folder)
                 path = Path(folder, "lines.tif")
-                pictures[0].save(path, save_all=True, append_images=pictures[1:], dpi=(300, 300))
+                pictures[0].save(path, save_all=True, append_images=pictures[1:], dpi=_DPI)
                 if self._stopped.is_set():
                     raise RuntimeError("stopped")
-                config, patience = f"{_LINE} {_OPTIONS}", patience_seconds() * (1 + len(lines) / 60)
+                config, patience = f"{_LINE} {_OPTIONS}", patience_seconds() * (1 + len(lines) / _LINES_TO_A_TIMEOUT)
                 config += f" -c tessedit_char_whitelist={only}" if only else ""
                 table = pytesseract.image_to_data(str(path), self.model, config, timeout=patience)
         except (RuntimeError, OSError) as error:

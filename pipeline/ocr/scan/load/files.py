@@ -33,6 +33,12 @@ _LEAST_TRUE_DPI = 140
 _BAND = 128
 _ORIENTATION, _EXPOSURE = ExifTags.Base.Orientation, ExifTags.Base.ExposureTime
 _PREVIEW_OR_MASK = 0b101
+# A page shorter than this many points is drawn at _PDF_SIDE pixels, or at _HIGHEST_DPI if that gives fewer.
+_LARGE_PAGE, _HIGHEST_DPI = 1000, 450
+# Reducing a picture by a whole factor may leave it this many times smaller than was asked.
+_REDUCTION_SLACK = 1.1
+# Guards a division by zero.
+_TINY = 1e-6
 _FROM_CAMERAS = ("JPEG", "MPO", "HEIF")
 
 Image.MAX_IMAGE_PIXELS = _MOST_PIXELS
@@ -147,7 +153,7 @@ def each_page(files: list[Path]) -> Iterator[tuple[Path, int, Any]]:
 def reading_scale(page: Any) -> float:
     """Pixels to a PDF's point. A page the size of one card needs far fewer pixels than a sheet of them."""
     longest = max(page.get_size())
-    return float(min(_PDF_SIDE / longest, 450 / 72) if longest < 1000 else _LONGEST_SIDE / longest)
+    return float(min(_PDF_SIDE / longest, _HIGHEST_DPI / 72) if longest < _LARGE_PAGE else _LONGEST_SIDE / longest)
 
 
 def _pdf_page(file: Any, index: int, use_layer: bool, path: Path) -> Page:
@@ -187,7 +193,7 @@ def rgb_of(picture: Image.Image, path: Path, enough: int, longest: int) -> Array
     """
     width, height = (side * enough // max(picture.size) or 1 for side in picture.size)
     picture.draft(None, (width, height))
-    factor = max(1, int(1.1 * max(picture.size) / longest))
+    factor = max(1, int(_REDUCTION_SLACK * max(picture.size) / longest))
     if (pixels := _decoded_in_place(picture, path) if factor > 1 else None) is not None:
         return shrunk(_reduced(pixels, factor), longest)[0]
     ImageOps.exif_transpose(picture, in_place=True)
@@ -223,7 +229,7 @@ def _bands(picture: Image.Image, factor: int) -> Iterator[Image.Image]:
 def _flat(picture: Image.Image, white: float | None) -> Image.Image:
     """Eight bits of RGB, on white. `white` is the brightest value of a deeper picture."""
     if white is not None:
-        picture = Image.fromarray((np.asarray(picture) / max(1e-6, white / 255)).astype(np.uint8))
+        picture = Image.fromarray((np.asarray(picture) / max(_TINY, white / 255)).astype(np.uint8))
     if (picture := in_srgb(picture)).mode == "RGBA":
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture)
     return picture if picture.mode == "RGB" else picture.convert("RGB")

@@ -15,6 +15,8 @@ from pipeline.ocr.scan.lines.phrase import Cutout
 _HEIGHTS, _WIDEST, _FAR = (0.5, 2.2), 2.5, 2.5
 # How far from the ground's colour an icon starts, and where it is opaque. A speck is a share of its largest part.
 _FAINT, _OPAQUE, _SPECK = 15, 60, 0.03
+# In pixels: the margin around a mark, whose rim gives the ground's colour.
+_MARGIN = 2
 
 
 def icons_by_line(lines: list[list[Box]], marks: list[Box], image: Array) -> list[list[Cutout]]:
@@ -37,7 +39,7 @@ def icons_by_line(lines: list[list[Box]], marks: list[Box], image: Array) -> lis
 
 
 def _cut_out(image: Array, mark: Box) -> Cutout | None:
-    around = grown(mark, 2)
+    around = grown(mark, _MARGIN)
     if not (pixels := inside(image, around)).size:
         return None
     ground = np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), axis=0)

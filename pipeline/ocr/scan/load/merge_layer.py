@@ -23,6 +23,8 @@ _CAPITALS, _SPACE, _AFTER_A_BULLET = 0.6, 0.72, 4
 _SAME_LINE = 0.6
 # A detected line is left to be read if the layer covers less of it.
 _COVERED = 0.2
+# In pixels of a strip: a stand-in letter is put this often along each typed word, so that its ink is no icon.
+_SIGN_STEP = 4
 
 
 def words_in(view: View, layer: list[Word]) -> list[Word]:
@@ -92,7 +94,7 @@ def _phrase(words: list[Word], drawn: list[Cutout], others: list[Box], image: Ar
     (span,) = whole_lines(image, [corners(box)])
     strip, to_strip = span.strip, np.linalg.inv(span.strip.to_picture)
     level = [bounds(mapped(corners(other), to_strip)) for other in others if shared_height(other, box) > _SAME_LINE]
-    signs = [Sign("a", x, 1) for left, _, right, _ in level for x in range(left + 4, right, 4)]
+    signs = [Sign("a", x, 1) for left, _, right, _ in level for x in range(left + _SIGN_STEP, right, _SIGN_STEP)]
     icons = pictograms.find_icons(strip, span.blots, signs, lambda sign: True) if strip.is_clear else []
     seen = (_cutout(strip, icon) for icon in icons)
     cutouts = [*drawn, *(icon for icon in seen if not any(overlap(icon.box, other.box) for other in drawn))]

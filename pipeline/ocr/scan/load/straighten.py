@@ -28,6 +28,14 @@ _FITS, _DEEPEST_SHADE, _WHITE = 6, 60, 245
 # In degrees: the steps of the rough and the fine search, and a skew that is not worth the blur of undoing it.
 _ROUGH_STEP, _FINE_STEP, _LEAST_SKEW = 0.25, 0.04, 0.07
 _MOST_EDGE_POINTS = 20_000
+# A page with fewer points of edge is not deskewed.
+_FEWEST_EDGE_POINTS = 100
+# In degrees: the fine search's range around the rough angle, and what makes the rough one include its last step.
+_FINE_FROM, _FINE_TO, _PAST_THE_END = -0.24, 0.25, 0.1
+# Points on each side of an outline at which its tone is sampled.
+_SAMPLES_TO_A_SIDE = 40
+# In tones: how far under the fitted light a place may be, and still be bare paper.
+_PAPER_SLACK = 3
 
 
 def without_background(view: View, is_text_outside: Callable[[Array], bool]) -> View:
@@ -54,7 +62,9 @@ def without_background(view: View, is_text_outside: Callable[[Array], bool]) -> 
 
 
 def _tones_along(tones: Array, quad: Array) -> Array:
-    points = np.concatenate([np.linspace(a, b, 40) for a, b in zip(quad, np.roll(quad, -1, axis=0), strict=True)])
+    points = np.concatenate(
+        [np.linspace(a, b, _SAMPLES_TO_A_SIDE) for a, b in zip(quad, np.roll(quad, -1, axis=0), strict=True)]
+    )
     xs, ys = np.clip(points, 0, np.array(tones.shape[::-1]) - 1).astype(int).T
     return np.asarray(tones[ys, xs], dtype=int)
 
@@ -71,7 +81,7 @@ def _evenly_lit(image: Array) -> Array:
     is_paper = np.ones(len(tones), bool)
     for _ in range(_FITS):
         light = terms @ np.linalg.lstsq(terms[is_paper], tones[is_paper], rcond=None)[0]
-        is_paper = tones.min(axis=1) > light.min(axis=1) - 3
+        is_paper = tones.min(axis=1) > light.min(axis=1) - _PAPER_SLACK
     surface = cv2.resize(np.clip(light, _DEEPEST_SHADE, 255).reshape(small.shape).astype(np.uint8), image.shape[1::-1])
     return cv2.divide(image, surface, scale=_WHITE)
 
@@ -80,7 +90,7 @@ def deskewed(view: View) -> View:
     """Turns a page square. When it is, its edges pile up in the fewest rows and columns."""
     edges = edges_of(view.shrunk(_SHAPES_LOOK)[0])
     points = np.column_stack(np.divmod(np.flatnonzero(edges > 0), edges.shape[1]))
-    if len(points) < 100:
+    if len(points) < _FEWEST_EDGE_POINTS:
         return view
     points = points[:: max(1, len(points) // _MOST_EDGE_POINTS)]
     # Without this jitter, the pixel grid itself would favour an angle of zero.
@@ -93,8 +103,8 @@ def deskewed(view: View) -> View:
         )
         return float(sum(np.square(np.diff(profile)).sum() for profile in profiles))
 
-    rough = max(np.arange(-_GREATEST_SKEW, _GREATEST_SKEW + 0.1, _ROUGH_STEP), key=sharpness)
-    angle = float(max(rough + np.arange(-0.24, 0.25, _FINE_STEP), key=sharpness))
+    rough = max(np.arange(-_GREATEST_SKEW, _GREATEST_SKEW + _PAST_THE_END, _ROUGH_STEP), key=sharpness)
+    angle = float(max(rough + np.arange(_FINE_FROM, _FINE_TO, _FINE_STEP), key=sharpness))
     if abs(angle) < _LEAST_SKEW:
         return view
     width, height = view.size

@@ -32,6 +32,11 @@ _HIGHEST_RISE, _STANDS_OFF = 0.7, 0.25
 _OFF_THE_LINE, _OFF_THE_COLUMN, _WIDEST_GAP = 0.6, 0.2, 0.3
 # A sound layer has at most this share of unmapped signs. Its language is told from so many words.
 _MOST_UNMAPPED, _FEWEST_WORDS, _MOST_WORDS = 0.05, 8, 200
+# In a sound layer, these shares at least: of the characters are letters or digits, and of the words are known.
+_LEAST_ALPHANUMERIC, _LEAST_KNOWN = 0.5, 0.5
+# Code points: the soft and the typographic hyphen, Symbol's bullet, and the first that is past Unicode.
+_HYPHENS, _PRIVATE_BULLET, _END_OF_UNICODE = (0xAD, 0x2010), 0xF0B7, 0x110000
+_FONT_NAME_BYTES = 200
 
 
 class _Character(NamedTuple):
@@ -88,15 +93,15 @@ def _characters(text: Any, to_pixels: Callable[[float, float], Point]) -> Iterat
 
 def _spelt(text: Any, index: int) -> str:
     code = raw.FPDFText_GetUnicode(text, index)
-    if raw.FPDFText_IsHyphen(text, index) == 1 or code in (0xAD, 0x2010):
+    if raw.FPDFText_IsHyphen(text, index) == 1 or code in _HYPHENS:
         return "-"
     if code in _PRIVATE:
         font = _font(text, index)[0]
         if "symbol" in font and code & 0xFF in _SYMBOL:
             return _SYMBOL[code & 0xFF]
-        if code == 0xF0B7 or (re.search("symbol|dings", font) and code & 0xFF in _WINGDINGS_BULLETS):
+        if code == _PRIVATE_BULLET or (re.search("symbol|dings", font) and code & 0xFF in _WINGDINGS_BULLETS):
             return "•"
-    character = chr(code) if code < 0x110000 else UNREADABLE
+    character = chr(code) if code < _END_OF_UNICODE else UNREADABLE
     is_meaningless = unicodedata.category(character) in ("Co", "Cn", "Cs", "Cc") and not character.isspace()
     return UNREADABLE if is_meaningless else character
 
@@ -123,7 +128,7 @@ def _touches(one: Box, other: Box) -> bool:
 
 def _font(text: Any, index: int) -> tuple[str, int]:
     """Its name in lower case, and its flags."""
-    name, flags = ctypes.create_string_buffer(200), ctypes.c_int()
+    name, flags = ctypes.create_string_buffer(_FONT_NAME_BYTES), ctypes.c_int()
     raw.FPDFText_GetFontInfo(text, index, name, len(name), ctypes.byref(flags))
     return name.value.decode(errors="replace").lower(), flags.value
 
@@ -139,10 +144,11 @@ def is_sound(words: list[Word], lang: str | None) -> bool:
     A font with a broken map to Unicode gives boxes, or letters that spell no language.
     """
     text = " ".join(word.text for word in words)
-    if text.count(UNREADABLE) > _MOST_UNMAPPED * len(text) or sum(map(str.isalnum, text)) < 0.5 * len(text):
+    is_unmapped = text.count(UNREADABLE) > _MOST_UNMAPPED * len(text)
+    if is_unmapped or sum(map(str.isalnum, text)) < _LEAST_ALPHANUMERIC * len(text):
         return False
     sample = re.findall(r"[^\W\d_]{3,}", text)[:_MOST_WORDS]
     lexicons = (load_lexicon(code) for code in ([lang] if lang else sorted(known_codes(), key=DEFAULT.__ne__)))
     return len(sample) < _FEWEST_WORDS or any(
-        sum(map(each.in_dictionary, sample)) > 0.5 * len(sample) for each in lexicons
+        sum(map(each.in_dictionary, sample)) > _LEAST_KNOWN * len(sample) for each in lexicons
     )

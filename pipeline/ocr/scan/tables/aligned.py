@@ -34,6 +34,19 @@ _HEADING_SIZE, _HEADER_SIZE = 1.25, 1.05
 _BOLD, _LONGEST_HEADING = 0.17, 16
 # In heights of a capital: a smaller step down is within one line.
 _LEAST_PITCH = 1.25
+# In heights of a capital: the most that a one-piece header stands above its table, and the room around a table.
+_FAR_HEADER, _ROOM = 3.5, 0.3
+# In heights of a capital: a rule between two rows is at least this far above the lower one's baseline.
+_RULE_ABOVE = 0.7
+# A phrase of this many words is too long for a header.
+_LONG_HEADER = 8
+# The quantile of the steps from line to line that is taken for the closest leading.
+_CLOSEST_PITCH = 0.1
+# Lines that share this much of their height stand side by side.
+_BESIDE = 0.2
+# In rows: how far into the best table another may start without more columns, and the fewest full rows of a table
+# that has two columns and no very wide blank.
+_LATEST_START, _FEWEST_CLOSE_ROWS = 3, 4
 
 
 @dataclass
@@ -51,7 +64,12 @@ def best_run(rows: list[Row], size: float) -> Run | None:
     stretches = [_stretches(row, size) for row in rows]
     best = None
     for start in range(len(rows) - 1):
-        is_within = best and start < best.end and len(stretches[start]) <= len(best.cuts) + 1 and start > best.start + 3
+        is_within = (
+            best
+            and start < best.end
+            and len(stretches[start]) <= len(best.cuts) + 1
+            and start > best.start + _LATEST_START
+        )
         if not is_within and (run := _grown(rows, stretches, start, size)) and (not best or run.cells > best.cells):
             best = run
     while best and best.start and _heads(rows[best.start - 1], rows[best.start], best.cuts, size):
@@ -112,7 +130,7 @@ def _grown(rows: list[Row], stretches: list[list[_Stretch]], start: int, size: f
         is_clear = sum(width > _VERY_WIDE * size for width in widths) >= 2
         marks = [row.words[0].text for row, count in zip(rows[start:end], filled, strict=True) if count > 1]
         is_a_list = all(_ITEM_MARK.fullmatch(mark) for mark in marks) and stretches[start][0][1] < cuts[0]
-        if is_a_list or (not is_clear and (full < 4 or full < (end - start) / 2)):
+        if is_a_list or (not is_clear and (full < _FEWEST_CLOSE_ROWS or full < (end - start) / 2)):
             return None
     return Run(start, end, cuts, sum(count for count in filled if count > 1))
 
@@ -143,8 +161,10 @@ def _cuts(used: np.ndarray, stretches: list[list[_Stretch]], size: float) -> lis
 def _heads(row: Row, below: Row, cuts: list[int], size: float) -> bool:
     """Whether a row names the columns under it, or groups of them. A title is larger, and prose is longer."""
     parts = _blanks(_stretches(row, size), _WIDE * size)
-    is_close = below.box[1] - row.box[3] < (_FAR if parts else 3.5) * size
-    is_short = all(len(phrase.words) < 8 and not re.search(r"\w\w[.!?]$", phrase.text) for phrase in row.phrases)
+    is_close = below.box[1] - row.box[3] < (_FAR if parts else _FAR_HEADER) * size
+    is_short = all(
+        len(phrase.words) < _LONG_HEADER and not re.search(r"\w\w[.!?]$", phrase.text) for phrase in row.phrases
+    )
     is_in_columns = all(any(a <= cut <= b for a, b in _blanks(_stretches(row, size), 0)) for cut in cuts)
     if parts or is_in_columns:
         return is_close and (is_short or is_in_columns)
@@ -171,7 +191,7 @@ def cells_of(rows: list[Row], cuts: list[int], size: float, rules: list[Box]) ->
         rows, cuts, size, [r for r in rules if min(r[2], right) - max(r[0], left) > (right - left) / 2]
     )
     boxes = [union(row.box for row in group) for group in groups]
-    room = round(0.3 * size)
+    room = round(_ROOM * size)
     xs = [left - room, *cuts, right + room]
     ys = [top - room, *((one[3] + other[1]) // 2 for one, other in pairwise(boxes)), bottom + room]
     cells = []
@@ -222,8 +242,10 @@ def _table_rows(rows: list[Row], cuts: list[int], size: float, rules: list[Box])
     """Groups lines into rows: by rules, stripes and leading where they tell, and else by what the lines hold."""
     feet = [statistics.median(phrase.lettering.baseline[0][1] for phrase in row.phrases) for row in rows]
     pitches = np.diff(feet)
-    closest = np.quantile([pitch for pitch in pitches.tolist() if pitch > _LEAST_PITCH * size] or [size], 0.1)
-    is_ruled = [any(above < centre(r)[1] < foot - 0.7 * size for r in rules) for above, foot in pairwise(feet)]
+    closest = np.quantile(
+        [pitch for pitch in pitches.tolist() if pitch > _LEAST_PITCH * size] or [size], _CLOSEST_PITCH
+    )
+    is_ruled = [any(above < centre(r)[1] < foot - _RULE_ABOVE * size for r in rules) for above, foot in pairwise(feet)]
     is_ruled = [ruled or _is_striped(*pair) for ruled, pair in zip(is_ruled, pairwise(rows), strict=True)]
     is_apart = pitches > _CLOSER * closest if sum(is_ruled) < 2 else np.array(is_ruled)
     bands = [rows[start:end] for start, end in pairwise([0, *(np.flatnonzero(is_apart) + 1), len(rows)])]
@@ -233,7 +255,7 @@ def _table_rows(rows: list[Row], cuts: list[int], size: float, rules: list[Box])
         groups.append([band[0]])
         for above, row in pairwise(band):
             texts, earlier = _texts([row], cuts), _texts(groups[-1], cuts)
-            is_beside = shared_height(row.main.box, above.main.box) > 0.2 and texts.keys().isdisjoint(earlier)
+            is_beside = shared_height(row.main.box, above.main.box) > _BESIDE and texts.keys().isdisjoint(earlier)
             is_under_a_span = len(row.phrases) > 1 and any(_crosses(p, c, size) for p in above.phrases for c in cuts)
             is_in_one_band = is_banded and len(band) <= _MOST_LINES
             if is_under_a_span or (not is_beside and _starts_a_row(texts, earlier, is_in_one_band)):

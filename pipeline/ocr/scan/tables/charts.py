@@ -10,12 +10,14 @@ _SIDE = 900
 # In heights of a capital.
 _IN_LINE = 0.6
 _FEWEST_CELLS, _FEWEST_ROWS = 12, 4
+# A line that is this many times taller than wide is not level.
+_SIDEWAYS = 1.6
 
 
 def is_a_chart(image: Array, lines: list[Array]) -> bool:
     """Whether most of its text stands in rows and columns."""
     small, scale = shrunk(image, _SIDE)
-    level = [line * scale for line in lines if quad_size(line)[1] < 1.6 * quad_size(line)[0]]
+    level = [line * scale for line in lines if quad_size(line)[1] < _SIDEWAYS * quad_size(line)[0]]
     if len(lines) < _FEWEST_ROWS + 1 or not level:
         return False
     if not is_plain(small) and _side_by_side(level) < 2 * _FEWEST_ROWS:

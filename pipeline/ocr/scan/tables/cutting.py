@@ -22,6 +22,8 @@ from pipeline.ocr.scan.tables.values import read_values
 
 # A page of usual type is this many capitals long. Rules are sought as on such a page.
 _CAPITALS_TO_A_PAGE = 110
+# Upright rules are erased around light letters, as far as one part in this of a capital's height.
+_AROUND_LIGHT_INK = 5
 
 
 @dataclass
@@ -52,7 +54,7 @@ def cut_sheet(image: Array, lines: list[Array], unread: list[Array], typed: list
     boxes = [*(piece.box for piece in ink.pieces(level, taken)[0]), *(phrase.box for phrase in typed)]
     # The dark between light letters may pass for a rule, where they stand in a column.
     for box in filter(ink.is_light, boxes):
-        inside(upright, grown(box, round(ink.size / 5)))[:] = 0
+        inside(upright, grown(box, round(ink.size / _AROUND_LIGHT_INK)))[:] = 0
     spaces = rules.enclosed(across, upright, side)
     level_rules = [(x, y, x + width, y + height) for x, y, width, height, _ in components(across)[1][1:].tolist()]
     # A row of serifs may pass for a rule.

@@ -21,6 +21,12 @@ _STRAIGHT, _SMALLEST, _NEAR, _LONG_LINE = 3, 4, 1.5, 10
 _LEAST_DRAWN, _MOST_LABELS = 1.2, 0.12
 _LOGO, _PLAINLY_READ, _SEPARATE = 2.2, 0.9, 0.6
 _BLANK = 15
+# The faintest edge of a drawing, as `edges_of` takes it.
+_FAINTEST_EDGE = 30
+# A shape around a drawing belongs to it if under this many times its area.
+_LARGEST_WHOLE = 3
+# More long lines than this are prose, and not labels.
+_MOST_LONG_LABELS = 2
 
 
 def find_diagrams(image: Array, lines: list[Array], size: float, typed: list[Box], reader: Reader) -> list[Box]:
@@ -54,7 +60,7 @@ def _reads_plainly(image: Array, line: Array, reader: Reader) -> bool:
 
 def _drawings(image: Array, text: list[Box], size: float) -> list[Box]:
     """Large edges that are neither letters nor straight, as those of rules, frames and stripes are."""
-    edges, length = edges_of(image, 30), round(_STRAIGHT * size)
+    edges, length = edges_of(image, _FAINTEST_EDGE), round(_STRAIGHT * size)
     straight = morph(morph(edges, cv2.MORPH_DILATE, 1, 3), cv2.MORPH_OPEN, length, 1)
     straight |= morph(morph(edges, cv2.MORPH_DILATE, 3, 1), cv2.MORPH_OPEN, 1, length)
     curves = ((edges > 0) & (morph(straight, cv2.MORPH_DILATE, 3, 3) == 0)).view(np.uint8)
@@ -76,14 +82,16 @@ def _drawings(image: Array, text: list[Box], size: float) -> list[Box]:
     shapes = [(x, y, x + w, y + h) for x, y, w, h, _ in stats[stats[:, 2:4].min(axis=1) > _SMALLEST * size].tolist()]
     wholes = [[s for s in shapes if holds(s, centre(box)) and _has_only_labels(s, text, size)] for box in boxes]
     return [
-        union([box, *sorted(own, key=_area)[:1]]) if own and _area(min(own, key=_area)) < 3 * _area(box) else box
+        union([box, *sorted(own, key=_area)[:1]])
+        if own and _area(min(own, key=_area)) < _LARGEST_WHOLE * _area(box)
+        else box
         for box, own in zip(boxes, wholes, strict=True)
     ]
 
 
 def _has_only_labels(box: Box, text: list[Box], size: float) -> bool:
     own = [line for line in text if holds(box, centre(line))]
-    is_prose = sum(line[2] - line[0] > _LONG_LINE * size for line in own) > 2
+    is_prose = sum(line[2] - line[0] > _LONG_LINE * size for line in own) > _MOST_LONG_LABELS
     return not is_prose and sum(map(_area, own)) < _MOST_LABELS * _area(box)
 
 

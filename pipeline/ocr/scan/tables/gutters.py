@@ -13,6 +13,14 @@ from pipeline.ocr.scan.tables.aligned import best_run, is_heading
 _NARROWEST, _NARROWEST_COLUMN, _SAME_LINE = 1.0, 8, 0.35
 _WORDS_OF_PROSE, _FULL_LINE = 4, 0.8
 _MOST_TRIED = 24
+# As shares of the lines: two sides stand apart if fewer are level with each other, or if more of those run on as prose.
+_IN_STEP, _RUNNING_ON = 0.55, 0.35
+# In heights of a capital: the least height that two columns share, and how far apart two uneven tables end.
+_SHORTEST_GUTTER, _UNEVEN = 2, 3
+# A gutter between two tables is this many times wider than their own channels.
+_WIDER = 1.3
+# In pixels: below any page.
+_FAR_BELOW = 1 << 30
 
 
 def find_gutter(phrases: list[Phrase], solids: list[Box], size: float, rules: list[Box]) -> tuple[int, int, int] | None:
@@ -27,7 +35,7 @@ def find_gutter(phrases: list[Phrase], solids: list[Box], size: float, rules: li
             box[1::2] for box in boxes if box[0] < x + (0 if box in solids else _NARROWEST * size) and box[2] > x
         )
         top = 0
-        for start, end in [*crossing, (1 << 30, 0)]:
+        for start, end in [*crossing, (_FAR_BELOW, 0)]:
             own = [box for box in boxes if top <= centre(box)[1] < start]
             left = frozenset(box for box in own if box[2] <= x)
             if left and len(left) < len(own):
@@ -37,7 +45,7 @@ def find_gutter(phrases: list[Phrase], solids: list[Box], size: float, rules: li
     for _, x, top, bottom in sorted(found.values(), reverse=True)[:_MOST_TRIED]:
         own = [box for box in boxes if top <= centre(box)[1] < bottom]
         sides = [union(box for box in own if (box[2] <= x) == is_left) for is_left in (True, False)]
-        if min(sides[0][3], sides[1][3]) - max(sides[0][1], sides[1][1]) < 2 * size:
+        if min(sides[0][3], sides[1][3]) - max(sides[0][1], sides[1][1]) < _SHORTEST_GUTTER * size:
             continue
         if any(solid in own for solid in solids):
             return x, top, bottom
@@ -60,7 +68,7 @@ def _stand_apart(left: list[Row], right: list[Row], gap: int, size: float) -> bo
     if not all(table or prose for table, prose in zip(tables, is_prose, strict=True)):
         return False
     pairs = [(one, other) for one in left for other in right if abs(_foot(one) - _foot(other)) < _SAME_LINE * size]
-    if len(pairs) < 0.55 * min(len(left), len(right)):
+    if len(pairs) < _IN_STEP * min(len(left), len(right)):
         return True
     if any(is_prose):
         # A cell's last line is short, but prose runs on past the rows beside it.
@@ -72,7 +80,7 @@ def _stand_apart(left: list[Row], right: list[Row], gap: int, size: float) -> bo
             for above, row in pairwise(rows)
             if above.box[2] - above.box[0] > _FULL_LINE * width and row.text[0].islower()
         ]
-        return sum(pair[side] in run_on for pair in pairs) > 0.35 * len(pairs)
+        return sum(pair[side] in run_on for pair in pairs) > _RUNNING_ON * len(pairs)
     assert tables[0] and tables[1]
     if left[tables[0].start].text == right[tables[1].start].text:
         return True
@@ -88,8 +96,8 @@ def _stand_apart(left: list[Row], right: list[Row], gap: int, size: float) -> bo
         for cut in (table.cuts if table else [])
         if any(one.box[2] < cut < other.box[0] for row in rows for one, other in _neighbours(row))
     ]
-    is_uneven = abs(left[tables[0].end - 1].box[3] - right[tables[1].end - 1].box[3]) > 3 * size
-    return is_titled and (is_uneven or gap > 1.3 * max(blanks, default=0))
+    is_uneven = abs(left[tables[0].end - 1].box[3] - right[tables[1].end - 1].box[3]) > _UNEVEN * size
+    return is_titled and (is_uneven or gap > _WIDER * max(blanks, default=0))
 
 
 def _neighbours(row: Row) -> list[tuple[Phrase, Phrase]]:

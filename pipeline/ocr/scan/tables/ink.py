@@ -40,6 +40,21 @@ _FLAT, _SOLID, _NEARLY_ALL = 0.8, 0.55, 0.7
 _SPANNING = 0.85
 # In tones of grey, for a sheet with no line.
 _USUAL_CONTRAST = 150
+# In pixels: the kernel that erases a rule with its fringe, the picture's own rim, and the smallest capital.
+_RULE_KERNEL, _RIM, _LEAST_CAPITAL = 5, 2, 4
+# In heights of a capital: the widest gap inside a missed sign, the width from which one is kept even among other
+# ink, and a dash's greatest length.
+_GAP_IN_A_SIGN, _WIDE_SIGN, _LONGEST_DASH = 0.5, 2, 2
+# The grounds above and below a dash differ by less than this share of its contrast.
+_SAME_GROUND = 0.5
+# The most times that one long line counts towards the usual size.
+_HEAVIEST_LINE = 8
+# The side of the median filter that finds the ground, in steps of a quarter of a capital.
+_GROUND_KERNEL = 11
+# The quantiles of a line's tones that are taken for its darkest and its lightest.
+_DARKEST, _LIGHTEST = 0.03, 0.97
+# A dark stroke is no part of a dark ground if thinner than one part in this of the broadest ink.
+_THIN_RULE = 5
 
 
 class Piece(NamedTuple):
@@ -60,9 +75,9 @@ class Ink:
                 cv2.fillConvexPoly(large, line.round().astype(np.int32), (1,))
         self.walls: Array = morph(mask, cv2.MORPH_OPEN, 1, round(_UPRIGHT_RULE * self.size)) & ~large
         # What is left of a frame that the picture's own edge cuts.
-        mask[:, :2] = mask[:, -2:] = 0
+        mask[:, :_RIM] = mask[:, -_RIM:] = 0
         rules = self.walls | (morph(mask, cv2.MORPH_OPEN, round(_LEVEL_RULE * self.size), 1) & ~large)
-        self.mask: Array = mask & ~morph(rules, cv2.MORPH_DILATE, 5, 5)
+        self.mask: Array = mask & ~morph(rules, cv2.MORPH_DILATE, _RULE_KERNEL, _RULE_KERNEL)
         labels, stats = components(self.mask)
         is_kept = stats[:, 4] > (_SPECK * self.size) ** 2
         is_kept[0] = False
@@ -119,14 +134,14 @@ class Ink:
     def _missed(self, left: Array) -> list[Piece]:
         """The pieces that the detector passed over. It misses a lone digit or a dash, and tables are full of them."""
         size, pieces = self.size, []
-        stats = components(morph(left, cv2.MORPH_CLOSE, round(0.5 * size), round(_STACKED * size)))[1][1:]
+        stats = components(morph(left, cv2.MORPH_CLOSE, round(_GAP_IN_A_SIGN * size), round(_STACKED * size)))[1][1:]
         for x, y, width, height, _ in sorted(stats.tolist(), key=lambda each: -each[3]):
             box = (x, y, x + width, y + height)
             is_sign = _LEAST_SIGN * size < height < _TALLEST_SIGN * size and width > _THINNEST_SIGN * height
             if not inside(left, box).any() or not (is_sign or self.is_a_dash(box)):
                 continue
             around = inside(self.mask, grown(box, round(_CLEARANCE * size)))
-            if around.sum() - inside(self.mask, box).sum() > _CROWDED * around.size and width < 2 * size:
+            if around.sum() - inside(self.mask, box).sum() > _CROWDED * around.size and width < _WIDE_SIGN * size:
                 continue
             if self._is_an_edge(box):
                 continue
@@ -154,15 +169,14 @@ class Ink:
         if not len(stats):
             return False
         x, y, width, height, area = stats[stats[:, 4].argmax()].tolist()
-        is_bar = _SHORTEST_DASH * self.size < width < 2 * self.size and height < min(
-            _THICKEST_DASH * self.size, _FLAT * width
-        )
+        has_the_length = _SHORTEST_DASH * self.size < width < _LONGEST_DASH * self.size
+        is_bar = has_the_length and height < min(_THICKEST_DASH * self.size, _FLAT * width)
         if not is_bar or area < max(_SOLID * width * height, _NEARLY_ALL * part.sum()):
             return False
         # The edge of a stripe has another ground on each side.
         ys = np.clip(box[1] + y + np.array([-height - 1, height // 2, 2 * height + 1]), 0, len(self._tones) - 1)
         above, own, below = np.median(self._tones[ys, box[0] + x : box[0] + x + width], axis=1)
-        return bool(abs(above - below) < 0.5 * min(abs(own - above), abs(own - below)))
+        return bool(abs(above - below) < _SAME_GROUND * min(abs(own - above), abs(own - below)))
 
     def is_one_mark(self, box: Box) -> bool:
         """Whether one mark spans the box, as a die's outline does."""
@@ -174,8 +188,12 @@ class Ink:
 def capital_height(lines: list[Array]) -> float:
     """The height of a capital in the sheet's usual type. Longer lines count for more."""
     sides = np.array([quad_size(line) for line in lines]).reshape(-1, 2)
-    counts = np.clip(sides.max(axis=1) / np.maximum(1, sides.min(axis=1)), 1, 8).astype(int)
-    return max(4, CAPITAL * float(np.median(np.repeat(sides.min(axis=1), counts)))) if lines else _USUAL_CAPITAL
+    counts = np.clip(sides.max(axis=1) / np.maximum(1, sides.min(axis=1)), 1, _HEAVIEST_LINE).astype(int)
+    return (
+        max(_LEAST_CAPITAL, CAPITAL * float(np.median(np.repeat(sides.min(axis=1), counts))))
+        if lines
+        else _USUAL_CAPITAL
+    )
 
 
 def _ink_of(tones: Array, lines: list[Array], size: float) -> Array:
@@ -183,9 +201,9 @@ def _ink_of(tones: Array, lines: list[Array], size: float) -> Array:
     reach, step = round(_BROADEST_INK * size), max(1, round(size / 4))
     dark, light = (morph(tones, way, reach, reach) for way in (cv2.MORPH_BLACKHAT, cv2.MORPH_TOPHAT))
     # The spaces between dark letters are thin light shapes too. What there is most of around them is the ground.
-    ground = cv2.resize(cv2.medianBlur(np.ascontiguousarray(tones[::step, ::step]), 11), tones.shape[::-1])
+    ground = cv2.resize(cv2.medianBlur(np.ascontiguousarray(tones[::step, ::step]), _GROUND_KERNEL), tones.shape[::-1])
     boxes = [box for box in map(bounds, lines) if inside(tones, box).size]
-    spreads = [np.quantile(inside(tones, box)[::2, ::2], [0.03, 0.5, 0.97]) for box in boxes]
+    spreads = [np.quantile(inside(tones, box)[::2, ::2], [_DARKEST, 0.5, _LIGHTEST]) for box in boxes]
     are_light = [high - usual > usual - low for low, usual, high in spreads]
     # Away from the lines, ink is light only on such grounds as light lines have.
     bears_light = np.arange(256) < _DARK_GROUND
@@ -212,7 +230,7 @@ def _dark_ground(tones: Array, reach: int) -> Array:
     if not broad.any():
         return broad > 0
     # Without this opening, a thin rule would join to them each letter that it touches.
-    labels = components(morph(is_dark, cv2.MORPH_OPEN, max(2, reach // 5), max(2, reach // 5)))[0]
+    labels = components(morph(is_dark, cv2.MORPH_OPEN, max(2, reach // _THIN_RULE), max(2, reach // _THIN_RULE)))[0]
     is_ground = np.bincount(labels[broad > 0], minlength=labels.max() + 1) > 0
     return morph(is_ground.view(np.uint8).take(labels), cv2.MORPH_DILATE, 3, 3) > 0
 

@@ -10,6 +10,8 @@ from pipeline.ocr.scan.tables.rules import RuledCell
 # In heights of a capital.
 _NARROWEST_PANEL, _LOWEST_PANEL, _TOUCHING = 13, 5, 1.2
 _MOST_LINES_IN_A_ROW, _MOST_COMPOUND = 3, 0.35
+# A space with this many pieces to a line holds more than one cell.
+_PIECES_TO_A_LINE = 1.5
 
 
 def is_fully_ruled(table: list[RuledCell], pieces: list[Box], level_rules: list[Box], size: float) -> bool:
@@ -42,7 +44,8 @@ def is_fully_ruled(table: list[RuledCell], pieces: list[Box], level_rules: list[
     compound = sum(
         len(inside)
         for cell, inside in zip(table, own, strict=True)
-        if inside and (fewest[cell.row] > _MOST_LINES_IN_A_ROW or len(inside) >= 1.5 * _line_count(inside))
+        if inside
+        and (fewest[cell.row] > _MOST_LINES_IN_A_ROW or len(inside) >= _PIECES_TO_A_LINE * _line_count(inside))
     )
     total = sum(map(len, own))
     return max(compound, cut) <= _MOST_COMPOUND * total

@@ -18,6 +18,19 @@ from pipeline.ocr.scan.tables.ink import CAPITAL, Ink, Piece
 _PICTURE, _SHORT = 1.4, 6
 _SQUARE, _FRINGE = (0.6, 1.7), 0.95
 _SIDEWAYS, _LEGIBLE, _FEWEST_LETTERS = 1.6, 0.85, 2
+# A mark that fills less of its box may be a digit. It is read with a margin of so many pixels.
+_SOLID, _DIGIT_MARGIN = 0.7, 4
+# The line around a short piece. In heights of a capital: the room that it adds to the ink, and its least type.
+_LINE_ROOM, _LEAST_TYPE = 0.55, 0.9
+# Its height in heights of the ink: as a rule, and at least, where the detected line is lower.
+_ROOMY_LINE, _TIGHT_LINE = 1.4, 1.2
+# A coloured fringe may be this many times taller than it may be wide.
+_TALLER_FRINGE = 1.2
+# A capital's height is divided by these: the margin that is cut with a piece, the one that gives its ground, and
+# the stroke that is assumed.
+_CUT_MARGIN, _GROUND_MARGIN, _STROKE = 10, 6, 10
+# In heights of a capital: how far the baseline is below the middle of a dash or a picture.
+_BASELINE_DROP = 0.4
 
 
 def sideways_labels(image: Array, lines: list[Array], reader: Reader) -> tuple[list[Array], list[Array]]:
@@ -48,7 +61,7 @@ def by_its_shape(image: Array, ink: Ink, piece: Piece, reader: Reader) -> Phrase
         return None
     body = filled(morph(inside(ink.mask, box), cv2.MORPH_CLOSE, 3, 3))
     # A large digit is one mark too, but does not fill its box.
-    if body.mean() < 0.7 and reader.read_alone(inside(image, grown(box, 4))).confidence > _LEGIBLE:
+    if body.mean() < _SOLID and reader.read_alone(inside(image, grown(box, _DIGIT_MARGIN))).confidence > _LEGIBLE:
         return None
     cover = 255 * morph(body, cv2.MORPH_DILATE, 3, 3)
     Image.fromarray(np.dstack([inside(image, box), cover])).save(saved := io.BytesIO(), "png")
@@ -61,24 +74,28 @@ def span_of(image: Array, ink: Ink, piece: Piece) -> LineCut:
     left, top, right, bottom = piece.box
     height = piece.line
     if not height or right - left < _SHORT * ink.size:
-        height = max(bottom - top + 0.55 * ink.size, 0.9 * ink.size / CAPITAL, 1.4 * (bottom - top))
-        height = min(height, max(piece.line or height, 1.2 * (bottom - top)))
+        height = max(
+            bottom - top + _LINE_ROOM * ink.size, _LEAST_TYPE * ink.size / CAPITAL, _ROOMY_LINE * (bottom - top)
+        )
+        height = min(height, max(piece.line or height, _TIGHT_LINE * (bottom - top)))
     middle, around = (top + bottom) / 2, round(height)
-    close = grown(piece.box, max(1, round(ink.size / 10)))
+    close = grown(piece.box, max(1, round(ink.size / _CUT_MARGIN)))
     ground = _ground(image, ink, piece.box).tolist()
     alone = cv2.copyMakeBorder(inside(image, close), around, around, around, around, cv2.BORDER_CONSTANT, value=ground)
     corner = np.maximum(0, close[:2]) - around
     line = corners((left - height / 4, middle - height / 2, right + height / 4, middle + height / 2))
     span = LineCut.of(alone, (line - corner).astype(np.float32))
     # A screen gives its letters coloured fringes.
-    span.blots = [blot for blot in span.blots if max(blot.width, blot.height / 1.2) > _FRINGE * span.strip.size]
+    span.blots = [
+        blot for blot in span.blots if max(blot.width, blot.height / _TALLER_FRINGE) > _FRINGE * span.strip.size
+    ]
     span.is_of_one_ink = not span.blots
     span.strip.move(*corner.tolist())
     return span
 
 
 def _ground(image: Array, ink: Ink, box: Box) -> Array:
-    close = grown(box, max(2, round(ink.size / 6)))
+    close = grown(box, max(2, round(ink.size / _GROUND_MARGIN)))
     pixels, is_near = inside(image, close), morph(inside(ink.mask, close), cv2.MORPH_DILATE, 3, 3) > 0
     return np.asarray(np.median(pixels[~is_near] if not is_near.all() else pixels[0], axis=0))
 
@@ -87,9 +104,11 @@ def phrase_of(image: Array, ink: Ink, box: Box, word: Word) -> Phrase:
     """A dash or a picture stands on a line of the sheet's usual type, through its middle."""
     left, top, right, bottom = box
     is_a_value = word.text not in ("-", UNREADABLE)
-    foot, size = (bottom, bottom - top) if is_a_value else (round((top + bottom) / 2 + 0.4 * ink.size), ink.size)
+    foot, size = (
+        (bottom, bottom - top) if is_a_value else (round((top + bottom) / 2 + _BASELINE_DROP * ink.size), ink.size)
+    )
     word.box = (left, min(top, round(foot - ink.size)), right, max(bottom, foot)) if word.text == "-" else box
     colours = np.median(inside(image, box)[inside(ink.mask, box) > 0], axis=0), _ground(image, ink, box)
     polygon = [(round(x), round(y)) for x, y in corners(word.box)]
     lettering = Lettering(polygon, ((left, foot), (right, foot)), round(size, 1), *map(hex_colour, colours))
-    return Phrase([word], lettering, ink.size / 10, True)
+    return Phrase([word], lettering, ink.size / _STROKE, True)

@@ -17,6 +17,16 @@ _FAINTEST_RULE = 7
 # Rows of a table are lower than this; a card's text box is taller.
 _TALLEST_ROW = 0.055
 _OUT_OF_STEP = 0.25
+# In tones of grey: the least step at the edge of a shaded band.
+_FAINTEST_STEP = 45
+# A level rule is at least this share of the length that an upright one needs by itself.
+_SHORTER_IF_LEVEL = 0.75
+# In pixels: the height of the kernel within which an upright stroke meets a level rule.
+_MEETING_KERNEL = 5
+# A space fills the first share of its box, or else has rules along the second share of its top and of its bottom.
+_FILLS_ITS_BOX, _FRAMED = 0.75, 0.6
+# As a share of the smallest cell: cells that start this close are in one row or column.
+_SAME_START = 0.8
 
 
 @dataclass
@@ -44,7 +54,7 @@ def _strokes(tones: Array, along: tuple[int, int], across: tuple[int, int]) -> A
     # Closing along the rule wipes out letters, which are shorter, and leaves rules and bands.
     smooth = morph(cv2.blur(tones, (min(along[0], 3), min(along[1], 3))), cv2.MORPH_CLOSE, *along)
     thin = morph(smooth, cv2.MORPH_BLACKHAT, *across) > _FAINTEST_RULE
-    step = morph(smooth, cv2.MORPH_GRADIENT, min(across[0], 3), min(across[1], 3)) > 45
+    step = morph(smooth, cv2.MORPH_GRADIENT, min(across[0], 3), min(across[1], 3)) > _FAINTEST_STEP
     return morph((thin | step).view(np.uint8), cv2.MORPH_OPEN, *along)
 
 
@@ -54,9 +64,10 @@ def _meeting(rules: Array, crossing: Array | None, length: int) -> Array:
     A short level stroke may be a row of serifs, and a short upright one a capital, unless it meets a rule.
     """
     labels, stats = components(rules)
-    is_rule = stats[:, 2:4].max(axis=1) >= (length if crossing is not None else 0.75 * length)
+    is_rule = stats[:, 2:4].max(axis=1) >= (length if crossing is not None else _SHORTER_IF_LEVEL * length)
     if crossing is not None:
-        is_rule[labels[morph(morph(crossing, cv2.MORPH_OPEN, length, 1), cv2.MORPH_DILATE, 1, 5) > 0]] = True
+        is_met = morph(morph(crossing, cv2.MORPH_OPEN, length, 1), cv2.MORPH_DILATE, 1, _MEETING_KERNEL) > 0
+        is_rule[labels[is_met]] = True
     is_rule[0] = False
     return np.asarray(is_rule.view(np.uint8).take(labels))
 
@@ -69,14 +80,15 @@ def enclosed(level: Array, upright: Array, side: int) -> list[Box]:
     return [
         (x, y, x + w, y + h)
         for x, y, w, h, area in stats[1:].tolist()
-        if min(w, h) > _SMALLEST_CELL * side and (area > 0.75 * w * h or _is_framed(rules, (x, y, x + w, y + h)))
+        if min(w, h) > _SMALLEST_CELL * side
+        and (area > _FILLS_ITS_BOX * w * h or _is_framed(rules, (x, y, x + w, y + h)))
     ]
 
 
 def _is_framed(rules: Array, box: Box) -> bool:
     left, top, right, bottom = box
     sides = rules[top - 2 : top + 3, left:right], rules[bottom - 3 : bottom + 2, left:right]
-    return all(each.size and each.any(axis=0).mean() > 0.6 for each in sides)
+    return all(each.size and each.any(axis=0).mean() > _FRAMED for each in sides)
 
 
 def tables_of(spaces: list[Box], side: int, shape: tuple[int, ...]) -> list[list[RuledCell]]:
@@ -98,7 +110,7 @@ def tables_of(spaces: list[Box], side: int, shape: tuple[int, ...]) -> list[list
     for box in boxes:
         groups.setdefault(int(labels[box[1], box[0]]), []).append(box)
     tables = [part for group in groups.values() for part in _side_by_side(group, gap) if len(part) > 1]
-    return [_gridded(group, 0.8 * _SMALLEST_CELL * side) for group in tables]
+    return [_gridded(group, _SAME_START * _SMALLEST_CELL * side) for group in tables]
 
 
 def _side_by_side(boxes: list[Box], gap: int) -> list[list[Box]]:

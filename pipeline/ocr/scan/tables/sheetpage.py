@@ -18,6 +18,12 @@ from pipeline.ocr.scan.tables.rules import RuledCell
 
 # In heights of a capital: the most that a caption stands above its table, and a blank that parts two texts.
 _CAPTION, _BLANK = 2.5, 3
+# Sideways labels that share this much of their height are on one level.
+_SAME_LEVEL = 0.5
+# Fewer rows than this may all be headings, so the page's usual size counts too.
+_FEW_ROWS = 3
+# In pixels: beyond any page.
+_FAR = 1 << 30
 # What is left of a frame reads as these.
 _STROKES = re.compile(r"[1IlLJ|\W]+")
 
@@ -127,14 +133,16 @@ class _Page:
             ]
         parts = []
         for block in sorted(blocks, key=lambda block: block.box[1]):
-            above, phrases = _parted(phrases, (-(1 << 30), -(1 << 30), 1 << 30, round(centre(block.box)[1])))
+            above, phrases = _parted(phrases, (-_FAR, -_FAR, _FAR, round(centre(block.box)[1])))
             parts += self._column(above) + block.parts
         return parts + self._column(phrases)
 
     def _column(self, phrases: list[Phrase]) -> list[list[Region]]:
         sideways = [phrase for phrase in phrases if _is_sideways(phrase)]
         # Several on one level head their columns. One by itself names the rows beside it.
-        labels = [p for p in sideways if not any(q is not p and shared_height(p.box, q.box) > 0.5 for q in sideways)]
+        labels = [
+            p for p in sideways if not any(q is not p and shared_height(p.box, q.box) > _SAME_LEVEL for q in sideways)
+        ]
         parts = self._stacked(rows_of([p for p in phrases if not any(p is label for label in labels)]), labels)
         return parts + [self._heading(Row([label])) for label in labels if label.is_legible]
 
@@ -155,7 +163,7 @@ class _Page:
         parts = []
         body: list[Row] = []
         for row in [*rows, None]:
-            is_title = row is not None and is_heading(row, min(size, self.size) if len(rows) < 3 else size)
+            is_title = row is not None and is_heading(row, min(size, self.size) if len(rows) < _FEW_ROWS else size)
             if body and (not row or is_title or row.box[1] - body[-1].box[3] > _BLANK * size):
                 box = union(each.box for each in body)
                 parts.append([Region("paragraph", paragraphs_of(body, self.language), Origin(box=box))])

@@ -30,6 +30,10 @@ _SHORT_MINUS, _LONG_MINUS = 0.2, 0.45
 _RAISED_FOOT, _SHORTEST_RAISED = 0.7, 0.35
 # The quantile of the ink that is made full black.
 _FULL_INK = 0.85
+# In pixels: the margin that is cut with a value, and the kernel that keeps the greys around its ink.
+_MARGIN, _GREYS_KERNEL = 2, 5
+# In pixels: the white that is added above and below a value, and at its sides.
+_PADDING = ((7, 7), (10, 10))
 
 
 def read_values(image: Array, ink: Ink, pieces: list[Piece], reader: Reader) -> list[Word | None]:
@@ -118,13 +122,13 @@ def _has_a_raised_mark(ink: Ink, box: Box, text: str) -> bool:
 
 def _in_black(image: Array, ink: Ink, box: Box) -> Array:
     """Black on white, with its greys."""
-    around = grown(box, 2)
+    around = grown(box, _MARGIN)
     tones, mask = grey(inside(image, around)).astype(np.float32), inside(ink.mask, around)
-    near = morph(mask, cv2.MORPH_DILATE, 5, 5)
+    near = morph(mask, cv2.MORPH_DILATE, _GREYS_KERNEL, _GREYS_KERNEL)
     ground = np.median(tones[mask == 0])
     contrast = np.quantile(abs(tones[mask > 0] - ground), _FULL_INK) * np.sign(np.median(tones[mask > 0]) - ground)
     darkness = np.clip((tones - ground) / (contrast or 1), 0, 1) * near
     scale = _HEIGHT / (box[3] - box[1])
     how = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     pixels = cv2.resize((255 - 255 * darkness).astype(np.uint8), None, fx=scale, fy=scale, interpolation=how)
-    return np.pad(pixels, ((7, 7), (10, 10)), constant_values=255)
+    return np.pad(pixels, _PADDING, constant_values=255)
