@@ -41,7 +41,7 @@ def heading_of(difference: Difference) -> str:
 
 
 def _line(passage: Passage, marked: Callable[[Edit, str], str], colon: str) -> str:
-    """Marks hug their words, as Markdown requires."""
+    """A passage with its edits marked. Leading spaces stay outside the marks, as Markdown requires."""
     words = "".join(text[: len(text) - len(text.lstrip())] + marked(edit, text.lstrip()) for edit, text in passage.runs)
     return (passage.label + colon if passage.label else "") + words.strip()
 

@@ -124,7 +124,10 @@ def _variant_names(before: list[_Item], after: list[_Item]) -> dict[str | None, 
 
 
 def _paired(before: list[_Item], after: list[_Item], renamed: dict[str | None, str | None]) -> dict[int, int]:
-    """By new index, the old one. Twins differ by as little as an erratum does, so variant and number weigh more."""
+    """Pairs the items of two editions: the old index by the new one.
+
+    Variant and number count too, since two cards may differ by as little as an erratum does.
+    """
     options = []
     for (i, old), (j, new) in product(enumerate(before), enumerate(after)):
         title, text = map(Indel.normalized_similarity, old.gists, new.gists)

@@ -37,7 +37,7 @@ def corrections_called(workspace: Workspace, name: str) -> Path | None:
 
 
 def corrections_marked(files: Iterable[Path], fingerprint: str) -> Path | None:
-    """Searched as text, so that another document's broken file does not stop this one."""
+    """The file that has this fingerprint. Files are searched as text, so that a broken one stops no other document."""
     mark = re.compile(rf"(?m)^\s*fingerprint\s*=\s*.{fingerprint}")
     return next((path for path in files if fingerprint and mark.search(_text_of(path))), None)
 

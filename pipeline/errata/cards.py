@@ -90,7 +90,10 @@ def move_paragraph(deck: Deck, entry: Move) -> list[Card]:
 
 
 def _put(card: Card, old: Section | None, section: Section, deck: Deck) -> None:
-    """In place of `old`, or else after its namesakes or where other cards have it. An empty one goes."""
+    """Puts a section on a card, and removes empty ones.
+
+    It goes in place of `old`, or else after those of its role, or else where other cards have it.
+    """
     roles = [each.role for each in card.sections]
     if old:
         card.sections = [section if each is old else each for each in card.sections]

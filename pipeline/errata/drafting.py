@@ -58,7 +58,7 @@ def span_entry(part: Part, span: str) -> Proposal:
 
 
 def move_entry(section: Part, paragraph: str, to: str, now: Parts) -> Proposal | None:
-    """For the paragraph as it is worded in `now`, which may be another date's."""
+    """Drafts a [[move]] entry for the paragraph as it is worded in `now`, which may be another date's wording."""
     own = [(part, text) for part, text in now.items() if (part.owner, part.kind) == (section.owner, "section")]
     alike = [each for part, text in own if part.role == section.role for each in text.split("\n\n")]
     if not (nearest := process.extractOne(paragraph, alike, scorer=fuzz.ratio, score_cutoff=_SAME_PARAGRAPH)):

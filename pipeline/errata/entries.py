@@ -25,7 +25,7 @@ def without_entry(text: str, entry: Entry) -> str:
 
 
 def _without_table(text: str, line: int) -> str:
-    """Its comments stay."""
+    """Removes the table that opens on that line, but keeps its comments."""
     before, own, after = _around(text, line)
     return before + "".join(each.typed for each in own if not each.name).lstrip("\n") + after
 
@@ -37,7 +37,7 @@ def set_aside(text: str, line: int) -> str:
 
 
 def commented_entries(text: str) -> dict[int, str]:
-    """By the line on which each opens, as it would be without its comment signs."""
+    """The entries that are commented out, by the line on which each opens, without their comment signs."""
     found = {}
     for match in _COMMENTED_ENTRY.finditer(text):
         lines = [line.removeprefix("# ") for line in match[0].splitlines(keepends=True)]
@@ -80,7 +80,7 @@ def with_setting(text: str, key: str, value: object, line: int = 0) -> str:
 
 
 def with_key(text: str, table: str, key: str, value: object) -> str:
-    """In a table such as [pins], which is started if need be."""
+    """Sets a key in a table such as [pins], which is started if need be."""
     headers = (
         each for each in statements_of(text) if each.is_header and each.toml.split("#")[0].split() == [f"[{table}]"]
     )
@@ -90,7 +90,7 @@ def with_key(text: str, table: str, key: str, value: object) -> str:
 
 
 def with_table(text: str, name: str, content: Fields | list[Fields]) -> str:
-    """In place of that table, or of all the entries of that name. An empty one goes."""
+    """Replaces the table, or all the entries, of that name. Empty content removes them."""
     for header in reversed([each for each in statements_of(text) if each.is_header and each.name == name]):
         text = _without_table(text, header.line)
     text = with_setting(text, name, None)
@@ -146,7 +146,7 @@ def _as_toml(fields: Fields) -> str:
 
 
 def _item(value: Any) -> Any:
-    """On one line, where tomlkit would open a table."""
+    """A value as inline TOML. Left to itself, tomlkit would open a table."""
     if isinstance(value, Mapping):
         table = tomlkit.inline_table()
         table.update({key: _item(each) for key, each in value.items() if each is not None})

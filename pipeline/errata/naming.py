@@ -64,7 +64,7 @@ class Names:
                 self.notices.append(f'{entry.where}: no card has the field "{entry.role}". The fields are: {roles}.')
 
     def name_icons(self, entries: list[NameIcon]) -> None:
-        """All at once, since a new reading may have swapped two ids."""
+        """Renames the icons, all at once, since a new reading may have swapped two ids."""
         icons, renamed = self.document.icons, dict[str, str]()
         kept: dict[str, Icon | None] = {}
         for entry in entries:
@@ -133,7 +133,7 @@ class Names:
 
 
 def _rename_part(origin: Origin, old: str, new: str | None) -> None:
-    """With no new name, it is a part of the card's art from now on."""
+    """Renames a part on a scan. With no new name, the part is forgotten and counts as the card's art."""
     origin.shown = {new or "" if part == old else part: t for part, t in origin.shown.items() if new or part != old}
     origin.texts = [replace(t, part=new or "") if t.part == old else t for t in origin.texts if new or t.part != old]
 
@@ -143,7 +143,7 @@ def _texts_in(doubts: list[Doubt], table: str | None) -> Iterator[TextSlot]:
 
 
 def _with_names(text: str, names: dict[str, str]) -> str:
-    """An icon whose name is "" goes, and leaves its value."""
+    """The text with its icons renamed. An icon whose new name is "" is removed, and its value stays."""
 
     def named(match: re.Match[str]) -> str:
         space, name, value = match[1], names.get(match[2], match[2]), match[3] or ""

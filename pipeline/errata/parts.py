@@ -82,7 +82,7 @@ def changed_parts(old: Parts, new: Parts) -> list[Part]:
 
 
 def dropped_section(old: Parts, new: Parts) -> Part | None:
-    """One that has to go. Among several of one role, it is the least like any that is left."""
+    """A section of `old` that `new` lacks. Among several of one role, it is the least like any that is left."""
     last = next((part for part in reversed(old) if part.kind == "section" and part not in new), None)
     if not last:
         return None

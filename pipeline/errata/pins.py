@@ -10,7 +10,10 @@ _WORDS_IN_A_PIN = 5
 
 
 def pin_ids(deck: Deck, corrections: Corrections, positions_hold: bool) -> None:
-    """A pin that finds no card is left to the entries that use its id, which then fail with their line."""
+    """Gives each pinned card its id, and keeps the others' ids unique.
+
+    A pin that finds no card is no error here: the entries that use its id fail, each with its line.
+    """
     pinned: dict[int, str] = {}
     for name, pin in corrections.pins.items():
         found = [i for i, card in enumerate(deck.faces) if positions_hold and _stands_at(card, pin)]

@@ -20,7 +20,10 @@ def other_forms(entry: Fix, texts: Iterable[str]) -> Counter[str]:
 
 
 def broken_elision(before: str, old: str, new: str, language: Language) -> Doubt | None:
-    """As in "la épée" or "l’lance": the article depends on the gender too, so a person must choose it."""
+    """A doubt if the new word no longer fits its article, as in "la épée" or "l’lance".
+
+    The article depends on the gender too, so a person must choose it.
+    """
     article = re.search(r"(\w+)(['’]| )$", before)
     if not article or not (old[:1].isalpha() and new[:1].isalpha()):
         return None

@@ -33,7 +33,10 @@ class _Printed(NamedTuple):
 
 @contextmanager
 def following(document: Document, entry: Entry) -> Iterator[None]:
-    """Around the replay of an entry."""
+    """Wraps an entry's replay, and carries its changes into what the scans are taken to show.
+
+    Changes that are to be repainted are not carried.
+    """
     if entry.repaint or (entry.date and entry.repaint is None):
         yield
         return
@@ -54,7 +57,7 @@ def following(document: Document, entry: Entry) -> Iterator[None]:
 
 
 def uncorrect(document: Document, entry: Fix) -> None:
-    """For a fix that found its words right already: the scan may show the old ones all the same."""
+    """Notes that the scan shows a fix's old words, where the text already had the new ones."""
     meant = [target.card for target in targets_of(document, entry, entry.table)]
     for owner, origin in _own_scans(document):
         for text in origin.texts if isinstance(owner, Sheet) or any(owner is card for card in meant) else []:
@@ -67,7 +70,7 @@ def uncorrect(document: Document, entry: Fix) -> None:
 
 
 def add_doubts(document: Document, doubts: list[tuple[str, Doubt]], accepts: list[Accept]) -> None:
-    """Those that arose in printing, each with its card's id, unless they are accepted."""
+    """Adds the doubts that arose in printing, unless they are accepted. Each comes with its card's id."""
     cards = {card.id: card for card in document.faces} if isinstance(document, Deck) else {}
     for name, doubt in doubts:
         own = (each for each in accepts if each.reason == doubt.reason and (not each.card or name in each.cards))
@@ -92,7 +95,10 @@ def _own_scans(document: Document) -> list[tuple[Card | Sheet, Origin]]:
 
 
 def _is_homeless(part: str, owner: Card | Sheet, index: int) -> bool:
-    """A sheet's first page answers for the parts that are on none."""
+    """Whether this scan takes a part that it does not show.
+
+    A card's always does. A sheet's first page takes the parts that are on no page.
+    """
     return isinstance(owner, Card) or (index == 0 and not any(part in page.shown for page in owner.pages))
 
 
@@ -112,7 +118,7 @@ def _terms(text: str) -> list[str]:
 
 
 def _printed(origin: Origin, part: str) -> list[_Printed]:
-    """A word that is broken at the end of a line is one term."""
+    """The terms that a scan prints for a part. A word that is broken at the end of a line is one term."""
     found: list[_Printed] = []
     for line in (line for text in origin.texts if text.part == part and not text.is_twin for line in text.lines):
         terms = [_Printed(term, word, line) for word in line.words for term in _terms(word.text)]
@@ -164,7 +170,7 @@ class _Evidence:
         return not _terms(words) and sum(each.line in lines for each in self._printed) == len(places)
 
     def _may_have_lost_words(self, after: int) -> bool:
-        """Between a term and the one before it."""
+        """Whether the readers may have missed words between this term and the one before it."""
         if any(doubt.reason in (Reason.UNREADABLE, Reason.FIELD_UNSURE) for doubt in self.doubts):
             return True
         sides = [self._places.get(index) for index in (after - 1, after) if 0 <= index < len(self._spans)]

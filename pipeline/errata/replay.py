@@ -105,7 +105,10 @@ class Replay:
         anchors.update()
 
     def _even_if_withdrawn(self, step: Callable[[], Result]) -> Result:
-        """The entries of a withdrawn card hold, so that it comes back as it was."""
+        """Runs a step, and if it fails, runs it again with the withdrawn cards in the deck.
+
+        A withdrawn card's entries still apply, so that it comes back as it was.
+        """
         deck = self.document
         try:
             return step()

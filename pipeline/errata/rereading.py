@@ -46,9 +46,8 @@ def _fit(name: str, card: Card) -> tuple[float, int]:
     title = slug(plain(card.title))
     # After the title come a colour, and a count for each of the two.
     stems = {re.sub(pattern, "", name) for pattern in ("$", r"-\d+$", r"-[a-z]+(?:-\d+){0,2}$")}
-    return max(fuzz.ratio(title, stem) for stem in stems), len(title) + bool(
-        card.variant and f"-{slug(card.variant)}" in name
-    )
+    has_its_variant = card.variant and f"-{slug(card.variant)}" in name
+    return max(fuzz.ratio(title, stem) for stem in stems), len(title) + (1 if has_its_variant else 0)
 
 
 def is_needless(entry: Fix, texts: list[str]) -> bool:

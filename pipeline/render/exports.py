@@ -128,7 +128,10 @@ def _tabletop_simulator(press: Press, cards: Sequence[Card], base_url: str) -> F
 
 
 def _named_by_content(name: str, picture: Image.Image) -> tuple[str, bytes]:
-    """The simulator keeps a picture for ever under its address, and would show the old one after an erratum."""
+    """A picture's file name, with a digest of its content in it, and that content.
+
+    The simulator keeps a picture for ever under its address, and would show the old one after an erratum.
+    """
     content = _encoded(picture)
     return f"{name.removesuffix('.png')}-{hashlib.sha256(content).hexdigest()[:_DIGEST_LENGTH]}.png", content
 

@@ -63,14 +63,14 @@ class _Outcome(NamedTuple):
 
 
 def _faces_needed(tried: list[Face], count: int) -> int:
-    """No more than were tried, if they hold the rules or if no number of faces will."""
+    """How many faces to try next. It stays at `count` if they hold the rules, or if no number of faces will."""
     excess = max(face.excess for face in tried)
     needed = max(count + 1, math.ceil(count * excess))
     return needed if excess and needed <= _MOST_FACES else count
 
 
 def _faces_of(face: Face, count: int) -> list[Face]:
-    """New ones, since fitting changes them."""
+    """A card spread over `count` faces. They are new objects, since fitting changes them."""
     cards = continued(face.card, count) if count > 1 else [face.card]
     return [Face(card, face.look, None if index else face.picture) for index, card in enumerate(cards)]
 
@@ -214,7 +214,7 @@ class Press:
                 self.notices.append(Message.of("continued", card=name, count=len(each.pages)))
 
     def __reduce__(self) -> tuple[type["Press"], tuple[object, ...]]:
-        """Another process makes its own theme."""
+        """Pickles only what another process needs to make its own press and theme."""
         options = replace(
             self.options, theme=self._theme_name, size=f"{self.size.width}x{self.size.height}", layout="home"
         )
@@ -244,7 +244,10 @@ class Press:
         return self.theme.pdf(layout, None), outcomes
 
     def backs(self, cards: Sequence[Card]) -> list[PageRef]:
-        """The source's own, unless others are asked for. The rest are all alike, so as to give no card away."""
+        """A back for each card: the source's own, unless others are asked for.
+
+        Cards without one share a back, so that it gives no card away.
+        """
         own = {back.id: back for back in self.deck.backs}
         if (self.options.back or "scan") != "scan":
             self._tell_of_rules_left_out(cards, Message("keep-own-backs"))

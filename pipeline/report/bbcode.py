@@ -25,7 +25,7 @@ def as_bbcode(document: Document, cards: Sequence[Card]) -> str:
 
 
 def _heading(text: str) -> str:
-    """Forums disagree on the unit of [size]."""
+    """A heading without [size], since forums disagree on its unit."""
     return f"[b][u]{_inline(text, is_bold=True)}[/u][/b]"
 
 

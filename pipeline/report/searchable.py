@@ -79,6 +79,6 @@ def _on_the_page(words: list[PlacedWord], crop: tuple[int, int], outline: Outlin
 
 
 def _levelled(ends: Array) -> Array:
-    """Viewers break up a word that runs slightly uphill."""
+    """A baseline's ends, made level if they nearly are. Viewers break up a word that runs slightly uphill."""
     run = abs(ends[1] - ends[0])
     return np.where(run < _NEARLY_LEVEL * run.max(), ends.mean(axis=0), ends)

@@ -49,7 +49,10 @@ def build_deck(reading: Reading, game: Game, language: Language) -> Deck:
 
 
 def _doubt_lost_titles(cards: list[Card], reading: Reading) -> None:
-    """Unless most of the deck has none. A dump is cut at its titles, so there one is always missed."""
+    """Adds a doubt to each card with no title, unless most of the deck has none.
+
+    In a dump it always does: a dump is cut at its titles, so a card without one has lost it.
+    """
     untitled = [card for card in cards if not card.title]
     is_usual = len(untitled) > len(cards) / 2 and (reading.method == "typed" or len(untitled) >= _FEWEST_UNTITLED)
     for card in untitled if reading.method == "dump" or not is_usual else []:
@@ -57,7 +60,7 @@ def _doubt_lost_titles(cards: list[Card], reading: Reading) -> None:
 
 
 def _trust_recurring_fields(cards: list[Card]) -> None:
-    """A word that was typed in the same field of several cards is no slip."""
+    """Drops unknown-word doubts on a field that several cards have alike, since that is no slip."""
     counts = Counter((each.role, each.text) for card in cards for each in card.fields.values())
     for card in cards:
         trusted = [index for index, each in enumerate(card.sections) if counts[each.role, each.text] >= _RECURRING]
@@ -65,7 +68,7 @@ def _trust_recurring_fields(cards: list[Card]) -> None:
 
 
 def _backs_of(cards: list[Card], regions: list[Region], game: Game, language: Language) -> list[Card]:
-    """Each is named after its first front. The cards' `back` becomes that name."""
+    """Builds the backs, each named after its first front, and sets the cards' `back` to those names."""
     roles, taken = Roles(regions, game, language), {card.id for card in cards}
     backs: dict[str | None, Card] = {}
     for region in regions:
@@ -129,7 +132,7 @@ def _cards_in(region: Region, roles: Roles, may_hold_several: bool) -> list[Card
 
 
 def _unstyled(title: str) -> str:
-    """How a title is set is the theme's business."""
+    """The text without bold or italics. The theme decides how a title is set."""
     return "".join(f"[[{run.text}]]" if run.icon else escape(run.text) for run in parse(title))
 
 
@@ -139,7 +142,10 @@ def _lacks_main(sections: list[Section], main: str | None) -> bool:
 
 
 def _with_copies_folded(cards: list[Card]) -> list[Card]:
-    """Only cards alike to the letter: twins differ by as little as a digit or a colour."""
+    """Folds identical cards into one with several copies.
+
+    They must match to the letter, since different cards may differ by only a digit or a colour.
+    """
     distinct: dict[object, Card] = {}
     for card in cards:
         texts = tuple((section.role, _unstyled(section.text)) for section in card.sections)

@@ -12,7 +12,7 @@ _ABOUT_A_VALUE = (Reason.NUMBER_UNSURE, Reason.NUMBER_CHANGED, Reason.LOW_CONFID
 
 
 def printed_text(part: str, paragraphs: list[Paragraph]) -> list[PrintedText]:
-    """Empty for text that comes from no page."""
+    """The printed lines of a part, and those of its twin. Empty for text that comes from no page."""
     own, twin = _printed(x for p in paragraphs for x in p.lines), _printed(x for p in paragraphs for x in p.twin)
     return [PrintedText(part, lines, lines is twin) for lines in (own, twin) if lines]
 
@@ -33,7 +33,10 @@ def _printed(lines: Iterable[Line]) -> list[PrintedLine]:
 
 
 def placed_doubts(paragraph: Paragraph, section: int | None, end: int) -> list[Doubt]:
-    """The paragraph's text ends at `end` in that section. Its start may have gone, as a label."""
+    """The paragraph's doubts, with their spans moved to where it stands in its section.
+
+    They are counted back from `end`, where its text ends, since its start may have been taken off as a label.
+    """
     shift = end - len(paragraph.text)
     doubts = [
         replace(d, section=section, span=d.span and (d.span[0] + shift, d.span[1] + shift)) for d in paragraph.doubts

@@ -23,7 +23,8 @@ def breaks_in(texts: list[str]) -> Iterator[tuple[int, list[str]]]:
     if not known:
         return
     step, count = Counter(known).most_common(1)[0]
-    if not step or count < max(_FEWEST_STEPS - (len(known) < len(steps) - 1), _REGULAR * (len(known) - 2), 2):
+    fewest = _FEWEST_STEPS - 1 if len(known) < len(steps) - 1 else _FEWEST_STEPS
+    if not step or count < max(fewest, _REGULAR * (len(known) - 2), 2):
         return
     has_ranges = any(value and value.low != value.high for value in values)
     for index in range(len(values)):
@@ -47,7 +48,10 @@ def breaks_in(texts: list[str]) -> Iterator[tuple[int, list[str]]]:
 
 
 def _is_blamed_on_the_next(values: list[_Value | None], index: int, step: int) -> bool:
-    """Two ranges that do not meet are one doubt, on the second, unless the first runs backwards."""
+    """Whether a gap after this range is doubted on the next cell instead.
+
+    Two ranges that do not meet are one doubt, on the second, unless the first runs backwards.
+    """
     before, value = values[index - 1], values[index]
     return bool(before and value and value.low == before.high + step and value.low <= value.high)
 

@@ -36,7 +36,10 @@ class PairCheck:
                 yield Doubt(words, Reason.TRANSLATION_NUMBER, [], original=lost or source)
 
     def terms(self, glossary: dict[str, str | list[str]]) -> Iterator[Doubt]:
-        """A term inside a longer one is that one's business."""
+        """Doubts each glossary term that the original has and whose translation is missing.
+
+        A term inside a longer one is checked only as a part of that one.
+        """
         text, source = (fold(plain("\n".join(each.values()))) for each in self._translated())
         for term in sorted(glossary, key=len, reverse=True):
             source, count = re.subn(_inflected(term), " ", source)
@@ -92,7 +95,7 @@ def _joined(wording: Texts, parts: list[str]) -> str:
 
 
 def _around(text: str, quantities: list[Quantity]) -> str:
-    """From the first to the last, within one paragraph."""
+    """The text from the first quantity to the last, cut off at the end of its paragraph."""
     if not quantities:
         return ""
     return text[quantities[0].span[0] : quantities[-1].span[1]].partition("\n\n")[0].strip()

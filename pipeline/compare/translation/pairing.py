@@ -55,7 +55,10 @@ def pair_cards(ours: Side, theirs: Side, stated: dict[str, str]) -> list[Pair]:
 
 
 def _assigned(scores: Array) -> Iterable[tuple[int, int, bool]]:
-    """A pair that is settled takes a rival away from the others."""
+    """Yields each pair's row and column, and whether it is sure.
+
+    The clearest are settled first, since each takes a rival away from the others.
+    """
     left = np.pad(scores, ((0, 1), (0, 1)), constant_values=-np.inf)
     count = len(scores)
     # Once most cards of two decks of one size are paired, the last ones are likely to be pairs too.
@@ -108,7 +111,7 @@ class _Evidence:
         return np.asarray(one @ other.T)
 
     def _same_name(self) -> Array:
-        """An id, a code or a foreign name. Ids that are only counted off say nothing."""
+        """Whether two cards share an id, a code or a foreign name. Ids that are mere serial numbers do not count."""
 
         def names(side: Side, card: Card) -> set[str]:
             own = {slug(key) for key in (card.id, *side.keys.get(card.id, []))}
@@ -118,7 +121,7 @@ class _Evidence:
         return np.asarray(self._overlap(names, counts_misses=False) > 0)
 
     def _art(self) -> Array:
-        """Less what all cards of a deck share, which is their frame."""
+        """How alike the cards' art is, once each deck's mean picture, which is its frame, is taken off."""
         sides = []
         for side, cards in self._sides:
             if not side.art:
@@ -166,7 +169,11 @@ def _stems_of(side: Side, card: Card) -> set[str]:
 
 
 def _variant_of(side: Side, card: Card) -> str:
-    """Green is vert: the languages list their colours in one order. A deck of one colour may be named after it."""
+    """A key for a card's variant that is the same in every language.
+
+    A colour goes by its rank, since the languages list theirs in one order. A card with no variant takes the
+    colour in its deck's name, if any.
+    """
     ranks = {fold(name): str(rank) for code in known_codes() for rank, name in enumerate(load_language(code).colours)}
     if card.variant:
         return ranks.get(fold(card.variant), slug(card.variant))
@@ -174,7 +181,7 @@ def _variant_of(side: Side, card: Card) -> str:
 
 
 def _hue_of(side: Side, card: Card) -> Array:
-    """A direction. Two decks that each have a single colour learn nothing from it, and lose nothing."""
+    """A card's hue as a unit vector, or zero for a grey or an unknown colour."""
     variant = side.deck.variants.get(card.variant or "")
     if not (colour := side.colours.get(card.id) or (variant and variant.colour)):
         return np.zeros(2)

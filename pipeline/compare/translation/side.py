@@ -32,7 +32,10 @@ class Side:
 
 
 def share_icons(ours: Side, theirs: Side) -> None:
-    """Each scan numbers its icons in its own way, and may cut one picture as two kinds."""
+    """Gives one name to the icons that are the same picture on both sides.
+
+    Each scan numbers its icons in its own way, and may cut one picture as two kinds.
+    """
     own, other = (
         {name: iconshape.shape_of(icon.png) for name, icon in side.deck.icons.items() if icon.png}
         for side in (ours, theirs)

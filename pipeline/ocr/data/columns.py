@@ -34,7 +34,10 @@ _UNDERSCORED = re.compile(r"(?<![\w\\])(__?)(?=[^\s_])((?:(?!<br)[^_\n])+?)(\s*)
 
 
 def is_plainly_a_deck(tab: Tab, header: int) -> bool:
-    """A reference table may well have a Name column. A deck's names are more telling, and it is one table."""
+    """Whether a tab is a deck: it has headings that only a deck has, and is one table.
+
+    A Name column is not enough, since a reference table may well have one.
+    """
     rows = _unmerged(tab, header)
     names = {slug(cell) for cell in rows[header]}
     uses = set(map(use_of, names))
@@ -119,7 +122,7 @@ def _unmerged(tab: Tab, header: int) -> Rows:
 
 
 def _name_by_role(paragraph: Paragraph, name: str) -> None:
-    """Our own columns are headed by roles, which are not labels to print."""
+    """Takes the label off a paragraph of our own cards.csv, whose headings are roles or places."""
     if name in get_args(Spot):
         paragraph.label, paragraph.place = None, cast(Spot, name)
     elif any(name in load_language(code).labels for code in known_codes()):

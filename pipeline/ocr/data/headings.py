@@ -153,7 +153,7 @@ def _stated(name: str, use: Use | Spot) -> Column:
 
 
 def _is_private(name: str, names: list[str]) -> bool:
-    """A foreign text is, where the sheet has its translation."""
+    """Whether a column is not for printing: a code, a note, or a foreign text whose translation is there too."""
     key = slug(name)
     if _CODE.fullmatch(key) or _PRIVATE.fullmatch(key) or key in ("vo", "original"):
         return True

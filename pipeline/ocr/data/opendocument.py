@@ -55,7 +55,7 @@ def _look_of(style: Any) -> str:
 
 
 def _repeated(elements: list[Any], key: str) -> Iterator[tuple[range, Any]]:
-    """Each with the places that it stands for. The last may stand for a million empty ones."""
+    """Each element with the range of rows or columns that it fills. The last may fill a million empty ones."""
     start = 0
     for element in elements:
         yield range(start, start := start + int(element.get_attribute(f"table:number-{key}-repeated") or 1)), element
@@ -99,7 +99,7 @@ def _tab_of(table: Any, looks: dict[str, str], path: Path, notices: list[Notice]
 
 
 def _runs_of(cell: Any, looks: dict[str, str]) -> list[tuple[str, str]]:
-    """A cell's comment is no part of it."""
+    """A cell's runs of text, each with its look. The cell's comment is left out."""
 
     def runs(element: Any, look: str) -> Iterator[tuple[str, str]]:
         look = looks.get(element.get_attribute("text:style-name"), look)

@@ -120,7 +120,7 @@ def tell_left_out(left_out: dict[str, list[object]], title: str, path: Path, not
 
 
 def _check_size(path: Path) -> None:
-    """Before loading, which makes an object of every cell, those that a merge covers included."""
+    """Refuses a workbook that is too large to load. Loading makes an object of every cell, even under a merge."""
     from openpyxl.worksheet.cell_range import CellRange
 
     with zipfile.ZipFile(path) as archive:

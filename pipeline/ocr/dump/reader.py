@@ -140,7 +140,10 @@ class Dump:
         return paragraphs
 
     def _continues(self, text: str, following: str, after_blank: bool) -> bool:
-        """OCR puts blank lines inside sentences and leaves them out between paragraphs."""
+        """Whether the following line is of the same paragraph.
+
+        Blank lines do not settle it: OCR puts them inside sentences and leaves them out between paragraphs.
+        """
         if runs_on(text, following, self._lexicon.language):
             return True
         if following.startswith("- "):
@@ -165,27 +168,31 @@ class Dump:
 
 
 def _kept(paragraph: Paragraph) -> Paragraph:
-    """In prose, a digit by itself is no card number and no icon's debris."""
+    """Turns debris that has a digit back into text. In prose, it is no card number and no trace of an icon."""
     if paragraph.use == "debris" and re.search(r"\d", paragraph.as_read):
         paragraph.use = "body"
     return paragraph
 
 
 def _pages_of(text: str) -> list[_Page]:
-    """Lines are numbered without the blank ones, which editors and mail programs add and remove."""
+    """Splits a text into pages of numbered lines.
+
+    Blank lines get no number, since editors and mail programs add and remove them.
+    """
     pages: list[_Page] = []
     number = 0
     for page_text in re.split(rf"\f|\n(?:[^\S\n]*\n){{{_BLANK_LINES_BETWEEN_PAGES},}}", text):
         if page_text.strip():
             pages.append(_Page(len(pages) + 1))
             for line in (" ".join(raw.split()) for raw in page_text.split("\n")):
-                number += bool(line)
+                if line:
+                    number += 1
                 pages[-1].lines.append(Line(_escaped(line), number=number) if line else None)
     return pages
 
 
 def _escaped(line: str) -> str:
-    """Stars are markup only where they pair up."""
+    """A line in our markup. Its stars are markup only where they pair up."""
     has_markup = line.count("**") > 1 or re.search(r"\[\[\w+\]\]", line)
     return with_plain_stars_escaped(line) if has_markup else escape(line)
 

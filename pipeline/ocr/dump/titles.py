@@ -69,7 +69,7 @@ class Titles:
         self.numbers = {self._rows[i].number for i in found}
 
     def _titles_among(self, valued: set[int], sure: set[int]) -> set[int]:
-        """A line with a number (ÉPÉE +1, FORCE 3) is a title where one is due, and stands as the others do."""
+        """The lines with a number (ÉPÉE +1, FORCE 3) that are titles: one is due there, and they stand as titles do."""
         rows = self._rows
         models = sure - {0} or valued - {0}
         share = _SURE_APART if sure - {0} else _VALUED_APART
@@ -128,7 +128,7 @@ class Titles:
         return close if len(close) >= 2 * len(apart) > 0 else apart
 
     def _opening_cards(self, candidates: set[int]) -> set[int]:
-        """A heading right under another, or under its values, is that card's subtitle."""
+        """The candidates that open a card. One right under another, or under its values, is a subtitle."""
         headings: set[int] = set()
         has_text = True
         for index, row in enumerate(self._rows):
@@ -178,5 +178,5 @@ def _name_of(text: str) -> str:
 
 
 def _has_several_values(text: str) -> bool:
-    """Or is written as only a value is: after a colon, or with its number first and signed."""
+    """Whether a line has several numbers, or one written as only a value is: after a colon, or first and signed."""
     return len(re.findall(r"(?<![\w.,-])[-+]?\d", text)) > 1 or bool(re.search(r"[:=] ?[-+]?\d|^\\?[-+] ?\d", text))

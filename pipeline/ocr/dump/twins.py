@@ -13,8 +13,9 @@ _SAME_TITLE = 88
 _SAME_PARAGRAPH = 72
 _CLEAR_LEAD = 12
 _MOST_WORDS_IN_TITLES = 30
-# A paragraph strays no further than across its page, and a few twins say as much as many.
+# In cards, before and after: where a stray paragraph's owner is looked for. It strays no further than across its page.
 _REACH = 12
+# A card is compared with at most this many cards of the same title, since more add little evidence.
 _MOST_TWINS = 8
 
 

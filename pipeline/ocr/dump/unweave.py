@@ -105,7 +105,7 @@ def _cuts(words: list[str], most: int, width: int, phrases: _Phrases) -> Iterato
 
 
 def _deal(columns: list[list[Paragraph]], titled: list[Region], twins: dict[int, list[Region]]) -> list[Region]:
-    """Titles go to the columns in order. Where some are lost, twins tell which."""
+    """Makes a card of each column. Titles go to the columns in order; where some are lost, twins tell which."""
 
     def agreement(places: tuple[int, ...]) -> float:
         pairs = zip(places, titled, strict=False)

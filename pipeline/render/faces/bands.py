@@ -42,7 +42,10 @@ def _is_narrow(block: Table | Prose) -> bool:
 
 
 def _turn(blocks: list[Table | Prose]) -> int | None:
-    """WeasyPrint balances columns of whole tables a pixel at a time, with a layout for each, which takes seconds."""
+    """The index of the block that starts the second column, or None to leave that to WeasyPrint.
+
+    WeasyPrint balances columns of whole tables a pixel at a time, with a layout for each, which takes seconds.
+    """
     heights = list(map(_lines_in, blocks))
     if any(isinstance(block, Prose) and lines > _SHORT_PROSE for block, lines in zip(blocks, heights, strict=True)):
         return None
@@ -65,7 +68,7 @@ def _lines_in(block: Table | Prose) -> float:
     for y, x, cell in block.placed():
         width = least[x] + spare * (longest[x] - least[x])
         rows[y] = max(rows[y], _wrapped(cell.text, width) / cell.rowspan)
-    return sum(rows) + bool(block.caption) + _ROW_GAP * len(rows) + _BLOCK_GAP
+    return sum(rows) + (1 if block.caption else 0) + _ROW_GAP * len(rows) + _BLOCK_GAP
 
 
 def _wrapped(text: str, width: float) -> int:
@@ -73,7 +76,7 @@ def _wrapped(text: str, width: float) -> int:
 
 
 def _longest_cells(table: Table) -> list[int]:
-    """The length of each column's."""
+    """The length of each column's longest cell."""
     longest = [0] * table.width
     for _, x, cell in table.placed():
         longest[x] = max(longest[x], len(plain(cell.text)))

@@ -12,7 +12,7 @@ _CUTS = ((r"\n+", 0.25), (r"(?<=[.!?…])\** +", 0.15), (r"(?<!^-)(?<!\n-) ", 0)
 
 
 def continued(card: Card, count: int) -> list[Card]:
-    """About as long as one another. The first keeps the fields."""
+    """Splits a card into at most `count` cards of about equal length. The first keeps the fields."""
     rules = [section for section in card.sections if not section.place]
     parts = []
     for left in range(count, 1, -1):

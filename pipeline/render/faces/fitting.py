@@ -68,7 +68,7 @@ class Face:
 
 
 def fit_faces(faces: list[Face], deck: Deck, frame: Frame, theme: Theme) -> "LaidOut":
-    """A page to each face, even one that is left with a `failure`."""
+    """Fits each face's text and lays out a page for each, even for one that is left with a `failure`."""
     ranges = {
         name: (max(smallest, largest * frame.scale**_TYPE_SCALING), smallest)
         for name, (largest, smallest) in {

@@ -62,7 +62,10 @@ def fitted_pages(
 
 
 def last_that_holds(holds: Callable[[int], bool], most: int, guess: int) -> int:
-    """From 0, which holds, to `most`. It tries the guess and its neighbour, and then halves what is left."""
+    """The last step from 0 to `most` for which `holds` is true. It is taken to be true at 0.
+
+    It tries the guess and its neighbour, and then halves what is left.
+    """
     low, high, tried = 0, most, 0
     while low < high:
         step = min(high, max(low + 1, guess)) if tried < 2 else (low + high + 1) // 2

@@ -126,7 +126,7 @@ class Block:
             colour = alpha * pixels
         else:
             mine = nearest_to(word.alpha > _TRACE, self.ink[word.window] > _TRACE, _OWN_COLOUR_REACH)[..., None]
-            colour = mine * (pixels - (1 - alpha) * self.ground[word.window]) + ~mine * alpha * word.ink
+            colour = np.where(mine, pixels - (1 - alpha) * self.ground[word.window], alpha * word.ink)
         start, end = self.span(word)
         origin = (start - word.at[0], self.line_of[word].baseline(start) - word.at[1])
         return Sprite(np.dstack([colour, alpha]).astype(np.float32), origin, end - start)

@@ -184,8 +184,9 @@ def _cut_line(picture: Array, pixels_per_mm: float) -> int:
     thickest, lag = round(_CUT_LINE * pixels_per_mm), max(1, round(2 * _RIM * pixels_per_mm))
     rows = grey(np.ascontiguousarray(picture[: 2 * thickest])).astype(int)
     steps = rows[lag:] - rows[:-lag]
-    # Art gets lighter as often as darker.
-    is_line = np.mean(np.sign(steps) * (abs(steps) > _SAME_COLOUR / 2), axis=1) > _LEAST_DASHES
+    # In art, steps to lighter and to darker cancel out. Along a line's edge they all go one way.
+    signs = np.where(abs(steps) > _SAME_COLOUR / 2, np.sign(steps), 0)
+    is_line = np.mean(signs, axis=1) > _LEAST_DASHES
     if np.median(rows[0]) > _PAPER:
         is_line |= np.mean(steps < -_SAME_COLOUR / 2, axis=1) > 1 - _LEAST_DASHES
     return int(np.flatnonzero(is_line)[-1]) + 1 if is_line.any() and not is_line[thickest:].any() else 0

@@ -133,7 +133,7 @@ class Repainter:
         if group.kind != BODY and len(block.lines) == 1:
             # A heading may be as long as those of the cards that have it in the same place.
             left, top, right, bottom = was[0]
-            # A 1 leaves room for any other figure.
+            # A narrow figure, such as 1, is given the width of any other.
             spare = max(0, round(_FIGURE * block.size * len(block.lines[0].words[0].text) - right + left) // 2)
             was[0] = (left - spare, top, right + spare, bottom) if block.lines[0].words[0].text.isdecimal() else was[0]
             boxes = (box for box in map(bounds, elsewhere) if box[3] - box[1] < 2 * block.size)

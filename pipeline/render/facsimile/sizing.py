@@ -12,7 +12,7 @@ from pipeline.model.geometry import Array
 
 # Millimetres: a measured size this near a standard one is that one, and this near a whole number is that number.
 _NEAR_A_STANDARD, _NEAR_A_WHOLE = 0.5, 0.25
-# A shape tells neither of these from the usual card that it is like.
+# These sizes are never guessed from a shape, since each has nearly the shape of a more usual card.
 _BY_NAME_ONLY = ("mini", "poker")
 # A card whose measured size is further than this from its deck's is fitted to the deck's.
 _SAME_SIZE = 0.05

@@ -254,7 +254,7 @@ def _off_the_frame(solid: Array, base: float, size: float) -> Array:
     low, parted = max(0, round(base + _MIDDLES[1] * size)), solid.copy()
     if len(solid) > low:
         is_a_rule = morph(morph(solid[low:], cv2.MORPH_DILATE, 1, 3), cv2.MORPH_OPEN, round(_RULE * size), 1)
-        parted[low:] &= 1 - is_a_rule
+        parted[low:][is_a_rule > 0] = 0
     return parted
 
 

@@ -131,7 +131,7 @@ class Engine:
 
     @contextmanager
     def _failures_raised(self) -> Iterator[None]:
-        """WeasyPrint only logs a file that it cannot load or draw."""
+        """Raises an error for a file that WeasyPrint cannot load or draw, which it only logs."""
         log = BufferingHandler(_MOST_ERRORS)
         log.setLevel(logging.ERROR)
         logging.getLogger("weasyprint").addHandler(log)

@@ -102,7 +102,10 @@ def widths_in(file: FontFile) -> dict[str, float]:
 
 @cache
 def _widths(path: Path, _modified: int) -> dict[str, float]:
-    """The time is a part of the key, since a theme's font may be replaced while the review page runs."""
+    """Each character's width in ems.
+
+    The time is a part of the cache's key, since a theme's font may be replaced while the review page runs.
+    """
     with TTFont(path, lazy=True) as font:
         advances, em = font["hmtx"], font["head"].unitsPerEm
         return {chr(code): advances[glyph][0] / em for code, glyph in font.getBestCmap().items()}

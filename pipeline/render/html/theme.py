@@ -215,12 +215,15 @@ def lacking(missing: dict[Message, set[str]]) -> Message:
 
 
 def _at_run_time(text_filter: Callable[[str], Markup]) -> Callable[[object, str], Markup]:
-    """Jinja would work a filter out for a constant when it compiles, with the icons and terms of that one document."""
+    """Wraps a filter so that Jinja never runs it while compiling.
+
+    A compiled template would otherwise keep the icons and terms of one document.
+    """
     return jinja2.pass_context(lambda context, text: text_filter(text))
 
 
 def _short(value: object) -> object:
-    """Long decimals make a drawing much slower to parse."""
+    """Rounds a float, since long decimals make a drawing much slower to parse."""
     return round(value, 3) if isinstance(value, float) else value
 
 

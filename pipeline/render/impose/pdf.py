@@ -68,7 +68,7 @@ class Binder:
                 self.add_page(paper, [])
 
     def move_to_front(self, count: int) -> None:
-        """The last `count` pages."""
+        """Moves the last `count` pages to the front."""
         for _ in range(count):
             page = self._out.pages[-1]
             del self._out.pages[-1]

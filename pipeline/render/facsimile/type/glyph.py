@@ -115,7 +115,8 @@ class Glyph:
         else:
             depth = cv2.distanceTransform((large > 0.5).astype(np.uint8), cv2.DIST_L2, 3)
             around = cv2.dilate(depth, pen, iterations=2)
-            large = np.maximum(cv2.erode(large, pen), large * np.clip(depth - around / 2 + 0.5, 0, 1) * (depth > 0))
+            spared = np.where(depth > 0, large * np.clip(depth - around / 2 + 0.5, 0, 1), 0)
+            large = np.maximum(cv2.erode(large, pen), spared)
         alpha = cv2.resize(large, None, None, 1 / finer, 1 / finer, cv2.INTER_AREA)
         change, before = float(alpha.sum()) - self.mass, np.pad(self.alpha, margin)
         share = min(1.0, abs((times - 1) * self.mass) / max(_EPSILON, abs(change)))

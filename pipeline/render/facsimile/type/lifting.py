@@ -53,7 +53,8 @@ def _without_symbols(word: InkedWord, line: InkedLine) -> InkedWord:
 
     first = max(range(len(marks) - len(text) + 1), key=fit)
     start, end = marks[first][0], marks[first + len(text) - 1][1]
-    alpha = word.alpha * (abs(np.arange(word.alpha.shape[1]) - (start + end - 1) / 2) < (end - start) / 2 + 2)
+    is_kept = abs(np.arange(word.alpha.shape[1]) - (start + end - 1) / 2) < (end - start) / 2 + 2
+    alpha = np.where(is_kept, word.alpha, 0)
     return dataclasses.replace(word, alpha=alpha, box=(word.at[0] + start, top, word.at[0] + end, bottom))
 
 

@@ -38,7 +38,7 @@ class Norms:
         self.words = [word for text in texts for word in text]
         self.samples = samples_of(self.words)
         letters = [each for key, own in self.samples.items() if key.letter.isalpha() for each in own]
-        # The size of each line and the size of each letter tell one another.
+        # Two rounds, since the lines' sizes and the letters' usual sizes are each measured from the other.
         for _ in range(2):
             self.usual = {key: _usual(samples) for key, samples in self.samples.items()}
             self._stroke = median([s.glyph.stroke / w.line.size / math.exp(w.weight) for w, s in letters] or [0])

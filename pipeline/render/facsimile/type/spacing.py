@@ -15,7 +15,7 @@ from pipeline.render.facsimile.type.style import Style
 
 # In heights of a capital.
 _USUAL_SPACE, _SPACES = 0.36, (0.22, 0.72)
-# Justified lines stretch their spaces, so one of the tighter lines tells.
+# The quantile of the lines' spaces that is taken for the usual one. It is low, since justified lines stretch theirs.
 _TIGHTER = 0.35
 # A letter's own bearing counts for half once it has been seen this often.
 _SEEN_OFTEN, _FEW_GAPS = 2, 3

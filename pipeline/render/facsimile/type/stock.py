@@ -76,7 +76,7 @@ class Stock:
         return TypeCase(texts, [*faces()[PLAIN], *faces()[SERIF]], partial(self.case, kind))
 
     def _words_of_each(self, texts: list[tuple[Origin, PrintedText]]) -> list[list[CutWord]]:
-        """The next scans are decoded while this one's letters are cut."""
+        """The cut words of each text. The next scans are decoded while this one's letters are cut."""
         with ThreadPoolExecutor(1) as pool:
             pictures = pool.map(self.picture_of, [origin for origin, _ in texts])
             return [_words_of(picture, *each) for picture, each in zip(pictures, texts, strict=True)]
