@@ -20,10 +20,10 @@ from pipeline.ocr.scan.lines import pictures
 from pipeline.ocr.scan.lines.checks import is_a_plus
 from pipeline.ocr.scan.lines.detect import PaddleDetector
 from pipeline.ocr.scan.lines.engines import Transcript
+from pipeline.ocr.scan.lines.linecut import whole_lines
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.lines.pictograms import blots_of
 from pipeline.ocr.scan.lines.ppocr import PaddleReader
-from pipeline.ocr.scan.lines.spans import whole_lines
 from pipeline.ocr.scan.lines.strip import Mark, Strip
 from pipeline.ocr.scan.lines.tesseract import Tesseract
 from pipeline.ocr.scan.load import straighten

@@ -1,4 +1,4 @@
-"""Pages are read at a modest resolution. For printing, crops are cut again from the source at its own."""
+"""Cuts crops again at the source's own resolution, for printing. Pages are read at a lower one."""
 
 import io
 from contextlib import closing
@@ -24,7 +24,7 @@ _WORTH_CUTTING_AGAIN = 1.1
 # As a share of its page's area.
 _LARGE_PICTURE = 0.03
 _LIGHT_CELLS = (24, 24)
-# That of a phone's usual lens, in lengths of its picture; and the least foreshortening that it can tell.
+# The focal length of a phone's usual lens, in lengths of its picture; and the least foreshortening that is undone.
 _FOCAL_LENGTH, _ASLANT = 0.8, 0.04
 # In tones: two crops that differ by no more are lit alike.
 _SAME_LIGHT = 1

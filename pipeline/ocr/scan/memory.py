@@ -11,7 +11,7 @@ _LARGE_ARRAY = 8_000_000
 def map_large_arrays() -> None:
     """Has each large array go back to the system as soon as it is freed, which takes an eighth off the peak."""
     _call("mallopt", _M_MMAP_THRESHOLD, _LARGE_ARRAY)
-    # Left at its default, this would have the small ones go back and forth too, a page at a time.
+    # At the default trim threshold, the memory of small arrays would keep being returned and asked for again.
     _call("mallopt", _M_TRIM_THRESHOLD, 4 * _LARGE_ARRAY)
 
 

@@ -17,11 +17,11 @@ from pipeline.model.geometry import Array, View, bounds, corners, grey, hex_colo
 from pipeline.model.reading import Box, Word
 from pipeline.ocr.scan.cards import cardfinder
 from pipeline.ocr.scan.finding import CardSearch
+from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.lines.quads import clipped, moved, upright_options
 from pipeline.ocr.scan.lines.reader import Reader
-from pipeline.ocr.scan.lines.spans import LineCut
 from pipeline.ocr.scan.load import straighten
 from pipeline.ocr.scan.load.crosscheck import borne_out
 from pipeline.ocr.scan.load.files import Page
@@ -65,7 +65,7 @@ _COLOUR_STEP, _BUTTED = 8, 2
 
 
 class _Unread(NamedTuple):
-    span: LineCut
+    cut: LineCut
     # Where its phrases go, and their panel.
     owner: list[Phrase]
     panel: int = 0
@@ -76,12 +76,12 @@ def read_pages(pages: list[Page], settings: Settings, reader: Reader, cache: Cac
     cutters = [_PageCutter(page, settings, reader, cache) for page in pages]
     owners = []
 
-    def spans() -> Iterator[LineCut]:
+    def cuts() -> Iterator[LineCut]:
         for line in chain.from_iterable(cutter.lines() for cutter in cutters):
             owners.append((line.owner, line.panel))
-            yield line.span
+            yield line.cut
 
-    for phrases, (owner, panel) in zip(reader.read(spans()), owners, strict=True):
+    for phrases, (owner, panel) in zip(reader.read(cuts()), owners, strict=True):
         # A stray detection may read a part of the text layer again.
         typed = [word.box for phrase in owner for word in phrase.words if word.box and word.confidence is None]
         owner += [replace(p, panel=panel) for p in phrases if not any(holds(box, centre(p.box)) for box in typed)]
@@ -166,8 +166,8 @@ class _PageCutter:
                 phrase.panel = panels.around(phrase.box)
             self.scan.cards.append(self._crop(card, phrases, bounds(quad), _CARD_MILLIMETRES))
             self.scan.cards[-1].is_a_half = are_halves
-            for span in panels.lines(upright_options(card.image, lines, self.reader.signs)):
-                yield _Unread(span, phrases, panels.around(bounds(span.strip.quad)))
+            for cut in panels.lines(upright_options(card.image, lines, self.reader.signs)):
+                yield _Unread(cut, phrases, panels.around(bounds(cut.strip.quad)))
         for line in moved(self._lines, view):
             if not any(_is_in(line, quad) for quad in quads):
                 margin = view.flattened(corners(np.add(bounds(line), _AROUND_A_STRAY_LINE)))
@@ -246,7 +246,7 @@ class _PageCutter:
         drawn = overlay(view, list(map(corners, boxes)), are_cards=False)
         self.scan = PageScan(self.cache.keep(drawn), view.size, sheet.phrases, [], sheet.plan)
         self.scan.whole = self._crop(view, [], (0, 0, *view.size), _SHEET_MILLIMETRES)
-        return (_Unread(span, sheet.phrases) for span in sheet.spans)
+        return (_Unread(cut, sheet.phrases) for cut in sheet.cuts)
 
 
 def _is_loose(quad: Array, quads: list[Array]) -> bool:

@@ -39,7 +39,7 @@ from pipeline.ocr.scan.records import PageGrid, PageScan
 from pipeline.storage.cache import Cache
 
 _WORDS_TO_TELL_THE_LANGUAGE = 25
-# Each takes some 150 MB. Further cores share the work on each page.
+# Each page takes some 150 MB. Further cores share the work on each page.
 _MOST_PAGES_AT_ONCE = 3
 _GROUP_BYTES, _LARGEST_GROUP = 24_000_000, 10
 _STEP = 0.25
@@ -96,7 +96,7 @@ def read_scans(
 
 @dataclass
 class _Bar:
-    """Moves within a page too: each step takes it a share of what is left of that page."""
+    """Reports progress. Within a page, each step advances by a share of what is left of that page."""
 
     progress: Callable[[float], None]
     count: int
@@ -111,7 +111,7 @@ class _Bar:
 
 
 def _readable(language: Language) -> Language:
-    """A language that was only detected is read with the English model, if Tesseract lacks its own."""
+    """Gives a detected language Tesseract's English model, if its own is not installed."""
     is_installed = language.dictionaries or language.tesseract in tesseract_languages()
     return language if is_installed else replace(language, tesseract=load_language("en").tesseract)
 

@@ -47,9 +47,9 @@ def keep_backs(faces: list[Face], kept: list[Region], reading: Reading, pictures
 
 
 def tell_of_backs(backs: Backs, pages: list[PageScan], kept: list[Region], reading: Reading) -> None:
-    """Says what was taken for backs.
+    """Adds notices of what was taken for backs, and doubts where they may be fronts after all.
 
-    Unread words on one may make it a front after all, and so may a picture of its own.
+    A page of backs is doubted if it has words that are not kept, or only one card.
     """
     for page in (pages[number - 1] for number in backs.pages if not any(region.paragraphs for region in kept)):
         sure = (" ".join(w.text for p in card.phrases for w in p.words if w.is_sure) for card in page.cards)

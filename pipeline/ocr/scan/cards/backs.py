@@ -106,7 +106,7 @@ def _pages_of_backs(pages: list[PageScan], language: Language) -> list[int]:
     leaves = list(zip(pages[::2], pages[1::2], strict=False))
     if len(pages) % 2 or len(leaves) < 2 or not all(len(one.cards) == len(other.cards) > 1 for one, other in leaves):
         return backs
-    # Two designs that take turns, page after page, are the two sides of one.
+    # Where two designs alternate page after page, the even pages are the backs of the odd ones.
     is_alike = all(_likeness(one.cards, other.cards) > _SAME_PICTURE for one, other in pairwise(pages[1::2]))
     takes_turns = (backs or all(_may_be_overleaf(*leaf) for leaf in leaves)) and not any(n % 2 for n in backs)
     is_nearer = _likeness(pages[1].cards, pages[3].cards) > _likeness(pages[1].cards, pages[2].cards)
@@ -125,7 +125,7 @@ def _is_overleaf(fronts: PageScan, page: PageScan, language: Language) -> bool:
     mirrored, straight = (pairing.misfit(fronts, page, is_mirrored) for is_mirrored in (True, False))
     is_digital = all(any(phrase.is_typed for phrase in each.all_phrases) for each in (fronts, page))
     near = _EXACTLY if is_digital else pairing.SAME_PLACE
-    # Twins repeat their titles too, but in the same order.
+    # A second copy of a page repeats its titles too, but unmirrored, so the mirrored pairing must do better.
     is_echoed = _echo(ways[0]) > max(_NEARLY_ALL, _echo(list(zip(fronts.cards, page.cards, strict=False))))
     return (mirrored < near and straight > 2 * near) or is_echoed or _are_named_backs(ways[0], language)
 
@@ -155,7 +155,7 @@ def _are_plain_backs(cards: list[CardScan], fronts: list[CardScan]) -> bool:
     """Whether these cards repeat a few pictures that are on no front, and carry no sentence."""
     if any(sameness([card.glance, front.glance], _DETAIL) > _SAME_PICTURE for card in cards[:1] for front in fronts):
         return False
-    # One picture of one card shows no sameness, so its words make it a front.
+    # A lone card has no other to repeat, so it is not taken for a plain back.
     if len(cards) < 2 or any(card.has_a_sentence or len(card.text.split()) > _MOST_WORDS_ON_A_BACK for card in cards):
         return False
     if sum(_reads_as_a_front(card, fronts) for card in cards) > len(cards) / 2:

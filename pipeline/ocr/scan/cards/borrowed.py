@@ -1,4 +1,4 @@
-"""The pages of one file share a grid, so a clear page tells where the cards are on one that is not."""
+"""Finds the cards of an unclear page by the grid of a clear one, since the pages of one file share a grid."""
 
 import math
 
@@ -18,9 +18,9 @@ _FURTHEST = 0.04
 # As shares: of the cards' outlines that is drawn, and of the page's edges that lies on its cards.
 _OUTLINED, _ON_CARDS = 0.3, 0.85
 _SAME_PICTURE = 0.8
-# More pictures than this, each filled to this share by one card, show that all those of their size hold one.
+# If more than so many pictures are filled to this share by one card, all pictures of their size hold one card.
 _FEWEST_PICTURES, _FILLED = 2, 0.85
-# The card of one of those was then cut wrongly, if it fills less.
+# Among such pictures, a card that fills less than this share was cut wrongly.
 _MOSTLY_FILLED = 0.75
 # In pixels: the width of a band along a card's outline, whose edges still count as on the card.
 _OUTLINE_WIDTH = 9
@@ -74,7 +74,7 @@ def _has_the_size_of(card: CardScan, other: CardScan) -> bool:
 
 
 def fitted(grid: PageGrid, image: Array, lines: Array) -> list[Box]:
-    """The cells that hold something, once the grid is mirrored or moved to suit the page. None if it never does."""
+    """The cells that hold something, once the grid is mirrored or moved to suit the page. Empty if no way fits."""
     height, width = image.shape[:2]
     boxes = np.array(grid.boxes) * max(width, height) / max(grid.size)
     mirrored = np.column_stack([width - boxes[:, 2], boxes[:, 1], width - boxes[:, 0], boxes[:, 3]])
@@ -95,7 +95,7 @@ def fitted(grid: PageGrid, image: Array, lines: Array) -> list[Box]:
 
 
 def _moved_onto(boxes: Array, edges: Array) -> list[Box]:
-    """Moves the cells to where most of their outlines are drawn. With none drawn, they stay."""
+    """Moves the cells to where most of their outlines are drawn. If too little is drawn, they stay."""
     reach = round(_FURTHEST * max(edges.shape))
     outlines = _mask(_whole(boxes), edges.shape, 1).astype(np.float32)
     scores = cv2.matchTemplate(np.pad(edges, reach).astype(np.float32), outlines, cv2.TM_CCORR) / outlines.sum()

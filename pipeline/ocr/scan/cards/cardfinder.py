@@ -10,7 +10,7 @@ from pipeline.ocr.scan.cards.lattice import find_lattice, sameness
 from pipeline.ocr.scan.cards.shapes import Shape, edges_of, find_shapes
 
 _SAME_SIZE = 0.14
-# A card's type is large for its size, beside that of a page of prose.
+# A line's height, as a share of the picture's longer side. It is greater on a card than on a page of prose.
 _SMALLEST_TYPE_ON_A_CARD, _SMALLEST_TYPE_ON_PLAIN_GROUND = 0.02, 0.027
 _LONGEST_CARD = 2.1
 _SAME_START, _SAME_DESIGN = 0.07, 0.6
@@ -161,7 +161,7 @@ def single_card(image: Array, lines: Array, is_deck: bool) -> list[Array]:
 def _is_inner_frame(image: Array, outline: Array, lines: Array) -> bool:
     """Whether an outline is a card's frame or text box.
 
-    Those have more card around them, where a card has a table or a scanner's lid.
+    A frame has more of the card around it. A whole card has a tabletop or a scanner's lid around it.
     """
     inside = cv2.fillConvexPoly(np.zeros(image.shape[:2], np.uint8), outline.round().astype(np.int32), (1,))
     is_outside = morph(inside, cv2.MORPH_DILATE, _OUTLINE_KERNEL, _OUTLINE_KERNEL) == 0

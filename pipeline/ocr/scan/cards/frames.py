@@ -41,7 +41,7 @@ def between_cuts(cuts: list[Box], pixel: float) -> list[Box]:
 
 
 def _stretches(places: list[float], pixel: float) -> list[tuple[int, int]]:
-    """The spans from each cut to the next one that is far enough to bound a card."""
+    """The stretches from each cut to the next one that is far enough to bound a card."""
     ordered = np.sort(places)
     cuts = ordered[np.diff(ordered, prepend=-np.inf) * pixel > _SAME].round().astype(int).tolist()
     pairs = combinations(cuts if len(cuts) <= _MOST_CUTS else [], 2)

@@ -114,14 +114,14 @@ def _extent(flags: Array) -> tuple[int, int]:
 
 
 def _evidence(image: Array, blank: Array, lines: Array) -> tuple[Array, Array]:
-    """For each x, how much of an upright line stands there (edge, dashes, cut marks), and if one is outermost."""
+    """For each x: how much of an upright line stands there (edge, dashes, cut marks), and `_outermost`'s answer."""
     slope = np.maximum.reduce(cv2.split(cv2.convertScaleAbs(cv2.Sobel(image, cv2.CV_16S, 1, 0))))
     upright = morph(((slope > _STEEP) & (blank > 0)).astype(np.uint8), cv2.MORPH_OPEN, 1, _SHORTEST_STROKE)
     upright = morph(upright, cv2.MORPH_DILATE, 3, 1)
     top, bottom = (lines[:, 1].min(), lines[:, 3].max()) if len(lines) else (0, len(image))
     # Dashes and marks are far apart or thin; the grain of a picture is neither.
     neighbourhood = cv2.blur(upright.astype(np.float32), (_AROUND_A_DASH, 1))
-    distinct = upright * (neighbourhood < _CROWDED)
+    distinct = upright & (neighbourhood < _CROWDED)
     long = morph(upright, cv2.MORPH_OPEN, 1, _LONG_EDGE)
     coverage = np.maximum(distinct, long)[top:bottom].mean(axis=0)
     above, below = (
@@ -171,7 +171,7 @@ def _cuts_along(image: Array, blank: Array, lines: Array, count: int | None) -> 
         if crossed > len(lines) // (_PLAINLY_CROSSED_LINES if (near[inner] > _PLAIN_CUT).all() else _CROSSED_LINES):
             return None
         inside = np.mean((lines[:, 0] >= start) & (lines[:, 2] <= end)) if len(lines) else 1
-        # Among a frame's many edges some always fit, but only at the true pitch do all of them repeat.
+        # A framed card has so many edges that any cuts meet some. They all repeat only at the true pitch.
         repeats = _repetition(very_near[start:end], round(at[1] - at[0])) if cells > 1 else 1
         is_marked = cells > 1 and outermost[places].all() and outermost.mean() < _MOST_OUTERMOST
         fit = near[places].mean() + very_near[places].mean()
@@ -263,7 +263,7 @@ def _cuts_through_cards(xs: Array, ys: Array, layout: Array) -> bool:
 
     def is_parted(count: int, down: int, across: int) -> bool:
         periods = [period for period in (2, 3) if count % period == 0 or count > 2 * period]
-        # One row of halved cards has no other to compare with, but its cards have one another.
+        # Where no row lies a whole period away, compare with the neighbours in the other direction.
         others = [alike(p * down, p * across) if p < count else alike(across, down) - _LONE_ROW for p in periods]
         return any(alike(down, across) < other - _LESS_ALIKE for other in others)
 
@@ -271,7 +271,7 @@ def _cuts_through_cards(xs: Array, ys: Array, layout: Array) -> bool:
 
 
 def sameness(pictures: list[Array], detail: int = _DETAIL) -> float:
-    """The correlation of the grey picture that is least like the first, at a glance."""
+    """How alike grey pictures are: the lowest correlation of any with the first, at `detail` pixels a side."""
     small = np.array([cv2.resize(p, (detail, detail), interpolation=cv2.INTER_AREA).ravel() for p in pictures], float)
     small -= small.mean(axis=1, keepdims=True)
     small /= np.maximum(_TINY, np.linalg.norm(small, axis=1, keepdims=True))

@@ -50,7 +50,7 @@ class Shape:
 
 
 def edges_of(image: Array, faintest: int = _FAINTEST_EDGE) -> Array:
-    """The search for cards asks many times over for those of one picture, so each thread keeps its last answer."""
+    """A picture's edges. Each thread keeps its last answer, since the search for cards asks for it many times."""
     if getattr(_LAST, "image", None) is not image or _LAST.faintest != faintest:
         _LAST.edges = cv2.Canny(cv2.GaussianBlur(image, (3, 3), _BLUR), _WEAK_EDGE * faintest, _STRONG_EDGE * faintest)
         _LAST.edges.flags.writeable = False

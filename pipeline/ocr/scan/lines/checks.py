@@ -28,7 +28,7 @@ _WELL_READ = _UNBROKEN = 0.9
 _HIGHEST_FOOT, _LOWEST_FOOT = -0.12, 0.45
 _DIGIT_WIDTH, _DIGIT_HEIGHT, _DIGIT_STROKE = 0.7, 1.1, 0.25
 _PLUS_HEIGHTS = 0.4, 1.1
-# Its longer side, as a multiple of the other.
+# The most that a plus's longer side measures, as a multiple of the other.
 _SQUARE = 1.3
 # The most that each letter of a mark takes across, and the height of the line's own type.
 _LETTER_PITCH, _TYPE_HEIGHT = 1.4, 1.2
@@ -69,7 +69,7 @@ def skipped_digits(
         furthest = max(word, key=lambda mark: min((abs(sign.x - mark.x) for sign in read), default=0))
         for mark in [furthest] if read else word:
             text = read_alone(pictures.of_figure(mark.mask)).text.translate(AS_DIGITS)
-            # It makes nothing of a bare stroke.
+            # PP-OCRv6 reads nothing in a bare stroke, so a 1 is told by its shape.
             is_a_one = 2 * mark.width < mark.height and mark.mask.any(axis=1).mean() > _UNBROKEN
             is_a_one &= marks[0].x < mark.x < marks[-1].x
             if (text := text or ("1" if is_a_one else "")).isdecimal():
@@ -100,13 +100,13 @@ def _is_like_a_digit(mark: Mark, strip: Strip) -> bool:
 def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     """Whether a mark that looks like an icon is a letter after all, by its build or by the word around it."""
     assert line.transcript
-    strip, signs = line.span.strip, line.transcript.signs
+    strip, signs = line.cut.strip, line.transcript.signs
     words = list(re.finditer(r"[^\W\d]{3,}", "".join(sign.text for sign in signs)))
     chances = [sign.chance for sign in signs if sign.text.isalnum() and mark.box[0] <= sign.x <= mark.box[2]]
     is_read = len(chances) > mark.width / (_LETTER_PITCH * strip.size) and min(chances) > _WELL_READ
     is_a_stroke = mark.width < _DIGIT_WIDTH * strip.size and mark.thickness < strip.size / 4
     is_of_the_type = is_read and mark.height < _TYPE_HEIGHT * strip.size and mark.thickness < strip.size / 2
-    if line.span.is_of_one_ink and (is_a_stroke or is_of_the_type):
+    if line.cut.is_of_one_ink and (is_a_stroke or is_of_the_type):
         return True
     if mark.width < _LETTER_PITCH * strip.size and _holds_a_sure_letter(mark, signs, lexicon):
         return True
@@ -129,7 +129,7 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     dice = re.finditer(r"\d[dD]\d", "".join(sign.text for sign in signs))
     if any(signs[die.start()].x < mark.x < signs[die.end() - 1].x for die in dice):
         return True
-    is_coloured = any(pictures.is_under(blot, [mark]) for blot in line.span.blots)
+    is_coloured = any(pictures.is_under(blot, [mark]) for blot in line.cut.blots)
     signs_on_it = (sign for sign in signs if mark.box[0] - _SLACK < sign.x < mark.box[2] + _SLACK)
     if is_coloured and not any(sign.text.isalpha() for sign in signs_on_it):
         return False
@@ -140,7 +140,7 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     ):
         return True
     for each in line.readings[0]:
-        # At its ends, only if it has a letter that PP-OCRv6 has not.
+        # A mark at either end of Tesseract's word counts only if PP-OCRv6 did not read that word too.
         margin = strip.size / 3 if each.text in line.transcript.text else 0
         is_a_word = (
             len(each.text) > _SHORT_WORD

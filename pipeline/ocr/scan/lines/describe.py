@@ -33,9 +33,9 @@ def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list
     stops = list(stops_after(icons, [*letters, *beyond] if letters else [], strip))
     words = without_stops(words, icons, letters, [mark for mark, _ in stops], strip)
     letters = [mark for mark in letters if not any(mark is stop for stop, _ in stops)]
-    spans = [word.box[::2] for word in words if word.box]
-    cuts = [strip.left, *((one[1] + other[0]) / 2 for one, other in pairwise(spans)), strip.right]
-    for word, (left, right), (start, end) in zip(words, spans, pairwise(cuts), strict=False):
+    extents = [word.box[::2] for word in words if word.box]
+    borders = [strip.left, *((one[1] + other[0]) / 2 for one, other in pairwise(extents)), strip.right]
+    for word, (left, right), (start, end) in zip(words, extents, pairwise(borders), strict=False):
         own = [mark for mark in letters if max(start, left - strip.size) <= mark.x < min(end, right + strip.size)]
         reach = round(_WORD_MARGIN * strip.size)
         box = (left - reach, round(strip.baseline - strip.size), right + reach, round(strip.baseline))

@@ -9,8 +9,8 @@ from pipeline.model.geometry import Array
 from pipeline.model.reading import Word
 from pipeline.ocr.scan.lines import pictograms
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
+from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.phrase import Cutout
-from pipeline.ocr.scan.lines.spans import LineCut
 from pipeline.ocr.scan.lines.strip import SPACE, Mark, Strip
 from pipeline.ocr.scan.lines.weigh import is_real
 
@@ -34,7 +34,7 @@ _PLAIN_WORD = re.compile(r"\(?[^\W\d_]+(?:['-][^\W\d_]+)*[.,:;)-]*|[:;!?]")
 class Line:
     """A line while it is read."""
 
-    span: LineCut
+    cut: LineCut
     # Tesseract's readings, the first of the line as it is.
     readings: list[list[Word]]
     # The words at either end that Tesseract has read beyond doubt.
@@ -44,42 +44,42 @@ class Line:
     skipped: list[Sign] = field(default_factory=list)
     icons: list[Mark] = field(default_factory=list)
     cutouts: list[Cutout] = field(default_factory=list)
-    # Those that its icons bear, each with a picture for Tesseract to confirm.
+    # The values that its icons bear, each with a picture for Tesseract to confirm.
     values: list[tuple[Word, Array]] = field(default_factory=list)
 
 
 def narrow(line: Line, lexicon: Lexicon) -> bool:
     """On bare ground, leaves only the words in doubt to be read again. Returns whether there are any."""
-    strip, words = line.span.strip, line.readings[0]
+    strip, words = line.cut.strip, line.readings[0]
     if len(words) < _FEWEST_PLAIN_WORDS or strip.noise > _BARE or pictograms.odd_marks(strip):
         return True
     may_be_a_title = len(words) <= _TITLE_WORDS and words[0].text[0].isupper() and words[-1].text[-1].isalpha()
     if may_be_a_title or strip.size / strip.scale < _SMALLEST_PLAIN_TYPE:
         return True
-    if not (cuts := _cuts(strip, words)):
+    if not (borders := _borders(strip, words)):
         return True
     # Tesseract's own boxes may be out by a word.
-    for word, (left, right) in zip(words, pairwise(cuts), strict=True):
+    for word, (left, right) in zip(words, pairwise(borders), strict=True):
         if own := [mark for mark in strip.marks if left <= mark.x < right]:
             word.box = own[0].box[0], 0, own[-1].box[2], 0
     doubtful = [
         index
-        for index, (word, (left, right)) in enumerate(zip(words, pairwise(cuts), strict=True))
-        if not _is_beyond_doubt(word, not index, line.span, (left, right), lexicon)
+        for index, (word, (left, right)) in enumerate(zip(words, pairwise(borders), strict=True))
+        if not _is_beyond_doubt(word, not index, line.cut, (left, right), lexicon)
     ]
     if not doubtful:
         line.before = words
         return False
     # A neighbour on each side gives the reader its bearings.
     first, last = max(0, doubtful[0] - 1), min(len(words), doubtful[-1] + 2)
-    if cuts[last] - cuts[first] > strip.size:
+    if borders[last] - borders[first] > strip.size:
         line.before, line.readings, line.after = words[:first], [words[first:last]], words[last:]
-        strip.left, strip.right = cuts[first], cuts[last]
+        strip.left, strip.right = borders[first], borders[last]
     return True
 
 
-def _cuts(strip: Strip, words: list[Word]) -> list[int]:
-    """Where each word starts and ends. Empty if a space parts no two of them: Tesseract has lost or misplaced one."""
+def _borders(strip: Strip, words: list[Word]) -> list[int]:
+    """Where each word starts and ends. Empty if a space falls inside a word: Tesseract has lost or misplaced one."""
     blanks = strip.blanks()
     spaces = [(start + end) // 2 for start, end in blanks if end - start > _PLAIN_SPACE * strip.size]
     if len(spaces) == len(words) - 1:
@@ -88,8 +88,8 @@ def _cuts(strip: Strip, words: list[Word]) -> list[int]:
     return [strip.left, *between, strip.right] if set(spaces) <= set(between) else []
 
 
-def _is_beyond_doubt(word: Word, is_first: bool, span: LineCut, ends: tuple[int, int], lexicon: Lexicon) -> bool:
-    strip, text = span.strip, word.text
+def _is_beyond_doubt(word: Word, is_first: bool, cut: LineCut, ends: tuple[int, int], lexicon: Lexicon) -> bool:
+    strip, text = cut.strip, word.text
     # Tesseract is never sure of an elision. After one, it may take an I for an i.
     least = _SURE_OF_AN_ELISION if re.search(r"\w'[^iIl]", text) else _SURE
     marks = [mark for mark in strip.marks if ends[0] <= mark.x < ends[1]]
@@ -103,9 +103,9 @@ def _is_beyond_doubt(word: Word, is_first: bool, span: LineCut, ends: tuple[int,
     if marks and text[-1] in ".," and (marks[-1].box[3] > strip.baseline + _TAIL * strip.size) != (text[-1] == ","):
         return False
     may_be_an_icon = 0 < len(text.strip(":;")) <= _ICON_LETTERS and any(
-        ends[0] < blot.x < ends[1] for blot in span.blots
+        ends[0] < blot.x < ends[1] for blot in cut.blots
     )
-    # A word that a line's end has broken is half a word.
+    # A word that is broken across two lines cannot be looked up.
     is_half = (is_first and text[0].islower()) or text.endswith("-")
     return not may_be_an_icon and (is_half or is_real(text, lexicon))
 

@@ -31,7 +31,7 @@ def _opened(kind: str, threads: int) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = threads, _ERRORS_ONLY
-    # Every picture has a size of its own, so no plan of its memory serves twice.
+    # Pictures differ in size, so a memory pattern would never be reused.
     options.enable_mem_pattern = False
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(model_file(kind), options, ["CPUExecutionProvider"])

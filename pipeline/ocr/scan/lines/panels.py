@@ -6,7 +6,7 @@ import numpy as np
 from pipeline.model.boxes import overlap, union
 from pipeline.model.geometry import Array, bounds, components, corners, filled, morph, quad_size, shrunk
 from pipeline.model.reading import Box
-from pipeline.ocr.scan.lines.spans import LineCut, whole_lines
+from pipeline.ocr.scan.lines.linecut import LineCut, whole_lines
 
 _SIDE = 700
 _EDGE = (45, 110)
@@ -14,7 +14,7 @@ _EDGE = (45, 110)
 _LONG, _FEWEST_MARKS = 2.0, 4
 # In heights of the capitals around: how tall stray ink is, how far from the text, and how far apart in one row.
 _SHORTEST, _TALLEST, _FURTHEST, _SPACE = 0.5, 5.5, 3.5, 1.3
-# In heights of a detection: the least width of a word, and the height of what is no cut of that word.
+# In heights of a detection: the least width of a word, and the height from which a row around it is only art.
 _WORD, _DWARFING = 1.5, 2.0
 _FAINTEST = 0.45
 # In pixels: the kernel and the sigma of the blur before edges are sought.
@@ -47,33 +47,33 @@ class Panels:
 
     def lines(self, quads: list[Array]) -> list[LineCut]:
         """The detected lines, and the rows that the detector misses or cuts badly, such as a sign and an icon."""
-        spans = list(whole_lines(self._image, quads))
-        long = [span for span in spans if _is_long(span)]
+        cuts = list(whole_lines(self._image, quads))
+        long = [cut for cut in cuts if _is_long(cut)]
         covered = np.zeros(self._labels.shape, np.uint8)
         by_panel: dict[int, list[LineCut]] = {}
-        for span in long:
-            cv2.fillConvexPoly(covered, (span.strip.quad * self._scale).round().astype(np.int32), (1,))
-            if span.strip.is_clear:
-                by_panel.setdefault(self.around(bounds(span.strip.quad)), []).append(span)
+        for cut in long:
+            cv2.fillConvexPoly(covered, (cut.strip.quad * self._scale).round().astype(np.int32), (1,))
+            if cut.strip.is_clear:
+                by_panel.setdefault(self.around(bounds(cut.strip.quad)), []).append(cut)
         rows = [row for panel, anchors in by_panel.items() for row in self._rows(panel, anchors, covered)]
         for row in rows:
             # Of two cuts of the same short line, the wider has more of it.
-            same = [span for span in spans if not _is_long(span) and overlap(row, bounds(span.strip.quad))]
-            if any(_is_dwarfed(span, row) for span in same):
+            same = [cut for cut in cuts if not _is_long(cut) and overlap(row, bounds(cut.strip.quad))]
+            if any(_is_dwarfed(cut, row) for cut in same):
                 continue
             if all(quad_size(each.strip.quad)[0] < _WIDER * (row[2] - row[0]) for each in same if each.strip.is_clear):
-                spans = [
-                    *(span for span in spans if not any(span is each for each in same)),
+                cuts = [
+                    *(cut for cut in cuts if not any(cut is each for each in same)),
                     LineCut.of(self._image, corners(row)),
                 ]
-        return spans
+        return cuts
 
     def _rows(self, panel: int, anchors: list[LineCut], covered: Array) -> list[Box]:
-        strip = max((span.strip for span in anchors), key=lambda strip: len(strip.marks))
+        strip = max((cut.strip for cut in anchors), key=lambda strip: len(strip.marks))
         size = strip.size / strip.scale
         is_panel = (self._labels == panel).view(np.uint8)
-        islands = morph(filled(is_panel) - is_panel, cv2.MORPH_ERODE, 3, 3) & (1 - covered)
-        lines = np.array([bounds(span.strip.quad) for span in anchors])
+        islands = morph(filled(is_panel) & ~is_panel, cv2.MORPH_ERODE, 3, 3) & ~covered
+        lines = np.array([bounds(cut.strip.quad) for cut in anchors])
         rows: list[Box] = []
         for x, y, width, height, _ in sorted(components(morph(islands, cv2.MORPH_OPEN, 2, 2))[1][1:].tolist()):
             left, top, right, bottom = box = bounds(corners((x, y, x + width, y + height)) / self._scale)
@@ -93,17 +93,17 @@ class Panels:
         return [_with_room(row, size) for row in rows]
 
 
-def _is_long(span: LineCut) -> bool:
-    width, height = quad_size(span.strip.quad)
+def _is_long(cut: LineCut) -> bool:
+    width, height = quad_size(cut.strip.quad)
     return width > _LONG * height and (
-        len(span.strip.marks) >= _FEWEST_MARKS
-        or width > (_FEWEST_MARKS * height if span.strip.is_clear else _LONG_ON_ART * height)
+        len(cut.strip.marks) >= _FEWEST_MARKS
+        or width > (_FEWEST_MARKS * height if cut.strip.is_clear else _LONG_ON_ART * height)
     )
 
 
-def _is_dwarfed(span: LineCut, row: Box) -> bool:
+def _is_dwarfed(cut: LineCut, row: Box) -> bool:
     """Whether a row is only the art around a short word that was detected."""
-    width, height = quad_size(span.strip.quad)
+    width, height = quad_size(cut.strip.quad)
     return width > _WORD * height and row[3] - row[1] > _DWARFING * height
 
 

@@ -89,7 +89,7 @@ def blots_of(strip: Strip) -> list[Mark]:
         return np.asarray(cv2.transform((offsets - share[..., None] * ink) ** 2, np.ones((1, 3), np.float32)))
 
     least = max(_OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast)
-    # Most lines have none, which a few rows are enough to show.
+    # Most lines have no third colour, and a few rows are enough to show it.
     sample = squared_distances(strip.offsets(slice(strip.band.start, strip.band.stop, _ROW_STEP)))
     if (sample > least**2).sum() < strip.size / 3:
         return []

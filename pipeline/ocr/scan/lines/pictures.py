@@ -44,7 +44,7 @@ _SLIGHT_EXCESS = 2
 
 
 class LinePicture(NamedTuple):
-    """A pixel of it is at `left + x / scale` in its strip."""
+    """A picture of a line for a reader. Its column x is at `left + x / scale` in the strip."""
 
     pixels: Array
     left: float

@@ -19,7 +19,7 @@ _SIGNS = " !\"#%&'()*+,-./:;<=>?@[]«»°×–—•€$£©²³¹½"
 # Names and loan words bring these into any language.
 _LOANED = "éèêâàçäöüñ"
 _ALIKE = dict(zip("’‘`´′“”″−―·●▪|º", "'''''\"\"\"-—•••l°", strict=True))
-# One character to the network, and two to us.
+# Signs that the network reads as one character, and that are written as two.
 _PAIRS = {"℃": ("°", "C"), "℉": ("°", "F"), "№": ("N", "°")}
 _LAST_OF_LATIN = "\u024f"
 

@@ -17,9 +17,9 @@ from pipeline.ocr.scan.lines import checks, pictograms, pictures, vote
 from pipeline.ocr.scan.lines.describe import phrases_of
 from pipeline.ocr.scan.lines.engines import Detector, Sign, SignReader, Transcript, WordReader
 from pipeline.ocr.scan.lines.focus import Line, narrow
+from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.phrase import AGREED, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import LinePicture
-from pipeline.ocr.scan.lines.spans import LineCut
 from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark
 from pipeline.ocr.scan.lines.weigh import fold_each, is_real, numbers_in
 
@@ -42,21 +42,21 @@ class Reader:
     # Told each time that a slow part of the work is done.
     step: Callable[[], None] = lambda: None
 
-    def read(self, spans: Iterable[LineCut]) -> list[list[Phrase]]:
+    def read(self, cuts: Iterable[LineCut]) -> list[list[Phrase]]:
         """Each line's phrases. Tesseract is slow to start, so it gets as many lines at once as memory allows."""
         phrases: list[list[Phrase]] = []
         batch: list[LineCut] = []
-        for span in spans:
-            batch.append(span)
+        for cut in cuts:
+            batch.append(cut)
             if sum(each.strip.labels.size for each in batch) > _MOST_PIXELS:
                 phrases, batch = phrases + self._read_batch(batch), []
         return phrases + self._read_batch(batch)
 
-    def _read_batch(self, spans: list[LineCut]) -> list[list[Phrase]]:
+    def _read_batch(self, cuts: list[LineCut]) -> list[list[Phrase]]:
         self.step()
-        first = self._by_tesseract([pictures.in_black(span.strip) for span in spans])
+        first = self._by_tesseract([pictures.in_black(cut.strip) for cut in cuts])
         self.step()
-        lines = [Line(span, [words]) for span, words in zip(spans, first, strict=True)]
+        lines = [Line(cut, [words]) for cut, words in zip(cuts, first, strict=True)]
         looks = self.pool.map(self._read_again, lines)
         again = [(line, picture) for line, own in zip(lines, looks, strict=True) for picture in own]
         self.step()
@@ -65,9 +65,9 @@ class Reader:
         self.confirm([value for line in lines for value in line.values])
         read = [[*line.before, *self._words_of(line), *line.after] for line in lines]
         for line in lines:
-            line.span.strip.widen()
+            line.cut.strip.widen()
         return [
-            phrases_of(line.span.strip, own, line.icons, line.cutouts) for line, own in zip(lines, read, strict=True)
+            phrases_of(line.cut.strip, own, line.icons, line.cutouts) for line, own in zip(lines, read, strict=True)
         ]
 
     def _read_again(self, line: Line) -> list[LinePicture]:
@@ -103,8 +103,8 @@ class Reader:
                     "",
                 )
 
-    def looks_like_text(self, span: LineCut, letters: int) -> bool:
-        transcript = self.signs.read(pictures.in_colour(span.strip).pixels)
+    def looks_like_text(self, cut: LineCut, letters: int) -> bool:
+        transcript = self.signs.read(pictures.in_colour(cut.strip).pixels)
         return transcript.confidence > _SURE_VALUE and re.search(rf"\w{{{letters}}}|\d", transcript.text) is not None
 
     def _by_tesseract(self, lines: list[LinePicture]) -> list[list[Word]]:
@@ -117,17 +117,17 @@ class Reader:
         return readings
 
     def _transcribe(self, line: Line) -> None:
-        strip = line.span.strip
+        strip = line.cut.strip
         line.transcript = self._by_signs(pictures.in_colour(strip))
         if strip.is_clear:
             line.skipped = self._skipped_digits(line)
             signs = sorted([*line.transcript.signs, *line.skipped], key=lambda sign: sign.x)
             vouched = checks.vouched(signs, line.readings[0], self.lexicon) | set(line.skipped)
-            icons = pictograms.find_icons(strip, line.span.blots, signs, vouched.__contains__)
+            icons = pictograms.find_icons(strip, line.cut.blots, signs, vouched.__contains__)
             line.icons = [icon for icon in icons if not checks.is_a_letter(icon, line, self.lexicon)]
         if line.icons:
             line.transcript = self._by_signs(pictures.in_colour(strip, line.icons))
-            # With the icons gone, it may pass over other digits, or no longer.
+            # With the icons erased, the digits that it passes over may be different ones.
             line.skipped = self._skipped_digits(line)
             line.readings = []
 
@@ -135,7 +135,7 @@ class Reader:
         assert line.transcript
         # A real word that Tesseract alone has read may account for the ink.
         theirs = [w for w in line.readings[0] if is_real(w.text, self.lexicon) and w.text not in line.transcript.text]
-        found = checks.skipped_digits(line.span.strip, line.transcript.signs, theirs, self.read_alone)
+        found = checks.skipped_digits(line.cut.strip, line.transcript.signs, theirs, self.read_alone)
         return [sign for sign in found if not any(icon.box[0] <= sign.x <= icon.box[2] for icon in line.icons)]
 
     def _by_signs(self, picture: LinePicture) -> Transcript:
@@ -143,7 +143,7 @@ class Reader:
         return replace(transcript, xs=transcript.xs / picture.scale + picture.left)
 
     def _cutout(self, line: Line, icon: Mark) -> Cutout:
-        strip = line.span.strip
+        strip = line.cut.strip
         if (figure := pictograms.inner_figure(strip, icon)) is not None:
             for picture in (pictures.of_figure(figure), pictures.of_small_figure(strip.pixels[icon.area], figure)):
                 transcript = self.read_alone(picture)
@@ -157,7 +157,7 @@ class Reader:
     def _second_looks(self, line: Line) -> list[LinePicture]:
         """Other pictures for Tesseract, where it has not borne out the numbers, or was misled by icons."""
         assert line.transcript
-        strip, text = line.span.strip, line.transcript.text
+        strip, text = line.cut.strip, line.transcript.text
         if line.transcript.confidence < _LEGIBLE and not line.icons:
             return []
         looks = [pictures.in_black(strip, line.icons)] if line.icons else []
@@ -175,7 +175,7 @@ class Reader:
     def _words_of(self, line: Line) -> list[Word]:
         if not line.transcript:
             return []
-        strip = line.span.strip
+        strip = line.cut.strip
         signs = vote.with_superscripts([*line.transcript.signs, *line.skipped], strip)
         signs = _with_spaces([sign for sign in signs if not _is_left_by_an_icon(sign, line)], line.icons)
         text = "".join(sign.text for sign in signs)
@@ -199,17 +199,17 @@ class Reader:
 
 
 def _lone_signs(line: Line, theirs: list[Word]) -> list[Word]:
-    """PP-OCRv6 makes nothing of a sign that stands alone. Tesseract may, and a plus by an icon is told by its shape."""
+    """Reads signs that stand alone, which PP-OCRv6 cannot: by Tesseract, or a plus beside an icon by its shape."""
     if theirs and all(re.fullmatch(r"[-+=.:—]+", w.text) and (w.confidence or 0) > 100 * _LEGIBLE for w in theirs):
         return theirs
-    strip = line.span.strip
+    strip = line.cut.strip
     marks = (mark for mark in strip.marks if line.icons and not pictures.is_under(mark, line.icons))
     return [Word("+", mark.box, ALONE) for mark in marks if checks.is_a_plus(mark, strip.size)]
 
 
 def _is_left_by_an_icon(sign: Sign, line: Line) -> bool:
     """Whether a stop is only what remains of an erased icon. The reader may place it well before the icon."""
-    strip = line.span.strip
+    strip = line.cut.strip
     if sign.text not in ".,'-":
         return False
     dots = (mark for mark in strip.marks if max(mark.width, mark.height) < SPACE * strip.size)

@@ -133,14 +133,15 @@ class Strip:
         is_broad = morph(
             morph(is_ink, cv2.MORPH_OPEN, HEIGHT, _THICKEST_RULE), cv2.MORPH_DILATE, HEIGHT, _THICKEST_RULE
         )
-        labels, stats = components(is_ink - (morph(is_ink, cv2.MORPH_OPEN, _SHORTEST_RULE, 1) > is_broad))
+        is_a_rule = morph(is_ink, cv2.MORPH_OPEN, _SHORTEST_RULE, 1) > is_broad
+        labels, stats = components(is_ink & ~is_a_rule)
         self.labels: Array = labels.astype(np.uint16)
         self._boxes = np.column_stack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
         self._areas = stats[:, 4]
         self.baseline, self.size = self._measure()
         self.noise = self._noise()
         if self.noise > _BUSY and self.size < _LEAST_SIZE:
-            # The ink was mistaken, so the detector's word is taken for it.
+            # The ink cannot be trusted here, so the baseline and size come from the detected box.
             self.baseline, self.size = _USUAL_BASELINE, _USUAL_SIZE
         self.band = slice(max(0, round(self.baseline - _ABOVE * self.size)), round(self.baseline + _BELOW * self.size))
         self.nearby, self.walls = self._marks()
@@ -169,7 +170,7 @@ class Strip:
             self.left : self.right,
         ]
         is_bare = morph((self.labels[area] > 0).view(np.uint8), cv2.MORPH_DILATE, _FRINGE_KERNEL, _FRINGE_KERNEL) == 0
-        # Not the extremes, which may be a pale icon.
+        # The median is used, since the extremes may be a pale icon.
         return (
             _NOISE_FACTOR * quantile(self.distances[area][is_bare][::_NOISE_STEP], 0.5) / self.contrast
             if is_bare.sum() > is_bare.size / _LEAST_BARE
@@ -245,9 +246,9 @@ class Strip:
         light, dark = (
             cv2.blur(np.maximum(0, part).sum(axis=0, keepdims=True), (HEIGHT // 2, 1)) for part in (signed, -signed)
         )
-        span = np.s_[0, self.left : self.right]
+        own = np.s_[0, self.left : self.right]
         are_light = (
-            light > dark / _OVER_A_SHADOW if light[span].sum() > dark[span].sum() else light > dark * _OVER_A_SHADOW
+            light > dark / _OVER_A_SHADOW if light[own].sum() > dark[own].sum() else light > dark * _OVER_A_SHADOW
         )
         strength = self.distances * (is_light == are_light)
         peaks = morph(strength[_MIDDLE].max(axis=0, keepdims=True), cv2.MORPH_DILATE, HEIGHT, 1)
@@ -282,7 +283,8 @@ class Strip:
         is_level = top < self.baseline - _LOWEST_TOP * self.size
         is_level &= bottom > self.baseline - _HIGHEST_FOOT * self.size
         is_cut = (top == 0) | (bottom == len(self.labels)) | (left == 0) | (right == self.labels.shape[1])
-        # A letter may touch one of the next line, but only a frame runs on both ways, or a long way round.
+        # A shape that the strip cuts is a frame if it is wide, or leaves the band both above and below. A letter
+        # that touches the next line leaves it one way only.
         is_wall = is_cut & (
             ((top < self.band.start) & (bottom > self.band.stop)) | (right - left > _CUT_FRAME * self.size)
         )

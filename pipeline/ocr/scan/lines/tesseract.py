@@ -34,7 +34,7 @@ class Tesseract:
     """Threads may share it."""
 
     model: str
-    # To each call: more than one where there are fewer pages left than cores.
+    # How many run for each call: more than one where there are fewer pages left than cores.
     processes: int = 1
     _stopped: Event = field(default_factory=Event)
     _folders: set[str] = field(default_factory=set)

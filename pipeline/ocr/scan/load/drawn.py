@@ -13,7 +13,7 @@ from msgspec import Struct
 from pipeline.model.boxes import union
 from pipeline.model.reading import Box, Point
 
-# Past these, it is an illustration.
+# A page with more objects, or a path with more segments, is an illustration.
 _MOST_OBJECTS, _MOST_SEGMENTS = 20_000, 400
 # In points: the thickest line, the shortest side of a frame, and the longest of an icon.
 _THIN, _SMALLEST_FRAME, _LARGEST_MARK = 2, 60, 36

@@ -47,7 +47,8 @@ def _cut_out(image: Array, mark: Box) -> Cutout | None:
     labels, stats = components((cover > 0).view(np.uint8))
     if len(stats) < 2:
         return None
-    cover *= (stats[:, 4] > _SPECK * stats[1:, 4].max())[labels]
+    is_speck = stats[:, 4] <= _SPECK * stats[1:, 4].max()
+    cover[is_speck[labels]] = 0
     x, y, width, height = cv2.boundingRect((cover > 0).view(np.uint8))
     rgba = np.dstack([pixels, (255 * cover).astype(np.uint8)])[y : y + height, x : x + width]
     Image.fromarray(rgba).save(saved := io.BytesIO(), "png")

@@ -10,8 +10,8 @@ from pipeline.model.reading import Box, Word
 from pipeline.ocr.scan.lines import pictograms
 from pipeline.ocr.scan.lines.describe import lettering_of
 from pipeline.ocr.scan.lines.engines import Sign
+from pipeline.ocr.scan.lines.linecut import whole_lines
 from pipeline.ocr.scan.lines.phrase import UNREADABLE, Cutout, Phrase
-from pipeline.ocr.scan.lines.spans import whole_lines
 from pipeline.ocr.scan.lines.strip import CORE, Mark, Strip
 from pipeline.ocr.scan.load.marks import icons_by_line
 from pipeline.text.markup import escape
@@ -91,11 +91,11 @@ def _joined(groups: list[list[Word]]) -> list[list[Word]]:
 
 def _phrase(words: list[Word], drawn: list[Cutout], others: list[Box], image: Array) -> Phrase:
     box = union(word.box for word in words if word.box)
-    (span,) = whole_lines(image, [corners(box)])
-    strip, to_strip = span.strip, np.linalg.inv(span.strip.to_picture)
+    (cut,) = whole_lines(image, [corners(box)])
+    strip, to_strip = cut.strip, np.linalg.inv(cut.strip.to_picture)
     level = [bounds(mapped(corners(other), to_strip)) for other in others if shared_height(other, box) > _SAME_LINE]
     signs = [Sign("a", x, 1) for left, _, right, _ in level for x in range(left + _SIGN_STEP, right, _SIGN_STEP)]
-    icons = pictograms.find_icons(strip, span.blots, signs, lambda sign: True) if strip.is_clear else []
+    icons = pictograms.find_icons(strip, cut.blots, signs, lambda sign: True) if strip.is_clear else []
     seen = (_cutout(strip, icon) for icon in icons)
     cutouts = [*drawn, *(icon for icon in seen if not any(overlap(icon.box, other.box) for other in drawn))]
     words = sorted([*words, *(Word(UNREADABLE, each.box) for each in cutouts)], key=lambda word: word.box or box)

@@ -39,7 +39,7 @@ _PAPER_SLACK = 3
 
 
 def without_background(view: View, is_text_outside: Callable[[Array], bool]) -> View:
-    """A photo of a sheet of paper, cut down to the sheet. A white panel among other text is no such sheet."""
+    """Crops a photo to its sheet of paper. A white shape with text outside it is a panel, and is not cropped to."""
     small, scale = view.shrunk(_SHAPES_LOOK)
     shapes = [
         shape for shape in find_shapes(small) if shape.is_quad and shape.area > _SMALLEST_SHEET * small[..., 0].size
@@ -133,4 +133,7 @@ def quarter_turns(image: Array, quads: list[Array], reader: SignReader) -> int:
                 return int(is_sideways)
             merits[way] += merit**4
     # A pattern may be detected as text, but does not read as any.
-    return int(is_sideways) + 2 * int(merits[1] > _BETTER_INVERTED * merits[0]) if merits.max() > _LEGIBLE else 0
+    if merits.max() > _LEGIBLE:
+        is_inverted = merits[1] > _BETTER_INVERTED * merits[0]
+        return int(is_sideways) + (2 if is_inverted else 0)
+    return 0

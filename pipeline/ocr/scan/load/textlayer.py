@@ -26,7 +26,7 @@ _SMALLER, _RISE = 0.85, 0.15
 _PRIVATE = range(0xF020, 0xF100)
 _SYMBOL = dict(zip(b"\xb7\xb4\xb3\xa3\xb1\xae\xac\xb0\xb8\xb9\x2d\x2b\x3d", "•×≥≤±→←°÷≠-+=", strict=True))
 _WINGDINGS_BULLETS = b"\x6c\x6e\x71\x75\x76\x77\x9f\xa7\xa8\xb7\xd8\xfc"
-# Likewise: the most that it rises, and that it stands off.
+# As shares of the height of the character before: the most that a superscript rises, and that it stands off.
 _HIGHEST_RISE, _STANDS_OFF = 0.7, 0.25
 # Shares of a character's size: how far the next of its word may be off its line, off its column, and away.
 _OFF_THE_LINE, _OFF_THE_COLUMN, _WIDEST_GAP = 0.6, 0.2, 0.3

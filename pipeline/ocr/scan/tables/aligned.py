@@ -78,7 +78,7 @@ def best_run(rows: list[Row], size: float) -> Run | None:
 
 
 def _stretches(row: Row, size: float) -> list[_Stretch]:
-    """The spans across the page that a row's words cover."""
+    """The stretches across the page that a row's words cover."""
     found: list[_Stretch] = []
     for left, _, right, _ in sorted(word.box for word in row.words if word.box):
         if found and left - found[-1][1] < _CHANNEL * size:

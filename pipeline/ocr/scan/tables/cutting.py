@@ -9,15 +9,15 @@ import cv2
 from pipeline.model.boxes import centre, grown, holds
 from pipeline.model.geometry import Array, bounds, components, inside
 from pipeline.model.reading import Box
+from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.lines.reader import Reader
-from pipeline.ocr.scan.lines.spans import LineCut
 from pipeline.ocr.scan.records import SheetPlan
 from pipeline.ocr.scan.tables import rules
 from pipeline.ocr.scan.tables.diagrams import find_diagrams
 from pipeline.ocr.scan.tables.ink import Ink
 from pipeline.ocr.scan.tables.panels import find_panels, is_fully_ruled
-from pipeline.ocr.scan.tables.pieces import by_its_shape, phrase_of, sideways_labels, span_of
+from pipeline.ocr.scan.tables.pieces import by_its_shape, cut_of, phrase_of, sideways_labels
 from pipeline.ocr.scan.tables.values import read_values
 
 # A page of usual type is this many capitals long. Rules are sought as on such a page.
@@ -31,7 +31,7 @@ class CutSheet:
     plan: SheetPlan
     # What needs no reader, and what does.
     phrases: list[Phrase]
-    spans: Iterator[LineCut]
+    cuts: Iterator[LineCut]
 
 
 def cut_sheet(image: Array, lines: list[Array], unread: list[Array], typed: list[Phrase], reader: Reader) -> CutSheet:
@@ -79,9 +79,9 @@ def cut_sheet(image: Array, lines: list[Array], unread: list[Array], typed: list
         [piece.box for piece in pieces],
         diagrams,
     )
-    spans = chain(
-        (span_of(image, ink, piece) for piece, value in values if not value),
+    cuts = chain(
+        (cut_of(image, ink, piece) for piece, value in values if not value),
         (LineCut.of(image, line) for line in [*whole, *labels]),
     )
     read = [phrase_of(image, ink, piece.box, value) for piece, value in values if value]
-    return CutSheet(plan, [*typed, *filter(None, shaped), *read], spans)
+    return CutSheet(plan, [*typed, *filter(None, shaped), *read], cuts)

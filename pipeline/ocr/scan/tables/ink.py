@@ -200,7 +200,7 @@ def _ink_of(tones: Array, lines: list[Array], size: float) -> Array:
     """Thin shapes that are darker than their ground, or lighter where the ground is dark."""
     reach, step = round(_BROADEST_INK * size), max(1, round(size / 4))
     dark, light = (morph(tones, way, reach, reach) for way in (cv2.MORPH_BLACKHAT, cv2.MORPH_TOPHAT))
-    # The spaces between dark letters are thin light shapes too. What there is most of around them is the ground.
+    # The spaces between dark letters are thin light shapes too, so the local median is taken for the ground.
     ground = cv2.resize(cv2.medianBlur(np.ascontiguousarray(tones[::step, ::step]), _GROUND_KERNEL), tones.shape[::-1])
     boxes = [box for box in map(bounds, lines) if inside(tones, box).size]
     spreads = [np.quantile(inside(tones, box)[::2, ::2], [_DARKEST, 0.5, _LIGHTEST]) for box in boxes]

@@ -9,9 +9,9 @@ from PIL import Image
 from pipeline.model.boxes import grown
 from pipeline.model.geometry import Array, View, corners, filled, hex_colour, inside, morph, quad_size
 from pipeline.model.reading import Box, Lettering, Word
+from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
 from pipeline.ocr.scan.lines.reader import Reader
-from pipeline.ocr.scan.lines.spans import LineCut
 from pipeline.ocr.scan.tables.ink import CAPITAL, Ink, Piece
 
 # In heights of a capital: the least that a small picture measures, and the most that a lone sign's line does.
@@ -52,7 +52,7 @@ def sideways_labels(image: Array, lines: list[Array], reader: Reader) -> tuple[l
 
 
 def by_its_shape(image: Array, ink: Ink, piece: Piece, reader: Reader) -> Phrase | None:
-    """Tells a dash or a small picture, which no reader makes anything of."""
+    """Recognises a dash or a small picture by its shape, since neither reader can read one."""
     left, top, right, bottom = box = piece.box
     if ink.is_a_dash(box):
         return phrase_of(image, ink, box, Word("-", box, AGREED))
@@ -70,7 +70,7 @@ def by_its_shape(image: Array, ink: Ink, piece: Piece, reader: Reader) -> Phrase
     return phrase
 
 
-def span_of(image: Array, ink: Ink, piece: Piece) -> LineCut:
+def cut_of(image: Array, ink: Ink, piece: Piece) -> LineCut:
     left, top, right, bottom = piece.box
     height = piece.line
     if not height or right - left < _SHORT * ink.size:
@@ -84,14 +84,12 @@ def span_of(image: Array, ink: Ink, piece: Piece) -> LineCut:
     alone = cv2.copyMakeBorder(inside(image, close), around, around, around, around, cv2.BORDER_CONSTANT, value=ground)
     corner = np.maximum(0, close[:2]) - around
     line = corners((left - height / 4, middle - height / 2, right + height / 4, middle + height / 2))
-    span = LineCut.of(alone, (line - corner).astype(np.float32))
+    cut = LineCut.of(alone, (line - corner).astype(np.float32))
     # A screen gives its letters coloured fringes.
-    span.blots = [
-        blot for blot in span.blots if max(blot.width, blot.height / _TALLER_FRINGE) > _FRINGE * span.strip.size
-    ]
-    span.is_of_one_ink = not span.blots
-    span.strip.move(*corner.tolist())
-    return span
+    cut.blots = [blot for blot in cut.blots if max(blot.width, blot.height / _TALLER_FRINGE) > _FRINGE * cut.strip.size]
+    cut.is_of_one_ink = not cut.blots
+    cut.strip.move(*corner.tolist())
+    return cut
 
 
 def _ground(image: Array, ink: Ink, box: Box) -> Array:
@@ -101,7 +99,7 @@ def _ground(image: Array, ink: Ink, box: Box) -> Array:
 
 
 def phrase_of(image: Array, ink: Ink, box: Box, word: Word) -> Phrase:
-    """A dash or a picture stands on a line of the sheet's usual type, through its middle."""
+    """Makes a phrase of one word. A dash or a picture has no baseline, so it is centred on a line of usual type."""
     left, top, right, bottom = box
     is_a_value = word.text not in ("-", UNREADABLE)
     foot, size = (

@@ -90,7 +90,7 @@ class _Page:
         return self._in_order(phrases, blocks)
 
     def cell(self, cell: RuledCell, phrases: list[Phrase]) -> Region:
-        """Ink that gave no word is a doubt."""
+        """Makes a cell's region, with a doubt if some of its ink gave no word."""
         read = [grown(phrase.box, round(self.size)) for phrase in self.phrases]
         own = (box for box in self.plan.inked if holds(cell.box, centre(box)) and box[3] - box[1] > self.size / 2)
         is_lost = any(not any(holds(other, centre(box)) for other in read) for box in own)

@@ -22,7 +22,7 @@ _LEGIBLE, _UPRIGHT = 0.65, 0.08
 _HEIGHT, _SCALES = 28, ((1, 1), (1.4, 1.1))
 # Shares of a value's height, from its top: the two bands between which a stem's lean is measured.
 _HEAD, _SHANK = (0.1, 0.2), (0.65, 0.75)
-# Likewise: a minus lies between the first two and is thinner than the third.
+# Shares of a value's height: a minus lies between the first two and is thinner than the third.
 _MINUS_TOP, _MINUS_FOOT, _THICKEST_MINUS = 0.25, 0.85, 0.3
 # Its least length: when it stands apart, and when it touches a digit, whose own bar it might be.
 _SHORT_MINUS, _LONG_MINUS = 0.2, 0.45
@@ -121,7 +121,7 @@ def _has_a_raised_mark(ink: Ink, box: Box, text: str) -> bool:
 
 
 def _in_black(image: Array, ink: Ink, box: Box) -> Array:
-    """Black on white, with its greys."""
+    """A picture of a value for the readers: black on white, with its greys."""
     around = grown(box, _MARGIN)
     tones, mask = grey(inside(image, around)).astype(np.float32), inside(ink.mask, around)
     near = morph(mask, cv2.MORPH_DILATE, _GREYS_KERNEL, _GREYS_KERNEL)

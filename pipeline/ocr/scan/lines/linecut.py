@@ -43,10 +43,10 @@ def whole_lines(image: Array, quads: list[Array]) -> Iterator[LineCut]:
     """Cuts each line out, to its true ends. The longest lines go first, since they show their slant best."""
     waiting = sorted(quads, key=lambda quad: -quad_size(quad)[0] / quad_size(quad)[1])
     while waiting:
-        span = LineCut.of(image, waiting.pop(0))
+        cut = LineCut.of(image, waiting.pop(0))
         for _ in range(_MOST_STEPS):
-            left, right = _reach(span)
-            boxes = [bounds(mapped(quad, np.linalg.inv(span.strip.to_picture))) for quad in waiting]
+            left, right = _reach(cut)
+            boxes = [bounds(mapped(quad, np.linalg.inv(cut.strip.to_picture))) for quad in waiting]
             met = [
                 i
                 for i, box in enumerate(boxes)
@@ -54,10 +54,10 @@ def whole_lines(image: Array, quads: list[Array]) -> Iterator[LineCut]:
             ]
             left, right = min([left, *(boxes[i][0] for i in met)]), max([right, *(boxes[i][2] for i in met)])
             waiting = [quad for index, quad in enumerate(waiting) if index not in met]
-            if (left, right) == (span.strip.left, span.strip.right):
+            if (left, right) == (cut.strip.left, cut.strip.right):
                 break
-            span = LineCut.of(image, mapped(corners((left, CORE.start, right, CORE.stop)), span.strip.to_picture))
-        yield span
+            cut = LineCut.of(image, mapped(corners((left, CORE.start, right, CORE.stop)), cut.strip.to_picture))
+        yield cut
 
 
 def _is_level(box: tuple[int, int, int, int]) -> bool:
@@ -67,13 +67,13 @@ def _is_level(box: tuple[int, int, int, int]) -> bool:
     )
 
 
-def _reach(span: LineCut) -> tuple[int, int]:
-    strip = span.strip
-    inside = [mark.box for mark in (*strip.marks, *span.blots) if strip.left <= mark.x < strip.right]
+def _reach(cut: LineCut) -> tuple[int, int]:
+    strip = cut.strip
+    inside = [mark.box for mark in (*strip.marks, *cut.blots) if strip.left <= mark.x < strip.right]
     if not strip.is_clear:
         return strip.left, strip.right
     left, right = min(box[0] for box in inside), max(box[2] for box in inside)
-    beyond = [*span.blots, *(mark for mark in strip.nearby if _is_letter(strip, mark))]
+    beyond = [*cut.blots, *(mark for mark in strip.nearby if _is_letter(strip, mark))]
     for mark in sorted(beyond, key=lambda mark: max(left - mark.box[2], mark.box[0] - right)):
         start, end = min(left, mark.box[0]), max(right, mark.box[2])
         is_walled = any(start <= wall[0] < left or right < wall[2] <= end for wall in strip.walls)
@@ -82,7 +82,7 @@ def _reach(span: LineCut) -> tuple[int, int]:
             _SPACE if mark.height > _STOP_HEIGHT * strip.size or mark.width > _STOP_WIDTH * strip.size else _SPACE / 2
         )
         # An icon may open the line, with a comma after it.
-        if any(mark is blot for blot in span.blots) and any(mark.x < each.x < left for each in strip.nearby):
+        if any(mark is blot for blot in cut.blots) and any(mark.x < each.x < left for each in strip.nearby):
             space = 2 * _SPACE
         if max(left - mark.box[2], mark.box[0] - right) < space * strip.size and not is_walled:
             left, right = start, end
