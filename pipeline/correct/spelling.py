@@ -94,8 +94,19 @@ class Speller:
             ranked = self._ranked(draft, text, tokens, index, is_known)
             if ranked and self._is_safe(draft, text, tokens, index, is_known, ranked):
                 reason = "accent" if fold(ranked[0].text) == fold(token.text) else "spelling"
+                if rivals := self._other_accents(draft, token, ranked):
+                    draft.doubt(token.start, token.end, Reason.AMBIGUOUS_ACCENT, rivals)
                 edits.append(Edit(token.start, token.end, ranked[0].text.replace("’", "'"), reason))
         draft.apply(edits)
+
+    def _other_accents(self, draft: Draft, token: Token, ranked: list[Candidate]) -> list[str]:
+        """The other words that scanned capitals may spell, as PÊCHE and PÉCHÉ, where only their frequency chose."""
+        best, *others = (candidate.text for candidate in ranked)
+        is_vouched = self._vocabulary.trusted[best.lower()] > 0
+        if is_vouched or not (token.text.isupper() and draft.word_at(token.start, token.end)):
+            return []
+        # The context has told a last accent.
+        return [text for text in others if fold(text) == fold(best) == fold(token.text) and text[:-1] != best[:-1]]
 
     def raise_doubts(self, draft: Draft) -> None:
         text = draft.masked()

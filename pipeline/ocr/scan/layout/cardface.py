@@ -23,6 +23,8 @@ _FEWEST_WINDOWS = _FEWEST_WORDS = 3
 _WIDEST_SPACE = 1.6
 # The badge around a number: at most this share of its type's size, or that share of its box plus some pixels.
 _BADGE_BY_SIZE, _BADGE_BY_BOX, _BADGE_PIXELS = 0.8, 0.45, 12
+# In heights of a capital: how far from the rules unread ink is doubted, and a signed number in their frame.
+_INK_REACH, _NUMBER_REACH = 2, 5
 
 
 def without_emblems(phrase: Phrase) -> None:
@@ -59,7 +61,8 @@ def card_region(face: Face, language: Language) -> Region:
         last = paragraph.lines[-1].text.rpartition(" ")[2]
         words = [word for line in paragraph.lines for word in line.words]
         # One that stops on a number may have lost an icon.
-        lacks_an_icon = last.isdecimal() and len(words) > _FEWEST_WORDS + 1 and not face.scan.is_plain
+        is_cut_short = len(words) > _FEWEST_WORDS + 1 or _is_too_wide(words[-1])
+        lacks_an_icon = last.isdecimal() and is_cut_short and not face.scan.is_plain
         if last in language.function_words or re.search("[a-zé]-$", last) or lacks_an_icon:
             region.doubts.append(Doubt(last, Reason.UNREADABLE, []))
     region.doubts += _unread(face)
@@ -68,6 +71,12 @@ def card_region(face: Face, language: Language) -> Region:
     region.colour = card_colour(picture, face.title, face.rules)
     face.origin.illustration = find_illustration(picture, _text_boxes(face))
     return region
+
+
+def _is_too_wide(number: Word) -> bool:
+    """Whether its box holds more than its digits, each of which is narrower than it is tall."""
+    left, top, right, bottom = number.box or (0, 0, 0, 0)
+    return right - left > len(number.text) * (bottom - top)
 
 
 def _with_commas(words: list[Word], language: Language) -> None:
@@ -120,7 +129,6 @@ def _unread(face: Face) -> list[Doubt]:
     if not face.rules:
         return []
     left, top, right, bottom = union(phrase.box for phrase in face.rules)
-    reach = round(2 * face.rules[0].size)
     panels = {phrase.panel for phrase in face.rules}
     doubts = []
     for row in rows_of(face.rules) if len(columns_of(face.rules)) == 1 else []:
@@ -132,8 +140,9 @@ def _unread(face: Face) -> list[Doubt]:
         if any(holds(field.box, centre(phrase.box)) for field in face.fields):
             continue
         # An icon that bears a number is no calm ground, and has a frame of its own.
-        is_with_them = (phrase.panel in panels and phrase.is_on_calm_ground) or re.match(r"[+-]\d", phrase.text)
-        margin = reach if is_with_them else 0
+        is_signed, is_framed_with_them = re.match(r"[+-]\d", phrase.text), phrase.panel in panels
+        reach = _INK_REACH if is_signed or (is_framed_with_them and phrase.is_on_calm_ground) else 0
+        margin = round((_NUMBER_REACH if is_signed and is_framed_with_them else reach) * face.rules[0].size)
         if holds((left, top - margin, right, bottom + margin), centre(phrase.box)):
             above = [row for row in rows_of(face.rules) if row.box[1] < phrase.box[1]]
             word = above[-1].words[-1] if above else rows_of(face.rules)[0].words[0]

@@ -65,7 +65,10 @@ def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) ->
             is_a_signature &= not WORD_AND_NUMBER.fullmatch(field.text)
             is_usual = len(zone.faces) > max(1, len(faces) / 10) or counts[name] > 1
             is_rare = counts[name] == 1 and len(faces) >= max(_FEWEST_TO_TELL_THE_FRAME, len(zone.faces) / _RARE)
-            if share_at(credited, face, field.box) > _USUAL or (not is_real and (is_a_logo or is_a_signature)):
+            # A reader makes some real word of any scrawl.
+            is_a_guess = is_rare and not all(p.is_on_calm_ground or p.is_a_word for p in field.phrases)
+            is_a_credit = (is_a_logo and not is_real) or (is_a_signature and (is_a_guess or not is_real))
+            if is_a_credit or share_at(credited, face, field.box) > _USUAL:
                 face.credits += field.phrases
             elif field.phrases[0].size < _SMALLEST * sizes[face]:
                 continue
@@ -76,6 +79,8 @@ def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) ->
                 is_real or counts[name] > 2 or _is_credible(field, is_usual)
             ):
                 face.fields.append(field)
+                if is_a_guess:
+                    field.phrases[0].words[0].confidence = UNSURE
             elif is_real or field.phrases[0].is_typed:
                 face.doubts.append(Doubt(field.text.replace(UNREADABLE, "").strip(), Reason.STRAY_TEXT, []))
 

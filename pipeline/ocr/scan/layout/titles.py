@@ -98,13 +98,17 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
 
 def take_back_lines(face: Face, size: float, lexicon: Lexicon) -> None:
     """Doubts a title that has a garbled line next to it, and gives it that line's real words."""
-    for phrase in (p for p in face.rest if face.title and p.is_garbled and p.size > _DISPLAY * size):
+    for phrase in (p for p in face.rest if face.title and p.size > _DISPLAY * size):
+        if phrase.is_legible and not phrase.is_garbled:
+            continue
         is_above = _is_next(phrase, face.title[0])
         if not (is_above or _is_next(face.title[-1], phrase)) or sum(map(str.isalpha, phrase.text)) < 3:
             continue
         for word in phrase.words:
             word.text = word.text.strip(_DEBRIS)
-        if words := [word for word in phrase.words if len(word.text) > 3 and lexicon.is_word(word.text)]:
+        real = [word for word in phrase.words if word.text and lexicon.is_word(word.text)]
+        # Short words come of streaks too, unless the whole line is real.
+        if words := real if real == phrase.words else [word for word in real if len(word.text) > _FEW_LETTERS]:
             phrase.words, phrase.icons = words, []
             face.title.insert(0 if is_above else len(face.title), phrase)
         end = 0 if is_above else -1

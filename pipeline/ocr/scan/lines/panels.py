@@ -21,8 +21,8 @@ _FAINTEST = 0.45
 _BLUR_KERNEL, _BLUR = (5, 5), 1.1
 # A detection that is this many times wider than a row of stray ink is kept in its place.
 _WIDER = 1.3
-# In its own heights: the length from which a detection on a busy ground is trusted, whatever its marks.
-_LONG_ON_ART = 2.6
+# In its own heights: the length from which a detection on a busy ground may be a word, and the width of an icon.
+_LONG_ON_ART, _WIDEST_ICON = 2.6, 1.4
 # In heights of the capitals around: the height that the ink of one row shares, and a row's least with its margins.
 _SAME_ROW, _LOWEST_ROW = 0.4, 1.8
 # In heights of a row.
@@ -59,13 +59,11 @@ class Panels:
         for row in rows:
             # Of two cuts of the same short line, the wider has more of it.
             same = [cut for cut in cuts if not _is_long(cut) and overlap(row, bounds(cut.strip.quad))]
-            if any(_is_dwarfed(cut, row) for cut in same):
+            if any(quad_size(cut.strip.quad)[0] >= _WIDER * (row[2] - row[0]) for cut in same if cut.strip.is_clear):
                 continue
-            if all(quad_size(each.strip.quad)[0] < _WIDER * (row[2] - row[0]) for each in same if each.strip.is_clear):
-                cuts = [
-                    *(cut for cut in cuts if not any(cut is each for each in same)),
-                    LineCut.of(self._image, corners(row)),
-                ]
+            whole = LineCut.of(self._image, corners(row))
+            if _holds_an_icon(whole) or not any(_may_be_a_word(cut, row) for cut in same):
+                cuts = [*(cut for cut in cuts if not any(cut is each for each in same)), whole]
         return cuts
 
     def _rows(self, panel: int, anchors: list[LineCut], covered: Array) -> list[Box]:
@@ -95,16 +93,19 @@ class Panels:
 
 def _is_long(cut: LineCut) -> bool:
     width, height = quad_size(cut.strip.quad)
-    return width > _LONG * height and (
-        len(cut.strip.marks) >= _FEWEST_MARKS
-        or width > (_FEWEST_MARKS * height if cut.strip.is_clear else _LONG_ON_ART * height)
-    )
+    return width > _LONG * height and (len(cut.strip.marks) >= _FEWEST_MARKS or width > _FEWEST_MARKS * height)
 
 
-def _is_dwarfed(cut: LineCut, row: Box) -> bool:
-    """Whether a row is only the art around a short word that was detected."""
+def _may_be_a_word(cut: LineCut, row: Box) -> bool:
+    """Whether a short detection may be a word on art, and the row only that art."""
     width, height = quad_size(cut.strip.quad)
-    return width > _WORD * height and row[3] - row[1] > _DWARFING * height
+    is_dwarfed = width > _WORD * height and row[3] - row[1] > _DWARFING * height
+    return is_dwarfed or (not cut.strip.is_clear and width > _LONG_ON_ART * height)
+
+
+def _holds_an_icon(row: LineCut) -> bool:
+    """Whether its patches of colour have an icon's shape, and not a word's."""
+    return bool(row.blots) and all(blot.width < _WIDEST_ICON * blot.height for blot in row.blots)
 
 
 def _with_room(row: Box, size: float) -> Box:
