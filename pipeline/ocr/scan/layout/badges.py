@@ -126,10 +126,12 @@ def _settle_units(faces: list[Face]) -> None:
         word.confidence, word.other = AGREED, None
 
 
-def _firm_box(line: Phrase) -> Box:
-    """Its box, less any stray signs at the ends of a sideways line: an upright badge in line with it reads as such."""
-    firm = [w.box for w in line.words if w.box and (len(w.text) > 2 or (w.is_sure and w.text.isalpha()))]
-    return union(firm) if firm and abs(line.slant) > _SIDEWAYS else line.box
+def _firm_box(line: Phrase, is_a_title: bool = False) -> Box:
+    """Its box, less what a badge in line with it reads as: stray signs if it is sideways, and an icon in a title."""
+    words = [word for word in line.words if not (is_a_title and word.text == UNREADABLE)]
+    if abs(line.slant) > _SIDEWAYS:
+        words = [word for word in words if len(word.text) > 2 or (word.is_sure and word.text.isalpha())]
+    return union(boxes) if (boxes := [word.box for word in words if word.box]) else line.box
 
 
 def _cut_off_badges(line: Phrase, fields: list[Field]) -> None:
@@ -193,7 +195,7 @@ def _is_light(zone: Zone[Figure]) -> bool:
 def _taken(face: Face) -> list[Box]:
     worded = (p for p in face.rest if p.is_legible and (re.search(r"[^\W\d]{3}", p.text) or _has_a_unit(p)))
     return [
-        _firm_box(phrase)
+        _firm_box(phrase, is_a_title=any(phrase is line for line in face.title))
         for phrase in (*face.title, *face.rules, *face.credits, *worded, *(p for f in face.fields for p in f.phrases))
         if len(phrase.text) > 3 or phrase in face.rules or _has_a_unit(phrase)
     ]

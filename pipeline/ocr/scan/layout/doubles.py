@@ -5,6 +5,7 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from pipeline.model.boxes import centre, grown, holds
+from pipeline.model.reading import ALONE
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.text.normalise import slug
 
@@ -12,13 +13,13 @@ from pipeline.text.normalise import slug
 _LARGER, _COVERED = 1.6, 0.35
 # One that is only less sure must cover this share.
 _HIDDEN = 0.7
-_SAME_WORDS = 75
+_SAME_WORDS, _FEWEST_LETTERS = 75, 4
 # One that only touches the other is read with less than this share of its confidence.
 _ECHO = 0.7
 
 
 def without_doubles(phrases: list[Phrase]) -> list[Phrase]:
-    firm = [phrase for phrase in phrases if phrase.is_a_word]
+    firm = [phrase for phrase in phrases if phrase.is_a_word or phrase.confidence >= ALONE]
     return [phrase for phrase in phrases if not any(_doubles(phrase, other) for other in firm)]
 
 
@@ -33,5 +34,6 @@ def _doubles(loose: Phrase, firm: Phrase) -> bool:
     is_an_echo = is_touching and loose.confidence < _ECHO * firm.confidence
     if not (is_over or is_an_echo):
         return False
-    is_junk = not loose.is_a_word and sum(map(str.isalpha, loose.text)) > 2
-    return (is_over and is_junk) or fuzz.ratio(slug(loose.text), slug(firm.text)) > _SAME_WORDS
+    is_junk = firm.is_a_word and not loose.is_a_word and sum(map(str.isalpha, loose.text)) > 2
+    is_worded = firm.is_a_word or sum(map(str.isalpha, firm.text)) >= _FEWEST_LETTERS
+    return (is_over and is_junk) or (is_worded and fuzz.ratio(slug(loose.text), slug(firm.text)) > _SAME_WORDS)

@@ -122,7 +122,19 @@ def find_rules(faces: list[Face], sizes: dict[Face, float]) -> None:
         while face.rules and (block := next((b for b in waiting if _is_in_the_flow(face, b, sizes[face])), None)):
             face.rules += block
             waiting = [other for other in waiting if other is not block]
+        _without_art(face, sizes[face])
     _without_numbering(faces)
+
+
+def _without_art(face: Face, size: float) -> None:
+    """Takes out what passed for icons above the rules' first words, unless it lines up with them."""
+    if not (worded := [phrase.box for phrase in face.rules if phrase.text.strip(f"{UNREADABLE} ")]):
+        return
+    left, top, right, _ = union(worded)
+    if above := [phrase for phrase in face.rules if not phrase.text.strip(f"{UNREADABLE} ") and phrase.box[3] < top]:
+        start, _, end, _ = union(phrase.box for phrase in above)
+        if min(abs(start - left), abs(start + end - left - right) / 2) > _OUT_OF_LINE * size:
+            face.rules = [phrase for phrase in face.rules if not any(phrase is each for each in above)]
 
 
 def _is_a_speck(phrase: Phrase) -> bool:

@@ -27,6 +27,8 @@ _LONG_ON_ART, _WIDEST_ICON = 2.6, 1.4
 _SAME_ROW, _LOWEST_ROW = 0.4, 1.8
 # In heights of a row.
 _LEAST_MARGIN = 0.2
+# In tones: an icon's channels are this much further apart than the ink's.
+_VIVID = 60
 
 
 class Panels:
@@ -75,11 +77,13 @@ class Panels:
         rows: list[Box] = []
         for x, y, width, height, _ in sorted(components(morph(islands, cv2.MORPH_OPEN, 2, 2))[1][1:].tolist()):
             left, top, right, bottom = box = bounds(corners((x, y, x + width, y + height)) / self._scale)
-            contrast = abs(self._small[y : y + height, x : x + width] - strip.ground).max()
+            offsets = self._small[y : y + height, x : x + width] - strip.ground
+            contrast = abs(offsets).max()
             is_near = np.maximum(lines[:, 1] - bottom, top - lines[:, 3]).min() < _FURTHEST * size
             is_near &= lines[:, 0].min() - size < right and left < lines[:, 2].max() + size
             is_beside = ((lines[:, 1] < (top + bottom) / 2) & ((top + bottom) / 2 < lines[:, 3])).any()
             is_fringe = bottom - top < size and covered[max(0, y - 2) : y + height + 2, x : x + width].any()
+            is_fringe = is_fringe and np.median(np.ptp(offsets, axis=2)) < np.ptp(strip.ink - strip.ground) + _VIVID
             is_sized = _SHORTEST * size < bottom - top < _TALLEST * size
             if is_sized and is_near and not is_beside and not is_fringe and contrast > _FAINTEST * strip.contrast:
                 same = [
