@@ -239,6 +239,14 @@ def test_one_reader_s_repeated_slip_and_a_lost_bracket_are_doubted(text, confide
     assert [doubt.text for doubt in paragraph.doubts] == doubted
 
 
+@pytest.mark.parametrize(("read", "doubts"), [("LE RENE", 1), ("LE DERNIER FLEAU", 0)])
+def test_scanned_capitals_that_take_their_accents_in_two_ways_are_doubted(read, doubts):
+    paragraph = Paragraph([Line(read, [Word(word, None, 99) for word in read.split()])], "title")
+    correct_reading(Reading("", "deck", "fr", "ocr", [Region("card", [paragraph], Origin())]), Game())
+    assert not paragraph.text.isascii()
+    assert len(paragraph.doubts) == doubts
+
+
 def test_a_doubled_word_is_doubted():
     doubts = fixed("Vous vous éloignez de de la côte.").doubts
     doubts += fixed("Avancez de de 2 cases.").doubts

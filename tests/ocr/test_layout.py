@@ -2,16 +2,19 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from pipeline.language import load_language
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.doubt import Reason
 from pipeline.model.reading import Lettering, Origin, Word
-from pipeline.ocr.scan.layout import fields, roles
+from pipeline.ocr.scan.layout import badges, fields, roles
+from pipeline.ocr.scan.layout.cardface import card_region
 from pipeline.ocr.scan.layout.doubles import without_doubles
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.titles import find_titles
-from pipeline.ocr.scan.lines.phrase import UNSURE, Phrase
+from pipeline.ocr.scan.lines.phrase import UNREADABLE, UNSURE, Cutout, Phrase
 from pipeline.ocr.scan.records import CardScan, Cut
 
 SIZE, TYPE = (630, 880), 22
@@ -95,3 +98,68 @@ def test_a_symbol_beside_a_cost_is_no_second_digit(read, other, cost):
 def test_a_missing_type_line_is_a_doubt_although_the_others_stand_at_several_heights():
     faces = deck_with([*(phrase("ACTION", 250, top, 30) for top in (330, 390, 450, 510, 560)), None])
     assert [[doubt.reason for doubt in face.doubts] for face in faces] == [[]] * 5 + [[Reason.FIELD_UNSURE]]
+
+
+def doubted(face):
+    face.held = np.full((*SIZE[::-1], 3), 240, np.uint8)
+    return [doubt.text for doubt in card_region(face, load_language("fr")).doubts]
+
+
+def test_a_paragraph_that_opens_with_a_colon_has_lost_its_icon():
+    assert doubted(laid_out(phrase("SOLAIRE", 150, 60, 50), phrase(": piochez deux cartes.", 100, 600))) == ["piochez"]
+
+
+def test_a_signed_number_that_is_left_in_the_rules_frame_is_a_doubt():
+    face = laid_out(phrase("SOLAIRE", 150, 60, 50), *rules(), phrase("+02", 200, 510, confidence=50, is_calm=False))
+    assert doubted(face) == ["Piochez"]
+
+
+@pytest.mark.parametrize(("left", "count"), [(100, 3), (340, 2)])
+def test_an_icon_above_the_rules_is_art_unless_it_lines_up_with_them(left, count):
+    icon = phrase(UNREADABLE, left, 566)
+    icon.icons = [Cutout(icon.box, b"")]
+    assert len(laid_out(phrase("SOLAIRE", 150, 60, 50), icon, *rules()).rules) == count
+
+
+def test_a_speck_that_reads_as_a_dash_is_no_rule():
+    speck = phrase("-", 130, 668)
+    speck.words[0].box = (130, 668, 133, 690)
+    assert texts(laid_out(phrase("SOLAIRE", 150, 60, 50), *rules(), speck).rules) == texts(rules())
+
+
+def test_an_icon_inside_a_title_is_a_doubt():
+    face = laid_out(phrase(f"FORÊT PÉTRI {UNREADABLE} ÉE", 60, 60, 40), *rules())
+    assert [word.text for word in face.title[0].words if word.confidence == UNSURE] == ["PÉTRI"]
+
+
+def deck_and_its_last(*own):
+    """Six cards, of which the last has these phrases too."""
+    titles = ["AURORE", "BRUME", "CHEMIN", "DONJON", "ÉCUME", "MARCHÉ"]
+    faces = [face_of(phrase(title, 60, 60, 30), *rules(), phrase("Brumex", 60, 840, 10)) for title in titles]
+    faces[-1].scan.phrases[-1:] = own
+    sizes = dict.fromkeys(faces, TYPE)
+    for face in faces:
+        roles.find_credits(face, TYPE)
+    find_titles(faces, sizes)
+    roles.find_rules(faces, sizes)
+    fields.find_lines(faces, sizes, load_lexicon("fr"))
+    return faces[-1]
+
+
+def test_words_that_the_art_parts_from_their_title_go_back_to_it():
+    assert texts(deck_and_its_last(phrase("NOIR", 250, 60, 30)).title) == ["MARCHÉ", "NOIR"]
+
+
+@pytest.mark.parametrize(("read", "confidences"), [("VALISE", [UNSURE]), ("BRUME", [])])
+def test_a_guess_on_one_card_is_a_doubted_field_unless_it_is_the_signature(read, confidences):
+    face = deck_and_its_last(phrase(read, 400, 820, confidence=87, is_calm=False))
+    assert [field.phrases[0].words[0].confidence for field in face.fields] == confidences
+
+
+@pytest.mark.parametrize(("left", "numbers"), [(92, ["12"]), (400, ["1", "2"])])
+def test_two_digits_side_by_side_are_one_doubted_number(left, numbers):
+    face = face_of()
+    face.fields = [Field([phrase("1", 30, 30, 90)]), Field([phrase("2", left, 30, 90)])]
+    badges._join_digits(face)
+    assert texts(face.fields) == numbers
+    assert face.fields[0].phrases[0].words[0].is_sure == (len(numbers) == 2)

@@ -21,6 +21,7 @@ from pipeline.ocr.scan.lines.checks import is_a_plus
 from pipeline.ocr.scan.lines.detect import PaddleDetector
 from pipeline.ocr.scan.lines.engines import Transcript
 from pipeline.ocr.scan.lines.linecut import whole_lines
+from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.ocr.scan.lines.pictograms import blots_of
 from pipeline.ocr.scan.lines.ppocr import PaddleReader
@@ -188,3 +189,18 @@ def test_backs_on_the_next_page_are_mirrored_first():
 )
 def test_a_text_layer_must_spell_a_language(text, is_believed):
     assert is_sound([Word(word) for word in text.split()], None) == is_believed
+
+
+@pytest.mark.parametrize(
+    ("middle", "radius", "detected"),
+    [((330, 120), 30, [(268, 103, 366, 137)]), ((320, 226), 11, [])],
+    ids=["a sign and a coin, detected badly", "a small icon close under a line"],
+)
+def test_a_row_of_an_icon_is_cut_out_whole(middle, radius, detected):
+    image, boxes = written((640, 400), {(90, 200): LINE} | ({(275, 131): "+"} if detected else {}))
+    cv2.circle(image, middle, radius, (220, 40, 30), -1)
+    cv2.rectangle(image, (20, 20), (620, 380), (0, 0, 0), 3)
+    cuts = Panels(image).lines([corners(box) for box in (np.add(boxes[0], [-8, -9, 8, 12]), *detected)])
+    assert len(cuts) == 2
+    corner, opposite = np.reshape(bounds(cuts[1].strip.quad), (2, 2))
+    assert (corner < np.subtract(middle, radius)).all() and (opposite > np.add(middle, radius)).all()

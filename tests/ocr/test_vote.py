@@ -67,6 +67,12 @@ def test_strokes_in_a_sentence_are_ones_with_a_doubt(read, meant):
     assert [word.other is not None for word in words] == [word.text.isdecimal() for word in words]
 
 
+def test_a_capital_l_in_a_sentence_may_be_a_one():
+    words = [Word(text, None, 99) for text in ("Revenez", "au", "niveau", "L.")]
+    vote.with_lone_ones(words, load_lexicon("fr"))
+    assert (words[-1].text, words[-1].other) == ("L.", "1.")
+
+
 def test_capitals_that_are_shaped_as_small_letters():
     words = [Word(text, None, 99, "I" if text == "II" else None) for text in ("(LI,", "Ml,", "CoRSAIRES", "MK", "II")]
     vote.settle_by_vocabulary(words, load_lexicon("fr"))

@@ -66,8 +66,9 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
     for zone, face, figure in seen:
         if not any(overlap(field.box, figure.phrase.box) for field in face.fields):
             _add(face, figure, is_shared=zone in shared)
-            if len(zone.faces) == 1 and len(faces) >= _SAMPLE and figure.picture is not None:
-                # On no other card, and seen by no detector: it may be a part of the art.
+            may_be_art = figure.picture is not None or (figure.phrase.text in _SHAPES and not figure.phrase.is_typed)
+            if may_be_art and len(zone.faces) == 1 and len(faces) >= _SAMPLE:
+                # No other card has a number there.
                 figure.phrase.words[0].other = figure.phrase.words[0].other or ""
     if len(faces) < _SAMPLE:
         for face, figure in (member for zone in zones for member in zone.members):

@@ -1,6 +1,7 @@
 """A card whose phrases all have their part, as a region of paragraphs."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -57,20 +58,28 @@ def card_region(face: Face, language: Language) -> Region:
     region.paragraphs += [_field(field) for field in fields if centre(field.box)[1] < start] + rules
     region.paragraphs += [_field(field) for field in fields if centre(field.box)[1] >= start]
     for paragraph in rules:
-        # A paragraph that stops on "of", "the" or a hyphen has lost its last words.
-        last = paragraph.lines[-1].text.rpartition(" ")[2]
-        words = [word for line in paragraph.lines for word in line.words]
-        # One that stops on a number may have lost an icon.
-        is_cut_short = len(words) > _FEWEST_WORDS + 1 or _is_too_wide(words[-1])
-        lacks_an_icon = last.isdecimal() and is_cut_short and not face.scan.is_plain
-        if last in language.function_words or re.search("[a-zé]-$", last) or lacks_an_icon:
-            region.doubts.append(Doubt(last, Reason.UNREADABLE, []))
+        region.doubts += (Doubt(word, Reason.UNREADABLE, []) for word in _loose_ends(paragraph, face, language))
     region.doubts += _unread(face)
     region.small_print = " ".join(" ".join(row.text for row in rows_of(face.credits)).replace(UNREADABLE, "").split())
     picture = face.picture()
     region.colour = card_colour(picture, face.title, face.rules)
     face.origin.illustration = find_illustration(picture, _text_boxes(face))
     return region
+
+
+def _loose_ends(paragraph: Paragraph, face: Face, language: Language) -> Iterator[str]:
+    """The first or the last word of a paragraph, where something seems to be lost beside it."""
+    words = [word for line in paragraph.lines for word in line.words]
+    # A colon or a comma opens no paragraph, but follows the icon that does.
+    if len(words) > 1 and words[0].text in (":", ",") and words[0].confidence is not None:
+        yield words[1].text
+    # A paragraph that stops on "of", "the" or a hyphen has lost its last words.
+    last = paragraph.lines[-1].text.rpartition(" ")[2]
+    # One that stops on a number may have lost an icon.
+    is_cut_short = len(words) > _FEWEST_WORDS + 1 or _is_too_wide(words[-1])
+    lacks_an_icon = last.isdecimal() and is_cut_short and not face.scan.is_plain
+    if last in language.function_words or re.search("[a-zé]-$", last) or lacks_an_icon:
+        yield last
 
 
 def _is_too_wide(number: Word) -> bool:

@@ -5,7 +5,6 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from pipeline.model.boxes import centre, grown, holds
-from pipeline.model.reading import ALONE
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.text.normalise import slug
 
@@ -13,19 +12,21 @@ from pipeline.text.normalise import slug
 _LARGER, _COVERED = 1.6, 0.35
 # One that is only less sure must cover this share.
 _HIDDEN = 0.7
-_SAME_WORDS, _FEWEST_LETTERS = 75, 4
+# Out of 100: how alike two readings of one text are, and if one of them is garbled.
+_SAME_WORDS, _SAME_WHEN_GARBLED = 75, 60
+_FEWEST_LETTERS = 4
 # One that only touches the other is read with less than this share of its confidence.
 _ECHO = 0.7
 
 
 def without_doubles(phrases: list[Phrase]) -> list[Phrase]:
-    firm = [phrase for phrase in phrases if phrase.is_a_word or phrase.confidence >= ALONE]
-    return [phrase for phrase in phrases if not any(_doubles(phrase, other) for other in firm)]
+    worded = [phrase for phrase in phrases if sum(map(str.isalpha, phrase.text)) >= _FEWEST_LETTERS]
+    return [phrase for phrase in phrases if not any(_doubles(phrase, other) for other in worded)]
 
 
 def _doubles(loose: Phrase, firm: Phrase) -> bool:
     is_larger = loose.size > _LARGER * firm.size
-    if loose.is_typed or not (is_larger or loose.confidence < firm.confidence):
+    if loose.is_typed or not ((is_larger and firm.is_a_word) or loose.confidence < firm.confidence):
         return False
     outer, inner = (np.array(each.lettering.polygon, np.float32) for each in (loose, firm))
     is_over = cv2.intersectConvexConvex(outer, inner)[0] > (_COVERED if is_larger else _HIDDEN) * cv2.contourArea(inner)
@@ -35,5 +36,5 @@ def _doubles(loose: Phrase, firm: Phrase) -> bool:
     if not (is_over or is_an_echo):
         return False
     is_junk = firm.is_a_word and not loose.is_a_word and sum(map(str.isalpha, loose.text)) > 2
-    is_worded = firm.is_a_word or sum(map(str.isalpha, firm.text)) >= _FEWEST_LETTERS
-    return (is_over and is_junk) or (is_worded and fuzz.ratio(slug(loose.text), slug(firm.text)) > _SAME_WORDS)
+    least = _SAME_WHEN_GARBLED if loose.is_garbled else _SAME_WORDS
+    return (is_over and is_junk) or fuzz.ratio(slug(loose.text), slug(firm.text)) > least

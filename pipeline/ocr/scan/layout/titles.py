@@ -7,13 +7,14 @@ from itertools import pairwise
 from operator import itemgetter
 
 from pipeline.language.lexicon import Lexicon
-from pipeline.model.boxes import centre
+from pipeline.model.boxes import centre, shared_height
 from pipeline.model.geometry import colour_distance
 from pipeline.ocr.lines import ends_sentence, is_in_capitals, opens_with_label
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import pitch
 from pipeline.ocr.scan.layout.zones import coverage, share_at
 from pipeline.ocr.scan.lines.phrase import GARBLED, UNREADABLE, UNSURE, Phrase
+from pipeline.ocr.scan.lines.weigh import is_real
 from pipeline.text.normalise import slug
 
 # Merits: the least of a title; of standing where the other cards have theirs; and of being printed on many cards.
@@ -33,6 +34,8 @@ _PLAIN_WEIGHTS, _WEIGHTS, _SIZES = 0.16, 0.35, 0.34
 _TITLE_PITCH, _SENTENCE_PITCH = (-0.3, 2.1), 2.3
 # The lines of a title in two colours are set no further apart than this.
 _TIGHT_PITCH = 1.7
+# In heights of a capital: how far apart the art may leave two words of one line.
+_WIDEST_GAP = 3
 # Lettering in the art seldom reads as more letters than this.
 _FEW_LETTERS = 3
 _MOSTLY = 0.6
@@ -106,7 +109,7 @@ def take_back_lines(face: Face, size: float, lexicon: Lexicon) -> None:
             continue
         for word in phrase.words:
             word.text = word.text.strip(_DEBRIS)
-        real = [word for word in phrase.words if word.text and lexicon.is_word(word.text)]
+        real = [word for word in phrase.words if re.search(r"[^\W\d]", word.text) and is_real(word.text, lexicon)]
         # Short words come of streaks too, unless the whole line is real.
         if words := real if real == phrase.words else [word for word in real if len(word.text) > _FEW_LETTERS]:
             phrase.words, phrase.icons = words, []
@@ -116,9 +119,22 @@ def take_back_lines(face: Face, size: float, lexicon: Lexicon) -> None:
 
 
 def ends_the_title(face: Face, lines: list[Phrase], size: float) -> bool:
-    """Whether a text in large type stands right under the title, or after it."""
+    """Whether a text is set like the title and follows it, or is in large type right under it."""
     is_worded = any(re.search(r"[^\W\d]{3}", line.text) for line in lines)
-    return bool(face.title) and is_worded and lines[0].size >= _DISPLAY * size and _is_next(face.title[-1], lines[0])
+    if not face.title or not is_worded:
+        return False
+    last, following = face.title[-1], lines[0]
+    return _carries_on(last, following) or (following.size >= _DISPLAY * size and _is_next(last, following))
+
+
+def _carries_on(line: Phrase, following: Phrase) -> bool:
+    """Whether words are set like a line and stand after it, where the art has parted them."""
+    is_level = shared_height(line.box, following.box) > _MOSTLY and abs(following.size / line.size - 1) < _SIZES / 2
+    return (
+        is_level
+        and 0 < following.box[0] - line.box[2] < _WIDEST_GAP * line.size
+        and _is_one_with(line, following, _WEIGHTS)
+    )
 
 
 def _is_next(line: Phrase, following: Phrase) -> bool:
@@ -168,6 +184,10 @@ def _doubt_odd_words(titles: list[list[Phrase]]) -> None:
         may_be_art = (len(line.text) <= _FEW_LETTERS and not line.is_on_calm_ground) or line.confidence < GARBLED
         for word in line.words:
             if not word.is_sure and (may_be_art or (is_telling and len(word.text) > _FEW_LETTERS)):
+                word.confidence = UNSURE
+        # An icon inside a title is more often a ligature or a flourished letter.
+        for word, following in pairwise(line.words[:-1]):
+            if following.text == UNREADABLE and word.text.isalpha() and not line.is_typed:
                 word.confidence = UNSURE
 
 

@@ -108,8 +108,10 @@ def _may_be_a_word(cut: LineCut, row: Box) -> bool:
 
 
 def _holds_an_icon(row: LineCut) -> bool:
-    """Whether its patches of colour have an icon's shape, and not a word's."""
-    return bool(row.blots) and all(blot.width < _WIDEST_ICON * blot.height for blot in row.blots)
+    """Whether its patches of colour, or else of solid ink, have an icon's shape and not a word's."""
+    solid = [mark for mark in row.strip.marks if row.strip.is_clear and mark.thickness > row.strip.size / 2]
+    patches = row.blots or solid
+    return bool(patches) and all(patch.width < _WIDEST_ICON * patch.height for patch in patches)
 
 
 def _with_room(row: Box, size: float) -> Box:

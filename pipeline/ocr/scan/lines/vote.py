@@ -150,6 +150,9 @@ def with_lone_ones(words: list[Word], lexicon: Lexicon) -> None:
         # No sentence starts after a word in lower case.
         if before.text.islower() and before.text.isalpha() and word.text in ("Il", "ll", "lI"):
             word.text, word.confidence, word.other = "11", ALONE, word.text
+        elif before.text.islower() and before.text.isalpha() and re.fullmatch(r"L[.,;)]?", word.text):
+            # A size or a name may be an L, so it stays.
+            word.confidence, word.other = ALONE, word.text.replace("L", "1")
 
 
 def _with_roman_numerals(words: list[Word]) -> None:
