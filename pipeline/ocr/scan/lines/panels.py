@@ -7,6 +7,7 @@ from pipeline.model.boxes import overlap, union
 from pipeline.model.geometry import Array, bounds, components, corners, filled, morph, quad_size, shrunk
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.lines.linecut import LineCut, whole_lines
+from pipeline.ocr.scan.lines.strip import HEIGHT
 
 _SIDE = 700
 _EDGE = (45, 110)
@@ -25,8 +26,8 @@ _WIDER = 1.3
 _LONG_ON_ART, _WIDEST_ICON = 2.6, 1.4
 # In heights of the capitals around: the height that the ink of one row shares, and a row's least with its margins.
 _SAME_ROW, _LOWEST_ROW = 0.4, 1.8
-# In heights of a row.
-_LEAST_MARGIN = 0.2
+# In heights of a row: the least margin around its ink, and the least height of an icon that makes it.
+_LEAST_MARGIN, _ICON_IN_ROW = 0.2, 0.55
 # In tones: an icon's channels are this much further apart than the ink's.
 _VIVID = 60
 
@@ -108,10 +109,11 @@ def _may_be_a_word(cut: LineCut, row: Box) -> bool:
 
 
 def _holds_an_icon(row: LineCut) -> bool:
-    """Whether its patches of colour, or else of solid ink, have an icon's shape and not a word's."""
+    """Whether its patches of colour, or else of solid ink, have an icon's shape, and one of them fills its height."""
     solid = [mark for mark in row.strip.marks if row.strip.is_clear and mark.thickness > row.strip.size / 2]
     patches = row.blots or solid
-    return bool(patches) and all(patch.width < _WIDEST_ICON * patch.height for patch in patches)
+    is_filled = any(patch.height > _ICON_IN_ROW * HEIGHT for patch in patches)
+    return is_filled and all(patch.width < _WIDEST_ICON * patch.height for patch in patches)
 
 
 def _with_room(row: Box, size: float) -> Box:
