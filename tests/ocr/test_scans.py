@@ -182,3 +182,11 @@ def test_a_very_fine_scan_is_reduced(tmp_path, mode, name):
     (page,) = load_pages([tmp_path / name], use_layer=False)
     assert page.image.shape[1:] == (100, 3)
     assert (page.image[:2300].min(), page.image[2400:].max()) == (255, 0)
+
+
+@pytest.mark.parametrize("name", ["long.pdf", "long.tif"])
+def test_the_pages_of_a_long_file_come_in_order(tmp_path, name):
+    first, *others = (Image.new("L", (40, 60), 20 * number) for number in range(12))
+    first.save(tmp_path / name, save_all=True, append_images=others)
+    pages = load_pages([tmp_path / name] * 2, use_layer=False, only={0, 4, 5, 11, 12, 22})
+    assert [round(page.image.mean() / 20) for page in pages] == [0, 4, 5, 11, 0, 10]

@@ -25,7 +25,7 @@ from pipeline.storage.workspace import readable
 # A4 at 300 dpi and at 400. More pixels cost time and memory, and read no better.
 _PDF_SIDE, _LONGEST_SIDE = 3508, 4700
 _MOST_PIXELS = 300_000_000
-_MOST_PAGES = 500
+_MOST_PAGES, _PAGES_TO_AN_OPENING = 500, 5
 _INCH = 25.4
 _FEWEST_WORDS_OF_A_DIGITAL_PAGE = 20
 # Cameras and editors write 72 or 96, whatever the picture shows.
@@ -66,35 +66,35 @@ class Page:
 
 def count_pages(files: list[Path]) -> int:
     """Counts pages by opening every file, so that a bad one is refused before any work is done."""
-    count = 0
-    for path in files:
+    count, runs = 0, list(_runs(files))
+    for path, run in runs:
+        count += len(run)
+        if count > _MOST_PAGES:
+            raise RetirageError.of("too-many-pages", path, most=_MOST_PAGES)
+    for path, run in runs:
         with _opened(path) as file:
-            count += len(_indexes(file))
-            if count > _MOST_PAGES:
-                raise RetirageError.of("too-many-pages", path, most=_MOST_PAGES)
-            if any(width * height > _MOST_PIXELS for width, height in _picture_sizes(file)):
+            if any(width * height > _MOST_PIXELS for width, height in _picture_sizes(file, run)):
                 raise Image.DecompressionBombError
     return count
 
 
-def _picture_sizes(file: Any) -> Iterator[tuple[int, int]]:
-    """The size of every frame of a picture, or of every picture inside a PDF, without decoding any."""
-    if isinstance(file, Image.Image):
-        for frame in _indexes(file):
-            file.seek(frame)
+def _picture_sizes(file: Any, indexes: list[int]) -> Iterator[tuple[int, int]]:
+    """The size of those frames of a picture, or of every picture on those pages of a PDF, without decoding any."""
+    for index in indexes:
+        if isinstance(file, Image.Image):
+            file.seek(index)
             yield file.size
-        return
-    for page in file:
-        with closing(page):
+            continue
+        with closing(file[index]) as page:
             yield from (picture.get_px_size() for picture in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
 
 
 def load_pages(files: list[Path], use_layer: bool, only: Container[int] | None = None) -> Iterator[Page]:
     """Decodes the pages one at a time. `only` are indexes in the whole document."""
     positions = itertools.count()
-    for path in files:
+    for path, run in _runs(files):
         with _opened(path) as file:
-            indexes = [index for index in _indexes(file) if only is None or next(positions) in only]
+            indexes = [index for index in run if only is None or next(positions) in only]
             if not isinstance(file, Image.Image) or not indexes:
                 yield from (_pdf_page(file, index, use_layer, path) for index in indexes)
                 continue
@@ -106,6 +106,15 @@ def load_pages(files: list[Path], use_layer: bool, only: Container[int] | None =
             last = [_picture_page(file, path)]
         # Closing the file frees its full-size pixels before the page is read.
         yield last.pop()
+
+
+def _runs(files: list[Path]) -> Iterator[tuple[Path, list[int]]]:
+    """Each file's pages, a few to an opening: PDFium keeps every picture that it has met until the file is closed."""
+    for path in files:
+        with _opened(path) as file:
+            indexes = _indexes(file)
+        for start in range(0, len(indexes), _PAGES_TO_AN_OPENING):
+            yield path, indexes[start : start + _PAGES_TO_AN_OPENING]
 
 
 def _indexes(file: Any) -> list[int]:
@@ -139,9 +148,9 @@ def _opened(path: Path) -> Iterator[Any]:
 
 def each_page(files: list[Path]) -> Iterator[tuple[Path, int, Any]]:
     """Each page with its file and its index there: a picture at that frame, or a PDF's page. None is decoded yet."""
-    for path in files:
+    for path, run in _runs(files):
         with _opened(path) as file:
-            for index in _indexes(file):
+            for index in run:
                 if isinstance(file, Image.Image):
                     file.seek(index)
                     yield path, index, file
