@@ -126,6 +126,15 @@ def test_a_card_s_corners_are_where_its_sides_meet_although_they_are_round():
     assert abs(shape.quad - corners((150, 100, 550, 660))).max() < 3
 
 
+@pytest.mark.parametrize("bite", [(140, 160, 178, 330), (380, 632, 520, 670), (525, 400, 560, 600)])
+def test_pale_art_at_a_card_s_edge_does_not_tilt_its_side(bite):
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (700, 800), "white"))
+    draw.rectangle((150, 100, 550, 660), "#504030")
+    draw.rectangle(bite, "white")
+    [shape] = find_shapes(np.array(picture))
+    assert abs(shape.quad - corners((150, 100, 550, 660))).max() < 3
+
+
 def test_a_lattice_leaves_out_its_empty_cell():
     cells = [(60 + 260 * x, 60 + 360 * y, 320 + 260 * x, 420 + 360 * y) for y, x in product(range(3), range(3))]
     image, lines = written((900, 1200), {(x + 30, y + dy): "Le phare" for x, y, _, _ in cells[:8] for dy in (60, 200)})

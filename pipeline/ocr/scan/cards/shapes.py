@@ -25,6 +25,10 @@ _BLUR, _SHORTEST_OUTLINE = 0.8, 100
 _WEAK_EDGE, _STRONG_EDGE = 1.5, 3
 # To which a side is fitted, in pixels and in radians.
 _FIT_ACCURACY = 0.01
+# A straight stretch keeps within so many pixels of a line. It is sought through pairs of so many points.
+_STRAIGHT, _TRIED_POINTS = 1.5, 12
+# As shares of a side: the least depth of a bite, which no bent card reaches, and the least that it leaves straight.
+_BITE, _LEFT_STRAIGHT = 0.03, 0.35
 
 _LAST = threading.local()
 
@@ -82,16 +86,30 @@ def _quad_of(points: Array) -> Array:
     rough = clockwise(rough)
     sides = []
     for start, end in zip(rough, np.roll(rough, -1, axis=0), strict=True):
-        length = np.linalg.norm(end - start)
+        length = float(np.linalg.norm(end - start))
         direction = (end - start) / length
         along, across = (points - start) @ direction, (points - start) @ [-direction[1], direction[0]]
         middle = points[(along > _SIDE_FROM * length) & (along < _SIDE_TO * length) & (abs(across) < _BOW * length)]
         if len(middle) < _SEEN * length:
             return clockwise(cv2.boxPoints(cv2.minAreaRect(points)))
-        dx, dy, x, y = cv2.fitLine(middle, cv2.DIST_HUBER, 0, _FIT_ACCURACY, _FIT_ACCURACY).ravel()
+        dx, dy, x, y = cv2.fitLine(
+            _without_bites(middle, length), cv2.DIST_HUBER, 0, _FIT_ACCURACY, _FIT_ACCURACY
+        ).ravel()
         sides.append(np.cross([x, y, 1], [x + 100 * dx, y + 100 * dy, 1]))
     meetings = np.array([np.cross(sides[index - 1], sides[index]) for index in range(4)])
     return np.asarray(meetings[:, :2] / meetings[:, 2:], np.float32)
+
+
+def _without_bites(side: Array, length: float) -> Array:
+    """The points of a side, but for those where art as pale as the paper lets the outline stray into the card."""
+    tried = side[np.linspace(0, len(side) - 1, _TRIED_POINTS).astype(int)]
+    starts, ends = tried[np.array(np.triu_indices(_TRIED_POINTS, 1))]
+    angles = np.arctan2(*(ends - starts).T[::-1])
+    normals = np.column_stack([-np.sin(angles), np.cos(angles)])
+    distances = abs(normals @ side.T - (normals * starts).sum(axis=1, keepdims=True))
+    best = distances[(distances < _STRAIGHT).sum(axis=1).argmax()]
+    is_straight = best < _STRAIGHT
+    return side[is_straight] if best.max() > _BITE * length and is_straight.sum() > _LEFT_STRAIGHT * length else side
 
 
 def clockwise(quad: Array) -> Array:
