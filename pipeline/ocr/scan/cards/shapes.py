@@ -27,7 +27,7 @@ _WEAK_EDGE, _STRONG_EDGE = 1.5, 3
 _FIT_ACCURACY = 0.01
 # A straight stretch keeps within so many pixels of a line. It is sought through pairs of so many points.
 _STRAIGHT, _TRIED_POINTS = 1.5, 12
-# As shares of a side: the least depth of a bite, which no bent card reaches, and the least that it leaves straight.
+# As shares of a side: the least depth of a bite, so as to spare a bent card, and the least that it leaves straight.
 _BITE, _LEFT_STRAIGHT = 0.03, 0.35
 
 _LAST = threading.local()

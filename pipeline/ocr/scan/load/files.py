@@ -66,8 +66,9 @@ class Page:
 
 def count_pages(files: list[Path]) -> int:
     """Counts pages by opening every file, so that a bad one is refused before any work is done."""
-    count, runs = 0, list(_runs(files))
-    for path, run in runs:
+    count, runs = 0, []
+    for path, run in _runs(files):
+        runs.append((path, run))
         count += len(run)
         if count > _MOST_PAGES:
             raise RetirageError.of("too-many-pages", path, most=_MOST_PAGES)
