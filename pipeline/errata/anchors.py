@@ -2,9 +2,10 @@
 
 from rapidfuzz.distance import Levenshtein
 
+from pipeline.errata.matching import places_of
 from pipeline.model.document import Card, Deck, Document
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.text.search import Span, occurrences
+from pipeline.text.search import Span
 
 _OFF_THE_CARD = (Reason.STRAY_TEXT, Reason.CARD_NUMBER, Reason.BLANK_CARD, Reason.LOST_TITLE)
 
@@ -35,7 +36,7 @@ class Anchors:
 
     def _place(self, doubt: Doubt, texts: dict[int | None, str]) -> tuple[int | None, Span | None]:
         """Where it was, moved by the edits; or, for a doubt that came with no span, its words' first place."""
-        places = [(part, span) for part, text in texts.items() for span in occurrences(doubt.text, text)]
+        places = [(part, span) for part, text in texts.items() for span in places_of(doubt, text)]
         if len(places) < 2 or not doubt.span or id(doubt) not in self._texts:
             return places[min(doubt.repeat, len(places) - 1)] if places else (None, None)
         old, start = self._texts[id(doubt)][1], doubt.span[0]

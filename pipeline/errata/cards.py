@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from pipeline.errata.matching import nearest
+from pipeline.errata.matching import nearest, places_of
 from pipeline.errata.targets import find_cards
 from pipeline.errors import RetirageError, did_you_mean
 from pipeline.language import load_language
@@ -79,11 +79,9 @@ def move_paragraph(deck: Deck, entry: Move) -> list[Card]:
     there = next((s for s in reversed(target.sections) if s.role == section.role), None)
     whole = f"{there.text}\n\n{paragraph}".strip() if there else paragraph
     _put(target, there, replace(there or section, text=whole), deck)
-    moved = [doubt for doubt in origin.doubts if occurrences(doubt.text, paragraph)]
+    moved = [doubt for doubt in origin.doubts if places_of(doubt, paragraph)]
     target.doubts += moved
-    origin.doubts = [
-        d for d in origin.doubts if d not in moved or any(occurrences(d.text, s.text) for s in origin.sections)
-    ]
+    origin.doubts = [d for d in origin.doubts if d not in moved or any(places_of(d, s.text) for s in origin.sections)]
     for card in (origin, target):
         card.doubts = [doubt for doubt in card.doubts if doubt.reason != Reason.DISPLACED_PARAGRAPH]
     return [origin, target]
@@ -122,7 +120,7 @@ def set_fields(deck: Deck, entry: SetFields, typeset: Typeset) -> list[Card]:
 
 def _set_on(card: Card, entry: SetFields, typeset: Typeset) -> None:
     if entry.title is not None:
-        card.doubts = [d for d in card.doubts if d.reason != Reason.LOST_TITLE and not occurrences(d.text, card.title)]
+        card.doubts = [d for d in card.doubts if d.reason != Reason.LOST_TITLE and not places_of(d, card.title)]
         card.title = typeset(entry.title)
     if entry.number is not None:
         card.doubts = [d for d in card.doubts if d.reason != Reason.CARD_NUMBER]
@@ -148,9 +146,7 @@ def _set_section(card: Card, entry: SetFields, text: str, deck: Deck) -> None:
         roles = ", ".join(section.role for section in card.sections)
         raise RetirageError.of("section-unclear", entry.where, card=card.id, count=len(own), roles=roles)
     card.doubts = [
-        doubt
-        for doubt in card.doubts
-        if doubt.text != new.role and not any(occurrences(doubt.text, s.text) for s in own)
+        doubt for doubt in card.doubts if doubt.text != new.role and not any(places_of(doubt, s.text) for s in own)
     ]
     old = own[0] if own else None
     _put(card, old, replace(new, label=entry.label or old.label, place=entry.place or old.place) if old else new, deck)

@@ -5,11 +5,17 @@ import re
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
+from pipeline.model.doubt import Doubt
 from pipeline.text.markup import plain
 from pipeline.text.search import Span, occurrences
 
 # Words count as mistyped with up to one slip in this many characters.
 _CHARACTERS_PER_SLIP = 8
+
+
+def places_of(doubt: Doubt, text: str) -> list[Span]:
+    """Where a doubt's words stand. The role of a missing field is no word of the card, even if the rules use it."""
+    return [] if doubt.is_a_missing_field else occurrences(doubt.text, text)
 
 
 def pending(find: str, replace: str, text: str) -> list[Span]:

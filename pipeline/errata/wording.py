@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from pipeline.errata.matching import as_corrected, is_mistyped, nearest, pending
+from pipeline.errata.matching import as_corrected, is_mistyped, nearest, pending, places_of
 from pipeline.errata.renaming import broken_elision
 from pipeline.errata.rereading import is_needless
 from pipeline.errata.targets import Target, TextSlot, targets_of
@@ -42,7 +42,7 @@ class Rewriter:
             changed += [target for target, _, _ in matches]
             for target in [] if matches or entry.date else scope:
                 if any(occurrences(entry.replace, field.text) for field in target.fields):
-                    target.settle(lambda doubt: bool(occurrences(doubt.text, entry.replace)))
+                    target.settle(lambda doubt: bool(places_of(doubt, entry.replace)))
         return changed
 
     def propose(self, entry: Fix, misfits: list[RetirageError]) -> list[Doubt]:
@@ -114,10 +114,9 @@ class Rewriter:
         unpaired = (
             "" if "*" in entry.replace else "**" * (old.count("**") % 2) + "*" * (old.replace("**", "").count("*") % 2)
         )
-        before, after = field.text[:start], field.text[end:]
+        before, after, whole = field.text[:start], field.text[end:], field.text
         new = unpaired + words if unpaired and unpaired not in before else words + unpaired
         field.text = self._typeset(before + new.strip() + after).strip()
-        texts = [plain(each.text) for each in target.fields]
         others = [before, after, *(each.text for each in target.fields if each is not field)]
         earlier = before.rpartition("\n\n")[2]
 
@@ -131,7 +130,9 @@ class Rewriter:
                 Reason.STRAY_TEXT,
             ):
                 return False
-            if doubt.text and not any(occurrences(doubt.text, text) for text in texts):
+            if not _has_words_of(doubt, whole):
+                return False
+            if not any(_has_words_of(doubt, each.text) for each in target.fields):
                 return True
             if entry.date or not (count := len(occurrences(doubt.text, old))):
                 return False
@@ -144,6 +145,10 @@ class Rewriter:
         target.settle(is_settled)
         if doubt := broken_elision(before, old, words, load_language(self._document.lang)):
             target.doubts.append(replace(doubt, table=target.table))
+
+
+def _has_words_of(doubt: Doubt, text: str) -> bool:
+    return bool(places_of(doubt, text) or places_of(doubt, plain(text)))
 
 
 def _is_satisfied(entry: Fix, later: list[Fix], texts: list[str]) -> bool:

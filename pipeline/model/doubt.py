@@ -82,6 +82,11 @@ class Doubt(Struct, omit_defaults=True, eq=False):
         )
 
     @property
+    def is_a_missing_field(self) -> bool:
+        """Whether its text is the role of a field that the card lacks, and not words of the card."""
+        return self.reason == Reason.FIELD_UNSURE and self.section is None
+
+    @property
     def is_about_a_number(self) -> bool:
         return "number" in self.reason
 

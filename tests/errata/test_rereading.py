@@ -59,3 +59,40 @@ def test_an_erratum_on_a_blank_finds_the_icon_and_doubts_follow_their_words():
     card, _ = replayed(doubts=[doubt], erratum=[entry])
     assert card.sections[0].text == "Gagnez +4 ou 2, puis 2 cartes et 2 jetons."
     assert card.sections[0].text[card.doubts[0].span[0] :] == "2 jetons."
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        {"fix": [Fix(card="havre-gris", find="2 cartes", replace="3 cartes")]},
+        {"erratum": [Erratum(date=datetime.date(2026, 1, 1), card="havre-gris", find="2 cartes", replace="3 cartes")]},
+        {"set": [SetFields(card="havre-gris", title="LES jetons")]},
+    ],
+)
+def test_an_entry_leaves_the_doubts_that_it_does_not_touch(entries):
+    doubts = [
+        Doubt("bottom-right", Reason.FIELD_UNSURE, []),
+        Doubt("[[icon-1:1]]", Reason.ICON_UNSURE, []),
+        Doubt("Tempête", Reason.LOW_CONFIDENCE, []),
+    ]
+    card, _ = replayed(doubts=doubts, **entries)
+    assert card.doubts == doubts
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        {"fix": [Fix(card="havre-gris", find="2 jetons", replace="2 pions")]},
+        {"fix": [Fix(card="havre-gris", find="2 pions", replace="2 jetons")]},
+        {"set": [SetFields(card="havre-gris", text="Gagnez 3 pions.")]},
+    ],
+)
+def test_a_missing_field_stays_in_doubt_when_the_rules_use_its_name(entries):
+    card, _ = replayed(doubts=[Doubt("jetons", Reason.FIELD_UNSURE, [])], **entries)
+    assert [(doubt.text, doubt.span) for doubt in card.doubts] == [("jetons", None)]
+
+
+def test_giving_the_missing_field_settles_its_doubt():
+    entry = SetFields(card="havre-gris", role="cost", place="top-left", text="3")
+    card, _ = replayed(doubts=[Doubt("cost", Reason.FIELD_UNSURE, [])], set=[entry])
+    assert card.doubts == []
