@@ -11,6 +11,7 @@ from pipeline.model.doubt import Reason
 from pipeline.model.reading import Lettering, Origin, Word
 from pipeline.ocr.scan.layout import badges, fields, roles
 from pipeline.ocr.scan.layout.cardface import card_region
+from pipeline.ocr.scan.layout.credits import find_credits
 from pipeline.ocr.scan.layout.doubles import without_doubles
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.titles import find_titles
@@ -139,7 +140,7 @@ def deck_and_its_last(*own):
     faces[-1].scan.phrases[-1:] = own
     sizes = dict.fromkeys(faces, TYPE)
     for face in faces:
-        roles.find_credits(face, TYPE)
+        find_credits([face], {face: TYPE}, load_lexicon("fr"))
     find_titles(faces, sizes)
     roles.find_rules(faces, sizes)
     fields.find_lines(faces, sizes, load_lexicon("fr"))
@@ -163,3 +164,67 @@ def test_two_digits_side_by_side_are_one_doubted_number(left, numbers):
     badges._join_digits(face)
     assert texts(face.fields) == numbers
     assert face.fields[0].phrases[0].words[0].is_sure == (len(numbers) == 2)
+
+
+NAMES = ["Albatros", "Bourrasque", "Cormoran", "Dauphin", "Espadon", "Frégate", "Goéland", "Harpon"]
+
+
+def titled(*cards):
+    faces = [face_of(*card) for card in cards]
+    find_titles(faces, dict.fromkeys(faces, TYPE))
+    return [" ".join(texts(face.title)) for face in faces]
+
+
+def test_a_name_is_the_title_although_the_kind_under_it_is_larger():
+    kinds = ["CORVETTE", "GALION", "CORVETTE", "BRICK", "GALION", "GOÉLETTE", "CHALOUPE", "FLÛTE"]
+    cards = [
+        [phrase(f"•{name.upper()}", 200, 300, 20), phrase(kind, 200, 370, 28), *rules()]
+        for name, kind in zip(NAMES, kinds, strict=True)
+    ]
+    assert titled(*cards) == [f"•{name.upper()}" for name in NAMES]
+
+
+def test_a_code_is_a_title_where_the_others_stand_and_small_capitals_take_the_deck_s_case():
+    read = [*(name.upper() for name in NAMES), "•K7-B2", "Le GRand MÂt"]
+    assert titled(*([phrase(text, 200, 60, 26), *rules()] for text in read))[-2:] == ["•K7-B2", "LE GRAND MÂT"]
+
+
+def test_a_gap_in_a_column_of_numbers_is_a_doubt_and_shifts_no_role():
+    faces = [face_of(*rules()) for _ in range(6)]
+    for face in faces:
+        face.rules = face.scan.phrases
+        face.fields = [Field([phrase(text, 40, top, 40)]) for text, top in (("3", 300), ("1", 400), ("5", 500))]
+    del faces[-1].fields[1]
+    fields.name_fields(faces)
+    assert {field.role: field.text for field in faces[0].fields} == {"left": "3", "left-2": "1", "left-3": "5"}
+    assert {field.role: field.text for field in faces[-1].fields} == {"left": "3", "left-3": "5"}
+    assert [[doubt.text for doubt in face.doubts] for face in faces] == [[]] * 5 + [["left-2"]]
+
+
+def test_two_lines_in_the_room_of_one_type_line_are_one_field():
+    faces = [face_of(*rules()) for _ in range(6)]
+    for face in faces:
+        face.fields = [Field([phrase("GALION", 250, 400, 28)])]
+    faces[-1].fields = [Field([phrase("VAISSEAU", 240, 388, 22)]), Field([phrase("DE LIGNE", 240, 416, 22)])]
+    fields.name_fields(faces)
+    assert texts(faces[-1].fields) == ["VAISSEAU DE LIGNE"]
+
+
+def test_a_copyright_whose_sign_is_misread_is_known_by_the_other_cards():
+    notices = ["OQZX", "© QZX", "OQZX", "CQZK", "QZX"]
+    faces = [face_of(*rules(), phrase(notice, 80, 740, 11), phrase("Niveau", 400, 740, 11)) for notice in notices]
+    find_credits(faces, dict.fromkeys(faces, TYPE), load_lexicon("fr"))
+    assert [texts(face.credits) for face in faces] == [[notice] for notice in notices]
+
+
+def test_a_cost_beside_a_round_symbol_is_no_copyright():
+    face = face_of(*rules(), phrase("© 30", 500, 800, 30), phrase("© 2026", 80, 840, 11))
+    find_credits([face], {face: TYPE}, load_lexicon("fr"))
+    assert texts(face.credits) == ["© 2026"]
+
+
+@pytest.mark.parametrize("read", ["[au lieu de trois).", "(au lieu de trois]."])
+def test_a_square_bracket_that_pairs_with_a_round_one_is_round(read):
+    face = laid_out(phrase("SOLAIRE", 150, 60, 50), phrase("Piochez deux cartes", 100, 600), phrase(read, 100, 636))
+    assert not doubted(face)
+    assert face.rules[-1].text == "(au lieu de trois)."

@@ -1,5 +1,6 @@
 """Each part of the scan reader by itself, on pictures drawn here."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import product
 
@@ -9,6 +10,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from pipeline.language import load_language
+from pipeline.language.lexicon import load_lexicon
 from pipeline.model.geometry import View, bounds, corners, grey, mapped
 from pipeline.model.reading import Lettering, Word
 from pipeline.ocr.scan.cards.borrowed import grids_to_borrow
@@ -20,11 +22,13 @@ from pipeline.ocr.scan.lines import pictures
 from pipeline.ocr.scan.lines.checks import is_a_plus
 from pipeline.ocr.scan.lines.detect import PaddleDetector
 from pipeline.ocr.scan.lines.engines import Transcript
-from pipeline.ocr.scan.lines.linecut import whole_lines
+from pipeline.ocr.scan.lines.figures import figure_in
+from pipeline.ocr.scan.lines.linecut import LineCut, whole_lines
 from pipeline.ocr.scan.lines.panels import Panels
-from pipeline.ocr.scan.lines.phrase import Phrase
+from pipeline.ocr.scan.lines.phrase import UNREADABLE, Phrase
 from pipeline.ocr.scan.lines.pictograms import blots_of
 from pipeline.ocr.scan.lines.ppocr import PaddleReader
+from pipeline.ocr.scan.lines.reader import Reader
 from pipeline.ocr.scan.lines.strip import Mark, Strip
 from pipeline.ocr.scan.lines.tesseract import Tesseract
 from pipeline.ocr.scan.load import straighten
@@ -88,6 +92,38 @@ def test_a_coloured_disc_is_a_blot_and_the_letters_are_not():
     cv2.circle(image, (235, 98), 15, (230, 170, 20), -1)
     [blot] = blots_of(strip := strip_of(image, box))
     assert strip.placed(blot.box) == pytest.approx((220, 83, 251, 114), abs=3)
+
+
+@pytest.fixture
+def reader():
+    with closing(Tesseract("fra")) as tesseract, ThreadPoolExecutor(1) as pool:
+        yield Reader(PaddleDetector(), SIGNS, tesseract, load_lexicon("fr"), pool)
+
+
+@pytest.mark.parametrize("points", [5, 8])
+@pytest.mark.parametrize("pair", ["()", "[]"])
+def test_an_icon_keeps_the_brackets_around_it(reader, pair, points):
+    start = f"Subissez les dégâts {pair[0]}"
+    end = round(90 + FONT.getlength(start))
+    image, (left, right) = written((800, 200), {(90, 110): start, (end + 34, 110): f"{pair[1]} de ce tour"})
+    turns = np.arange(2 * points) * np.pi / points
+    star = np.column_stack([np.sin(turns), -np.cos(turns)]) * np.tile([16, 8], points)[:, None] + (end + 17, 98)
+    cv2.fillPoly(image, [star.round().astype(np.int32)], (0, 0, 0))
+    [[phrase]] = reader.read([LineCut.of(image, corners(np.add((*left[:2], *right[2:]), [-8, -9, 8, 9])))])
+    assert phrase.text == f"{start} {UNREADABLE} {pair[1]} de ce tour"
+
+
+def test_quotation_marks_do_not_lift_the_baseline():
+    image, [box] = written((400, 200), {(90, 110): "“Roi” “As”"})
+    strip = strip_of(image, box)
+    assert mapped(np.array([[strip.left, strip.baseline]]), strip.to_picture)[0, 1] == pytest.approx(110, abs=1.5)
+
+
+@pytest.mark.parametrize(("text", "ink"), [("4", "white"), ("4", "#e02020"), ("3", "#30c030"), ("12", "yellow")])
+def test_a_zone_is_read_in_any_ink_and_with_a_digit_more(reader, text, ink):
+    image, [box] = written((200, 200), {(90, 110): text}, ink, "#202428")
+    last_digit = (box[2] - 18, 87, box[2], 110)
+    assert figure_in(image, last_digit, True, reader).phrase.text == text
 
 
 @pytest.mark.parametrize("sign", "+×t4-#†=")

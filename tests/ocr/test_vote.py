@@ -10,7 +10,7 @@ from pipeline.model.reading import Word
 from pipeline.ocr.scan.lines import vote, weigh
 from pipeline.ocr.scan.lines.engines import Transcript
 
-ALPHABET = ["", *" abcdefghijklmnopqrstuvwxyzéèêàûœIRS0123456789+-.,'"]
+ALPHABET = ["", *" abcdefghijklmnopqrstuvwxyzéèêàûœIRS0123456789+-–.,'"]
 
 
 def transcript_of(text, sureness=0.99, rivals=None):
@@ -58,6 +58,7 @@ def test_the_dictionary_chooses_and_a_number_keeps_both_readings(ours, theirs, h
         ("il y a Il cartes", "il y a 11 cartes"),
         ("gagnez donc ! niveau", "gagnez donc 1 niveau"),
         ("Fin. Il part !",) * 2,
+        ("au moins O carte", "au moins 0 carte"),
     ],
 )
 def test_strokes_in_a_sentence_are_ones_with_a_doubt(read, meant):
@@ -65,6 +66,17 @@ def test_strokes_in_a_sentence_are_ones_with_a_doubt(read, meant):
     vote.with_lone_ones(words, load_lexicon("fr"))
     assert " ".join(word.text for word in words) == meant
     assert [word.other is not None for word in words] == [word.text.isdecimal() for word in words]
+
+
+@pytest.mark.parametrize(("ours", "theirs", "wanted"), [("1–3", "1-3", "1–3"), ("–2", "-2", "-2")])
+def test_the_length_of_a_dash_is_no_doubt_about_a_number(ours, theirs, wanted):
+    assert [(word.text, word.other) for word in voted(ours, theirs)] == [(wanted, None)]
+
+
+def test_ranges_take_the_dash_that_many_of_them_have():
+    words = [Word(text, None, 99) for text in ("1–3", "2–3,", "1-2", "sous-sol", "-1")]
+    vote.settle_by_vocabulary(words, load_lexicon("fr"))
+    assert [word.text for word in words] == ["1–3", "2–3,", "1–2", "sous-sol", "-1"]
 
 
 def test_a_capital_l_in_a_sentence_may_be_a_one():

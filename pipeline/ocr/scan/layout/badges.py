@@ -57,17 +57,17 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
     late = [each for own in reader.pool.map(lambda face: _second_look(face, usual, reader), scanned) for each in own]
     reader.confirm([(each.phrase.words[0], each.picture) for *_, each in (*seen, *late) if each.picture is not None])
     # A guess must be borne out, unless nearly every card has a number there.
+    filled = {zone: zone.faces | {face for own, face, each in late if own is zone and each.is_plain} for zone in usual}
     seen += [
         (zone, face, each)
         for zone, face, each in late
-        if each.is_plain or each.is_sure or _is_set_like(each, zone) or len(zone.faces) >= NEARLY_ALL * len(faces)
+        if each.is_plain or each.is_sure or _is_set_like(each, zone) or len(filled[zone]) >= NEARLY_ALL * len(faces)
     ]
     seen.sort(key=lambda one: (one[0] not in shared, not one[2].is_sure, not one[2].is_plain, one[2].picture is None))
     for zone, face, figure in seen:
         if not any(overlap(field.box, figure.phrase.box) for field in face.fields):
             _add(face, figure, is_shared=zone in shared)
-            may_be_art = figure.picture is not None or (figure.phrase.text in _SHAPES and not figure.phrase.is_typed)
-            if may_be_art and len(zone.faces) == 1 and len(faces) >= _SAMPLE:
+            if not figure.phrase.is_typed and len(zone.faces) == 1 and len(faces) >= _SAMPLE:
                 # No other card has a number there.
                 figure.phrase.words[0].other = figure.phrase.words[0].other or ""
     if len(faces) < _SAMPLE:
@@ -162,6 +162,9 @@ def _search(faces: list[Face], reader: Reader) -> dict[Face, list[Figure]]:
 def _add(face: Face, figure: Figure, is_shared: bool) -> None:
     phrase, is_detected = figure.phrase, figure.picture is None
     is_a_badge = figure.is_sure and face.is_at_the_rim(phrase.box) and (is_detected or phrase.text not in _SHAPES)
+    if abs(phrase.slant) > _SIDEWAYS and not (is_shared or phrase.is_typed):
+        # A piece of the small print along a side.
+        return
     if is_shared or is_a_badge or phrase.is_typed:
         face.fields.append(Field([phrase]))
         face.credits = [credit for credit in face.credits if not overlap(credit.box, phrase.box)]

@@ -48,13 +48,15 @@ def card_region(face: Face, language: Language) -> Region:
         region.paragraphs.append(Paragraph([Row([phrase]).unstyled() for phrase in face.title], "title"))
     rules: list[Paragraph] = []
     for column in filter(None, columns_of(face.rules)):
-        _with_commas([word for row in rows_of(column) for word in row.words], language)
+        words = [word for row in rows_of(column) for word in row.words]
+        _with_commas(words, language)
+        _pair_brackets(words)
         first, *others = paragraphs_of(rows_of(column), language)
         if rules and runs_on(rules[-1].lines[-1].text, first.lines[0].text, language):
             first.lines[:0] = rules.pop().lines
         rules += [first, *others]
     start = min((centre(phrase.box)[1] for phrase in face.rules), default=0)
-    fields = sorted(face.fields, key=lambda field: (field.place.startswith("bottom"), field.box[0]))
+    fields = sorted(face.fields, key=lambda field: (field.place.startswith("bottom"), *_column_of(field)))
     region.paragraphs += [_field(field) for field in fields if centre(field.box)[1] < start] + rules
     region.paragraphs += [_field(field) for field in fields if centre(field.box)[1] >= start]
     for paragraph in rules:
@@ -65,6 +67,11 @@ def card_region(face: Face, language: Language) -> Region:
     region.colour = card_colour(picture, face.title, face.rules)
     face.origin.illustration = find_illustration(picture, _text_boxes(face))
     return region
+
+
+def _column_of(field: Field) -> tuple[bool, bool, int]:
+    """Orders fields by their third of the card, and then along the row or the column that they form."""
+    return not field.place.endswith("left"), field.place.endswith("right"), sum(field.box[:2])
 
 
 def _loose_ends(paragraph: Paragraph, face: Face, language: Language) -> Iterator[str]:
@@ -98,6 +105,16 @@ def _with_commas(words: list[Word], language: Language) -> None:
             word.text, word.confidence = word.text[:-1] + ".", UNSURE
         elif following and re.fullmatch(r"(?:\S*[^\W\dA-Z]{4})?\.", word.text) and following.text[0].islower():
             word.text = word.text[:-1] + ","
+
+
+def _pair_brackets(words: list[Word]) -> None:
+    """Makes both brackets round where only one of a pair is. Some faces draw them nearly square."""
+    brackets = [(word, sign) for word in words if word.confidence is not None for sign in word.text if sign in "()[]"]
+    for (first, opening), (last, closing) in pairwise(brackets):
+        if opening + closing == "[)":
+            first.text = first.text.replace("[", "(")
+        elif opening + closing == "(]":
+            last.text = last.text.replace("]", ")")
 
 
 def settle_art(faces: list[Face]) -> None:

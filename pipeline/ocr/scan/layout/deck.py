@@ -9,6 +9,7 @@ from pipeline.ocr.scan.layout.badges import find_badges
 from pipeline.ocr.scan.layout.cardface import card_region, settle_art, without_emblems
 from pipeline.ocr.scan.layout.cardnumbers import find_numbering
 from pipeline.ocr.scan.layout.copies import compare_copies
+from pipeline.ocr.scan.layout.credits import find_credits
 from pipeline.ocr.scan.layout.doubles import without_doubles
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import rows_of
@@ -67,8 +68,7 @@ def _give_parts(faces: list[Face], reader: Reader) -> None:
         own = without_doubles(face.scan.phrases)
         face.scan.phrases = [phrase for phrase in own if phrase.is_a_word or not face.is_on_the_cut(phrase.box)]
     sizes = roles.type_sizes(faces)
-    for face in faces:
-        roles.find_credits(face, sizes[face])
+    find_credits(faces, sizes, reader.lexicon)
     find_titles(faces, sizes)
     roles.find_rules(faces, sizes)
     find_type_lines(faces, reader.lexicon.language)

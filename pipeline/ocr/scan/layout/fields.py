@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise, product
+from statistics import median
 from typing import get_args
 
 import numpy as np
 from rapidfuzz import fuzz, process
 
 from pipeline.language.lexicon import Lexicon
-from pipeline.model.boxes import centre, holds, overlap, shared_height
+from pipeline.model.boxes import centre, holds, overlap, shared_height, union
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Spot
 from pipeline.ocr.scan.layout.face import Face, Field
@@ -30,6 +31,8 @@ _OUTLANDISH = 20
 _COLUMNS, _ROWS = (0.36, 0.64), (0.3, 0.72)
 # In heights of the rules' capitals.
 _SMALLEST, _LABEL, _NEAR = 0.5, 0.85, 2.5
+# In heights of a line: the gap between two that are squeezed into the room of one.
+_TIGHT = 0.5
 _FEWEST_TO_TELL_THE_FRAME = 5
 _SAME_CREDIT = 70
 # In heights of a number: how far its label may be beside it, and above or below it; and the label's largest size.
@@ -104,7 +107,7 @@ def _worded(face: Face) -> list[Phrase]:
         for phrase in face.rest
         if phrase.is_legible
         and re.search(r"[^\W\d]{2}|\d.|.\d", phrase.text)
-        and not FIGURE.fullmatch(phrase.text.strip(f"{UNREADABLE} "))
+        and not FIGURE.fullmatch(phrase.text.strip(f"{UNREADABLE}©® "))
         and not (len(phrase.text) < _BADGE_CHARACTERS and any(overlap(field.box, phrase.box) for field in face.fields))
         and not _is_read_twice(face, phrase)
     ]
@@ -156,6 +159,7 @@ def _is_a_label(face: Face, words: Field, size: float) -> bool:
 
 def name_fields(faces: list[Face]) -> list[Zone[Field]]:
     """Gives each its place and role, and doubts the gaps. Returns the zones."""
+    _join_lines(faces)
     zones = zones_of((face, field.box, field) for face in faces for field in face.fields)
     for zone in zones:
         left, top, right, bottom = zone.box
@@ -167,35 +171,61 @@ def name_fields(faces: list[Face]) -> list[Zone[Field]]:
             field.place = get_args(Spot)[3 * (1 if heads_the_rules else row) + column]
     for place in get_args(Spot):
         _drop_symbols([field for face in faces for field in face.fields if field.place == place])
-    ranks = {field: rank for rank, zone in enumerate(zones) for _, field in zone.members}
     _fold_twins(faces)
-    for face in faces:
-        taken: set[str] = set()
-        for field in sorted(face.fields, key=ranks.__getitem__):
-            field.role = unique(slug(field.label or "") or field.place, taken)
-            taken.add(field.role)
-    _doubt_gaps(faces, zones)
+    firm = [zone for zone in zones if len(zone.faces) >= max(2, _USUAL * len(faces))]
+    _give_roles(faces, zones, firm)
+    _doubt_gaps(faces, zones, firm)
     return zones
 
 
-def _doubt_gaps(faces: list[Face], zones: list[Zone[Field]]) -> None:
-    """Doubts a card that lacks a field which the others have."""
-    doubted = set()
+def _join_lines(faces: list[Face]) -> None:
+    """Makes one field of two lines that share the room in which most cards have one."""
+    worded = [(face, field) for face in faces for field in face.fields if re.search(r"[^\W\d]", field.text)]
+    usual = coverage(faces, ((face, field.box) for face, field in worded))
+    alone = Counter(face for face, _ in worded)
+    for (face, upper), (owner, lower) in pairwise(sorted(worded, key=lambda each: (id(each[0]), each[1].box[1]))):
+        both, gap = union([upper.box, lower.box]), lower.box[1] - upper.box[3]
+        is_tight = face is owner and abs(gap) < _TIGHT * (lower.box[3] - lower.box[1])
+        is_stacked = upper.box[0] < centre(lower.box)[0] < upper.box[2] and upper in face.fields
+        if is_tight and is_stacked and alone[face] > median(alone.values()) and share_at(usual, face, both) > _USUAL:
+            upper.phrases += lower.phrases
+            face.fields.remove(lower)
+
+
+def _give_roles(faces: list[Face], zones: list[Zone[Field]], firm: list[Zone[Field]]) -> None:
+    """A field's role is its label, or its place.
+
+    The `firm` zones of one place are numbered for the whole deck, so that a gap in a column does not shift the rest.
+    """
+    names: list[str] = []
+    wanted: dict[Field, str] = {}
+    for zone in sorted(firm, key=lambda zone: zone.box[:2].sum()):
+        if unlabelled := [field for _, field in zone.members if not field.label]:
+            names.append(unique(place := unlabelled[0].place, names))
+            wanted |= {field: names[-1] for field in unlabelled if field.place == place}
+    ranks = {field: rank for rank, zone in enumerate(zones) for _, field in zone.members}
+    for face in faces:
+        taken: set[str] = set()
+        for field in sorted(face.fields, key=ranks.__getitem__):
+            field.role = unique(slug(field.label or "") or wanted.get(field, field.place), taken)
+            taken.add(field.role)
+
+
+def _doubt_gaps(faces: list[Face], zones: list[Zone[Field]], firm: list[Zone[Field]]) -> None:
+    """Doubts a card that lacks a field which the others have. One that stands in another firm zone is not it."""
+    in_place = {field for zone in firm for _, field in zone.members}
     for zone in zones:
-        usual = zone.members[0][1]
-        is_a_number = FIGURE.fullmatch(usual.text)
+        usual = next((field for face, field in zone.members if field in face.fields), None)
+        if not usual:
+            continue
         # A type line may move with the rules, and so be in several zones.
         placed = [face for face in faces if any(field.place == usual.place for field in face.fields)]
-        is_expected = (
-            len(zone.faces) >= max(2, _USUAL * len(faces))
-            if is_a_number
-            else len(placed) >= max(2, NEARLY_ALL * len(faces))
-        )
-        for face in faces if is_expected else []:
-            is_elsewhere = any(f.place == usual.place or f.role == usual.role for f in face.fields)
-            if face not in zone.faces and not is_elsewhere and (face.title or face.rules) and face not in doubted:
-                face.doubts.append(Doubt(usual.role or usual.place, Reason.FIELD_UNSURE, []))
-                doubted.add(face)
+        is_expected = zone in firm if FIGURE.fullmatch(usual.text) else len(placed) >= max(2, NEARLY_ALL * len(faces))
+        for face in (face for face in faces if is_expected and face not in zone.faces and (face.title or face.rules)):
+            others = (field for field in face.fields if zone not in firm or field not in in_place)
+            is_elsewhere = any(field.place == usual.place or field.role == usual.role for field in others)
+            if not is_elsewhere and (doubt := Doubt(usual.role, Reason.FIELD_UNSURE, [])) not in face.doubts:
+                face.doubts.append(doubt)
 
 
 def _drop_symbols(fields: list[Field]) -> None:

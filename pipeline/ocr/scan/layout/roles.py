@@ -1,4 +1,4 @@
-"""Tells a card's credits and its rules from the rest."""
+"""Tells a card's rules from the rest."""
 
 import re
 import statistics
@@ -11,32 +11,23 @@ from pipeline.ocr.scan.layout.flow import pitch
 from pipeline.ocr.scan.layout.zones import coverage, share_at
 from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE, Phrase
 
-_CREDIT = re.compile(
-    r"[©™®]|^illus(?:t\w*)?\b|\(c\) ?\d{4}|\b(?:19|20)\d\d\b.*\b(?:Inc|Ltd|LLC|GmbH|Games)\b", re.IGNORECASE
-)
-_COLLECTORS_NUMBER = re.compile(r"\d{3}/\d{3}")
 WORD_AND_NUMBER = re.compile(r"[^\W\d]{2,}\.? ?[+-]?\d{1,2}|[+-]?\d{1,3} ?[^\W\d]{2,}")
-# As shares of a card: where its foot starts, and how wide its sides are.
-_FOOT, _SIDE = 0.87, 0.09
+# As a share of a card: where its foot starts.
+FOOT = 0.87
 # In heights of the rules' capitals: small print, the pitch of a paragraph's lines, and a gap between paragraphs.
-_SMALL_PRINT, _LINE_PITCH, _PARAGRAPH_GAP = 0.72, 2.3, 4.0
+SMALL_PRINT, _LINE_PITCH, _PARAGRAPH_GAP = 0.72, 2.3, 4.0
 _TALLEST_ICON, _ACROSS_THE_ART = 3, 10
 _SHORTEST_DASH = 0.2
 _OTHER_GROUND, _OTHER_INK = 45, 70
 _FEWEST_WORDS_OF_PROSE = 5
 _RULES_ZONE_FROM, _NUMBER_ZONE_FROM = 0.3, 0.15
 _USUAL_TYPE = 0.028
-# As multiples: of the deck's usual type, a card's largest; of the rules, a collector's number; of a copyright, what
-# stands with it; and of one line of a block, the next.
-_LARGEST_RULES, _COLLECTORS_SIZE, _LIKE_A_CREDIT, _ONE_BLOCK = 1.25, 0.9, 1.2, 1.55
-# The least that a value measures, as a multiple of the rules and of the card's copyright.
-_SMALLEST_VALUE, _ABOVE_A_CREDIT = 0.62, 1.4
+# As multiples: of the deck's usual type, a card's largest; and of one line of a block, the next.
+_LARGEST_RULES, _ONE_BLOCK = 1.25, 1.55
 # In heights of a capital: how far a line may be out of line with the rules, and under them.
 _OUT_OF_LINE, _WELL_BELOW = 1.5, 1.5
 # In heights of a capital: how far from a line of the rules a part of it may stand.
 _BESIDE = 5
-# As a share of a card: a copyright may stand this high, above a number or a logo.
-_CREDIT_FROM = 0.77
 
 
 def type_sizes(faces: list[Face]) -> dict[Face, float]:
@@ -49,44 +40,6 @@ def type_sizes(faces: list[Face]) -> dict[Face, float]:
     ]
     usual = statistics.median(known or longest or [_USUAL_TYPE])
     return {face: min(face.own_type_size or usual, _LARGEST_RULES * usual) * face.scan.size[1] for face in faces}
-
-
-def find_credits(face: Face, size: float) -> None:
-    """Sets aside tiny type along the foot or a side, and whatever stands beside a copyright."""
-    copyright_size = min((phrase.size for phrase in face.rest if _CREDIT.search(phrase.text)), default=None)
-    for phrase in face.rest:
-        left, top, right, _ = face.shares(phrase.box)
-        if _is_a_small_value(phrase, size, copyright_size):
-            continue
-        is_at_the_rim = top > _FOOT or right < _SIDE or left > 1 - _SIDE
-        is_marked = _CREDIT.search(phrase.text) and (
-            top > _CREDIT_FROM or phrase.size < _SMALL_PRINT * size or is_at_the_rim
-        )
-        is_marked = is_marked or (
-            top > _FOOT and phrase.size < _COLLECTORS_SIZE * size and _COLLECTORS_NUMBER.search(phrase.text)
-        )
-        if is_marked or (is_at_the_rim and phrase.size < _SMALL_PRINT * size and not _carries_on(face, phrase)):
-            face.credits.append(phrase)
-    marked = [phrase for phrase in face.credits if _CREDIT.search(phrase.text)]
-    for phrase in face.rest:
-        beside = (
-            other
-            for other in marked
-            if phrase.size < _LIKE_A_CREDIT * other.size and centre(phrase.box)[1] > other.box[1]
-        )
-        if not FIGURE.fullmatch(phrase.text) and any(other.box[1] > _FOOT * face.scan.size[1] for other in beside):
-            face.credits.append(phrase)
-
-
-def _is_a_small_value(phrase: Phrase, size: float, copyright_size: float | None) -> bool:
-    """Whether it is a word with a number, such as "Niv. 2", in type that is small but well above the small print."""
-    is_larger = phrase.size > max(_SMALLEST_VALUE * size, _ABOVE_A_CREDIT * (copyright_size or 0))
-    return is_larger and WORD_AND_NUMBER.fullmatch(phrase.text) is not None and all(w.is_sure for w in phrase.words)
-
-
-def _carries_on(face: Face, phrase: Phrase) -> bool:
-    """Whether a phrase continues the rules. A last line with no tall letter measures small, but is no small print."""
-    return phrase.text[0].islower() and any(other.size > phrase.size and _follows(other, phrase) for other in face.rest)
 
 
 def find_rules(faces: list[Face], sizes: dict[Face, float]) -> None:
@@ -115,7 +68,7 @@ def find_rules(faces: list[Face], sizes: dict[Face, float]) -> None:
             if re.search(r"[\w\ufffd]", block[0].text) and (block[0].is_on_calm_ground or len(block[0].text) > 3)
         ]
         seeds = seeds or [b for b in worded if share_at(usual, face, union(p.box for p in b)) >= _RULES_ZONE_FROM]
-        central = [block for block in worded if _is_central(face, block) and block[0].size > _SMALL_PRINT * sizes[face]]
+        central = [block for block in worded if _is_central(face, block) and block[0].size > SMALL_PRINT * sizes[face]]
         seeds = seeds or central[:1]
         face.rules = [phrase for block in seeds for phrase in block]
         waiting = [block for block in blocks[face] if not any(block is seed for seed in seeds)]
@@ -154,14 +107,14 @@ def blocks_of(phrases: list[Phrase]) -> list[list[Phrase]]:
     """Lines that follow one another closely, in one size and on one ground. `phrases` come from the top."""
     blocks: list[list[Phrase]] = []
     for phrase in phrases:
-        if block := next((block for block in blocks if any(_follows(line, phrase) for line in block[-2:])), None):
+        if block := next((block for block in blocks if any(follows(line, phrase) for line in block[-2:])), None):
             block.append(phrase)
         else:
             blocks.append([phrase])
     return blocks
 
 
-def _follows(upper: Phrase, lower: Phrase) -> bool:
+def follows(upper: Phrase, lower: Phrase) -> bool:
     smaller, larger = sorted([upper.size, lower.size])
     overlaps = min(upper.box[2], lower.box[2]) > max(upper.box[0], lower.box[0])
     is_alike = (
@@ -198,7 +151,7 @@ def _is_prose(block: list[Phrase]) -> bool:
 def _is_central(face: Face, block: list[Phrase]) -> bool:
     left, top, right, bottom = face.shares(union(phrase.box for phrase in block))
     is_a_value = len(block) == 1 and FIGURE.fullmatch(block[0].text) and not left < 0.5 < right
-    return not is_a_value and top > 1 - _FOOT and bottom < _FOOT and block[0].text != UNREADABLE
+    return not is_a_value and top > 1 - FOOT and bottom < FOOT and block[0].text != UNREADABLE
 
 
 def _is_in_the_flow(face: Face, block: list[Phrase], size: float) -> bool:
@@ -222,7 +175,7 @@ def _is_in_the_flow(face: Face, block: list[Phrase], size: float) -> bool:
         return False
     if len(block) == 1 and top - text_bottom > _ACROSS_THE_ART * size and WORD_AND_NUMBER.fullmatch(first.text):
         return False
-    if face.shares(box)[1] > _FOOT and not any(_same_ground(first, line) for line in face.rules):
+    if face.shares(box)[1] > FOOT and not any(_same_ground(first, line) for line in face.rules):
         return False
     if is_beside or (is_within and (mates or any(_same_ground(first, line) for line in near))):
         return True
@@ -232,7 +185,7 @@ def _is_in_the_flow(face: Face, block: list[Phrase], size: float) -> bool:
         abs(left - text_left) < _OUT_OF_LINE * size
         or abs(left + right - text_left - text_right) / 2 < _OUT_OF_LINE * size
     )
-    is_at_the_foot = face.shares(box)[1] > _FOOT and top - text_bottom > _WELL_BELOW * size
+    is_at_the_foot = face.shares(box)[1] > FOOT and top - text_bottom > _WELL_BELOW * size
     is_an_emblem = first.text == UNREADABLE and face.is_at_the_rim(box) and top - text_bottom > _WELL_BELOW * size
     if is_an_emblem or (FIGURE.fullmatch(first.text) and (is_at_the_foot or not _is_central(face, block))):
         return False

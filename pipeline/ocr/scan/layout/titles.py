@@ -12,7 +12,7 @@ from pipeline.model.geometry import colour_distance
 from pipeline.ocr.lines import ends_sentence, is_in_capitals, opens_with_label
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import pitch
-from pipeline.ocr.scan.layout.zones import coverage, share_at
+from pipeline.ocr.scan.layout.zones import coverage, share_at, zones_of
 from pipeline.ocr.scan.lines.phrase import GARBLED, UNREADABLE, UNSURE, Phrase
 from pipeline.ocr.scan.lines.weigh import is_real
 from pipeline.text.normalise import slug
@@ -36,6 +36,8 @@ _TITLE_PITCH, _SENTENCE_PITCH = (-0.3, 2.1), 2.3
 _TIGHT_PITCH = 1.7
 # In heights of a capital: how far apart the art may leave two words of one line.
 _WIDEST_GAP = 3
+# In heights of a capital: the widest gap between the letters of one word.
+_LETTER_GAP = 0.25
 # Lettering in the art seldom reads as more letters than this.
 _FEW_LETTERS = 3
 _MOSTLY = 0.6
@@ -46,6 +48,7 @@ _BOLD, _IN_CAPITALS, _SET_APART, _SHORT_FIRST_LINE = 1.0, 1.0, 0.8, 0.7
 _A_SENTENCE, _IN_LOWER_CASE, _PART_OF_THE_RULES, _A_BLOT = -1.2, -1.5, -3.0, -3.0
 # As multiples of the rules' own: a bold weight, the blank that sets a line apart, and type that is no small print.
 _BOLDER, _BLANK_BELOW, _FULL_SIZE = 1.2, 1.2, 0.75
+_SMALL_CAPITALS = 0.65
 # A short line is under this share of the longest; a sentence's lines differ in size by less than this one.
 _SHORT, _SENTENCE_SIZES = 0.9, 0.3
 # As a share: how far in weight a line may be from one that is set just like it.
@@ -62,7 +65,10 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
         face: [(merit + _COMMON if slug(p.text) in recurring else merit, p) for merit, p in own if merit >= _STANDS_OUT]
         for face, own in merits.items()
     }
-    usual = coverage(faces, ((face, max(own, key=itemgetter(0))[1].box) for face, own in options.items() if own))
+    best = {face: max(own, key=itemgetter(0))[1] for face, own in options.items() if own}
+    if names := _names_above(best, list(distinct), sizes):
+        best, options = names, options | {face: [(_STANDS_OUT, name)] for face, name in names.items()}
+    usual = coverage(faces, ((face, phrase.box) for face, phrase in best.items()))
     for face in faces:
         bonus = _IN_PLACE if len(faces) >= _RECURRING else 0
         placed = [(merit + bonus * share_at(usual, face, phrase.box), phrase) for merit, phrase in options[face]]
@@ -73,8 +79,8 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
             if len(faces) >= _MANY_CARDS
             and not face.scan.is_plain
             and share_at(usual, face, phrase.box) > _MOSTLY
-            and phrase.size > _FULL_SIZE * sizes[face]
-            and phrase.is_a_word
+            and _is_full_size(phrase, sizes[face])
+            and (phrase.is_a_word or phrase.is_on_calm_ground)
             and slug(phrase.text) not in recurring
         ]
         if not (placed := settled or placed):
@@ -95,8 +101,40 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
         ]
         face.title = _whole_title(first, others, sizes[face])
         _tidy(face.title)
+    _even_the_case([face.title for face in faces if face.title])
     _doubt_misplaced(faces)
     _doubt_odd_words([face.title for face in faces if face.title])
+
+
+def _names_above(best: dict[Face, Phrase], distinct: list[Face], sizes: dict[Face, float]) -> dict[Face, Phrase]:
+    """Each card's name, if what stands out most is only its kind.
+
+    Different cards share a kind. Most of them then have a line above it that no other card has.
+    """
+
+    def repeats(lines: dict[Face, Phrase]) -> int:
+        texts = [slug(lines[face].text) for face in distinct if face in lines]
+        return len(texts) - len(set(texts))
+
+    if len(best) < _MANY_CARDS or not repeats(best):
+        return {}
+    above = (
+        (face, phrase.box, phrase)
+        for face, kind in best.items()
+        for phrase in face.rest
+        if centre(phrase.box)[1] < kind.box[1]
+        and _is_full_size(phrase, sizes[face])
+        and re.search(r"[^\W\d]{2}", phrase.text)
+        and phrase.is_legible
+        and not phrase.text.endswith((".", ","))
+    )
+    full = (dict(zone.members) for zone in zones_of(above) if len(zone.faces) >= _MOSTLY * len(best))
+    return next((names for names in full if 2 * repeats(names) < repeats(best)), {})
+
+
+def _is_full_size(line: Phrase, size: float) -> bool:
+    """Whether it is no small print. A line of small capitals measures less than it looks."""
+    return line.size > _FULL_SIZE * size or (line.text.isupper() and line.box[3] - line.box[1] > _SMALL_CAPITALS * size)
 
 
 def take_back_lines(face: Face, size: float, lexicon: Lexicon) -> None:
@@ -164,6 +202,15 @@ def _tidy(title: list[Phrase]) -> None:
                 word.text = word.text.upper()
 
 
+def _even_the_case(titles: list[list[Phrase]]) -> None:
+    """Puts every title in capitals if most are. Small capitals are read in either case."""
+    in_capitals = sum(all(line.text.isupper() for line in title) for title in titles)
+    if len(titles) >= _MANY_CARDS and in_capitals > _MOSTLY * len(titles):
+        for line in (line for title in titles for line in title if re.search(r"\w[A-ZÀ-Ý]", line.text)):
+            for word in line.words if not line.is_typed else []:
+                word.text, word.other = word.text.upper(), word.other and word.other.upper()
+
+
 def _doubt_misplaced(faces: list[Face]) -> None:
     """Doubts a title that stands where no other does, on a card that has something unread where the others are."""
     titled = coverage(faces, ((face, line.box) for face in faces for line in face.title))
@@ -185,9 +232,10 @@ def _doubt_odd_words(titles: list[list[Phrase]]) -> None:
         for word in line.words:
             if not word.is_sure and (may_be_art or (is_telling and len(word.text) > _FEW_LETTERS)):
                 word.confidence = UNSURE
-        # An icon inside a title is more often a ligature or a flourished letter.
-        for word, following in pairwise(line.words[:-1]):
-            if following.text == UNREADABLE and word.text.isalpha() and not line.is_typed:
+        # An icon inside a title, or against its last word, is more often a ligature or a flourished letter.
+        for word, icon in (pair for pair in pairwise(line.words) if pair[1].text == UNREADABLE):
+            is_against = word.box and icon.box and icon.box[0] - word.box[2] < _LETTER_GAP * line.size
+            if (is_against or icon is not line.words[-1]) and word.text[-1].isalnum() and not line.is_typed:
                 word.confidence = UNSURE
 
 

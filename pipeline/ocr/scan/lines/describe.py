@@ -22,7 +22,7 @@ _WORD_MARGIN = 0.35
 _Placed = tuple[Box, Word, Cutout | None]
 
 
-def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list[Cutout]) -> list[Phrase]:
+def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list[Cutout | str]) -> list[Phrase]:
     """Groups a line's words into phrases, placed on the picture.
 
     `words` have boxes in the strip, of which only the left and right count.
@@ -44,7 +44,10 @@ def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list
         box = inked if inked[2] - inked[0] > (right - left) / 2 else box
         tall = [mark for mark in own if mark.height > LETTER * strip.size and mark.box[2] > left - SPACE * strip.size]
         placed.append((box, replace(word, text=escape(_as_inked(word.text, tall, strip))), None))
-    placed += [(icon.box, Word(UNREADABLE), cutout) for icon, cutout in zip(icons, cutouts, strict=True)]
+    placed += [
+        (mark.box, Word(escape(cut), None, AGREED), None) if isinstance(cut, str) else (mark.box, Word(UNREADABLE), cut)
+        for mark, cut in zip(icons, cutouts, strict=True)
+    ]
     placed += [(mark.box, Word(text, None, AGREED), None) for mark, text in stops]
     phrases: list[Phrase] = []
     last: Box | None = None

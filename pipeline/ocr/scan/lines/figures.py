@@ -17,6 +17,7 @@ from pipeline.model.geometry import (
     filled,
     grey,
     hex_colour,
+    inside,
     morph,
     shrunk,
 )
@@ -57,6 +58,8 @@ _KERNED, _APART, _SMALLEST_SIGN = -0.2, 0.45, 0.28
 _WIDEST_ZERO = 0.85
 # In heights of a zone: how far around it a number is sought, across and down.
 _AROUND_ACROSS, _AROUND_DOWN = 0.6, 0.3
+# In heights of a zone: how far apart the digits of one number are, and how far they differ in top and height together.
+_DIGIT_GAP, _LEVEL_DIGITS = 0.3, 0.15
 # On a second try, strokes thinner than one part in this of a zone's height are taken off.
 _THIN_STROKE = 12
 # Keeps 16 tones of grey. Fewer tones hide the grain of the paper, and take less time.
@@ -158,8 +161,19 @@ def figure_in(image: Array, zone: Box, is_light: bool, reader: Reader) -> Figure
     tall = zone[3] - zone[1]
     margins = np.multiply([-_AROUND_ACROSS, -_AROUND_DOWN, _AROUND_ACROSS, _AROUND_DOWN], tall)
     x0, y0, x1, y1 = np.maximum(0, np.add(zone, margins)).astype(int).tolist()
-    tones = image[y0:y1, x0:x1].min(axis=2) if is_light else 255 - image[y0:y1, x0:x1].max(axis=2)
-    inner = tones[zone[1] - y0 : zone[3] - y0, max(0, zone[0] - x0) : zone[2] - x0]
+    patch = image[y0:y1, x0:x1] if is_light else 255 - image[y0:y1, x0:x1]
+    left, top, right, bottom = np.maximum(0, np.subtract(zone, [x0, y0, x0, y0])).tolist()
+    # White or black ink stands out in every channel, and coloured ink in one.
+    marks = (_digits_in(tones, (left, top, right, bottom)) for tones in (patch.min(axis=2), patch.max(axis=2)))
+    if not (mark := next(filter(None, marks), None)):
+        return None
+    left, top, right, bottom = mark.box
+    return _read(image, 1, Mark((x0 + left, y0 + top, x0 + right, y0 + bottom), mark.mask), reader, as_digits=True)
+
+
+def _digits_in(tones: Array, zone: Box) -> Mark | None:
+    """The light shapes that are about as tall as the zone, and lie in it."""
+    tall, inner = zone[3] - zone[1], inside(tones, zone)
     ground, ink = (np.quantile(tones, _GROUND), np.quantile(inner, _INK)) if inner.size else (0, 0)
     if ink - ground < _LEAST_CONTRAST:
         return None
@@ -169,12 +183,14 @@ def figure_in(image: Array, zone: Box, is_light: bool, reader: Reader) -> Figure
             labels, stats = components(morph(is_ink, cv2.MORPH_OPEN, thin, thin))
             left, top, width, height, _ = stats.T
             is_digit = (abs(height / tall - 1) < _SAME_HEIGHT) & (left > 0) & (top > 0) & (width < height)
-            is_digit &= (left + width < tones.shape[1]) & (left < zone[2] - x0) & (left + width > zone[0] - x0)
-            if is_digit.any():
+            is_digit &= left + width < tones.shape[1]
+            if (is_in := is_digit & (left < zone[2]) & (left + width > zone[0])).any():
+                # A number may have a digit more than the other cards'.
+                start, end = left[is_in].min() - _DIGIT_GAP * tall, (left + width)[is_in].max() + _DIGIT_GAP * tall
+                is_level = abs(top - top[is_in].min()) + abs(height - height[is_in].max()) < _LEVEL_DIGITS * tall
+                is_digit &= is_in | (is_level & (left < end) & (left + width > start))
                 x, y, width, height = cv2.boundingRect(is_digit.view(np.uint8).take(labels))
-                box = (x0 + x, y0 + y, x0 + x + width, y0 + y + height)
-                mark = Mark(box, is_digit[labels[y : y + height, x : x + width]])
-                return _read(image, 1, mark, reader, as_digits=True)
+                return Mark((x, y, x + width, y + height), is_digit[labels[y : y + height, x : x + width]])
     return None
 
 

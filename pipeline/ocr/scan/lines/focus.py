@@ -42,8 +42,10 @@ class Line:
     after: list[Word] = field(default_factory=list)
     transcript: Transcript | None = None
     skipped: list[Sign] = field(default_factory=list)
+    # What is kept from the readers: its icons, and the brackets around them.
     icons: list[Mark] = field(default_factory=list)
-    cutouts: list[Cutout] = field(default_factory=list)
+    # For each of those, its picture or its character.
+    cutouts: list[Cutout | str] = field(default_factory=list)
     # The values that its icons bear, each with a picture for Tesseract to confirm.
     values: list[tuple[Word, Array]] = field(default_factory=list)
 

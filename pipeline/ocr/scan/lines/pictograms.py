@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, product
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ from pipeline.model.boxes import union
 from pipeline.model.geometry import Array, components, filled, grey, morph, quantile
 from pipeline.ocr.scan.lines.engines import Sign
 from pipeline.ocr.scan.lines.pictures import is_under
-from pipeline.ocr.scan.lines.strip import Mark, Strip
+from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark, Strip
 
 # In heights of a capital.
 _SHORTEST, _TALLEST, _NARROWEST = 0.62, 2.6, 0.5
@@ -59,6 +59,11 @@ _SHORTEST_VALUE, _TALLEST_VALUE, _OFF_DOWN, _OFF_ACROSS = 0.33, 0.88, 0.18, 0.25
 _ON_THE_RIM = 0.08
 # In heights of a capital.
 _WIDEST_COLON, _TALLEST_COLON = 0.35, 0.9
+# In heights of a capital.
+_WIDEST_BRACKET, _SHORTEST_BRACKET = 0.45, 0.7
+# The most that a slanted one measures across, as a share of its height.
+_SLANTED_BRACKET = 0.55
+_OPENING, _CLOSING = "([", ")]"
 # Thin strokes never reach the ink's full strength, so a cut-out's are made this much more opaque.
 _OPAQUER = 1.15
 # One row in so many is sampled for a third colour.
@@ -189,6 +194,15 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
     def read_at(mark: Mark) -> list[Sign]:
         return [s for s in signs if s.text != " " and mark.box[0] - _STRAY <= s.x <= mark.box[2] + _STRAY]
 
+    def accounting_for(mark: Mark) -> list[Sign]:
+        """A reader may place a bracket on the icon inside it, and read a bullet for a piece of one."""
+        is_large = mark.height > _SHORTEST * strip.size and mark.width > _SLANTED_BRACKET * mark.height
+        return [
+            s
+            for s in read_at(mark)
+            if not (is_large and s.text in _OPENING + _CLOSING) and (s.text != "•" or s is signs[0])
+        ]
+
     def letters_in(mark: Mark) -> int:
         return sum(sign.text.isalpha() and mark.box[0] <= sign.x <= mark.box[2] for sign in signs)
 
@@ -217,19 +231,20 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
     ]
     unread: list[Mark] = []
     for mark in strip.marks:
-        found = read_at(mark)
+        found = accounting_for(mark)
         if mark.box[1] > strip.baseline - _LOW_MARK * strip.size or is_under(mark, icons):
             continue
         if len(found) < 2 and not any(map(is_vouched, found)) and not _is_in_a_word(mark, strip, signs):
             is_part = unread and mark.box[0] - unread[-1].box[2] < _HAIR_GAP * strip.size and not found
             is_part = is_part and not is_a_colon(mark, strip)
-            unread.append(_joined([unread.pop(), mark]) if is_part and not read_at(unread[-1]) else mark)
+            unread.append(_joined([unread.pop(), mark]) if is_part and not accounting_for(unread[-1]) else mark)
     icons += [
         m
         for m in unread
         if m.height > _SHORTEST * strip.size and m.width > _NARROWEST * strip.size and stands_free(strip, m)
     ]
-    bare = [mark for mark in unread if not read_at(mark) and not is_a_colon(mark, strip)]
+    brackets = [mark for mark, _ in brackets_around(icons, signs, strip)]
+    bare = [m for m in unread if not (accounting_for(m) or is_a_colon(m, strip) or any(m is b for b in brackets))]
     # A rivet or a corner of the frame does not stand on the line.
     icons = [
         m
@@ -237,6 +252,21 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
         if m.box[1] < strip.baseline - _LOWEST_TOP * strip.size and m.box[3] > strip.baseline - _FOOT * strip.size
     ]
     return [part for icon in _whole(_without_overlaps(icons), bare, blots, strip.size) for part in _parted(icon)]
+
+
+def brackets_around(icons: list[Mark], signs: list[Sign], strip: Strip) -> list[tuple[Mark, str]]:
+    """The brackets that stand against icons: a tall, thin mark with a space beyond it, where one was read nearby."""
+    marks = [mark for mark in strip.marks if mark.height > LETTER * strip.size and not is_under(mark, icons)]
+    found = []
+    for icon, kinds in product(icons, (_OPENING, _CLOSING)):
+        side = [mark for mark in marks if (mark.x < icon.x) == (kinds == _OPENING)]
+        mark, *beyond = sorted(side, key=lambda mark: _gap(mark, icon)) or [icon]
+        is_thin = mark.width < _WIDEST_BRACKET * strip.size and mark.height > _SHORTEST_BRACKET * strip.size
+        is_alone = not beyond or _gap(mark, beyond[0]) > SPACE * strip.size
+        if is_thin and is_alone and _gap(mark, icon) < _WIDEST_BRACKET * strip.size:
+            near = (s.text for s in signs if s.text in kinds and abs(s.x - mark.x) < icon.width)
+            found += [(mark, text) for text in near][:1]
+    return found
 
 
 def is_a_colon(mark: Mark, strip: Strip) -> bool:

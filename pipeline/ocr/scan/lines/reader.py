@@ -75,7 +75,6 @@ class Reader:
         if not narrow(line, self.lexicon):
             return []
         self._transcribe(line)
-        line.cutouts = [self._cutout(line, icon) for icon in line.icons]
         return self._second_looks(line)
 
     def read_alone(self, picture: Array) -> Transcript:
@@ -124,7 +123,11 @@ class Reader:
             signs = sorted([*line.transcript.signs, *line.skipped], key=lambda sign: sign.x)
             vouched = checks.vouched(signs, line.readings[0], self.lexicon) | set(line.skipped)
             icons = pictograms.find_icons(strip, line.cut.blots, signs, vouched.__contains__)
-            line.icons = [icon for icon in icons if not checks.is_a_letter(icon, line, self.lexicon)]
+            icons = [icon for icon in icons if not checks.is_a_letter(icon, line, self.lexicon)]
+            # Once an icon is erased, the readers lose or misplace its brackets.
+            brackets = pictograms.brackets_around(icons, signs, strip)
+            line.icons = [*icons, *(mark for mark, _ in brackets)]
+            line.cutouts = [*(self._cutout(line, icon) for icon in icons), *(text for _, text in brackets)]
         if line.icons:
             line.transcript = self._by_signs(pictures.in_colour(strip, line.icons))
             # With the icons erased, the digits that it passes over may be different ones.
@@ -185,13 +188,15 @@ class Reader:
             return numbers_in(theirs) != numbers_in(text), Levenshtein.distance(fold_each(theirs), fold_each(text))
 
         theirs = min(line.readings, key=distance)
-        if not text or line.transcript.confidence < _LEGIBLE:
-            return _lone_signs(line, theirs) if strip.is_clear else []
         marks = (
             [m for m in strip.marks if m.height > LETTER * strip.size and not pictures.is_under(m, line.icons)]
             if strip.is_clear
             else []
         )
+        # In a line of icons alone, a letter is only the trace of one that was erased.
+        is_a_ghost = line.icons and not marks and any(map(str.isalpha, text))
+        if not text or line.transcript.confidence < _LEGIBLE or is_a_ghost:
+            return _lone_signs(line, theirs) if strip.is_clear else []
         words = vote.voted(line.transcript, signs, theirs, [mark.x for mark in marks], self.lexicon)
         vote.doubt_unread_ink(words, marks, strip)
         vote.with_lone_ones(words, self.lexicon)

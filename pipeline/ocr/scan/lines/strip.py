@@ -67,6 +67,7 @@ _LEAST_BARE = 10
 _NOISE_STEP, _INK_STEP, _GROUND_STEP = 5, 3, 8
 # The darkness, out of 255, from which a pixel shows the ink's own colour.
 _SOLID_INK = 200
+_FEW_LETTERS = 4
 # Guards a division by zero.
 _TINY = 1e-6
 
@@ -263,6 +264,10 @@ class Strip:
         is_letter &= (top < _MIDDLE.stop - _INTO_THE_MIDDLE) & (bottom > _MIDDLE.start + _INTO_THE_MIDDLE)
         if not is_letter.any():
             return _USUAL_BASELINE, _USUAL_SIZE
+        if is_letter.sum() > _FEW_LETTERS:
+            # Quotation marks end above the middle of the larger letters.
+            is_larger = is_letter & (bottom - top >= quantile((bottom - top)[is_letter]))
+            is_letter &= 2 * bottom > quantile((top + bottom)[is_larger])
         baseline = quantile(bottom[is_letter], _USUAL_LETTER)
         heights = baseline - top[is_letter]
         usual = quantile(heights, _USUAL_LETTER)

@@ -22,6 +22,7 @@ _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # A word is the document's own from this many sightings.
 _FAMILIAR = 3
 _TITLE_WORDS = 4
+_LONG_DASHES = 0.3
 # In heights of a capital.
 _OFF_THE_LINE, _FAR = 0.28, 0.8
 _PLAIN = str.maketrans("’‘`“”−–", "'''\"\"--")
@@ -100,7 +101,7 @@ def _parted(signs: list[Sign], transcript: Transcript, lexicon: Lexicon) -> str 
 
 def _spread(text: str, signs: list[Sign], confidence: int, rival: str | None) -> list[Word]:
     """Shares the stretch out among the words that were chosen."""
-    parts = list(re.finditer(r"^[.,:](?=[^\W\d])|\S+[.!?][\"»](?=[-—–][A-Z])|\S+", text))
+    parts = list(re.finditer(r"^[.,:)](?=[^\W\d])|\S+[.,!?][\"»](?=[-—–][A-Z]|[a-zà-ÿ])|\S+", text))
     unsure = max(
         parts, key=lambda part: (bool(numbers_in(part[0])), part[0] not in (rival or "").split()), default=None
     )
@@ -134,11 +135,15 @@ def doubt_unread_ink(words: list[Word], marks: list[Mark], strip: Strip) -> None
 
 
 def with_lone_ones(words: list[Word], lexicon: Lexicon) -> None:
-    """Takes a lone I or l for a 1, with a doubt, where the language has no such word. Many faces draw them alike."""
+    """Takes a lone I or l for a 1 and an O for a 0, with a doubt, where the language has no such word.
+
+    Many faces draw them alike.
+    """
     for word in words if lexicon.language.dictionaries else []:
-        stroke = re.fullmatch(r"([(+-]?)([Iil|])([.,;)]?)", word.text)
-        if stroke and len(words) > 1 and (stroke[1] or stroke[2].lower() not in lexicon.language.one_letter_words):
-            word.text, word.confidence, word.other = f"{stroke[1]}1{stroke[3]}", ALONE, word.text
+        lone = re.fullmatch(r'([(+-]?)(["«]?)([Iil|O])([.,;)"»]*)', word.text)
+        if lone and len(words) > 1 and (lone[1] or lone[3].lower() not in lexicon.language.one_letter_words):
+            digit = "0" if lone[3] == "O" else "1"
+            word.text, word.confidence, word.other = lone.expand(rf"\g<1>\g<2>{digit}\4"), ALONE, word.text
     for word, after in pairwise(words[1:]):
         if word.text in ("!", "]") and after.text.islower() and after.text[0].isalpha():
             word.text, word.confidence, word.other = "1", ALONE, word.text
@@ -174,10 +179,19 @@ def _with_capitals(words: list[Word]) -> None:
             word.text = word.text.upper()
 
 
+def _with_one_dash(words: list[Word]) -> None:
+    """Gives all the ranges the long dash if many have it. It is often read as a hyphen, and seldom the other way."""
+    ranges = [word for word in words if word.confidence is not None and re.search(r"\d[-–]\d", word.text)]
+    if sum("–" in word.text for word in ranges) >= max(2, len(ranges) * _LONG_DASHES):
+        for word in ranges:
+            word.text = re.sub(r"(?<=\d)-(?=\d)", "–", word.text)
+
+
 def settle_by_vocabulary(words: list[Word], lexicon: Lexicon) -> None:
     """Settles the words that the readers could not, by what the document says elsewhere beyond doubt."""
     _with_capitals(words)
     _with_roman_numerals(words)
+    _with_one_dash(words)
     sure = Counter(part for word in words if word.other is None for part in gist(word.text) if len(part) > 3)
     for word in words:
         if word.is_sure or numbers_in(word.text + (word.other or "")):

@@ -64,7 +64,7 @@ class _Edit(NamedTuple):
 
 
 def numbers_in(text: str) -> list[str]:
-    return _NUMBER.findall(re.sub(r"(?<=[+-]) (?=\d)", "", text))
+    return _NUMBER.findall(re.sub(r"(?<=[+-]) (?=\d)", "", text.replace("–", "-")))
 
 
 def fold_each(text: str) -> str:
@@ -123,6 +123,9 @@ def _by_known_confusion(ours: str, theirs: str, lexicon: Lexicon) -> Choice | No
     """The right reading, where the readers agree or differ only as one of them is known to."""
     if ours == theirs or (ours == "•" and theirs in _BULLETS):
         return Choice(ours, AGREED)
+    if ours.replace("–", "-") == theirs:
+        # Tesseract's dashes are all made hyphens. Before a number, one is its sign, unless it is a range's.
+        return Choice(re.sub(r"(?<!\d)–(?=\d)", "-", ours), AGREED)
     if ours != (level := ours.translate(_LOWERED)):
         # Tesseract has no superscripts, so it cannot bear one out.
         return Choice(ours, ALONE, level)
