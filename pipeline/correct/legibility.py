@@ -51,6 +51,9 @@ def _is_junk(text: str, confidence: int, before: str, vocabulary: Vocabulary) ->
         return True
     if (closed := re.search(r"[^\W\d]{3}\)", text)) and not _is_in_brackets(before + text[: closed.end() - 1]):
         return True
+    # The letters of a list and a plural's s may stand alone in brackets.
+    if re.fullmatch(r"[(\[][g-rt-wz][)\]]\W*", text):
+        return True
     letter = re.fullmatch(r"\W*([^\W\d])[^\w'’]*", text)
     if not letter or letter[1].lower() in vocabulary.language.function_words or letter[1] in "aAàÀôÔyIX¹²³":
         return False

@@ -228,3 +228,28 @@ def test_a_square_bracket_that_pairs_with_a_round_one_is_round(read):
     face = laid_out(phrase("SOLAIRE", 150, 60, 50), phrase("Piochez deux cartes", 100, 600), phrase(read, 100, 636))
     assert not doubted(face)
     assert face.rules[-1].text == "(au lieu de trois)."
+
+
+def test_a_short_code_is_the_second_line_of_a_title():
+    assert titled([phrase("PROTOTYPE", 200, 60, 40), phrase("K7", 290, 115, 40), *rules()]) == ["PROTOTYPE K7"]
+
+
+def test_a_hard_word_on_the_title_s_line_joins_it_with_a_doubt():
+    face = laid_out(phrase("IEM", 100, 60, 40, confidence=55), phrase("PORTATIVE", 260, 60, 40), *rules())
+    assert (texts(face.title), face.title[0].words[0].confidence) == (["IEM", "PORTATIVE"], UNSURE)
+
+
+@pytest.mark.parametrize(("gap", "is_doubted"), [(4, True), (30, False)])
+def test_an_icon_against_a_title_s_first_word_may_be_its_initial(gap, is_doubted):
+    title = phrase("RAGE", 200, 60, 50)
+    title.words.insert(0, Word(UNREADABLE, (150 - gap, 60, 200 - gap, 110)))
+    assert (laid_out(title, *rules()).title[0].words[1].confidence == UNSURE) == is_doubted
+
+
+@pytest.mark.parametrize(("values", "is_doubted"), [("7", True), ("77", True), ("37", False), ("7777", False)])
+def test_a_digit_that_few_cards_have_may_be_a_symbol(values, is_doubted):
+    faces = [face_of(*rules()) for _ in range(16)]
+    for face, value in zip(faces, values, strict=False):
+        face.fields = [Field([phrase(value, 40, 800, 40)])]
+    badges._doubt_rare_numbers(faces, len(faces))
+    assert (faces[0].fields[0].phrases[0].words[0].other is not None) == is_doubted

@@ -113,6 +113,13 @@ def test_an_icon_keeps_the_brackets_around_it(reader, pair, points):
     assert phrase.text == f"{start} {UNREADABLE} {pair[1]} de ce tour"
 
 
+def test_a_square_initial_o_is_a_letter(reader):
+    image, [box] = written((600, 200), {(128, 110): "RAGE SOLAIRE"})
+    cv2.rectangle(image, (94, 82), (122, 108), (0, 0, 0), 2)
+    [[phrase]] = reader.read([LineCut.of(image, corners((84, 74, box[2] + 8, 119)))])
+    assert (phrase.text, phrase.icons) == ("ORAGE SOLAIRE", [])
+
+
 def test_quotation_marks_do_not_lift_the_baseline():
     image, [box] = written((400, 200), {(90, 110): "“Roi” “As”"})
     strip = strip_of(image, box)

@@ -35,6 +35,7 @@ def voted(ours, theirs, **how):
     [
         ("la meme carte", "la même carte", {}, [("la", None), ("même", None), ("carte", None)]),
         ("une carte", "une carle", {}, [("une", None), ("carte", None)]),
+        ("SIRIS", "eSIRIS", {"sureness": 0.6}, [("SIRIS", None)]),
         ("la mort", "la mont", {"rivals": {5: "n"}, "sureness": 0.9}, [("la", None), ("mont", None)]),
         ("gagnez 3 points", "gagnez 8 points", {}, [("gagnez", None), ("3", "8"), ("points", None)]),
         (

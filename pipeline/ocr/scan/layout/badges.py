@@ -2,6 +2,7 @@
 
 import math
 import re
+import statistics
 from collections import Counter
 from itertools import combinations
 
@@ -9,11 +10,11 @@ import numpy as np
 
 from pipeline.model.boxes import centre, holds, overlap, shared_height, union
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.model.geometry import colour_distance
+from pipeline.model.geometry import Array, colour_distance
 from pipeline.model.reading import ALONE, Box, Word
 from pipeline.ocr.scan.layout.face import RIM, Face, Field
 from pipeline.ocr.scan.layout.roles import WORD_AND_NUMBER
-from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, zones_of
+from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, coverage, share_at, zones_of
 from pipeline.ocr.scan.lines.figures import Figure, figure_in, find_figures
 from pipeline.ocr.scan.lines.phrase import AGREED, FIGURE, UNREADABLE, Phrase
 from pipeline.ocr.scan.lines.reader import Reader
@@ -47,6 +48,8 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
     zones = zones_of(
         (face, each.phrase.box, each) for face in faces for each in _with_detected(face, found.get(face, []))
     )
+    credited = coverage(faces, ((face, phrase.box) for face in faces for phrase in face.credits))
+    zones = [zone for zone in zones if not _is_small_print(zone, credited, len(faces))]
     shared = [zone for zone in zones if _is_shared(zone, faces)]
     for zone in shared:
         # The hole of a 0 looks like a 1 of the other colour.
@@ -67,16 +70,32 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
     for zone, face, figure in seen:
         if not any(overlap(field.box, figure.phrase.box) for field in face.fields):
             _add(face, figure, is_shared=zone in shared)
-            if not figure.phrase.is_typed and len(zone.faces) == 1 and len(faces) >= _SAMPLE:
-                # No other card has a number there.
-                figure.phrase.words[0].other = figure.phrase.words[0].other or ""
     if len(faces) < _SAMPLE:
         for face, figure in (member for zone in zones for member in zone.members):
             _try_corner(face, figure)
+    else:
+        _doubt_rare_numbers(scanned, len(faces))
     for face in scanned:
         _join_digits(face)
         for line in face.title:
             _cut_off_badges(line, face.fields)
+
+
+def _is_small_print(zone: Zone[Figure], credited: Array, count: int) -> bool:
+    """Whether a few cards have a number where more have their credits, of which it is then a piece."""
+    shares = [share_at(credited, face, figure.phrase.box) for face, figure in zone.members]
+    is_typed = any(figure.phrase.is_typed for _, figure in zone.members)
+    return not is_typed and len(zone.faces) / count < min(_SHARED, statistics.median(shares))
+
+
+def _doubt_rare_numbers(faces: list[Face], count: int) -> None:
+    """Doubts a number where no other card has one, or where a few have the same digit. It may be a symbol."""
+    numbers = ((face, field) for face in faces for field in face.fields if FIGURE.fullmatch(field.text))
+    for zone in zones_of((face, field.box, field.phrases[0].words[0]) for face, field in numbers):
+        values = {word.text for _, word in zone.members}
+        is_one_digit = len(values) == 1 and len(min(values)) == 1 and len(zone.faces) < _SHARED * count
+        for _, word in zone.members if len(zone.faces) == 1 or is_one_digit else []:
+            word.other = word.other or ""
 
 
 def _is_set_like(figure: Figure, zone: Zone[Figure]) -> bool:
@@ -223,9 +242,11 @@ def _with_detected(face: Face, figures: list[Figure]) -> list[Figure]:
         if len(words) == 1 and FIGURE.fullmatch(words[0].text):
             same = [figure for figure in figures if overlap(figure.phrase.box, phrase.box)]
             is_agreed = words[0].is_sure
+            # The hole of a 0 looks like a 1.
+            is_alone = all(figure.phrase.text == "1" and "0" in words[0].text for figure in same)
             # The detector takes in an icon beside a number, and may leave out a sign.
             is_bettered = any(f.is_plain and f.is_whole and f.phrase.text != words[0].text for f in same)
-            if (is_agreed and not is_bettered) or not same:
+            if (is_agreed and not is_bettered) or is_alone:
                 alike = next((figure.phrase for figure in same if figure.phrase.text == words[0].text), None)
                 words[0].box = alike.box if alike else words[0].box or phrase.box
                 if alike and phrase.size > _WHOLE_BADGE * alike.size:

@@ -71,6 +71,7 @@ def _find_on(face: Face, size: float) -> None:
         is_marked = is_marked or (
             top > FOOT and phrase.size < _COLLECTORS_SIZE * size and _COLLECTORS_NUMBER.search(phrase.text)
         )
+        is_marked = is_marked or re.match(r"© ?(?:19|20)\d\d\b", phrase.text)
         if is_marked or (is_at_the_rim and phrase.size < SMALL_PRINT * size and not _carries_on(face, phrase)):
             face.credits.append(phrase)
     marked = [phrase for phrase in face.credits if _CREDIT.search(phrase.text)]

@@ -3,12 +3,14 @@
 import re
 import statistics
 from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
 from operator import itemgetter
 
 from pipeline.language.lexicon import Lexicon
 from pipeline.model.boxes import centre, shared_height
 from pipeline.model.geometry import colour_distance
+from pipeline.model.reading import Word
 from pipeline.ocr.lines import ends_sentence, is_in_capitals, opens_with_label
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import pitch
@@ -37,10 +39,11 @@ _TIGHT_PITCH = 1.7
 # In heights of a capital: how far apart the art may leave two words of one line.
 _WIDEST_GAP = 3
 # In heights of a capital: the widest gap between the letters of one word.
-_LETTER_GAP = 0.25
+_LETTER_GAP = 0.3
 # Lettering in the art seldom reads as more letters than this.
 _FEW_LETTERS = 3
 _MOSTLY = 0.6
+_CODE = re.compile(r"[A-WYZ]-?\d")
 # What the art reads as: at the ends of a title, and at those of each word of a garbled line.
 _STREAKS, _DEBRIS = "'\"=", "'\"=()-"
 # Merits of a line's other cues, for a title and against.
@@ -100,6 +103,7 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
             and (recurring.isdisjoint([slug(p.text), slug(max(p.text.split(), key=len))]) or _is_one_with(first, p))
         ]
         face.title = _whole_title(first, others, sizes[face])
+        _take_in_ends(face)
         _tidy(face.title)
     _even_the_case([face.title for face in faces if face.title])
     _doubt_misplaced(faces)
@@ -134,7 +138,9 @@ def _names_above(best: dict[Face, Phrase], distinct: list[Face], sizes: dict[Fac
 
 def _is_full_size(line: Phrase, size: float) -> bool:
     """Whether it is no small print. A line of small capitals measures less than it looks."""
-    return line.size > _FULL_SIZE * size or (line.text.isupper() and line.box[3] - line.box[1] > _SMALL_CAPITALS * size)
+    return line.size > _FULL_SIZE * size or (
+        is_in_capitals(line.text) and line.box[3] - line.box[1] > _SMALL_CAPITALS * size
+    )
 
 
 def take_back_lines(face: Face, size: float, lexicon: Lexicon) -> None:
@@ -179,6 +185,16 @@ def _is_next(line: Phrase, following: Phrase) -> bool:
     left, top, right, _ = following.box
     is_close = top - line.box[3] < line.size / 2 and left - line.box[2] < line.size and right > line.box[0]
     return is_close and centre(following.box)[1] > line.box[1]
+
+
+def _take_in_ends(face: Face) -> None:
+    """Gives a title, with a doubt, the letters beside it that are set like it and were hard to read."""
+    for end in (p for p in face.rest if p.is_on_calm_ground and not p.is_legible and re.search(r"[^\W\d]{2}", p.text)):
+        for index, line in enumerate(face.title):
+            if (is_before := _carries_on(end, line)) or _carries_on(line, end):
+                face.title.insert(index if is_before else index + 1, end)
+                end.words[0].confidence = UNSURE
+                break
 
 
 def _is_a_blot(line: Phrase, title: Phrase) -> bool:
@@ -232,11 +248,18 @@ def _doubt_odd_words(titles: list[list[Phrase]]) -> None:
         for word in line.words:
             if not word.is_sure and (may_be_art or (is_telling and len(word.text) > _FEW_LETTERS)):
                 word.confidence = UNSURE
-        # An icon inside a title, or against its last word, is more often a ligature or a flourished letter.
-        for word, icon in (pair for pair in pairwise(line.words) if pair[1].text == UNREADABLE):
-            is_against = word.box and icon.box and icon.box[0] - word.box[2] < _LETTER_GAP * line.size
-            if (is_against or icon is not line.words[-1]) and word.text[-1].isalnum() and not line.is_typed:
-                word.confidence = UNSURE
+        for word in [] if line.is_typed else _beside_icons(line):
+            word.confidence = UNSURE
+
+
+def _beside_icons(line: Phrase) -> Iterator[Word]:
+    """The words with an icon inside the title or right against them. It may be a ligature or an ornate letter."""
+    for one, other in pairwise(line.words):
+        is_against = one.box and other.box and other.box[0] - one.box[2] < _LETTER_GAP * line.size
+        if other.text == UNREADABLE and one.text[-1].isalnum() and (is_against or other is not line.words[-1]):
+            yield one
+        elif one.text == UNREADABLE and other.text[0].isalnum() and is_against:
+            yield other
 
 
 def _is_one_with(first: Phrase, other: Phrase, weights: float = _SAME_WEIGHT) -> bool:
@@ -245,7 +268,7 @@ def _is_one_with(first: Phrase, other: Phrase, weights: float = _SAME_WEIGHT) ->
 
 
 def _merits(face: Face, size: float, recurring: set[str]) -> list[tuple[float, Phrase]]:
-    phrases = [p for p in face.rest if p.is_legible and sum(map(str.isalpha, p.text)) > 1]
+    phrases = [p for p in face.rest if p.is_legible and (sum(map(str.isalpha, p.text)) > 1 or _CODE.match(p.text))]
     weight = statistics.median([p.weight for p in phrases[1:] or phrases] or [1])
     widest = max((p.box[2] - p.box[0] for p in phrases), default=0)
     own = [phrase for phrase in phrases if slug(phrase.text) not in recurring]

@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from pipeline.language.lexicon import Lexicon
-from pipeline.model.geometry import Array
+from pipeline.model.geometry import Array, filled
 from pipeline.model.reading import Word
 from pipeline.ocr.scan.lines import pictograms, pictures
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
@@ -34,6 +34,8 @@ _SQUARE = 1.3
 _LETTER_PITCH, _TYPE_HEIGHT = 1.4, 1.2
 # No single letter is larger than this, and none is further than _WORD_END from where a word's end was read.
 _WIDEST_LETTER, _TALLEST_LETTER, _WORD_END = 1.1, 1.6, 0.7
+# The gap between capitals that are set wide, in their heights; and how many times heavier a large initial's stroke is.
+_WIDE_SET, _LIKE_STROKE = 0.5, 1.6
 # In pixels of a strip: how far outside a box a mark or a sign still counts as in it.
 _SLACK = 4
 # The most digits in a number that was passed over, and the longest word of Tesseract's that vouches for no mark.
@@ -77,6 +79,27 @@ def skipped_digits(
     return found
 
 
+def skipped_initials(strip: Strip, signs: list[Sign]) -> list[Sign]:
+    """The square Os that open a word in capitals. PP-OCRv6 takes them for boxes, and passes over them."""
+    letters = [sign for sign in signs if sign.text.isalnum()]
+    unread = (mark for mark in strip.marks if not any(mark.box[0] <= s.x <= mark.box[2] for s in letters))
+    return [Sign("O", mark.x, _GUESSED) for mark in unread if _is_an_initial_o(mark, strip, signs)]
+
+
+def _is_an_initial_o(mark: Mark, strip: Strip, signs: list[Sign]) -> bool:
+    """Whether a mark is an empty ring, drawn like the capitals that follow it closely."""
+    following = next((other for other in strip.marks if other.box[0] >= mark.box[2]), None)
+    letters = "".join(sign.text for sign in signs if sign.x > mark.box[2])
+    if not following or not re.match("[A-Z]{2}", letters) or mark.width < _DIGIT_WIDTH * strip.size:
+        return False
+    is_close = following.box[0] - mark.box[2] < _WIDE_SET * strip.size
+    is_level = abs(mark.box[3] - following.box[3]) < -_HIGHEST_FOOT * strip.size
+    is_alike = mark.thickness < _LIKE_STROKE * following.thickness and mark.height < _TALLEST_LETTER * following.height
+    middle = np.s_[mark.height // 3 : -mark.height // 3, mark.width // 3 : -mark.width // 3]
+    is_a_ring = not mark.mask[middle].any() and filled(mark.mask.view(np.uint8))[middle].all()
+    return bool(is_close and is_level and is_alike and is_a_ring)
+
+
 def is_a_plus(mark: Mark, size: float) -> bool:
     """Whether a mark is an upright cross with even arms, in type whose capitals are that high."""
     rows, columns = (np.array_split(np.arange(side), 4) for side in mark.mask.shape)
@@ -106,7 +129,7 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     is_read = len(chances) > mark.width / (_LETTER_PITCH * strip.size) and min(chances) > _WELL_READ
     is_a_stroke = mark.width < _DIGIT_WIDTH * strip.size and mark.thickness < strip.size / 4
     is_of_the_type = is_read and mark.height < _TYPE_HEIGHT * strip.size and mark.thickness < strip.size / 2
-    if line.cut.is_of_one_ink and (is_a_stroke or is_of_the_type):
+    if _is_an_initial_o(mark, strip, signs) or (line.cut.is_of_one_ink and (is_a_stroke or is_of_the_type)):
         return True
     if mark.width < _LETTER_PITCH * strip.size and _holds_a_sure_letter(mark, signs, lexicon):
         return True

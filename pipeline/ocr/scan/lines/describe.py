@@ -52,7 +52,7 @@ def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list
     phrases: list[Phrase] = []
     last: Box | None = None
     for box, word, cutout in sorted(placed, key=lambda each: each[0][0] + each[0][2]):
-        is_new = not last or box[0] - last[2] > _APART * strip.size
+        is_new = not last or _is_a_gap(last[2], box[0], strip)
         last = box if is_new or not last else union([last, box])
         if is_new:
             phrases.append(Phrase([], lettering_of(strip, box), strip.weight / strip.scale, strip.is_clear))
@@ -60,6 +60,12 @@ def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list
         phrases[-1].icons += [cutout] if cutout else []
         phrases[-1].lettering = lettering_of(strip, last)
     return phrases
+
+
+def _is_a_gap(left: int, right: int, strip: Strip) -> bool:
+    """Whether two words are far apart. In a wide face, a word's box may lack its last letter."""
+    lacking = (m.box[2] for m in strip.marks if strip.is_clear and 0 <= m.box[0] - left < SPACE * strip.size)
+    return right - max(lacking, default=left) > _APART * strip.size
 
 
 def _as_inked(text: str, marks: list[Mark], strip: Strip) -> str:

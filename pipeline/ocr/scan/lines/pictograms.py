@@ -17,6 +17,7 @@ from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark, Strip
 
 # In heights of a capital.
 _SHORTEST, _TALLEST, _NARROWEST = 0.62, 2.6, 0.5
+_OVER_THE_LETTERS, _NARROWEST_TALL = 1.15, 0.38
 _SOLID, _TOUCHING = 0.42, 0.3
 # How far a colour must be from any blend of the ink and the ground, and how many times further a vivid one is.
 _OTHER_COLOUR, _VIVID = 24, 2
@@ -195,8 +196,10 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
         return [s for s in signs if s.text != " " and mark.box[0] - _STRAY <= s.x <= mark.box[2] + _STRAY]
 
     def accounting_for(mark: Mark) -> list[Sign]:
-        """A reader may place a bracket on the icon inside it, and read a bullet for a piece of one."""
+        """A reader may place a bracket or a word's first letter on an icon, and read a bullet for a piece of one."""
         is_large = mark.height > _SHORTEST * strip.size and mark.width > _SLANTED_BRACKET * mark.height
+        if is_large and letters_in(mark) < 2 and _stands_apart(mark, signs, strip):
+            return []
         return [
             s
             for s in read_at(mark)
@@ -238,11 +241,7 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
             is_part = unread and mark.box[0] - unread[-1].box[2] < _HAIR_GAP * strip.size and not found
             is_part = is_part and not is_a_colon(mark, strip)
             unread.append(_joined([unread.pop(), mark]) if is_part and not accounting_for(unread[-1]) else mark)
-    icons += [
-        m
-        for m in unread
-        if m.height > _SHORTEST * strip.size and m.width > _NARROWEST * strip.size and stands_free(strip, m)
-    ]
+    icons += [m for m in unread if _is_icon_sized(m, strip.size, bool(read_at(m))) and stands_free(strip, m)]
     brackets = [mark for mark, _ in brackets_around(icons, signs, strip)]
     bare = [m for m in unread if not (accounting_for(m) or is_a_colon(m, strip) or any(m is b for b in brackets))]
     # A rivet or a corner of the frame does not stand on the line.
@@ -252,6 +251,22 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
         if m.box[1] < strip.baseline - _LOWEST_TOP * strip.size and m.box[3] > strip.baseline - _FOOT * strip.size
     ]
     return [part for icon in _whole(_without_overlaps(icons), bare, blots, strip.size) for part in _parted(icon)]
+
+
+def _stands_apart(mark: Mark, signs: list[Sign], strip: Strip) -> bool:
+    """Whether a mark is too wide for a letter, and has a space or a bracket on each side that the reading lacks."""
+    if mark.width < _BROADEST_LETTER * strip.size:
+        return False
+    before, after = ("".join(s.text for s in signs if (s.x < mark.x) == is_before) for is_before in (True, False))
+    is_spaced = all(_gap(mark, other) > SPACE * strip.size for other in strip.marks if other is not mark)
+    is_inside = re.search(r"[a-zà-ÿ]{2}$", before) and re.match(r"[a-zà-ÿ]{2}", after)
+    return bool(is_spaced and is_inside) or ("()" in before + after and len(brackets_around([mark], signs, strip)) > 1)
+
+
+def _is_icon_sized(mark: Mark, size: float, is_read: bool) -> bool:
+    """A narrow mark counts only if nothing was read on it, and it is taller than any letter."""
+    is_tall = not is_read and mark.height > _OVER_THE_LETTERS * size and mark.width > _NARROWEST_TALL * size
+    return is_tall or (mark.height > _SHORTEST * size and mark.width > _NARROWEST * size)
 
 
 def brackets_around(icons: list[Mark], signs: list[Sign], strip: Strip) -> list[tuple[Mark, str]]:

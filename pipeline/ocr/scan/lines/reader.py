@@ -119,7 +119,7 @@ class Reader:
         strip = line.cut.strip
         line.transcript = self._by_signs(pictures.in_colour(strip))
         if strip.is_clear:
-            line.skipped = self._skipped_digits(line)
+            line.skipped = self._skipped(line)
             signs = sorted([*line.transcript.signs, *line.skipped], key=lambda sign: sign.x)
             vouched = checks.vouched(signs, line.readings[0], self.lexicon) | set(line.skipped)
             icons = pictograms.find_icons(strip, line.cut.blots, signs, vouched.__contains__)
@@ -131,14 +131,15 @@ class Reader:
         if line.icons:
             line.transcript = self._by_signs(pictures.in_colour(strip, line.icons))
             # With the icons erased, the digits that it passes over may be different ones.
-            line.skipped = self._skipped_digits(line)
+            line.skipped = self._skipped(line)
             line.readings = []
 
-    def _skipped_digits(self, line: Line) -> list[Sign]:
+    def _skipped(self, line: Line) -> list[Sign]:
         assert line.transcript
         # A real word that Tesseract alone has read may account for the ink.
         theirs = [w for w in line.readings[0] if is_real(w.text, self.lexicon) and w.text not in line.transcript.text]
         found = checks.skipped_digits(line.cut.strip, line.transcript.signs, theirs, self.read_alone)
+        found += checks.skipped_initials(line.cut.strip, line.transcript.signs)
         return [sign for sign in found if not any(icon.box[0] <= sign.x <= icon.box[2] for icon in line.icons)]
 
     def _by_signs(self, picture: LinePicture) -> Transcript:

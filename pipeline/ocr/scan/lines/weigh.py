@@ -159,6 +159,9 @@ def _by_evidence(stretch: Stretch, transcript: Transcript, lexicon: Lexicon) -> 
     rivals = [text for text in options if gist(text) != gist(best) and options[text] > options[best] - _CLOSE]
     # A word is not in doubt for a rival that is none.
     rivals = [text for text in rivals if is_real(text, lexicon) or not is_real(best, lexicon)]
+    if stretch.has_spare_ink and not rivals and _signs_in(theirs) > _signs_in(best) == 0:
+        # Tesseract has read a letter in ink that is left over, as it does in a thin icon.
+        return Choice(best, ALONE, "")
     confidence = ALONE if gist(best) != gist(ours) else min(ALONE, weakest)
     return Choice(best, confidence, max(rivals, key=options.__getitem__, default=None))
 
@@ -199,6 +202,9 @@ def _merit(edit: _Edit, stretch: Stretch, transcript: Transcript) -> float:
     """How much speaks for taking Tesseract's side on one difference."""
     ours = stretch.ours
     old, new = ours[edit.start : edit.end], edit.new
+    if not edit.start and new == "e" and not old.strip("• ") and re.match(r' ?["A-Z]', ours[edit.end :]):
+        # A bullet before a capital.
+        return -2 * _WORST
     merit = transcript.likelihood(edit.on(ours), *stretch.limits) - transcript.likelihood(ours, *stretch.limits)
     merit = max(merit, -_WORST if new else -2 * _WORST)
     if stretch.has_spare_ink and len(new.strip()) > len(old.strip()) and re.search(r"[\w$]", new):
