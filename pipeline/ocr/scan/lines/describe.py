@@ -64,7 +64,10 @@ def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list
 
 def _is_a_gap(left: int, right: int, strip: Strip) -> bool:
     """Whether two words are far apart. In a wide face, a word's box may lack its last letter."""
-    lacking = (m.box[2] for m in strip.marks if strip.is_clear and 0 <= m.box[0] - left < SPACE * strip.size)
+    if right - left <= _APART * strip.size:
+        return False
+    marks = strip.marks if strip.is_clear else []
+    lacking = (mark.box[2] for mark in marks if 0 <= mark.box[0] - left < SPACE * strip.size)
     return right - max(lacking, default=left) > _APART * strip.size
 
 
