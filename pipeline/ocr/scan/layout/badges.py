@@ -25,6 +25,8 @@ _SHARED, _COMMON = 0.2, 0.4
 _SHAPES, _EYES = ("1", "0", "10", "X"), "00"
 # If this many plain cards show no number, the others are left to the detector.
 _SAMPLE = 8
+# How many shapes that are no number are tried: on a card of that sample, and on the others.
+_PATIENT, _BRIEF = 4, 2
 _MEASURE = re.compile(r"\d ?(?:°[CF]|%|€)")
 # A line that measures this many times its number is the badge around it.
 _WHOLE_BADGE = 1.5
@@ -168,14 +170,16 @@ def _cut_off_badges(line: Phrase, fields: list[Field]) -> None:
 
 
 def _search(faces: list[Face], reader: Reader) -> dict[Face, list[Figure]]:
-    def search(some: list[Face]) -> dict[Face, list[Figure]]:
-        return dict(
-            zip(some, reader.pool.map(lambda f: find_figures(f.picture(), _taken(f), reader), some), strict=True)
-        )
+    """Searches a sample of the cards well, and the others briefly: they are read again where the sample has numbers."""
 
-    found = search(faces[:: max(1, len(faces) // _SAMPLE)])
+    def search(some: list[Face], patience: int | None) -> dict[Face, list[Figure]]:
+        figures = reader.pool.map(lambda face: find_figures(face.picture(), _taken(face), reader, patience), some)
+        return dict(zip(some, figures, strict=True))
+
+    found = search(faces[:: max(1, len(faces) // _SAMPLE)], _PATIENT if len(faces) >= _SAMPLE else None)
     has_numbers = any(figure.is_plain for figures in found.values() for figure in figures)
-    return found | search([face for face in faces if face not in found and (has_numbers or not face.scan.is_plain)])
+    others = [face for face in faces if face not in found and (has_numbers or not face.scan.is_plain)]
+    return found | search(others, _BRIEF)
 
 
 def _add(face: Face, figure: Figure, is_shared: bool) -> None:

@@ -119,8 +119,8 @@ class _Seed:
     merit: float
 
 
-def find_figures(image: Array, taken: list[Box], reader: Reader) -> list[Figure]:
-    """Finds and reads the lone numbers that lie outside `taken`."""
+def find_figures(image: Array, taken: list[Box], reader: Reader, patience: int | None = None) -> list[Figure]:
+    """Finds and reads the lone numbers that lie outside `taken`. It may stop after `patience` shapes that are none."""
     small, scale = shrunk(image, _SIDE)
     tones = grey(small)
     seeds = _seeds(tones, [bounds(corners(box) * scale) for box in taken])
@@ -136,13 +136,10 @@ def find_figures(image: Array, taken: list[Box], reader: Reader) -> list[Figure]
         is_tried = any(
             holds(box, centre(seed.mark.box)) and box[3] - box[1] < _RING * seed.mark.height for box in tried
         )
-        if (
-            len(tried) < _MOST_TRIED
-            and not is_tried
-            and not any(
-                f.is_plain and holds(f.phrase.box, tuple(np.divide(centre(seed.mark.box), scale))) for f in figures
-            )
-        ):
+        plain = [figure.phrase.box for figure in figures if figure.is_plain]
+        if len(tried) == _MOST_TRIED or len(tried) - len(plain) == patience:
+            break
+        if not is_tried and not any(holds(box, tuple(np.divide(centre(seed.mark.box), scale))) for box in plain):
             whole, slashed = (_with_neighbours(tones, seed, limits) for limits in (_DIGITS, _SLASH))
             tried.append(whole.box)
             pair = _read(small, scale, slashed, reader) if slashed.width > whole.width + whole.height / 2 else None

@@ -21,7 +21,7 @@ _TAIL = 0.1
 _PLAIN_SPACE = 1.3 * SPACE
 # What an icon is read as has no more letters than this.
 _ICON_LETTERS = 3
-_SURE_OF_AN_ELISION = 45
+_SURE_OF_AN_ELISION, _SURE_OF_A_FAMILIAR_WORD = 45, 70
 _FEWEST_PLAIN_WORDS = 3
 # A title may be in a face that misleads one reader. So may capitals of fewer pixels than this.
 _TITLE_WORDS, _SMALLEST_PLAIN_TYPE = 4, 12
@@ -50,7 +50,16 @@ class Line:
     values: list[tuple[Word, Array]] = field(default_factory=list)
 
 
-def narrow(line: Line, lexicon: Lexicon) -> bool:
+def familiar_words(lines: list[Line]) -> set[str]:
+    """The words that Tesseract was sure of somewhere in these lines."""
+    return {_bare(word) for line in lines for word in line.readings[0] if (word.confidence or 0) >= _SURE}
+
+
+def _bare(word: Word) -> str:
+    return word.text.strip("(.,:;)")
+
+
+def narrow(line: Line, lexicon: Lexicon, familiar: set[str]) -> bool:
     """On bare ground, leaves only the words in doubt to be read again. Returns whether there are any."""
     strip, words = line.cut.strip, line.readings[0]
     if len(words) < _FEWEST_PLAIN_WORDS or strip.noise > _BARE or pictograms.odd_marks(strip):
@@ -66,8 +75,8 @@ def narrow(line: Line, lexicon: Lexicon) -> bool:
             word.box = own[0].box[0], 0, own[-1].box[2], 0
     doubtful = [
         index
-        for index, (word, (left, right)) in enumerate(zip(words, pairwise(borders), strict=True))
-        if not _is_beyond_doubt(word, not index, line.cut, (left, right), lexicon)
+        for index, (left, right) in enumerate(pairwise(borders))
+        if not _is_beyond_doubt(words, index, line.cut, (left, right), lexicon, familiar)
     ]
     if not doubtful:
         line.before = words
@@ -90,10 +99,14 @@ def _borders(strip: Strip, words: list[Word]) -> list[int]:
     return [strip.left, *between, strip.right] if set(spaces) <= set(between) else []
 
 
-def _is_beyond_doubt(word: Word, is_first: bool, cut: LineCut, ends: tuple[int, int], lexicon: Lexicon) -> bool:
-    strip, text = cut.strip, word.text
+def _is_beyond_doubt(
+    words: list[Word], index: int, cut: LineCut, ends: tuple[int, int], lexicon: Lexicon, familiar: set[str]
+) -> bool:
+    strip, word, text = cut.strip, words[index], words[index].text
     # Tesseract is never sure of an elision. After one, it may take an I for an i.
     least = _SURE_OF_AN_ELISION if re.search(r"\w'[^iIl]", text) else _SURE
+    if _bare(word) in familiar and len(_bare(word)) > _ICON_LETTERS:
+        least = min(least, _SURE_OF_A_FAMILIAR_WORD)
     marks = [mark for mark in strip.marks if ends[0] <= mark.x < ends[1]]
     # More marks than characters means that something was passed over.
     if (
@@ -102,13 +115,16 @@ def _is_beyond_doubt(word: Word, is_first: bool, cut: LineCut, ends: tuple[int, 
         or not len(marks) <= len(text) < 2 * len(marks) + 2
     ):
         return False
-    if marks and text[-1] in ".," and (marks[-1].box[3] > strip.baseline + _TAIL * strip.size) != (text[-1] == ","):
+    # Before a small letter it can only be a comma.
+    runs_on = text[-1] == "," and index + 1 < len(words) and words[index + 1].text[0].islower()
+    has_a_tail = bool(marks) and marks[-1].box[3] > strip.baseline + _TAIL * strip.size
+    if marks and text[-1] in ".," and not runs_on and has_a_tail != (text[-1] == ","):
         return False
     may_be_an_icon = 0 < len(text.strip(":;")) <= _ICON_LETTERS and any(
         ends[0] < blot.x < ends[1] for blot in cut.blots
     )
     # A word that is broken across two lines cannot be looked up.
-    is_half = (is_first and text[0].islower()) or text.endswith("-")
+    is_half = (not index and text[0].islower()) or text.endswith("-")
     return not may_be_an_icon and (is_half or is_real(text, lexicon))
 
 

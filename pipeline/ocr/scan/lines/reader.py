@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import cv2
@@ -16,7 +17,7 @@ from pipeline.model.reading import ALONE, Word
 from pipeline.ocr.scan.lines import checks, pictograms, pictures, vote
 from pipeline.ocr.scan.lines.describe import phrases_of
 from pipeline.ocr.scan.lines.engines import Detector, Sign, SignReader, Transcript, WordReader
-from pipeline.ocr.scan.lines.focus import Line, narrow
+from pipeline.ocr.scan.lines.focus import Line, familiar_words, narrow
 from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.phrase import AGREED, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import LinePicture
@@ -57,7 +58,7 @@ class Reader:
         first = self._by_tesseract([pictures.in_black(cut.strip) for cut in cuts])
         self.step()
         lines = [Line(cut, [words]) for cut, words in zip(cuts, first, strict=True)]
-        looks = self.pool.map(self._read_again, lines)
+        looks = self.pool.map(partial(self._read_again, familiar=familiar_words(lines)), lines)
         again = [(line, picture) for line, own in zip(lines, looks, strict=True) for picture in own]
         self.step()
         for (line, _), words in zip(again, self._by_tesseract([picture for _, picture in again]), strict=True):
@@ -70,9 +71,9 @@ class Reader:
             phrases_of(line.cut.strip, own, line.icons, line.cutouts) for line, own in zip(lines, read, strict=True)
         ]
 
-    def _read_again(self, line: Line) -> list[LinePicture]:
+    def _read_again(self, line: Line, familiar: set[str]) -> list[LinePicture]:
         """Has PP-OCRv6 read a line, where that is needed. Returns what Tesseract is to look at once more."""
-        if not narrow(line, self.lexicon):
+        if not narrow(line, self.lexicon, familiar):
             return []
         self._transcribe(line)
         return self._second_looks(line)
