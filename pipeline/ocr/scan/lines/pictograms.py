@@ -91,8 +91,11 @@ def blots_of(strip: Strip) -> list[Mark]:
 
     def squared_distances(offsets: Array) -> Array:
         """From any blend of the ink and the ground."""
-        share = np.clip(cv2.transform(offsets, (ink / max(1, ink @ ink))[None]), _PALEST_BLEND, _DEEPEST_BLEND)
-        return np.asarray(cv2.transform((offsets - share[..., None] * ink) ** 2, np.ones((1, 3), np.float32)))
+        along = cv2.transform(offsets, ink[None])
+        share = np.clip(along / max(1, ink @ ink), _PALEST_BLEND, _DEEPEST_BLEND)
+        # |offset - share * ink|², multiplied out so that it needs one array of three channels only.
+        squared = cv2.transform(offsets * offsets, np.ones((1, 3), np.float32))
+        return np.asarray(squared - share * (2 * along - share * (ink @ ink)))
 
     least = max(_OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast)
     # Most lines have no third colour, and a few rows are enough to show it.
