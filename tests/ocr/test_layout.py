@@ -15,6 +15,7 @@ from pipeline.ocr.scan.layout.credits import find_credits
 from pipeline.ocr.scan.layout.doubles import without_doubles
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.titles import find_titles
+from pipeline.ocr.scan.lines.figures import Figure
 from pipeline.ocr.scan.lines.phrase import UNREADABLE, UNSURE, Cutout, Phrase
 from pipeline.ocr.scan.records import CardScan, Cut
 
@@ -199,6 +200,21 @@ def test_a_gap_in_a_column_of_numbers_is_a_doubt_and_shifts_no_role():
     assert {field.role: field.text for field in faces[0].fields} == {"left": "3", "left-2": "1", "left-3": "5"}
     assert {field.role: field.text for field in faces[-1].fields} == {"left": "3", "left-3": "5"}
     assert [[doubt.text for doubt in face.doubts] for face in faces] == [[]] * 5 + [["left-2"]]
+
+
+@pytest.mark.parametrize(("twin", "other"), [("1", None), ("18", "18")])
+def test_twin_corners_that_differ_on_one_card_are_one_field(twin, other):
+    faces = [face_of(*rules()) for _ in range(6)]
+    for face, pair in zip(faces, [*zip("23456", "23456", strict=True), ("10", twin)], strict=True):
+        face.fields = [Field([phrase(text, left, 40, 40)]) for text, left in zip(pair, (40, 545), strict=True)]
+    fields.name_fields(faces)
+    assert [(field.text, field.phrases[0].words[0].other) for field in faces[-1].fields] == [("10", other)]
+
+
+def test_a_range_is_not_cut_down_to_the_digit_that_was_found_by_its_shape():
+    face = face_of(*rules(), phrase("1–3", 500, 400, 30, other="3"))
+    digit = Figure(phrase("3", 540, 400, 30), np.zeros((1, 1)), True)
+    assert [figure.phrase.text for figure in badges._with_detected(face, [digit])] == ["1–3"]
 
 
 def test_two_lines_in_the_room_of_one_type_line_are_one_field():

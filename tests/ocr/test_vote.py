@@ -92,6 +92,12 @@ def test_capitals_that_are_shaped_as_small_letters():
     assert [word.text for word in words] == ["(LI,", "MI,", "CORSAIRES", "MK", "II"]
 
 
+@pytest.mark.parametrize(("read", "meant"), [("ATtaQue", "ATTAQUE"), *((w, w) for w in ("CivEvac", "LdV", "ARMEs"))])
+def test_small_capitals_that_were_read_in_both_cases(read, meant):
+    vote.settle_by_vocabulary(words := [Word(read, None, 99)], load_lexicon("fr"))
+    assert words[0].text == meant
+
+
 def test_two_real_words_that_nothing_tells_apart_keep_both():
     transcript = transcript_of("la mort", rivals={5: "n"})
     words = vote.voted(

@@ -191,7 +191,7 @@ def _add(face: Face, figure: Figure, is_shared: bool) -> None:
     if is_shared or is_a_badge or phrase.is_typed:
         face.fields.append(Field([phrase]))
         face.credits = [credit for credit in face.credits if not overlap(credit.box, phrase.box)]
-    elif figure.is_sure and is_detected and phrase.is_on_calm_ground:
+    elif (figure.is_sure or not phrase.text.isdecimal()) and is_detected and phrase.is_on_calm_ground:
         face.doubts.append(Doubt(phrase.text, Reason.STRAY_TEXT, []))
 
 
@@ -208,10 +208,12 @@ def _second_look(face: Face, zones: list[Zone[Figure]], reader: Reader) -> list[
 
 
 def _or_the_whole(figure: Figure, face: Face) -> Figure:
-    """The number that was detected there, if a second look has only found one of its digits."""
+    """The number that was detected there, if a second look has found a part of it only."""
     text, box = figure.phrase.text, figure.phrase.box
     detected = (phrase for phrase in face.rest if FIGURE.fullmatch(phrase.text) and overlap(phrase.box, box))
-    whole = next((phrase for phrase in detected if text in phrase.text and text != phrase.text), None)
+    whole = next(
+        (phrase for phrase in detected if text in re.sub("[-–]", "", phrase.text) and text != phrase.text), None
+    )
     return Figure(whole, None, is_plain=True) if whole else figure
 
 
@@ -250,7 +252,9 @@ def _with_detected(face: Face, figures: list[Figure]) -> list[Figure]:
             is_alone = all(figure.phrase.text == "1" and "0" in words[0].text for figure in same)
             # The detector takes in an icon beside a number, and may leave out a sign.
             is_bettered = any(f.is_plain and f.is_whole and f.phrase.text != words[0].text for f in same)
-            if (is_agreed and not is_bettered) or is_alone:
+            # A search by shapes finds one end of a range only.
+            is_a_range = re.search(r"\d[-–]\d", words[0].text)
+            if (is_agreed and not is_bettered) or is_alone or is_a_range:
                 alike = next((figure.phrase for figure in same if figure.phrase.text == words[0].text), None)
                 words[0].box = alike.box if alike else words[0].box or phrase.box
                 if alike and phrase.size > _WHOLE_BADGE * alike.size:

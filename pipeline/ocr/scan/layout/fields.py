@@ -249,17 +249,23 @@ def _restore_slashes(fields: list[Field]) -> None:
 
 
 def _fold_twins(faces: list[Face]) -> None:
-    """Makes one field of a number in two corners, unless the deck shows that the two are equal only by chance."""
+    """Makes one field of a number in two corners, unless the deck shows that the two are equal only by chance.
+
+    Where they are nearly always equal, two that differ were misread: the longer is kept, and doubted if they disagree.
+    """
     pairs = [(face, one, other, _are_equal(one, other)) for face in faces for one, other in _mirrored(face)]
     for face, one, other, are_equal in pairs:
         votes = [same for _, first, second, same in pairs if (first.place, second.place) == (one.place, other.place)]
-        if are_equal and 2 * sum(votes) > len(votes):
+        are_twins = len(votes) >= _FEWEST_TO_TELL_THE_FRAME and sum(votes) >= NEARLY_ALL * len(votes)
+        if are_twins or (are_equal and 2 * sum(votes) > len(votes)):
             face.fields.remove(other)
             one.label = one.label or other.label
             one.phrases, one.twin = sorted(
                 (one.phrases, other.phrases),
                 key=lambda phrases: (-len(phrases[0].text), phrases[0].words[0].other is not None),
             )
+            if one.twin[0].text.strip("+-") not in one.text:
+                one.phrases[0].words[0].other = one.twin[0].text
 
 
 def _mirrored(face: Face) -> Iterator[tuple[Field, Field]]:

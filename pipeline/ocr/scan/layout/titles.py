@@ -188,8 +188,8 @@ def _is_next(line: Phrase, following: Phrase) -> bool:
 
 
 def _take_in_ends(face: Face) -> None:
-    """Gives a title, with a doubt, the letters beside it that are set like it and were hard to read."""
-    for end in (p for p in face.rest if p.is_on_calm_ground and not p.is_legible and re.search(r"[^\W\d]{2}", p.text)):
+    """Gives a title, with a doubt, the letters beside it that are set like it."""
+    for end in (p for p in face.rest if p.is_on_calm_ground and not p.is_typed and re.search(r"[^\W\d]{2}", p.text)):
         for index, line in enumerate(face.title):
             if (is_before := _carries_on(end, line)) or _carries_on(line, end):
                 face.title.insert(index if is_before else index + 1, end)

@@ -17,6 +17,8 @@ from pipeline.text.markup import escape
 # In heights of a capital: a gap that parts two phrases, and the least that a capital measures.
 _APART, _CAPITAL = 2.0, 0.8
 _LEVEL = 1.12
+# In heights of a capital: the widest gap between the letters of a word.
+_WIDE_SET = 0.4
 # In heights of a capital: what is added at each end of a word's box, where its ink does not give one.
 _WORD_MARGIN = 0.35
 _Placed = tuple[Box, Word, Cutout | None]
@@ -63,12 +65,13 @@ def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list
 
 
 def _is_a_gap(left: int, right: int, strip: Strip) -> bool:
-    """Whether two words are far apart. In a wide face, a word's box may lack its last letter."""
+    """Whether two words are far apart. In a wide face, a word's box may lack its last letters."""
     if right - left <= _APART * strip.size:
         return False
-    marks = strip.marks if strip.is_clear else []
-    lacking = (mark.box[2] for mark in marks if 0 <= mark.box[0] - left < SPACE * strip.size)
-    return right - max(lacking, default=left) > _APART * strip.size
+    for mark in strip.marks if strip.is_clear else []:
+        if 0 <= mark.box[0] - left < _WIDE_SET * strip.size:
+            left = mark.box[2]
+    return right - left > _APART * strip.size
 
 
 def _as_inked(text: str, marks: list[Mark], strip: Strip) -> str:

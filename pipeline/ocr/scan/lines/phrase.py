@@ -11,8 +11,8 @@ from pipeline.text.markup import plain
 
 # Stands for an icon until the deck has given it a name, and for a character that a PDF cannot spell.
 UNREADABLE = "\ufffd"
-# A number by itself, such as a cost or a pair of statistics.
-FIGURE = re.compile(r"[+-]?(?:\d{1,3}|X)(?:/[+-]?(?:\d{1,3}|[X*]))?\+?")
+# A number by itself, such as a cost, a pair of statistics or a range.
+FIGURE = re.compile(r"[+-]?(?:\d{1,3}|X)(?:/[+-]?(?:\d{1,3}|[X*]))?\+?|\d{1,2}[-–]\d{1,2}")
 # What a digit is read as, where nothing else can stand.
 AS_DIGITS = str.maketrans("Il|]OoD", "1111000")
 # Confidences: of a word that both readers give, and of one to be doubted.

@@ -23,7 +23,7 @@ _SOLID, _TOUCHING = 0.42, 0.3
 _OTHER_COLOUR, _VIVID = 24, 2
 # How far, in pixels of a strip, a reader may place a character from its ink.
 _STRAY = 3
-_SURE = 0.9
+_SURE, _GUESSED = 0.9, 0.5
 # A blend runs from a little short of the ground to well past the ink, since sharpening overshoots both.
 _PALEST_BLEND, _DEEPEST_BLEND = -0.15, 1.7
 # Multiples of the ground's own noise: above which a pixel is drawn, and below which it is bare.
@@ -199,15 +199,12 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
         return [s for s in signs if s.text != " " and mark.box[0] - _STRAY <= s.x <= mark.box[2] + _STRAY]
 
     def accounting_for(mark: Mark) -> list[Sign]:
-        """A reader may place a bracket or a word's first letter on an icon, and read a bullet for a piece of one."""
+        """What was read on a mark, but for what a reader puts on an icon from beside it, or makes of its pieces."""
         is_large = mark.height > _SHORTEST * strip.size and mark.width > _SLANTED_BRACKET * mark.height
         if is_large and letters_in(mark) < 2 and _stands_apart(mark, signs, strip):
             return []
-        return [
-            s
-            for s in read_at(mark)
-            if not (is_large and s.text in _OPENING + _CLOSING) and (s.text != "•" or s is signs[0])
-        ]
+        pieces = [s for s in signs[1:] if s.text == "•" or (s.text == "-" and s.chance < _GUESSED)]
+        return [s for s in read_at(mark) if s not in pieces and not (is_large and s.text in _OPENING + _CLOSING)]
 
     def letters_in(mark: Mark) -> int:
         return sum(sign.text.isalpha() and mark.box[0] <= sign.x <= mark.box[2] for sign in signs)
@@ -257,13 +254,15 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
 
 
 def _stands_apart(mark: Mark, signs: list[Sign], strip: Strip) -> bool:
-    """Whether a mark is too wide for a letter, and has a space or a bracket on each side that the reading lacks."""
+    """Whether a mark that is too wide for a letter has spaces or brackets around it, but was read as a word's end."""
     if mark.width < _BROADEST_LETTER * strip.size:
         return False
-    before, after = ("".join(s.text for s in signs if (s.x < mark.x) == is_before) for is_before in (True, False))
+    before = "".join(sign.text for sign in signs if sign.x < mark.box[0])
+    after = "".join(sign.text for sign in signs if sign.x > mark.box[2])
+    if "()" in "".join(sign.text for sign in signs) and len(brackets_around([mark], signs, strip)) == 2:
+        return True
     is_spaced = all(_gap(mark, other) > SPACE * strip.size for other in strip.marks if other is not mark)
-    is_inside = re.search(r"[a-zà-ÿ]{2}$", before) and re.match(r"[a-zà-ÿ]{2}", after)
-    return bool(is_spaced and is_inside) or ("()" in before + after and len(brackets_around([mark], signs, strip)) > 1)
+    return is_spaced and bool(re.search(r"[a-zà-ÿ]{2}$", before) or re.match(r"[a-zà-ÿ]{2}", after))
 
 
 def _is_icon_sized(mark: Mark, size: float, is_read: bool) -> bool:

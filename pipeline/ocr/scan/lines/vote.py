@@ -25,6 +25,7 @@ _TITLE_WORDS = 4
 _LONG_DASHES = 0.3
 # In heights of a capital.
 _OFF_THE_LINE, _FAR = 0.28, 0.8
+_TWIN_CASES = re.compile(r"[A-Z][cosuvwxz]+[A-Z]{3,}\W*")
 _PLAIN = str.maketrans("’‘`“”−–", "'''\"\"--")
 # In heights of a capital: the least and the most that a raised digit measures.
 _SUPERSCRIPT_FROM, _SUPERSCRIPT_TO = 0.35, 0.85
@@ -170,12 +171,16 @@ def _with_roman_numerals(words: list[Word]) -> None:
             word.text = re.sub(r"^Il(?=\W?$)", "II", word.text)
 
 
-def _with_capitals(words: list[Word]) -> None:
+def _with_capitals(words: list[Word], lexicon: Lexicon) -> None:
     """Mends capitals that are shaped as small letters: the I of an acronym among others, and small capitals."""
     for before, word in pairwise(word for word in words if word.confidence is not None):
         if re.fullmatch(r"\(?[A-Z]{2,3},", before.text) and re.fullmatch(r"[A-HJ-Z]l\W+", word.text):
             word.text = word.text.replace("l", "I")
-        if re.fullmatch(r"[A-Z][cosuvwxz]+[A-Z]{3,}\W*", word.text):
+    for word in (word for word in words if word.confidence is not None):
+        mixed = re.fullmatch(r"\W*([A-Z](?=\w*[A-Z])(?=\w*[a-z])[^\W\d]{3,})\W*", word.text)
+        is_a_word = mixed and lexicon.language.dictionaries and lexicon.is_word(mixed[1].lower())
+        # An acronym may take a plural's s.
+        if (is_a_word and not re.search(r"^\W*[A-Z]+s\W*$", word.text)) or _TWIN_CASES.fullmatch(word.text):
             word.text = word.text.upper()
 
 
@@ -189,7 +194,7 @@ def _with_one_dash(words: list[Word]) -> None:
 
 def settle_by_vocabulary(words: list[Word], lexicon: Lexicon) -> None:
     """Settles the words that the readers could not, by what the document says elsewhere beyond doubt."""
-    _with_capitals(words)
+    _with_capitals(words, lexicon)
     _with_roman_numerals(words)
     _with_one_dash(words)
     sure = Counter(part for word in words if word.other is None for part in gist(word.text) if len(part) > 3)
