@@ -185,6 +185,23 @@ def test_a_name_is_the_title_although_the_kind_under_it_is_larger():
     assert titled(*cards) == [f"•{name.upper()}" for name in NAMES]
 
 
+@pytest.mark.parametrize(("ink", "titles"), [("#000000", NAMES[:3]), ("#c02020", ["CORVETTE", "GALION", "BRICK"])])
+def test_of_two_framed_headings_that_are_set_alike_the_upper_is_the_title(ink, titles):
+    pairs = zip(NAMES, ["CORVETTE", "GALION", "BRICK"], strict=False)
+    cards = [[phrase(name, 200, 300, 22, ink=ink), phrase(kind, 200, 370, 28), *rules()] for name, kind in pairs]
+    for card in cards:
+        card[0].panel = 1
+    assert titled(*cards) == titles
+
+
+@pytest.mark.parametrize(("lefts", "count"), [((150, 152, 149), 1), ((150, 260, 370), 0)])
+def test_a_lone_card_s_column_of_numbers_gives_fields(lefts, count):
+    places = zip("352", lefts, (300, 400, 500), strict=True)
+    first, *others = (Figure(phrase(text, left, top, 40), None, True) for text, left, top in places)
+    badges._try_column(face := face_of(*rules()), first, others)
+    assert len(face.fields) == count
+
+
 def test_a_code_is_a_title_where_the_others_stand_and_small_capitals_take_the_deck_s_case():
     read = [*(name.upper() for name in NAMES), "•K7-B2", "Le GRand MÂt"]
     assert titled(*([phrase(text, 200, 60, 26), *rules()] for text in read))[-2:] == ["•K7-B2", "LE GRAND MÂT"]

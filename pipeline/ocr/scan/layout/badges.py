@@ -34,6 +34,8 @@ _WHOLE_BADGE = 1.5
 _OFF_THE_EDGE, _SMALLEST = 0.035, 0.02
 _LARGER_THAN_A_SYMBOL = 0.045
 _SAME_COLOUR = 20
+# As a share: how far the numbers of one column differ in height.
+_SAME_HEIGHT = 0.15
 # In heights of a digit.
 _DIGIT_GAP = 0.25
 _SIDEWAYS = math.radians(60)
@@ -73,7 +75,9 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
         if not any(overlap(field.box, figure.phrase.box) for field in face.fields):
             _add(face, figure, is_shared=zone in shared)
     if len(faces) < _SAMPLE:
-        for face, figure in (member for zone in zones for member in zone.members):
+        members = [member for zone in zones for member in zone.members]
+        for face, figure in members:
+            _try_column(face, figure, [other for owner, other in members if owner is face and other is not figure])
             _try_corner(face, figure)
     else:
         _doubt_rare_numbers(scanned, len(faces))
@@ -105,6 +109,19 @@ def _is_set_like(figure: Figure, zone: Zone[Figure]) -> bool:
     own, others = figure.phrase.lettering, (each.phrase.lettering for _, each in zone.members if each.is_plain)
     distances = (max(colour_distance(own.ink, each.ink), colour_distance(own.ground, each.ground)) for each in others)
     return figure.phrase.text not in _SHAPES and any(distance < _SAME_COLOUR for distance in distances)
+
+
+def _try_column(face: Face, figure: Figure, others: list[Figure]) -> None:
+    """With few cards to compare, takes a number for a field if it forms a row or a column with two of its height."""
+    phrase = figure.phrase
+    height = phrase.box[3] - phrase.box[1]
+    alike = [f.phrase.box for f in others if abs((f.phrase.box[3] - f.phrase.box[1]) / height - 1) < _SAME_HEIGHT]
+    offsets = abs(np.reshape([centre(box) for box in alike], (-1, 2)) - centre(phrase.box))
+    is_in_line = (offsets < height / 2).sum(axis=0).max() >= 2 and height > _SMALLEST * face.scan.size[1]
+    is_free = not any(overlap(field.box, phrase.box) for field in face.fields)
+    if is_in_line and is_free and any(other.is_plain and other.phrase.text not in _SHAPES for other in others):
+        face.fields.append(Field([phrase]))
+        face.doubts = [d for d in face.doubts if (d.text, d.reason) != (phrase.text, Reason.STRAY_TEXT)]
 
 
 def _try_corner(face: Face, figure: Figure) -> None:

@@ -113,15 +113,14 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
 def _names_above(best: dict[Face, Phrase], distinct: list[Face], sizes: dict[Face, float]) -> dict[Face, Phrase]:
     """Each card's name, if what stands out most is only its kind.
 
-    Different cards share a kind. Most of them then have a line above it that no other card has.
+    Most cards then have a line above it that no other has. Either several share a kind, or the two are set alike.
     """
 
     def repeats(lines: dict[Face, Phrase]) -> int:
         texts = [slug(lines[face].text) for face in distinct if face in lines]
         return len(texts) - len(set(texts))
 
-    if len(best) < _MANY_CARDS or not repeats(best):
-        return {}
+    are_shared = len(best) >= _MANY_CARDS and repeats(best)
     above = (
         (face, phrase.box, phrase)
         for face, kind in best.items()
@@ -131,9 +130,18 @@ def _names_above(best: dict[Face, Phrase], distinct: list[Face], sizes: dict[Fac
         and re.search(r"[^\W\d]{2}", phrase.text)
         and phrase.is_legible
         and not phrase.text.endswith((".", ","))
+        and (are_shared or _is_a_heading_over(phrase, kind))
     )
     full = (dict(zone.members) for zone in zones_of(above) if len(zone.faces) >= _MOSTLY * len(best))
-    return next((names for names in full if 2 * repeats(names) < repeats(best)), {})
+    return next((names for names in full if 2 * repeats(names) < max(1, repeats(best))), {})
+
+
+def _is_a_heading_over(upper: Phrase, lower: Phrase) -> bool:
+    """Whether a line stands close above another, in a frame of its own, with the same ink and nearly the same size."""
+    heights = [line.box[3] - line.box[1] for line in (upper, lower)]
+    is_close = lower.box[1] - upper.box[3] < _WIDEST_GAP * heights[1] and upper.panel != lower.panel
+    same_ink = colour_distance(upper.lettering.ink, lower.lettering.ink) < _OTHER_INK / 2
+    return is_close and same_ink and upper.is_on_calm_ground and heights[0] > (1 - _SIZES) * heights[1]
 
 
 def _is_full_size(line: Phrase, size: float) -> bool:

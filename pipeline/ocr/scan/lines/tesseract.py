@@ -53,7 +53,7 @@ class Tesseract:
     def close(self) -> None:
         """Kills what is running, so that the threads that wait for it end at once."""
         self._stopped.set()
-        for child in psutil.Process().children(recursive=True):
+        for child in psutil.Process().children(recursive=True) if self._folders else []:
             try:
                 if any(folder in part for part in child.cmdline() for folder in list(self._folders)):
                     child.kill()
@@ -72,6 +72,7 @@ class Tesseract:
                 config, patience = f"{_LINE} {_OPTIONS}", patience_seconds() * (1 + len(lines) / _LINES_TO_A_TIMEOUT)
                 config += f" -c tessedit_char_whitelist={only}" if only else ""
                 table = pytesseract.image_to_data(str(path), self.model, config, timeout=patience)
+                self._folders.discard(folder)
         except (RuntimeError, OSError) as error:
             raise RetirageError.of("tesseract-failed", error=str(error)) from error
         found: list[list[Word]] = [[] for _ in lines]
