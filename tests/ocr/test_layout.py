@@ -202,6 +202,13 @@ def test_a_lone_card_s_column_of_numbers_gives_fields(lefts, count):
     assert len(face.fields) == count
 
 
+@pytest.mark.parametrize(("read", "count"), [(".2", 0), (". WM-", 0), ("2 PV", 1)])
+def test_a_symbol_that_reads_as_a_stop_and_a_sign_is_no_field(read, count):
+    faces = [face_of(phrase(read, 500, 800)) for _ in range(3)]
+    fields.find_lines(faces, dict.fromkeys(faces, TYPE), load_lexicon("fr"))
+    assert len(faces[0].fields) == count
+
+
 def test_a_code_is_a_title_where_the_others_stand_and_small_capitals_take_the_deck_s_case():
     read = [*(name.upper() for name in NAMES), "•K7-B2", "Le GRand MÂt"]
     assert titled(*([phrase(text, 200, 60, 26), *rules()] for text in read))[-2:] == ["•K7-B2", "LE GRAND MÂT"]

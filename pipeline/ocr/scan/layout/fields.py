@@ -107,10 +107,16 @@ def _worded(face: Face) -> list[Phrase]:
         for phrase in face.rest
         if phrase.is_legible
         and re.search(r"[^\W\d]{2}|\d.|.\d", phrase.text)
+        and not _is_a_symbol(phrase)
         and not FIGURE.fullmatch(phrase.text.strip(f"{UNREADABLE}©® "))
         and not (len(phrase.text) < _BADGE_CHARACTERS and any(overlap(field.box, phrase.box) for field in face.fields))
         and not _is_read_twice(face, phrase)
     ]
+
+
+def _is_a_symbol(phrase: Phrase) -> bool:
+    """Whether it is a stop and a sign or two, as a symbol with a dot in it is read."""
+    return not phrase.is_typed and re.fullmatch(r"[.,] ?\w{1,2}\W?", phrase.text) is not None
 
 
 def _is_read_twice(face: Face, phrase: Phrase) -> bool:

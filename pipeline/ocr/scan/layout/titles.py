@@ -3,19 +3,18 @@
 import re
 import statistics
 from collections import Counter
-from collections.abc import Iterator
 from itertools import pairwise
 from operator import itemgetter
 
 from pipeline.language.lexicon import Lexicon
 from pipeline.model.boxes import centre, shared_height
 from pipeline.model.geometry import colour_distance
-from pipeline.model.reading import Word
 from pipeline.ocr.lines import ends_sentence, is_in_capitals, opens_with_label
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import pitch
+from pipeline.ocr.scan.layout.titlewords import FEW_LETTERS, MANY_CARDS, MOSTLY, RECURRING, review_titles
 from pipeline.ocr.scan.layout.zones import coverage, share_at, zones_of
-from pipeline.ocr.scan.lines.phrase import GARBLED, UNREADABLE, UNSURE, Phrase
+from pipeline.ocr.scan.lines.phrase import UNREADABLE, UNSURE, Phrase
 from pipeline.ocr.scan.lines.weigh import is_real
 from pipeline.text.normalise import slug
 
@@ -24,9 +23,7 @@ _STANDS_OUT, _IN_PLACE, _COMMON = 0.5, 2.5, -1.5
 # Of being twice as large as the rules, which counts up to a point; and of each line above it, likewise.
 _TWICE_AS_LARGE, _LARGE_ENOUGH = 4, 0.7
 _LINE_ABOVE, _MOST_ABOVE = -0.5, 5
-# What is printed on this many cards is a type or a label, rather than a name.
-_RECURRING = 3
-_MOST_LINES, _MANY_CARDS = 3, 6
+_MOST_LINES = 3
 _OTHER_INK = 70
 # Type this much larger than the rules is display type, whose lines may differ in size.
 _DISPLAY, _LIKE_THE_RULES = 1.5, 1.2
@@ -38,14 +35,9 @@ _TITLE_PITCH, _SENTENCE_PITCH = (-0.3, 2.1), 2.3
 _TIGHT_PITCH = 1.7
 # In heights of a capital: how far apart the art may leave two words of one line.
 _WIDEST_GAP = 3
-# In heights of a capital: the widest gap between the letters of one word.
-_LETTER_GAP = 0.3
-# Lettering in the art seldom reads as more letters than this.
-_FEW_LETTERS = 3
-_MOSTLY = 0.6
 _CODE = re.compile(r"[A-WYZ]-?\d")
-# What the art reads as: at the ends of a title, and at those of each word of a garbled line.
-_STREAKS, _DEBRIS = "'\"=", "'\"=()-"
+# What the art reads as, at the ends of each word of a garbled line.
+_DEBRIS = "'\"=()-"
 # Merits of a line's other cues, for a title and against.
 _BOLD, _IN_CAPITALS, _SET_APART, _SHORT_FIRST_LINE = 1.0, 1.0, 0.8, 0.7
 _A_SENTENCE, _IN_LOWER_CASE, _PART_OF_THE_RULES, _A_BLOT = -1.2, -1.5, -3.0, -3.0
@@ -62,7 +54,7 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
     """Sets each card's title. `sizes` are those of the cards' running text, in pixels."""
     distinct = {slug(face.scan.text): face for face in faces}.values()
     counts = Counter(text for face in distinct for text in {slug(phrase.text) for phrase in face.scan.phrases})
-    recurring = {text for text, count in counts.items() if count >= _RECURRING}
+    recurring = {text for text, count in counts.items() if count >= RECURRING}
     merits = {face: _merits(face, sizes[face], recurring) for face in faces}
     options = {
         face: [(merit + _COMMON if slug(p.text) in recurring else merit, p) for merit, p in own if merit >= _STANDS_OUT]
@@ -73,15 +65,15 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
         best, options = names, options | {face: [(_STANDS_OUT, name)] for face, name in names.items()}
     usual = coverage(faces, ((face, phrase.box) for face, phrase in best.items()))
     for face in faces:
-        bonus = _IN_PLACE if len(faces) >= _RECURRING else 0
+        bonus = _IN_PLACE if len(faces) >= RECURRING else 0
         placed = [(merit + bonus * share_at(usual, face, phrase.box), phrase) for merit, phrase in options[face]]
         # Where nearly all the titles are, a card's own words beat any lettering in its art.
         settled = [
             (merit, phrase)
             for merit, phrase in merits[face]
-            if len(faces) >= _MANY_CARDS
+            if len(faces) >= MANY_CARDS
             and not face.scan.is_plain
-            and share_at(usual, face, phrase.box) > _MOSTLY
+            and share_at(usual, face, phrase.box) > MOSTLY
             and _is_full_size(phrase, sizes[face])
             and (phrase.is_a_word or phrase.is_on_calm_ground)
             and slug(phrase.text) not in recurring
@@ -104,10 +96,7 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
         ]
         face.title = _whole_title(first, others, sizes[face])
         _take_in_ends(face)
-        _tidy(face.title)
-    _even_the_case([face.title for face in faces if face.title])
-    _doubt_misplaced(faces)
-    _doubt_odd_words([face.title for face in faces if face.title])
+    review_titles(faces)
 
 
 def _names_above(best: dict[Face, Phrase], distinct: list[Face], sizes: dict[Face, float]) -> dict[Face, Phrase]:
@@ -120,7 +109,7 @@ def _names_above(best: dict[Face, Phrase], distinct: list[Face], sizes: dict[Fac
         texts = [slug(lines[face].text) for face in distinct if face in lines]
         return len(texts) - len(set(texts))
 
-    are_shared = len(best) >= _MANY_CARDS and repeats(best)
+    are_shared = len(best) >= MANY_CARDS and repeats(best)
     above = (
         (face, phrase.box, phrase)
         for face, kind in best.items()
@@ -132,7 +121,7 @@ def _names_above(best: dict[Face, Phrase], distinct: list[Face], sizes: dict[Fac
         and not phrase.text.endswith((".", ","))
         and (are_shared or _is_a_heading_over(phrase, kind))
     )
-    full = (dict(zone.members) for zone in zones_of(above) if len(zone.faces) >= _MOSTLY * len(best))
+    full = (dict(zone.members) for zone in zones_of(above) if len(zone.faces) >= MOSTLY * len(best))
     return next((names for names in full if 2 * repeats(names) < max(1, repeats(best))), {})
 
 
@@ -163,7 +152,7 @@ def take_back_lines(face: Face, size: float, lexicon: Lexicon) -> None:
             word.text = word.text.strip(_DEBRIS)
         real = [word for word in phrase.words if re.search(r"[^\W\d]", word.text) and is_real(word.text, lexicon)]
         # Short words come of streaks too, unless the whole line is real.
-        if words := real if real == phrase.words else [word for word in real if len(word.text) > _FEW_LETTERS]:
+        if words := real if real == phrase.words else [word for word in real if len(word.text) > FEW_LETTERS]:
             phrase.words, phrase.icons = words, []
             face.title.insert(0 if is_above else len(face.title), phrase)
         end = 0 if is_above else -1
@@ -181,7 +170,7 @@ def ends_the_title(face: Face, lines: list[Phrase], size: float) -> bool:
 
 def _carries_on(line: Phrase, following: Phrase) -> bool:
     """Whether words are set like a line and stand after it, where the art has parted them."""
-    is_level = shared_height(line.box, following.box) > _MOSTLY and abs(following.size / line.size - 1) < _SIZES / 2
+    is_level = shared_height(line.box, following.box) > MOSTLY and abs(following.size / line.size - 1) < _SIZES / 2
     return (
         is_level
         and 0 < following.box[0] - line.box[2] < _WIDEST_GAP * line.size
@@ -207,67 +196,8 @@ def _take_in_ends(face: Face) -> None:
 
 def _is_a_blot(line: Phrase, title: Phrase) -> bool:
     """Whether a line is a few doubtful letters that dwarf the title, as a cost with its symbol may be read."""
-    is_doubtful = len(line.text) <= _FEW_LETTERS and not line.words[0].is_sure
+    is_doubtful = len(line.text) <= FEW_LETTERS and not line.words[0].is_sure
     return is_doubtful and title.is_a_word and line.size > _DISPLAY * title.size
-
-
-def _tidy(title: list[Phrase]) -> None:
-    """Takes a streak of the art off either end, and evens out the case of a face that has but one."""
-    letters = [letter for line in title for letter in line.text if letter.isalpha()]
-    is_mixed = any(re.search(r"[A-ZÀ-Ý]{2}[a-zà-ÿ]|[a-zà-ÿ][A-ZÀ-Ý]{2}", line.text) for line in title)
-    for line in (line for line in title if not line.is_typed):
-        is_streaked = sum(map(line.text.count, _STREAKS)) == 1 and not line.is_on_calm_ground
-        if is_streaked and min(len(word.text) for word in line.words) > 1:
-            line.words[0].text = line.words[0].text.lstrip(_STREAKS)
-            line.words[-1].text = line.words[-1].text.rstrip(_STREAKS)
-        if is_mixed and sum(map(str.isupper, letters)) > _MOSTLY * len(letters):
-            for word in line.words:
-                word.confidence = word.confidence if word.is_sure or word.text.isupper() else UNSURE
-                word.text = word.text.upper()
-
-
-def _even_the_case(titles: list[list[Phrase]]) -> None:
-    """Puts every title in capitals if most are. Small capitals are read in either case."""
-    in_capitals = sum(all(line.text.isupper() for line in title) for title in titles)
-    if len(titles) >= _MANY_CARDS and in_capitals > _MOSTLY * len(titles):
-        for line in (line for title in titles for line in title if re.search(r"\w[A-ZÀ-Ý]", line.text)):
-            for word in line.words if not line.is_typed else []:
-                word.text, word.other = word.text.upper(), word.other and word.other.upper()
-
-
-def _doubt_misplaced(faces: list[Face]) -> None:
-    """Doubts a title that stands where no other does, on a card that has something unread where the others are."""
-    titled = coverage(faces, ((face, line.box) for face in faces for line in face.title))
-    for face in (face for face in faces if face.title and len(faces) > _RECURRING):
-        is_alone = all(share_at(titled, face, line.box) * len(faces) < 2 for line in face.title)
-        if is_alone and any(share_at(titled, face, phrase.box) > _MOSTLY / 2 for phrase in face.rest):
-            face.title[0].words[0].confidence, face.title[0].words[0].other = UNSURE, None
-
-
-def _doubt_odd_words(titles: list[list[Phrase]]) -> None:
-    """Doubts the words of a title that only one reader gives.
-
-    That holds for a few letters in the art, and for any word if both readers agree on most titles.
-    """
-    agreed = sum(all(word.is_sure for line in title for word in line.words) for title in titles)
-    is_telling = agreed >= max(_RECURRING, _MOSTLY * len(titles))
-    for line in (line for title in titles for line in title):
-        may_be_art = (len(line.text) <= _FEW_LETTERS and not line.is_on_calm_ground) or line.confidence < GARBLED
-        for word in line.words:
-            if not word.is_sure and (may_be_art or (is_telling and len(word.text) > _FEW_LETTERS)):
-                word.confidence = UNSURE
-        for word in [] if line.is_typed else _beside_icons(line):
-            word.confidence = UNSURE
-
-
-def _beside_icons(line: Phrase) -> Iterator[Word]:
-    """The words with an icon inside the title or right against them. It may be a ligature or an ornate letter."""
-    for one, other in pairwise(line.words):
-        is_against = one.box and other.box and other.box[0] - one.box[2] < _LETTER_GAP * line.size
-        if other.text == UNREADABLE and one.text[-1].isalnum() and (is_against or other is not line.words[-1]):
-            yield one
-        elif one.text == UNREADABLE and other.text[0].isalnum() and is_against:
-            yield other
 
 
 def _is_one_with(first: Phrase, other: Phrase, weights: float = _SAME_WEIGHT) -> bool:
@@ -337,7 +267,7 @@ def _is_set_alike(upper: Phrase, lower: Phrase, size: float) -> bool:
     reach = (upper.box[2] - upper.box[0] + lower.box[2] - lower.box[0]) / 2 + larger
     is_close = _TITLE_PITCH[0] * larger < pitch(upper, lower) < _TITLE_PITCH[1] * larger
     is_close &= abs(centre(upper.box)[0] - centre(lower.box)[0]) < reach
-    is_short = min(len(upper.text), len(lower.text)) <= _FEW_LETTERS
+    is_short = min(len(upper.text), len(lower.text)) <= FEW_LETTERS
     is_display = smaller > _DISPLAY * size
     is_rule = (
         UNREADABLE in lower.text.strip(f"{UNREADABLE} " if is_display else "")

@@ -1,16 +1,14 @@
 """Icons in a line: ink of another colour or another build than the letters, or that no reader accounts for."""
 
-import io
 import re
 from collections.abc import Callable
 from itertools import pairwise, product
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from pipeline.model.boxes import union
-from pipeline.model.geometry import Array, components, filled, grey, morph, quantile
+from pipeline.model.geometry import Array, components, filled, morph, quantile
 from pipeline.ocr.scan.lines.engines import Sign
 from pipeline.ocr.scan.lines.pictures import is_under
 from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark, Strip
@@ -20,7 +18,7 @@ _SHORTEST, _TALLEST, _NARROWEST = 0.62, 2.6, 0.5
 _OVER_THE_LETTERS, _NARROWEST_TALL = 1.15, 0.38
 _SOLID, _TOUCHING = 0.42, 0.3
 # How far a colour must be from any blend of the ink and the ground, and how many times further a vivid one is.
-_OTHER_COLOUR, _VIVID = 24, 2
+OTHER_COLOUR, _VIVID = 24, 2
 # How far, in pixels of a strip, a reader may place a character from its ink.
 _STRAY = 3
 _SURE, _GUESSED = 0.9, 0.5
@@ -52,12 +50,6 @@ _BESIDE, _SMALL_LETTER, _INITIAL = 0.4, 0.85, 1.6
 _BOLDEST, _SAME_SIZE = 0.6, 0.15
 # Icons that touch fill this share of their box, and a neck between them is under this share of their height.
 _COMPACT, _NECK = 0.55, 0.65
-# An icon that bears a value fills this share of its box, and of its convex hull.
-_BODY, _CONVEX = 0.4, 0.8
-# Shares of the icon: a value's height, and how far it may be off the middle, down and across.
-_SHORTEST_VALUE, _TALLEST_VALUE, _OFF_DOWN, _OFF_ACROSS = 0.33, 0.88, 0.18, 0.25
-# A shape with more of itself on the icon's rim is a part of its outline.
-_ON_THE_RIM = 0.08
 # In heights of a capital.
 _WIDEST_COLON, _TALLEST_COLON = 0.35, 0.9
 # In heights of a capital.
@@ -65,21 +57,13 @@ _WIDEST_BRACKET, _SHORTEST_BRACKET = 0.45, 0.7
 # The most that a slanted one measures across, as a share of its height.
 _SLANTED_BRACKET = 0.55
 _OPENING, _CLOSING = "([", ")]"
-# Thin strokes never reach the ink's full strength, so a cut-out's are made this much more opaque.
-_OPAQUER = 1.15
 # One row in so many is sampled for a third colour.
 _ROW_STEP = 6
-# Kernels, in pixels of a strip: that closes a patch's gaps, that takes in the ink around its hull, that finds the ink
-# which touches it, and that covers a value to be painted out.
-_GAPS_KERNEL, _HULL_KERNEL, _TOUCH_KERNEL, _VALUE_KERNEL = 5, 9, 5, 5
+# Kernels, in pixels of a strip: that closes a patch's gaps, that takes in the ink around its hull, and that finds the
+# ink which touches it.
+_GAPS_KERNEL, _HULL_KERNEL, _TOUCH_KERNEL = 5, 9, 5
 # In heights of a capital: the shortest patch of colour, and the least that an icon's top is above the baseline.
 _SHORTEST_PATCH, _LOWEST_TOP = 0.5, 0.5
-# The quantiles of an icon's tones that are taken for its darkest and its lightest.
-_DARKEST, _LIGHTEST = 0.04, 0.96
-# In pixels of a strip: the radius from which a value is painted over, and the sigma that softens a cut-out's edge.
-_PAINT_RADIUS, _EDGE_BLUR = 3, 0.6
-# An icon is in the text's own ink if this share of its pixels are blends, up to so many times the ink's strength.
-_NEARLY_ALL, _DEEPEST_OWN_INK = 0.95, 1.3
 
 
 def blots_of(strip: Strip) -> list[Mark]:
@@ -97,7 +81,7 @@ def blots_of(strip: Strip) -> list[Mark]:
         squared = cv2.transform(offsets * offsets, np.ones((1, 3), np.float32))
         return np.asarray(squared - share * (2 * along - share * (ink @ ink)))
 
-    least = max(_OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast)
+    least = max(OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast)
     # Most lines have no third colour, and a few rows are enough to show it.
     sample = squared_distances(strip.offsets(slice(strip.band.start, strip.band.stop, _ROW_STEP)))
     if (sample > least**2).sum() < strip.size / 3:
@@ -139,7 +123,7 @@ def _outlined(strip: Strip, patch: Array) -> Mark:
     touching = np.bincount(strip.labels[is_close], minlength=len(whole))
     is_part = (inside > _MOSTLY_INSIDE * whole) & (touching > 0)
     is_part[0] = False
-    is_drawn = (hull > 0) & (strip.distances > max(_OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast))
+    is_drawn = (hull > 0) & (strip.distances > max(OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast))
     is_drawn &= (strip.labels == 0) | (touching > 0)[strip.labels]
     mask = filled(morph((patch | is_drawn | is_part[strip.labels]).view(np.uint8), cv2.MORPH_CLOSE, 3, 3))
     x, y, width, height = cv2.boundingRect(mask)
@@ -277,7 +261,9 @@ def brackets_around(icons: list[Mark], signs: list[Sign], strip: Strip) -> list[
     found = []
     for icon, kinds in product(icons, (_OPENING, _CLOSING)):
         side = [mark for mark in marks if (mark.x < icon.x) == (kinds == _OPENING)]
-        mark, *beyond = sorted(side, key=lambda mark: _gap(mark, icon)) or [icon]
+        if not side:
+            continue
+        mark, *beyond = sorted(side, key=lambda mark: _gap(mark, icon))
         is_thin = mark.width < _WIDEST_BRACKET * strip.size and mark.height > _SHORTEST_BRACKET * strip.size
         is_alone = not beyond or _gap(mark, beyond[0]) > SPACE * strip.size
         if is_thin and is_alone and _gap(mark, icon) < _WIDEST_BRACKET * strip.size:
@@ -344,53 +330,3 @@ def _parted(icon: Mark) -> list[Mark]:
         return [icon]
     left, top, _, bottom = icon.box
     return [Mark((left + a, top, left + b, bottom), icon.mask[:, a:b]) for a, b in pairwise(cuts)]
-
-
-def inner_figure(strip: Strip, icon: Mark) -> Array | None:
-    """The strokes in the middle of an icon that may be its value, as a mask of the icon's size."""
-    body = cv2.erode(filled(icon.mask.view(np.uint8)), np.ones((3, 3), np.uint8), borderValue=(0,)) > 0
-    tones = grey(strip.pixels[icon.area])
-    if body.mean() < _BODY or filled(icon.mask.view(np.uint8)).sum() < _CONVEX * cv2.contourArea(
-        cv2.convexHull(cv2.findNonZero(icon.mask.view(np.uint8)))
-    ):
-        return None
-    rim = body & (cv2.erode(body.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=(0,)) == 0)
-    low, usual, high = np.quantile(tones[body], [_DARKEST, 0.5, _LIGHTEST])
-    for is_ink in sorted(
-        [tones < (low + usual) / 2, tones > (high + usual) / 2],
-        key=lambda m: -abs(tones[m & body].astype(int) - usual).sum(),
-    ):
-        labels, stats = components((is_ink & body).view(np.uint8))
-        is_digit = (stats[:, 3] > _SHORTEST_VALUE * icon.height) & (stats[:, 3] < _TALLEST_VALUE * icon.height)
-        is_digit &= abs(stats[:, 1] + stats[:, 3] / 2 - icon.height / 2) < _OFF_DOWN * icon.height
-        is_digit &= abs(stats[:, 0] + stats[:, 2] / 2 - icon.width / 2) < _OFF_ACROSS * icon.width
-        is_digit &= np.bincount(labels[rim], minlength=len(stats)) < _ON_THE_RIM * stats[:, 4]
-        is_digit[0] = False
-        if is_digit.any():
-            # Its foot may have come off, at a hairline.
-            left, _, width, _ = cv2.boundingRect(is_digit.view(np.uint8).take(labels))
-            is_in_line = abs(stats[:, 0] + stats[:, 2] / 2 - left - width / 2) < width / 3
-            is_digit[1:] |= (is_in_line & (np.bincount(labels[rim], minlength=len(stats)) == 0))[1:]
-            return np.asarray(is_digit[labels])
-    return None
-
-
-def is_a_value(text: str) -> bool:
-    return re.fullmatch(r"\d{1,2}|X", text) is not None
-
-
-def cut_out(strip: Strip, icon: Mark, value: Array | None) -> bytes:
-    pixels = np.ascontiguousarray(strip.pixels[icon.area])
-    body = filled(icon.mask.view(np.uint8))
-    if value is not None:
-        painted = morph(value.view(np.uint8), cv2.MORPH_DILATE, _VALUE_KERNEL, _VALUE_KERNEL)
-        pixels = cv2.inpaint(pixels, painted, _PAINT_RADIUS, cv2.INPAINT_TELEA)
-    cover = cv2.GaussianBlur(np.pad(body, 2).astype(np.float32), (3, 3), _EDGE_BLUR)[2:-2, 2:-2]
-    # The ground shows through an icon that is drawn in the text's own ink.
-    ink, ground = strip.ink, strip.ground
-    share = np.clip((pixels - ground) @ (ink - ground) / max(1, np.square(ink - ground).sum()), 0, _DEEPEST_OWN_INK)
-    if np.quantile(abs(pixels - ground - share[..., None] * (ink - ground)).max(axis=2), _NEARLY_ALL) < _OTHER_COLOUR:
-        cover, pixels = np.minimum(1, _OPAQUER * share) * morph(body, cv2.MORPH_DILATE, 3, 3), np.zeros_like(pixels)
-    saved = io.BytesIO()
-    Image.fromarray(np.dstack([pixels, (255 * cover).astype(np.uint8)])).save(saved, "png")
-    return saved.getvalue()

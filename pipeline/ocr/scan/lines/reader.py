@@ -15,6 +15,7 @@ from pipeline.language.lexicon import Lexicon
 from pipeline.model.geometry import Array, hex_colour
 from pipeline.model.reading import ALONE, Word
 from pipeline.ocr.scan.lines import checks, pictograms, pictures, vote
+from pipeline.ocr.scan.lines.cutouts import cut_out, inner_figure, is_a_value
 from pipeline.ocr.scan.lines.describe import phrases_of
 from pipeline.ocr.scan.lines.engines import Detector, Sign, SignReader, Transcript, WordReader
 from pipeline.ocr.scan.lines.focus import Line, familiar_words, narrow
@@ -149,15 +150,15 @@ class Reader:
 
     def _cutout(self, line: Line, icon: Mark) -> Cutout:
         strip = line.cut.strip
-        if (figure := pictograms.inner_figure(strip, icon)) is not None:
+        if (figure := inner_figure(strip, icon)) is not None:
             for picture in (pictures.of_figure(figure), pictures.of_small_figure(strip.pixels[icon.area], figure)):
                 transcript = self.read_alone(picture)
-                if pictograms.is_a_value(transcript.text) and transcript.confidence > _SURE_VALUE:
+                if is_a_value(transcript.text) and transcript.confidence > _SURE_VALUE:
                     value = Word(transcript.text, None, ALONE, "")
                     line.values.append((value, picture))
                     ink = hex_colour(np.median(strip.pixels[icon.area][figure], axis=0))
-                    return Cutout(strip.placed(icon.box), pictograms.cut_out(strip, icon, figure), value, ink)
-        return Cutout(strip.placed(icon.box), pictograms.cut_out(strip, icon, None))
+                    return Cutout(strip.placed(icon.box), cut_out(strip, icon, figure), value, ink)
+        return Cutout(strip.placed(icon.box), cut_out(strip, icon, None))
 
     def _second_looks(self, line: Line) -> list[LinePicture]:
         """Other pictures for Tesseract, where it has not borne out the numbers, or was misled by icons."""

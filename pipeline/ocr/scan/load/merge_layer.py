@@ -8,6 +8,7 @@ from pipeline.model.boxes import centre, holds, overlap, shared_height, union
 from pipeline.model.geometry import Array, View, bounds, corners, mapped
 from pipeline.model.reading import Box, Word
 from pipeline.ocr.scan.lines import pictograms
+from pipeline.ocr.scan.lines.cutouts import cut_out
 from pipeline.ocr.scan.lines.describe import lettering_of
 from pipeline.ocr.scan.lines.engines import Sign
 from pipeline.ocr.scan.lines.linecut import whole_lines
@@ -106,4 +107,4 @@ def _phrase(words: list[Word], drawn: list[Cutout], others: list[Box], image: Ar
 
 
 def _cutout(strip: Strip, icon: Mark) -> Cutout:
-    return Cutout(strip.placed(icon.box), pictograms.cut_out(strip, icon, None))
+    return Cutout(strip.placed(icon.box), cut_out(strip, icon, None))

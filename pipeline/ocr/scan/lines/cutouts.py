@@ -1,0 +1,79 @@
+"""Cuts an icon out on a clear ground, and finds the value that it bears."""
+
+import io
+import re
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from pipeline.model.geometry import Array, components, filled, grey, morph
+from pipeline.ocr.scan.lines.pictograms import OTHER_COLOUR
+from pipeline.ocr.scan.lines.strip import Mark, Strip
+
+# An icon that bears a value fills this share of its box, and of its convex hull.
+_BODY, _CONVEX = 0.4, 0.8
+# Shares of the icon: a value's height, and how far it may be off the middle, down and across.
+_SHORTEST_VALUE, _TALLEST_VALUE, _OFF_DOWN, _OFF_ACROSS = 0.33, 0.88, 0.18, 0.25
+# A shape with more of itself on the icon's rim is a part of its outline.
+_ON_THE_RIM = 0.08
+# Thin strokes never reach the ink's full strength, so a cut-out's are made this much more opaque.
+_OPAQUER = 1.15
+# The quantiles of an icon's tones that are taken for its darkest and its lightest.
+_DARKEST, _LIGHTEST = 0.04, 0.96
+# In pixels of a strip: the radius from which a value is painted over, and the sigma that softens a cut-out's edge.
+_PAINT_RADIUS, _EDGE_BLUR = 3, 0.6
+# An icon is in the text's own ink if this share of its pixels are blends, up to so many times the ink's strength.
+_NEARLY_ALL, _DEEPEST_OWN_INK = 0.95, 1.3
+# In pixels of a strip: the kernel that covers a value to be painted out.
+_VALUE_KERNEL = 5
+
+
+def inner_figure(strip: Strip, icon: Mark) -> Array | None:
+    """The strokes in the middle of an icon that may be its value, as a mask of the icon's size."""
+    body = cv2.erode(filled(icon.mask.view(np.uint8)), np.ones((3, 3), np.uint8), borderValue=(0,)) > 0
+    tones = grey(strip.pixels[icon.area])
+    if body.mean() < _BODY or filled(icon.mask.view(np.uint8)).sum() < _CONVEX * cv2.contourArea(
+        cv2.convexHull(cv2.findNonZero(icon.mask.view(np.uint8)))
+    ):
+        return None
+    rim = body & (cv2.erode(body.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=(0,)) == 0)
+    low, usual, high = np.quantile(tones[body], [_DARKEST, 0.5, _LIGHTEST])
+    for is_ink in sorted(
+        [tones < (low + usual) / 2, tones > (high + usual) / 2],
+        key=lambda m: -abs(tones[m & body].astype(int) - usual).sum(),
+    ):
+        labels, stats = components((is_ink & body).view(np.uint8))
+        is_digit = (stats[:, 3] > _SHORTEST_VALUE * icon.height) & (stats[:, 3] < _TALLEST_VALUE * icon.height)
+        is_digit &= abs(stats[:, 1] + stats[:, 3] / 2 - icon.height / 2) < _OFF_DOWN * icon.height
+        is_digit &= abs(stats[:, 0] + stats[:, 2] / 2 - icon.width / 2) < _OFF_ACROSS * icon.width
+        is_digit &= np.bincount(labels[rim], minlength=len(stats)) < _ON_THE_RIM * stats[:, 4]
+        is_digit[0] = False
+        if is_digit.any():
+            # Its foot may have come off, at a hairline.
+            left, _, width, _ = cv2.boundingRect(is_digit.view(np.uint8).take(labels))
+            is_in_line = abs(stats[:, 0] + stats[:, 2] / 2 - left - width / 2) < width / 3
+            is_digit[1:] |= (is_in_line & (np.bincount(labels[rim], minlength=len(stats)) == 0))[1:]
+            return np.asarray(is_digit[labels])
+    return None
+
+
+def is_a_value(text: str) -> bool:
+    return re.fullmatch(r"\d{1,2}|X", text) is not None
+
+
+def cut_out(strip: Strip, icon: Mark, value: Array | None) -> bytes:
+    pixels = np.ascontiguousarray(strip.pixels[icon.area])
+    body = filled(icon.mask.view(np.uint8))
+    if value is not None:
+        painted = morph(value.view(np.uint8), cv2.MORPH_DILATE, _VALUE_KERNEL, _VALUE_KERNEL)
+        pixels = cv2.inpaint(pixels, painted, _PAINT_RADIUS, cv2.INPAINT_TELEA)
+    cover = cv2.GaussianBlur(np.pad(body, 2).astype(np.float32), (3, 3), _EDGE_BLUR)[2:-2, 2:-2]
+    # The ground shows through an icon that is drawn in the text's own ink.
+    ink, ground = strip.ink, strip.ground
+    share = np.clip((pixels - ground) @ (ink - ground) / max(1, np.square(ink - ground).sum()), 0, _DEEPEST_OWN_INK)
+    if np.quantile(abs(pixels - ground - share[..., None] * (ink - ground)).max(axis=2), _NEARLY_ALL) < OTHER_COLOUR:
+        cover, pixels = np.minimum(1, _OPAQUER * share) * morph(body, cv2.MORPH_DILATE, 3, 3), np.zeros_like(pixels)
+    saved = io.BytesIO()
+    Image.fromarray(np.dstack([pixels, (255 * cover).astype(np.uint8)])).save(saved, "png")
+    return saved.getvalue()
