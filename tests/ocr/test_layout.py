@@ -195,11 +195,12 @@ def test_of_two_framed_headings_that_are_set_alike_the_upper_is_the_title(ink, t
 
 
 @pytest.mark.parametrize(("lefts", "count"), [((150, 152, 149), 1), ((150, 260, 370), 0)])
-def test_a_lone_card_s_column_of_numbers_gives_fields(lefts, count):
-    places = zip("352", lefts, (300, 400, 500), strict=True)
+@pytest.mark.parametrize("top", [300, 100])
+def test_a_lone_card_s_column_of_numbers_gives_fields(lefts, count, top):
+    places = zip("352", lefts, (top, 400, 500), strict=True)
     first, *others = (Figure(phrase(text, left, top, 40), None, True) for text, left, top in places)
     badges._try_column(face := face_of(*rules()), first, others)
-    assert len(face.fields) == count
+    assert len(face.fields) == (count if top == 300 else 0)
 
 
 @pytest.mark.parametrize(("read", "count"), [(".2", 0), (". WM-", 0), ("2 PV", 1)])

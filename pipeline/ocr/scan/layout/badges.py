@@ -36,6 +36,8 @@ _LARGER_THAN_A_SYMBOL = 0.045
 _SAME_COLOUR = 20
 # As a share: how far the numbers of one column differ in height.
 _SAME_HEIGHT = 0.15
+# In their heights: the furthest that one of them is from the next.
+_COLUMN_PITCH = 3.5
 # In heights of a digit.
 _DIGIT_GAP = 0.25
 _SIDEWAYS = math.radians(60)
@@ -115,9 +117,12 @@ def _try_column(face: Face, figure: Figure, others: list[Figure]) -> None:
     """With few cards to compare, takes a number for a field if it forms a row or a column with two of its height."""
     phrase = figure.phrase
     height = phrase.box[3] - phrase.box[1]
-    alike = [f.phrase.box for f in others if abs((f.phrase.box[3] - f.phrase.box[1]) / height - 1) < _SAME_HEIGHT]
+    numbers = (other.phrase.box for other in others if other.is_sure or other.phrase.text not in _SHAPES)
+    alike = [box for box in numbers if abs((box[3] - box[1]) / height - 1) < _SAME_HEIGHT]
     offsets = abs(np.reshape([centre(box) for box in alike], (-1, 2)) - centre(phrase.box))
-    is_in_line = (offsets < height / 2).sum(axis=0).max() >= 2 and height > _SMALLEST * face.scan.size[1]
+    in_line = offsets[offsets.min(axis=1) < height / 2]
+    is_near = (in_line.max(axis=1) < _COLUMN_PITCH * height).any()
+    is_in_line = is_near and (in_line < height / 2).sum(axis=0).max() >= 2 and height > _SMALLEST * face.scan.size[1]
     is_free = not any(overlap(field.box, phrase.box) for field in face.fields)
     if is_in_line and is_free and any(other.is_plain and other.phrase.text not in _SHAPES for other in others):
         face.fields.append(Field([phrase]))
