@@ -227,8 +227,8 @@ def test_a_gap_in_a_column_of_numbers_is_a_doubt_and_shifts_no_role():
     assert [[doubt.text for doubt in face.doubts] for face in faces] == [[]] * 5 + [["left-2"]]
 
 
-@pytest.mark.parametrize(("twin", "other"), [("1", None), ("18", "18")])
-def test_twin_corners_that_differ_on_one_card_are_one_field(twin, other):
+@pytest.mark.parametrize(("twin", "other"), [("10", None), ("1", "1"), ("18", "18")])
+def test_twin_corners_are_one_field_and_doubted_where_they_differ(twin, other):
     faces = [face_of(*rules()) for _ in range(6)]
     for face, pair in zip(faces, [*zip("23456", "23456", strict=True), ("10", twin)], strict=True):
         face.fields = [Field([phrase(text, left, 40, 40)]) for text, left in zip(pair, (40, 545), strict=True)]

@@ -257,7 +257,7 @@ def _restore_slashes(fields: list[Field]) -> None:
 def _fold_twins(faces: list[Face]) -> None:
     """Makes one field of a number in two corners, unless the deck shows that the two are equal only by chance.
 
-    Where they are nearly always equal, two that differ were misread: the longer is kept, and doubted if they disagree.
+    Where they are nearly always equal, two that differ were misread: the longer is kept, and doubted.
     """
     pairs = [(face, one, other, _are_equal(one, other)) for face in faces for one, other in _mirrored(face)]
     for face, one, other, are_equal in pairs:
@@ -270,7 +270,7 @@ def _fold_twins(faces: list[Face]) -> None:
                 (one.phrases, other.phrases),
                 key=lambda phrases: (-len(phrases[0].text), phrases[0].words[0].other is not None),
             )
-            if one.twin[0].text.strip("+-") not in one.text:
+            if not are_equal:
                 one.phrases[0].words[0].other = one.twin[0].text
 
 
