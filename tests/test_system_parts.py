@@ -16,7 +16,7 @@ from pipeline.ocr.scan.load.files import count_pages
 def test_a_missing_heic_reader_fails_only_heic_files(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
     Image.new("RGB", (40, 40)).save(tmp_path / "card.png")
-    assert count_pages([tmp_path / "card.png"]) == 1
+    assert count_pages([tmp_path / "card.png"]).total() == 1
     with pytest.raises(MissingDependencyError, match=r"(?s)red\.heic.*pip install pillow-heif"):
         count_pages([Path(__file__).parent / "faults/red.heic"])
 

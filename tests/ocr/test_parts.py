@@ -109,14 +109,14 @@ def test_an_icon_keeps_the_brackets_around_it(reader, pair, points):
     turns = np.arange(2 * points) * np.pi / points
     star = np.column_stack([np.sin(turns), -np.cos(turns)]) * np.tile([16, 8], points)[:, None] + (end + 17, 98)
     cv2.fillPoly(image, [star.round().astype(np.int32)], (0, 0, 0))
-    [[phrase]] = reader.read([LineCut.of(image, corners(np.add((*left[:2], *right[2:]), [-8, -9, 8, 9])))])
+    [[phrase]] = reader.read([[LineCut.of(image, corners(np.add((*left[:2], *right[2:]), [-8, -9, 8, 9])))]])
     assert phrase.text == f"{start} {UNREADABLE} {pair[1]} de ce tour"
 
 
 def test_a_square_initial_o_is_a_letter(reader):
     image, [box] = written((600, 200), {(128, 110): "RAGE SOLAIRE"})
     cv2.rectangle(image, (94, 82), (122, 108), (0, 0, 0), 2)
-    [[phrase]] = reader.read([LineCut.of(image, corners((84, 74, box[2] + 8, 119)))])
+    [[phrase]] = reader.read([[LineCut.of(image, corners((84, 74, box[2] + 8, 119)))]])
     assert (phrase.text, phrase.icons) == ("ORAGE SOLAIRE", [])
 
 

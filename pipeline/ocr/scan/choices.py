@@ -21,10 +21,9 @@ _FINGERPRINT_LENGTH = 16
 
 
 def pages_in(files: list[Path]) -> list[ScannedPage]:
-    counts = {path: (count_pages([path]), digest_of(path)[:_FINGERPRINT_LENGTH]) for path in files}
     return [
-        ScannedPage(readable(path.name), fingerprint, number + 1)
-        for path, (count, fingerprint) in counts.items()
+        ScannedPage(readable(path.name), digest_of(path)[:_FINGERPRINT_LENGTH], number + 1)
+        for path, count in count_pages(files).items()
         for number in range(count)
     ]
 

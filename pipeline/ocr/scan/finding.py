@@ -111,9 +111,10 @@ class CardSearch:
         """Finds cards by their edges and their pitch. A page of tables has none."""
         small, is_deck = self._small, self.settings.kind == "deck"
         if not (quads := cardfinder.separate_cards(small, lines)):
-            if not is_deck and is_mostly_tables(self.view.shrunk(_TABLES_SIDE)[0], lines / max(small.shape)):
-                return None
             quads = cardfinder.cards_in_grid(small, lines, None)
+            are_cards = is_deck or (len(quads) > _MOST_CHARTS and frames.is_a_usual_size(bounds(quads[0]), self._pixel))
+            if not are_cards and is_mostly_tables(self.view.shrunk(_TABLES_SIDE)[0], lines / max(small.shape)):
+                return None
             if not quads or cardfinder.text_runs_through(small, quads, lines):
                 return cardfinder.single_card(small, lines, is_deck)
         if len(quads) == 2 and len(lines) and not cardfinder.are_several(small, quads, lines):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 import cv2
@@ -62,6 +62,8 @@ _SAMPLED_LINES, _MOSTLY_TEXT = 8, 4
 _WORTH_ENLARGING = 1.1
 # In pixels: the step at which a crop's colour is sampled, and how close the corners of butted cards are.
 _COLOUR_STEP, _BUTTED = 8, 2
+# The lines of so many cards wait in memory to be read.
+_CARDS_AT_ONCE = 5
 
 
 class _Unread(NamedTuple):
@@ -76,12 +78,12 @@ def read_pages(pages: list[Page], settings: Settings, reader: Reader, cache: Cac
     cutters = [_PageCutter(page, settings, reader, cache) for page in pages]
     owners = []
 
-    def cuts() -> Iterator[LineCut]:
-        for line in chain.from_iterable(cutter.lines() for cutter in cutters):
+    def cuts(cutter: _PageCutter) -> Iterator[LineCut]:
+        for line in cutter.lines():
             owners.append((line.owner, line.panel))
             yield line.cut
 
-    for phrases, (owner, panel) in zip(reader.read(cuts()), owners, strict=True):
+    for phrases, (owner, panel) in zip(reader.read(map(cuts, cutters)), owners, strict=True):
         # A stray detection may read a part of the text layer again.
         typed = [word.box for phrase in owner for word in phrase.words if word.box and word.confidence is None]
         owner += [replace(p, panel=panel) for p in phrases if not any(holds(box, centre(p.box)) for box in typed)]
@@ -158,22 +160,28 @@ class _PageCutter:
         self, view: View, quads: list[Array], may_be_turned: bool = False, are_halves: bool = False
     ) -> Iterator[_Unread]:
         self.scan = PageScan(self.cache.keep(overlay(view, quads, are_cards=True)), view.size, [])
-        for quad in quads:
-            card, lines = self._upright(view.flattened(quad), _is_loose(quad, quads), may_be_turned)
-            panels = Panels(card.image)
-            phrases, lines = self._typed(card, lines)
-            for phrase in phrases:
-                phrase.panel = panels.around(phrase.box)
-            self.scan.cards.append(self._crop(card, phrases, bounds(quad), _CARD_MILLIMETRES))
-            self.scan.cards[-1].is_a_half = are_halves
-            for cut in panels.lines(upright_options(card.image, lines, self.reader.signs)):
-                yield _Unread(cut, phrases, panels.around(bounds(cut.strip.quad)))
+        cut_out = partial(self._card, view, quads, may_be_turned)
+        for start in range(0, len(quads), _CARDS_AT_ONCE):
+            for card, unread in self.reader.pool.map(cut_out, quads[start : start + _CARDS_AT_ONCE]):
+                card.is_a_half = are_halves
+                self.scan.cards.append(card)
+                yield from unread
         for line in moved(self._lines, view):
             if not any(_is_in(line, quad) for quad in quads):
                 margin = view.flattened(corners(np.add(bounds(line), _AROUND_A_STRAY_LINE)))
                 phrases, lines = self._typed(margin, moved(self._lines, margin))
                 self.scan.phrases += phrases
                 yield from (_Unread(LineCut.of(margin.image, own), self.scan.phrases) for own in lines[:1])
+
+    def _card(self, view: View, quads: list[Array], may_be_turned: bool, quad: Array) -> tuple[CardScan, list[_Unread]]:
+        card, lines = self._upright(view.flattened(quad), _is_loose(quad, quads), may_be_turned)
+        panels = Panels(card.image)
+        phrases, lines = self._typed(card, lines)
+        for phrase in phrases:
+            phrase.panel = panels.around(phrase.box)
+        cuts = panels.lines(upright_options(card.image, lines, self.reader.signs))
+        unread = [_Unread(cut, phrases, panels.around(bounds(cut.strip.quad))) for cut in cuts]
+        return self._crop(card, phrases, bounds(quad), _CARD_MILLIMETRES), unread
 
     def _upright(self, card: View, is_loose: bool, may_be_turned: bool) -> tuple[View, list[Array]]:
         """A card set upright, and its lines.

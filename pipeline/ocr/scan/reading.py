@@ -31,7 +31,7 @@ from pipeline.ocr.scan.lines.detect import PaddleDetector
 from pipeline.ocr.scan.lines.ppocr import PaddleReader
 from pipeline.ocr.scan.lines.reader import Reader
 from pipeline.ocr.scan.lines.tesseract import Tesseract
-from pipeline.ocr.scan.load.files import Page, count_pages, load_pages
+from pipeline.ocr.scan.load.files import Page, load_pages
 from pipeline.ocr.scan.load.textlayer import is_sound
 from pipeline.ocr.scan.masters import keep_at_their_best
 from pipeline.ocr.scan.page import read_pages
@@ -51,10 +51,10 @@ def read_scans(
     # The cores are shared out by page already.
     cv2.setNumThreads(1)
     memory.map_large_arrays()
-    count, jobs = count_pages(files), jobs or os.cpu_count() or 1
     language = load_language(settings.lang or DEFAULT)
     is_settled = settings.lang is not None
     scanned, notices = pages_in(files), list[Notice]()
+    count, jobs = len(scanned), jobs or os.cpu_count() or 1
     outlines = chosen_outlines(scanned, settings.page or [], notices)
     pages: list[PageScan] = []
     bar = _Bar(progress, count)
@@ -131,7 +131,7 @@ def _read_pages(
 ) -> Generator[PageScan, None, None]:
     """The pages of those indexes, each with the grid or the outlines of its cards if they are known.
 
-    PDFium allows one thread only, so pages are loaded here, no further ahead than there are workers.
+    PDFium allows one thread only, so pages are loaded here, one group ahead of the workers.
     """
 
     def read(group: list[Page]) -> list[PageScan]:
@@ -164,10 +164,10 @@ def _read_pages(
                 cards = next(known)
                 page.grid, page.outlines = (cards, None) if isinstance(cards, PageGrid) else (None, cards)
                 page.layer = page.layer if is_sound(page.layer, settings.lang and language.code) else []
-            waiting.append(for_pages.submit(read, group))
-            del page, group
             while len(waiting) >= workers:
                 yield from waiting.popleft().result()
+            waiting.append(for_pages.submit(read, group))
+            del page, group
         while waiting:
             tesseract.processes = -(-jobs // len(waiting))
             yield from waiting.popleft().result()

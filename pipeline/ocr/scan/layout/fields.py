@@ -186,16 +186,16 @@ def name_fields(faces: list[Face]) -> list[Zone[Field]]:
 
 def _join_lines(faces: list[Face]) -> None:
     """Makes one field of two lines that share the room in which most cards have one."""
-    worded = [(face, field) for face in faces for field in face.fields if re.search(r"[^\W\d]", field.text)]
-    usual = coverage(faces, ((face, field.box) for face, field in worded))
-    alone = Counter(face for face, _ in worded)
-    for (face, upper), (owner, lower) in pairwise(sorted(worded, key=lambda each: (id(each[0]), each[1].box[1]))):
-        both, gap = union([upper.box, lower.box]), lower.box[1] - upper.box[3]
-        is_tight = face is owner and abs(gap) < _TIGHT * (lower.box[3] - lower.box[1])
-        is_stacked = upper.box[0] < centre(lower.box)[0] < upper.box[2] and upper in face.fields
-        if is_tight and is_stacked and alone[face] > median(alone.values()) and share_at(usual, face, both) > _USUAL:
-            upper.phrases += lower.phrases
-            face.fields.remove(lower)
+    worded = {face: own for face in faces if (own := [f for f in face.fields if re.search(r"[^\W\d]", f.text)])}
+    usual = coverage(faces, ((face, field.box) for face, own in worded.items() for field in own))
+    usual_count = median(map(len, worded.values())) if worded else 0
+    for face in (face for face in worded if len(worded[face]) > usual_count):
+        for upper, lower in pairwise(sorted(worded[face], key=lambda field: field.box[1])):
+            is_tight = abs(lower.box[1] - upper.box[3]) < _TIGHT * (lower.box[3] - lower.box[1])
+            is_stacked = upper.box[0] < centre(lower.box)[0] < upper.box[2] and upper in face.fields
+            if is_tight and is_stacked and share_at(usual, face, union([upper.box, lower.box])) > _USUAL:
+                upper.phrases += lower.phrases
+                face.fields.remove(lower)
 
 
 def _give_roles(faces: list[Face], zones: list[Zone[Field]], firm: list[Zone[Field]]) -> None:

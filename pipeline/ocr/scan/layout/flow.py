@@ -6,7 +6,6 @@ import statistics
 from dataclasses import dataclass
 from itertools import pairwise
 
-import numpy as np
 from msgspec.structs import replace
 
 from pipeline.language import Language
@@ -91,8 +90,8 @@ def lines_of(rows: list[Row]) -> list[Line]:
 def pitch(upper: Phrase, lower: Phrase) -> float:
     """The distance from one baseline down to the other, square to the longer of the two."""
     slant = max(upper, lower, key=lambda phrase: phrase.box[2] - phrase.box[0]).slant
-    across, down = np.mean(lower.lettering.baseline, axis=0) - np.mean(upper.lettering.baseline, axis=0)
-    return float(down * math.cos(slant) - across * math.sin(slant))
+    (x0, y0), (x1, y1) = (centre((*start, *end)) for start, end in (upper.lettering.baseline, lower.lettering.baseline))
+    return (y1 - y0) * math.cos(slant) - (x1 - x0) * math.sin(slant)
 
 
 def rows_of(phrases: list[Phrase]) -> list[Row]:

@@ -1,7 +1,7 @@
 """Lines a deck's cards up, and finds the places at which several of them have the same kind of thing."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 import cv2
@@ -39,11 +39,13 @@ def line_up(faces: list[Face]) -> None:
 class Zone(Generic[Item]):
     members: list[tuple[Face, Item]]
     boxes: list[Array]
+    # Their median, in shares of a card.
+    box: Array = field(init=False)
 
-    @property
-    def box(self) -> Array:
-        """In shares of a card."""
-        return np.asarray(np.median(self.boxes[:_SAMPLE], axis=0))
+    def add(self, face: Face, item: Item, box: Array) -> None:
+        self.members.append((face, item))
+        self.boxes.append(box)
+        self.box = np.median(self.boxes[:_SAMPLE], axis=0)
 
     @property
     def faces(self) -> set[Face]:
@@ -73,8 +75,7 @@ def zones_of(items: Iterable[tuple[Face, Box, Item]]) -> list[Zone[Item]]:
         zone = next((zone for zone in zones if zone.takes(shares)), None)
         if not zone:
             zones.append(zone := Zone([], []))
-        zone.members.append((face, item))
-        zone.boxes.append(shares)
+        zone.add(face, item, shares)
         zones.sort(key=lambda zone: -len(zone.members))
     return zones
 

@@ -88,9 +88,10 @@ def skipped_initials(strip: Strip, signs: list[Sign]) -> list[Sign]:
 
 def _is_an_initial_o(mark: Mark, strip: Strip, signs: list[Sign]) -> bool:
     """Whether a mark is an empty ring, drawn like the capitals that follow it closely."""
+    if mark.width < _DIGIT_WIDTH * strip.size:
+        return False
     following = next((other for other in strip.marks if other.box[0] >= mark.box[2]), None)
-    letters = "".join(sign.text for sign in signs if sign.x > mark.box[2])
-    if not following or not re.match("[A-Z]{2}", letters) or mark.width < _DIGIT_WIDTH * strip.size:
+    if not following or not re.match("[A-Z]{2}", "".join(sign.text for sign in signs if sign.x > mark.box[2])):
         return False
     is_close = following.box[0] - mark.box[2] < _WIDE_SET * strip.size
     is_level = abs(mark.box[3] - following.box[3]) < -_HIGHEST_FOOT * strip.size

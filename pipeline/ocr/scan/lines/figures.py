@@ -14,6 +14,7 @@ from pipeline.model.geometry import (
     channels,
     components,
     corners,
+    darkest_channel,
     filled,
     grey,
     hex_colour,
@@ -161,7 +162,7 @@ def figure_in(image: Array, zone: Box, is_light: bool, reader: Reader) -> Figure
     patch = image[y0:y1, x0:x1] if is_light else 255 - image[y0:y1, x0:x1]
     left, top, right, bottom = np.maximum(0, np.subtract(zone, [x0, y0, x0, y0])).tolist()
     # White or black ink stands out in every channel, and coloured ink in one.
-    marks = (_digits_in(tones, (left, top, right, bottom)) for tones in (patch.min(axis=2), patch.max(axis=2)))
+    marks = (_digits_in(tones, (left, top, right, bottom)) for tones in (darkest_channel(patch), patch.max(axis=2)))
     if not (mark := next(filter(None, marks), None)):
         return None
     left, top, right, bottom = mark.box

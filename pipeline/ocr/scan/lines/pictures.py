@@ -52,7 +52,7 @@ class LinePicture(NamedTuple):
 
 
 def in_colour(strip: Strip, erased: Sequence[Mark] = ()) -> LinePicture:
-    pixels = strip.pixels.copy() if erased else strip.pixels
+    pixels = strip.pixels
     if erased:
         covered = morph(_covered(strip, erased), cv2.MORPH_DILATE, _ERASE_KERNEL, _ERASE_KERNEL) > 0
         kept = _covered(strip, [mark for mark in strip.marks if not is_under(mark, erased)]) > 0

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import cv2
 import numpy as np
@@ -44,22 +43,33 @@ class Reader:
     # Told each time that a slow part of the work is done.
     step: Callable[[], None] = lambda: None
 
-    def read(self, cuts: Iterable[LineCut]) -> list[list[Phrase]]:
-        """Each line's phrases. Tesseract is slow to start, so it gets as many lines at once as memory allows."""
+    def read(self, pages: Iterable[Iterable[LineCut]]) -> list[list[Phrase]]:
+        """Each line's phrases. Tesseract is slow to start, so it gets as many lines at once as memory allows.
+
+        A page reads the same whichever pages come with it.
+        """
         phrases: list[list[Phrase]] = []
-        batch: list[LineCut] = []
-        for cut in cuts:
-            batch.append(cut)
-            if sum(each.strip.labels.size for each in batch) > _MOST_PIXELS:
+        batch: list[list[LineCut]] = []
+        for page in pages:
+            batch.append([])
+            for cut in page:
+                batch[-1].append(cut)
+                if _is_full(batch[-1]):
+                    phrases, batch = phrases + self._read_batch(batch), [[]]
+            if _is_full(chain(*batch)):
                 phrases, batch = phrases + self._read_batch(batch), []
         return phrases + self._read_batch(batch)
 
-    def _read_batch(self, cuts: list[LineCut]) -> list[list[Phrase]]:
+    def _read_batch(self, pages: list[list[LineCut]]) -> list[list[Phrase]]:
         self.step()
-        first = self._by_tesseract([pictures.in_black(cut.strip) for cut in cuts])
+        first = iter(self._by_tesseract(list(self.pool.map(pictures.in_black, (cut.strip for cut in chain(*pages))))))
         self.step()
-        lines = [Line(cut, [words]) for cut, words in zip(cuts, first, strict=True)]
-        looks = self.pool.map(partial(self._read_again, familiar=familiar_words(lines)), lines)
+        lines: list[Line] = []
+        familiar: list[set[str]] = []
+        for page in pages:
+            lines += (own := [Line(cut, [next(first)]) for cut in page])
+            familiar += [familiar_words(own)] * len(own)
+        looks = self.pool.map(self._read_again, lines, familiar)
         again = [(line, picture) for line, own in zip(lines, looks, strict=True) for picture in own]
         self.step()
         for (line, _), words in zip(again, self._by_tesseract([picture for _, picture in again]), strict=True):
@@ -204,6 +214,10 @@ class Reader:
         vote.doubt_unread_ink(words, marks, strip)
         vote.with_lone_ones(words, self.lexicon)
         return words
+
+
+def _is_full(cuts: Iterable[LineCut]) -> bool:
+    return sum(cut.strip.labels.size for cut in cuts) > _MOST_PIXELS
 
 
 def _lone_signs(line: Line, theirs: list[Word]) -> list[Word]:

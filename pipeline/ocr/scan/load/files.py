@@ -2,6 +2,7 @@
 
 import itertools
 import warnings
+from collections import Counter
 from collections.abc import Container, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -64,19 +65,19 @@ class Page:
         return len(self.layer) >= _FEWEST_WORDS_OF_A_DIGITAL_PAGE
 
 
-def count_pages(files: list[Path]) -> int:
-    """Counts pages by opening every file, so that a bad one is refused before any work is done."""
-    count, runs = 0, []
+def count_pages(files: list[Path]) -> Counter[Path]:
+    """Counts each file's pages by opening it, so that a bad one is refused before any work is done."""
+    counts, runs = Counter[Path](), []
     for path, run in _runs(files):
         runs.append((path, run))
-        count += len(run)
-        if count > _MOST_PAGES:
+        counts[path] += len(run)
+        if counts.total() > _MOST_PAGES:
             raise RetirageError.of("too-many-pages", path, most=_MOST_PAGES)
     for path, run in runs:
         with _opened(path) as file:
             if any(width * height > _MOST_PIXELS for width, height in _picture_sizes(file, run)):
                 raise Image.DecompressionBombError
-    return count
+    return counts
 
 
 def _picture_sizes(file: Any, indexes: list[int]) -> Iterator[tuple[int, int]]:
