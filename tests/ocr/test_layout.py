@@ -103,7 +103,7 @@ def test_a_missing_type_line_is_a_doubt_although_the_others_stand_at_several_hei
 
 
 def doubted(face):
-    face.held = np.full((*SIZE[::-1], 3), 240, np.uint8)
+    face.picture = lambda: np.full((*SIZE[::-1], 3), 240, np.uint8)
     return [doubt.text for doubt in card_region(face, load_language("fr")).doubts]
 
 

@@ -150,7 +150,7 @@ def test_a_transcript_scores_a_text_over_all_its_spreads():
 @pytest.mark.parametrize("quarters", range(4))
 def test_which_way_is_up(quarters):
     image = np.ascontiguousarray(np.rot90(written((640, 320), {(90, 120): LINE, (90, 200): LINE})[0], quarters))
-    assert straighten.quarter_turns(image, PaddleDetector().find(image, 640), SIGNS) == quarters
+    assert straighten.quarter_turns(View.of(image), PaddleDetector().find(image, 640), SIGNS) == quarters
 
 
 @pytest.mark.parametrize("degrees", [-6, 0, 0.8])

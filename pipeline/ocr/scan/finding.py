@@ -101,7 +101,7 @@ class CardSearch:
     def is_turned(self, quad: Array) -> bool:
         card = self.view.flattened(quad)
         lines = moved(self.detected, card, _LINE_SLACK)
-        return bool(lines and straighten.quarter_turns(card.image, lines, self.signs))
+        return bool(lines and straighten.quarter_turns(card, lines, self.signs))
 
     def is_a_chart(self, quad: Array) -> bool:
         card = self.view.flattened(quad)

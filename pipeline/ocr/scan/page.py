@@ -106,7 +106,7 @@ class _PageCutter:
             return self._cards(View.of(image), [])
         self._look = _CARD_LOOK if max(image.shape) <= _SMALL_PICTURE else _PAGE_LOOK
         self._lines = [line for line in self.reader.detector.find(image, self._look) if not self._is_a_picture(line)]
-        turns = straighten.quarter_turns(image, self._lines, self.reader.signs)
+        turns = straighten.quarter_turns(View.of(image), self._lines, self.reader.signs)
         view = View.of(image).turned(turns if settings.rotate is None else settings.rotate // 90)
         if self.page.outlines:
             drawn = np.array(self.page.outlines) / 100 * image.shape[1::-1]
@@ -198,7 +198,7 @@ class _PageCutter:
         are_level = all(quad_size(line)[0] > quad_size(line)[1] / 2 for line in lines)
         if not may_be_turned and (self.page.layer or is_whole_picture or (are_level and not is_loose)):
             return card, lines
-        turned = card.turned(straighten.quarter_turns(card.image, lines, self.reader.signs))
+        turned = card.turned(straighten.quarter_turns(card, lines, self.reader.signs))
         return turned, moved([mapped(line, np.linalg.inv(card.matrix)) for line in lines], turned)
 
     def _typed(self, view: View, lines: list[Array]) -> tuple[list[Phrase], list[Array]]:

@@ -25,8 +25,8 @@ _MOST_PIXELS_HELD = 35_000_000
 
 def read_deck(faces: list[Face], icons: IconSet, reader: Reader) -> list[Region]:
     if sum(math.prod(face.scan.size) for face in faces) < _MOST_PIXELS_HELD:
-        for face, picture in zip(faces, reader.pool.map(Face.picture, faces), strict=True):
-            face.held = picture
+        for face in faces:
+            face.hold(reader.pool)
     layouts = [own for way in (False, True) if (own := [face for face in faces if face.is_landscape == way])]
     for own in layouts:
         _give_parts(own, reader)

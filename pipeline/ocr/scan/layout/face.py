@@ -1,6 +1,7 @@
 """A card's phrases, and the part that each has been given."""
 
 import statistics
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -53,10 +54,16 @@ class Face:
     # How far its frame lies from the other cards', in shares of the card.
     shift: Array = field(default_factory=lambda: np.zeros(2))
     # Its crop, if the deck is small enough to be held in memory.
-    held: Array | None = None
+    held: Future[Array] | None = None
 
     def picture(self) -> Array:
-        return decoded(self.crop.read_bytes()) if self.held is None else self.held
+        return self.held.result() if self.held else self._decoded()
+
+    def hold(self, pool: Executor) -> None:
+        self.held = pool.submit(self._decoded)
+
+    def _decoded(self) -> Array:
+        return decoded(self.crop.read_bytes())
 
     @property
     def is_landscape(self) -> bool:

@@ -115,7 +115,7 @@ def deskewed(view: View) -> View:
     return view.warped(rotation, (width + 2 * margins[0], height + 2 * margins[1]))
 
 
-def quarter_turns(image: Array, quads: list[Array], reader: SignReader) -> int:
+def quarter_turns(view: View, quads: list[Array], reader: SignReader) -> int:
     """How many clockwise turns set the text upright: lines are longer than high, and read best one way up."""
     lengths = np.array([quad_size(quad) for quad in quads]).reshape(-1, 2)
     is_sideways = (
@@ -124,7 +124,7 @@ def quarter_turns(image: Array, quads: list[Array], reader: SignReader) -> int:
     longest = np.argsort(lengths[:, int(not is_sideways)] / lengths[:, int(is_sideways)])[:_LINES_TO_TELL_UP]
     merits = np.zeros(2)
     for index in longest:
-        line = View.of(image).flattened(quads[index]).turned(int(is_sideways))
+        line = view.flattened(quads[index]).turned(int(is_sideways))
         sample = line.image[:, : _SAMPLE * line.size[1]]
         for way, picture in enumerate((sample, sample[::-1, ::-1])):
             transcript = reader.read(picture)
