@@ -45,6 +45,8 @@ _UBIQUITOUS, _WEAK_COMPANY = 3e-3, 0.3
 _MOST_CANDIDATES = 8
 # In log10: the chance under which a word is rare.
 _RARE = -6
+# Likewise: a real word that is seldom met, and one of every day.
+_SELDOM, _EVERYDAY = -5.7, -4
 # A rare typed word is doubted unless it leads the best candidate by this much. A name needs less.
 _DOUBTED_LEAD, _DOUBTED_NAME_LEAD = 3, 1
 # The frequency of a word that the web lacks.
@@ -114,6 +116,7 @@ class Speller:
         for index, is_known in self._suspects(text, tokens):
             token = tokens[index]
             if is_known:
+                self._doubt_rare_word(draft, token)
                 continue
             ranked = self._ranked(draft, text, tokens, index, is_known)
             lead = ranked[0].score - self._as_is(token.text) if ranked else -math.inf
@@ -135,6 +138,15 @@ class Speller:
                 is_doubtful = lead > 0 or (is_rare and (self.is_damaged or is_close))
             if is_doubtful:
                 draft.doubt(token.start, token.end, Reason.UNKNOWN_WORD, [c.text for c in ranked[:3]])
+
+    def _doubt_rare_word(self, draft: Draft, token: Token) -> None:
+        """Doubts a scanned word that is real but rare, if it is a usual misreading of a common one: tum for turn."""
+        word = token.text
+        is_rare = self._vocabulary.likelihood(word, less=1) < _SELDOM and self._vocabulary.seen[word.lower()] == 1
+        if is_rare and not word.istitle() and (read := draft.word_at(token.start, token.end)) and read.confidence:
+            common = [c.text for c in self._candidates.for_known(word, False) if c.likelihood > _EVERYDAY]
+            if others := [text for text in common if fold(text) != fold(word)]:
+                draft.doubt(token.start, token.end, Reason.LOW_CONFIDENCE, others)
 
     def _suspects(self, text: str, tokens: Sequence[Token]) -> Iterator[tuple[int, bool]]:
         """Words worth a second look, and whether each is in the dictionary."""

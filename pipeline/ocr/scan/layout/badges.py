@@ -273,7 +273,11 @@ def _with_detected(face: Face, figures: list[Figure]) -> list[Figure]:
             # The hole of a 0 looks like a 1.
             is_alone = all(figure.phrase.text == "1" and "0" in words[0].text for figure in same)
             # The detector takes in an icon beside a number, and may leave out a sign.
-            is_bettered = any(f.is_plain and f.is_whole and f.phrase.text != words[0].text for f in same)
+            others = {f.phrase.text for f in same if f.is_plain and f.is_whole} - {words[0].text}
+            is_bettered = bool(others - {words[0].text.strip("+-")})
+            if is_agreed and others and not is_bettered:
+                # A search by shapes may miss a sign, and a line of the frame may read as one.
+                words[0].confidence, words[0].other = ALONE, others.pop()
             # A search by shapes finds one end of a range only.
             is_a_range = re.search(r"\d[-–]\d", words[0].text)
             if (is_agreed and not is_bettered) or is_alone or is_a_range:

@@ -14,7 +14,7 @@ from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import pitch
 from pipeline.ocr.scan.layout.titlewords import FEW_LETTERS, MANY_CARDS, MOSTLY, RECURRING, review_titles
 from pipeline.ocr.scan.layout.zones import coverage, share_at, zones_of
-from pipeline.ocr.scan.lines.phrase import UNREADABLE, UNSURE, Phrase
+from pipeline.ocr.scan.lines.phrase import GARBLED, UNREADABLE, UNSURE, Phrase
 from pipeline.ocr.scan.lines.weigh import is_real
 from pipeline.text.normalise import slug
 
@@ -48,6 +48,8 @@ _SMALL_CAPITALS = 0.65
 _SHORT, _SENTENCE_SIZES = 0.9, 0.3
 # As a share: how far in weight a line may be from one that is set just like it.
 _SAME_WEIGHT = 0.1
+# The share of a deck's names that may be repeats.
+_SHARED_NAMES = 0.15
 
 
 def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
@@ -109,6 +111,12 @@ def _names_above(best: dict[Face, Phrase], distinct: list[Face], sizes: dict[Fac
         texts = [slug(lines[face].text) for face in distinct if face in lines]
         return len(texts) - len(set(texts))
 
+    def are_names(lines: dict[Face, Phrase]) -> bool:
+        # Two versions of one hero share a name, too.
+        are_headings = sum(_is_a_heading_over(line, best[face]) for face, line in lines.items()) > MOSTLY * len(lines)
+        is_varied = repeats(lines) <= max(repeats(best), _SHARED_NAMES * len(lines))
+        return (are_headings and is_varied) or 2 * repeats(lines) < max(1, repeats(best))
+
     are_shared = len(best) >= MANY_CARDS and repeats(best)
     above = (
         (face, phrase.box, phrase)
@@ -122,7 +130,7 @@ def _names_above(best: dict[Face, Phrase], distinct: list[Face], sizes: dict[Fac
         and (are_shared or _is_a_heading_over(phrase, kind))
     )
     full = (dict(zone.members) for zone in zones_of(above) if len(zone.faces) >= MOSTLY * len(best))
-    return next((names for names in full if 2 * repeats(names) < max(1, repeats(best))), {})
+    return next(filter(are_names, full), {})
 
 
 def _is_a_heading_over(upper: Phrase, lower: Phrase) -> bool:
@@ -206,7 +214,8 @@ def _is_one_with(first: Phrase, other: Phrase, weights: float = _SAME_WEIGHT) ->
 
 
 def _merits(face: Face, size: float, recurring: set[str]) -> list[tuple[float, Phrase]]:
-    phrases = [p for p in face.rest if p.is_legible and (sum(map(str.isalpha, p.text)) > 1 or _CODE.match(p.text))]
+    worded = (p for p in face.rest if sum(map(str.isalpha, p.text)) > 1 or _CODE.match(p.text))
+    phrases = [p for p in worded if p.is_legible or (p.is_on_calm_ground and p.confidence > GARBLED)]
     weight = statistics.median([p.weight for p in phrases[1:] or phrases] or [1])
     widest = max((p.box[2] - p.box[0] for p in phrases), default=0)
     own = [phrase for phrase in phrases if slug(phrase.text) not in recurring]

@@ -9,7 +9,7 @@ from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.geometry import colour_distance
 from pipeline.ocr.lines import is_in_capitals, opens_with_label
 from pipeline.ocr.scan.layout.face import Face, Field
-from pipeline.ocr.scan.layout.flow import Row, rows_of
+from pipeline.ocr.scan.layout.flow import Row, pitch, rows_of
 from pipeline.ocr.scan.layout.zones import zones_of
 from pipeline.ocr.scan.lines.phrase import UNREADABLE, Phrase
 from pipeline.text.normalise import slug
@@ -23,6 +23,8 @@ _FEWEST_CARDS = 3
 _INDENT, _OTHER_SIZE, _OTHER_WIDTH = 1.5, 0.25, 0.2
 # A bold stroke is this many times the rules'.
 _BOLD = 1.25
+# The rules start this many times further from a type line than its two rows are from each other.
+_APART = 1.2
 
 
 def find_type_lines(faces: list[Face], language: Language) -> None:
@@ -37,25 +39,40 @@ def find_type_lines(faces: list[Face], language: Language) -> None:
     candidates = []
     for face, rows in all_rows.items():
         for end, inner in ((0, 1), (-1, -2)) if len(rows) > 1 else ():
-            if _stands_alone(rows[end].text, rows[inner], is_first=end == 0) and slug(rows[end].text) not in labels:
-                others = [phrase for row in rows if row is not rows[end] for phrase in row.phrases]
+            own, neighbour = (rows[:2], rows[2]) if end == 0 and _is_on_two_rows(rows) else ([rows[end]], rows[inner])
+            text = " ".join(row.text for row in own)
+            is_cut_short = text.rpartition(" ")[2] in language.function_words
+            if _stands_alone(text, neighbour, is_first=end == 0) and slug(text) not in labels and not is_cut_short:
+                others = [phrase for row in rows if row not in own for phrase in row.phrases]
                 recurs = end == 0 and openings[slug(rows[0].words[0].text)] > 1
-                candidates.append((face, rows[end].box, (rows[end], _differences(rows[end].main, others, recurs))))
+                line = Field([phrase for row in own for phrase in row.phrases])
+                candidates.append((face, rows[end].box, (line, _differences(rows[end].main, others, recurs))))
     for zone in zones_of(candidates):
         level = (zone.box[1] + zone.box[3]) / 2
         there = [f for f in faces if any(f.shares(p.box)[1] < level < f.shares(p.box)[3] for p in f.rules)]
         usual = statistics.median(differences for _, (_, differences) in zone.members)
         is_pure = len(zone.faces) >= _PURE * len(there)
-        for face, (row, differences) in zone.members:
+        for face, (line, differences) in zone.members:
             if (
                 is_pure
                 and (usual >= 1 if len(zone.faces) >= _FEWEST_CARDS else differences >= 2)
-                and row.phrases != face.rules
+                and line.phrases != face.rules
             ):
-                face.rules = [phrase for phrase in face.rules if not any(phrase is own for own in row.phrases)]
-                face.fields.append(Field(row.phrases))
-            elif differences >= _telling(face, faces) and not row.main.is_typed:
-                face.doubts.append(Doubt(row.text.replace(UNREADABLE, "").strip(), Reason.STRAY_TEXT, []))
+                face.rules = [phrase for phrase in face.rules if not any(phrase is own for own in line.phrases)]
+                face.fields.append(line)
+            elif differences >= _telling(face, faces) and not line.phrases[0].is_typed:
+                face.doubts.append(Doubt(line.text.replace(UNREADABLE, "").strip(), Reason.STRAY_TEXT, []))
+
+
+def _is_on_two_rows(rows: list[Row]) -> bool:
+    """Whether the first two rows are set alike in capitals, and stand apart from rules that are not."""
+    if len(rows) <= 2:
+        return False
+    first, second, third = (row.main for row in rows[:3])
+    is_alike = first.panel == second.panel and abs(second.size / first.size - 1) < _OTHER_SIZE
+    is_alike &= max(first.weight, second.weight) < _BOLD * min(first.weight, second.weight)
+    are_capitals = [is_in_capitals(line.text) for line in (first, second, third)] == [True, True, False]
+    return is_alike and are_capitals and pitch(second, third) > _APART * pitch(first, second)
 
 
 def _telling(face: Face, faces: list[Face]) -> int:
@@ -94,7 +111,9 @@ def _stands_alone(text: str, neighbour: Row, is_first: bool) -> bool:
     ):
         return False
     # Traits may each have a full stop, but then none has a small letter for its first.
-    is_sentence = text.endswith((".", "!", "?", "…", ")", "»", '"')) and re.search(r"\b[a-zà-ÿ\d]", text) is not None
+    is_sentence = (
+        text.endswith((".", "!", "?", "…", ")", "»", '"')) and re.search(r"\b[a-zà-ÿ]|(?<!\w-)\b\d", text) is not None
+    )
     runs_on = neighbour.text[0].islower() if is_first else not re.search(rf"[.!?…)»\"{UNREADABLE}]$", neighbour.text)
     return not (
         is_sentence

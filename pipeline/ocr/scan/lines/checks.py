@@ -36,6 +36,8 @@ _LETTER_PITCH, _TYPE_HEIGHT = 1.4, 1.2
 _WIDEST_LETTER, _TALLEST_LETTER, _WORD_END = 1.1, 1.6, 0.7
 # The gap between capitals that are set wide, in their heights; and how many times heavier a large initial's stroke is.
 _WIDE_SET, _LIKE_STROKE = 0.5, 1.6
+# How far two letters of one height differ: at the top and the foot, in heights of a capital, and in their strokes.
+_LEVEL, _SAME_STROKE = 0.07, 1.25
 # In pixels of a strip: how far outside a box a mark or a sign still counts as in it.
 _SLACK = 4
 # The most digits in a number that was passed over, and the longest word of Tesseract's that vouches for no mark.
@@ -130,6 +132,8 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     is_read = len(chances) > mark.width / (_LETTER_PITCH * strip.size) and min(chances) > _WELL_READ
     is_a_stroke = mark.width < _DIGIT_WIDTH * strip.size and mark.thickness < strip.size / 4
     is_of_the_type = is_read and mark.height < _TYPE_HEIGHT * strip.size and mark.thickness < strip.size / 2
+    if _is_set_like_a_letter(mark, line):
+        return True
     if _is_an_initial_o(mark, strip, signs) or (line.cut.is_of_one_ink and (is_a_stroke or is_of_the_type)):
         return True
     if mark.width < _LETTER_PITCH * strip.size and _holds_a_sure_letter(mark, signs, lexicon):
@@ -180,6 +184,19 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
         if left < mark.x < right and marks <= len(word[0]) and (word[0] in theirs or lexicon.is_word(word[0])):
             return True
     return False
+
+
+def _is_set_like_a_letter(mark: Mark, line: Line) -> bool:
+    """Whether a mark was read as a letter or a digit, and has the ink, the height and the stroke of the one before."""
+    assert line.transcript
+    strip = line.cut.strip
+    before = next((other for other in reversed(strip.marks) if other.box[2] <= mark.box[0]), None)
+    read = [sign for sign in line.transcript.signs if sign.text.isalnum() and mark.box[0] <= sign.x <= mark.box[2]]
+    if not before or len(read) != 1 or any(pictures.is_under(blot, [mark]) for blot in line.cut.blots):
+        return False
+    is_level = max(abs(mark.box[1] - before.box[1]), abs(mark.box[3] - before.box[3])) < _LEVEL * strip.size
+    is_one_word = any(word.box and word.box[0] < before.x and mark.x < word.box[2] for word in line.readings[0])
+    return is_level and is_one_word and mark.thickness < _SAME_STROKE * before.thickness
 
 
 def _holds_a_sure_letter(mark: Mark, signs: list[Sign], lexicon: Lexicon) -> bool:

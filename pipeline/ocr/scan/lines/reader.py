@@ -144,7 +144,7 @@ class Reader:
             line.transcript = self._by_signs(pictures.in_colour(strip, line.icons))
             # With the icons erased, the digits that it passes over may be different ones.
             line.skipped = self._skipped(line)
-            line.readings = []
+            line.readings = [[word for word in line.readings[0] if not _is_on_an_icon(word, line)]]
 
     def _skipped(self, line: Line) -> list[Sign]:
         assert line.transcript
@@ -227,6 +227,10 @@ def _lone_signs(line: Line, theirs: list[Word]) -> list[Word]:
     strip = line.cut.strip
     marks = (mark for mark in strip.marks if line.icons and not pictures.is_under(mark, line.icons))
     return [Word("+", mark.box, ALONE) for mark in marks if checks.is_a_plus(mark, strip.size)]
+
+
+def _is_on_an_icon(word: Word, line: Line) -> bool:
+    return any(word.box and word.box[0] < icon.x < word.box[2] for icon in line.icons)
 
 
 def _is_left_by_an_icon(sign: Sign, line: Line) -> bool:

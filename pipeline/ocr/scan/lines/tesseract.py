@@ -5,6 +5,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from threading import Event
 
@@ -81,4 +82,13 @@ class Tesseract:
                 left, top, width, height = map(int, row[6:10])
                 box = (left, top, left + width, top + height)
                 found[int(row[1]) - 1].append(Word(row[11].strip(), box, round(float(row[10]))))
-        return found
+        return list(map(_side_by_side, found))
+
+
+def _side_by_side(words: list[Word]) -> list[Word]:
+    """Ends each word's box where the next begins. Tesseract may run one on to the end of its line."""
+    for word, following in pairwise(words):
+        assert word.box and following.box
+        if word.box[0] < following.box[0] < word.box[2]:
+            word.box = (*word.box[:2], following.box[0], word.box[3])
+    return words

@@ -132,6 +132,9 @@ def _by_known_confusion(ours: str, theirs: str, lexicon: Lexicon) -> Choice | No
     if ours[1:] == theirs[1:] and ours[1:].islower() and ours[0].lower() == theirs[0].lower() in _SAME_IN_BOTH_CASES:
         # Its height will tell if it is a small letter.
         return Choice(ours[0].upper() + ours[1:], AGREED)
+    if re.fullmatch("[Il]{2,3}", ours) and theirs in ("I", "l") and not is_real(ours, lexicon):
+        # The strokes of a slanted Roman numeral run together.
+        return Choice("I" * len(ours), ALONE, "I")
     capitals = max(ours, theirs, key=str.isupper)
     if ours.replace("l", "I") == theirs.replace("l", "I") and capitals.isupper():
         # Many faces draw I and l alike. Among capitals it is an I.
