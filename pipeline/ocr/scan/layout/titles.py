@@ -50,6 +50,8 @@ _SHORT, _SENTENCE_SIZES = 0.9, 0.3
 _SAME_WEIGHT = 0.1
 # The share of a deck's names that may be repeats.
 _SHARED_NAMES = 0.15
+# A place may be the titles' if its line stands out most on this share of the cards.
+_RIVAL = 0.15
 
 
 def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
@@ -63,7 +65,9 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
         for face, own in merits.items()
     }
     best = {face: max(own, key=itemgetter(0))[1] for face, own in options.items() if own}
-    if names := _names_above(best, list(distinct), sizes):
+    rivals = _rival_places(best, merits)
+    lowest = max(rivals, key=lambda lines: statistics.median(line.box[1] for line in lines.values()), default=best)
+    if names := _names_above(lowest, list(distinct), sizes) or next(iter(rivals), {}):
         best, options = names, options | {face: [(_STANDS_OUT, name)] for face, name in names.items()}
     usual = coverage(faces, ((face, phrase.box) for face, phrase in best.items()))
     for face in faces:
@@ -99,6 +103,15 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
         face.title = _whole_title(first, others, sizes[face])
         _take_in_ends(face)
     review_titles(faces)
+
+
+def _rival_places(best: dict[Face, Phrase], merits: dict[Face, list[tuple[float, Phrase]]]) -> list[dict[Face, Phrase]]:
+    """The lines at each place, if most cards have several that may stand out most. The likeliest place comes first."""
+    zones = zones_of((face, phrase.box, phrase) for face, own in merits.items() for _, phrase in own)
+    wins = {zone: sum(best.get(face) is line for face, line in zone.members) for zone in zones}
+    rivals = [zone for zone in zones if len(zone.faces) >= MOSTLY * len(best) and wins[zone] >= _RIVAL * len(best)]
+    is_split = len(rivals) > 1 and len(best) >= RECURRING
+    return [dict(zone.members) for zone in sorted(rivals, key=wins.__getitem__, reverse=True)] if is_split else []
 
 
 def _names_above(best: dict[Face, Phrase], distinct: list[Face], sizes: dict[Face, float]) -> dict[Face, Phrase]:
@@ -143,9 +156,8 @@ def _is_a_heading_over(upper: Phrase, lower: Phrase) -> bool:
 
 def _is_full_size(line: Phrase, size: float) -> bool:
     """Whether it is no small print. A line of small capitals measures less than it looks."""
-    return line.size > _FULL_SIZE * size or (
-        is_in_capitals(line.text) and line.box[3] - line.box[1] > _SMALL_CAPITALS * size
-    )
+    has_capitals = is_in_capitals(line.text) or re.search("[A-Z]{5}", line.text) is not None
+    return line.size > _FULL_SIZE * size or (has_capitals and line.box[3] - line.box[1] > _SMALL_CAPITALS * size)
 
 
 def take_back_lines(face: Face, size: float, lexicon: Lexicon) -> None:
@@ -238,7 +250,10 @@ def _merits(face: Face, size: float, recurring: set[str]) -> list[tuple[float, P
             (_PART_OF_THE_RULES, _opens_a_sentence(phrase, below)),
             (_IN_LOWER_CASE, text[0].islower() and not text[1].isupper()),
             (_PART_OF_THE_RULES, text.endswith(":") and bool(below)),
-            (_PART_OF_THE_RULES, text[0] in "+-•" or UNREADABLE in text[1:-1]),
+            (
+                _PART_OF_THE_RULES,
+                text[0] in "+-" or (text[0] == "•" and not text.isupper()) or UNREADABLE in text[1:-1],
+            ),
         ]
         merit = _TWICE_AS_LARGE * min(_LARGE_ENOUGH, phrase.size / size - 1) + _LINE_ABOVE * min(above, _MOST_ABOVE)
         merits.append((merit + sum(worth for worth, holds in cues if holds), phrase))

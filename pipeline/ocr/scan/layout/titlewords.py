@@ -55,11 +55,11 @@ def _even_the_case(titles: list[list[Phrase]]) -> None:
 
 
 def _doubt_misplaced(faces: list[Face]) -> None:
-    """Doubts a title that stands where no other does, on a card that has something unread where the others are."""
+    """Doubts a title if its card has another text at a place where more of the titles are."""
     titled = coverage(faces, ((face, line.box) for face in faces for line in face.title))
     for face in (face for face in faces if face.title and len(faces) > RECURRING):
-        is_alone = all(share_at(titled, face, line.box) * len(faces) < 2 for line in face.title)
-        if is_alone and any(share_at(titled, face, phrase.box) > MOSTLY / 2 for phrase in face.rest):
+        least = max(MOSTLY / 2, *(share_at(titled, face, line.box) for line in face.title))
+        if any(share_at(titled, face, phrase.box) > least for phrase in face.rest):
             face.title[0].words[0].confidence, face.title[0].words[0].other = UNSURE, None
 
 

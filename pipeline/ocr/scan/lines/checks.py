@@ -20,6 +20,8 @@ from pipeline.ocr.scan.lines.weigh import fold_each, is_real
 _FEWEST_WORDS = _FEWEST_LETTERS = 3
 # The chance of a sign that can hardly be anything else, and of one that was read by itself.
 _SURE_SIGN, _GUESSED = 0.985, 0.5
+# Few icons read as a small letter that is a word by itself.
+_SURE_WORD = 0.95
 _FAIRLY_SURE = 78
 # In pixels of a strip: how far past its ink a letter may be read.
 _LAG = 7
@@ -214,7 +216,10 @@ def vouched(signs: list[Sign], theirs: list[Word], lexicon: Lexicon) -> set[Sign
     """The signs that are part of a word, that Tesseract read too, or that can hardly be anything else."""
     ours, other = "".join(sign.text for sign in signs), " ".join(word.text for word in theirs)
     places = {at for word in re.finditer(r"[^\W\d]{2,}", ours) for at in range(*word.span())}
-    for block in Levenshtein.opcodes(fold_each(ours), fold_each(other)).as_matching_blocks():
+    for block in Levenshtein.opcodes(
+        *(fold_each(text).replace("0", "o") for text in (ours, other))
+    ).as_matching_blocks():
         places.update(range(block.a, block.a + block.size))
-    places.update(at for at, sign in enumerate(signs) if sign.chance > _SURE_SIGN and is_real(sign.text, lexicon))
+    sure = (at for at, sign in enumerate(signs) if sign.chance > (_SURE_WORD if sign.text.islower() else _SURE_SIGN))
+    places.update(at for at in sure if is_real(signs[at].text, lexicon))
     return {signs[at] for at in places}

@@ -208,6 +208,9 @@ def _merit(edit: _Edit, stretch: Stretch, transcript: Transcript) -> float:
     if not edit.start and new == "e" and not old.strip("• ") and re.match(r' ?["A-Z]', ours[edit.end :]):
         # A bullet before a capital.
         return -2 * _WORST
+    if (old, new) == ("", " ") and re.fullmatch(r"1\d|\d1", ours[max(0, edit.start - 1) : edit.end + 1]):
+        # A 1 is as wide as the other digits, so it has blanks beside it.
+        return -2 * _WORST
     merit = transcript.likelihood(edit.on(ours), *stretch.limits) - transcript.likelihood(ours, *stretch.limits)
     merit = max(merit, -_WORST if new else -2 * _WORST)
     if stretch.has_spare_ink and len(new.strip()) > len(old.strip()) and re.search(r"[\w$]", new):
