@@ -133,7 +133,8 @@ def _try_corner(face: Face, figure: Figure) -> None:
     """With few cards to compare, takes a doubtful number in a corner for a field, or doubts that corner."""
     phrase, word = figure.phrase, figure.phrase.words[0]
     x, y = np.divide(centre(phrase.box), face.scan.size).tolist()
-    is_in_a_corner = _OFF_THE_EDGE < min(x, 1 - x) < RIM and _OFF_THE_EDGE < min(y, 1 - y) < RIM
+    nearer, further = sorted([min(x, 1 - x), min(y, 1 - y)])
+    is_in_a_corner = _OFF_THE_EDGE < nearer < RIM and further < (_NEAR_THE_RIM if figure.is_plain else RIM)
     is_free = not any(overlap(field.box, phrase.box) for field in face.fields)
     if face.scan.is_plain or not (is_in_a_corner and is_free and phrase.size > _SMALLEST * face.scan.size[1]):
         return
@@ -145,7 +146,7 @@ def _try_corner(face: Face, figure: Figure) -> None:
         word.other = word.other or ""
         face.fields.append(Field([phrase]))
     elif not any(FIGURE.fullmatch(field.text) for field in face.fields):
-        corner = f"{'top' if y < RIM else 'bottom'}-{'left' if x < RIM else 'right'}"
+        corner = f"{'top' if y < 0.5 else 'bottom'}-{'left' if x < 0.5 else 'right'}"
         if (doubt := Doubt(corner, Reason.FIELD_UNSURE, [])) not in face.doubts:
             face.doubts.append(doubt)
 

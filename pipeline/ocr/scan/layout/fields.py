@@ -41,6 +41,8 @@ _LABEL_BESIDE, _LABEL_STACKED, _LARGEST_LABEL = 1.6, 0.6, 0.6
 _MIRROR_ACROSS, _MIRROR_DOWN = 0.08, 0.04
 # A text of fewer characters that overlaps a number is that number, read with its badge.
 _BADGE_CHARACTERS = 6
+# Two digits, and the slash between them read as a third.
+_PAIR = re.compile(r"(\d)[17](\d)")
 
 
 def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) -> None:
@@ -62,7 +64,9 @@ def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) ->
         for face, field in zone.members:
             name, words = slug(field.text), re.findall(r"[^\W\d]{2,}", field.text)
             is_real = any(len(word) > 3 for word in words) and all(map(lexicon.is_word, words))
-            is_a_logo = counts[name] >= max(len(faces), _FEWEST_TO_TELL_THE_FRAME)
+            # A few cards may share a level by chance.
+            fewest = _FEWEST_TO_TELL_THE_FRAME * (2 if WORD_AND_NUMBER.fullmatch(field.text) else 1)
+            is_a_logo = counts[name] >= max(len(faces), fewest)
             is_a_signature = process.extractOne(name, credits, scorer=fuzz.ratio, score_cutoff=_SAME_CREDIT) is not None
             # A value that was read without its number on one card is no signature on the others.
             is_a_signature &= not WORD_AND_NUMBER.fullmatch(field.text)
@@ -227,10 +231,12 @@ def _doubt_gaps(faces: list[Face], zones: list[Zone[Field]], firm: list[Zone[Fie
         # A type line may move with the rules, and so be in several zones.
         placed = [face for face in faces if any(field.place == usual.place for field in face.fields)]
         is_expected = zone in firm if FIGURE.fullmatch(usual.text) else len(placed) >= max(2, NEARLY_ALL * len(faces))
-        for face in (face for face in faces if is_expected and face not in zone.faces and (face.title or face.rules)):
+        for face in (face for face in faces if face not in zone.faces and (face.title or face.rules)):
             others = (field for field in face.fields if zone not in firm or field not in in_place)
             is_elsewhere = any(field.place == usual.place or field.role == usual.role for field in others)
-            if not is_elsewhere and (doubt := Doubt(usual.role, Reason.FIELD_UNSURE, [])) not in face.doubts:
+            has_ink = zone in firm and any(overlap(face.pixels(zone.box), p.box) for p in (*face.rest, *face.title))
+            doubt = Doubt(usual.role, Reason.FIELD_UNSURE, [])
+            if (is_expected or has_ink) and not is_elsewhere and doubt not in face.doubts:
                 face.doubts.append(doubt)
 
 
@@ -246,9 +252,10 @@ def _drop_symbols(fields: list[Field]) -> None:
 
 def _restore_slashes(fields: list[Field]) -> None:
     """Reads 314 as 3/4, and 3 as half a pair, where most cards have a pair there. Both stay in doubt."""
-    if sum("/" in field.text for field in fields) > len(fields) / 2:
+    slashed = sum("/" in field.text for field in fields)
+    if slashed and slashed + sum(bool(_PAIR.fullmatch(field.text)) for field in fields) > len(fields) / 2:
         for word in (field.phrases[0].words[0] for field in fields):
-            if pair := re.fullmatch(r"(\d)[17](\d)", word.text):
+            if pair := _PAIR.fullmatch(word.text):
                 word.text, word.other = pair.expand(r"\1/\2"), word.text
             elif word.text.isdecimal():
                 word.other = word.other or ""

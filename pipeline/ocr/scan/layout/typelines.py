@@ -10,6 +10,7 @@ from pipeline.model.geometry import colour_distance
 from pipeline.ocr.lines import is_in_capitals, opens_with_label
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.flow import Row, pitch, rows_of
+from pipeline.ocr.scan.layout.titlewords import MANY_CARDS
 from pipeline.ocr.scan.layout.zones import zones_of
 from pipeline.ocr.scan.lines.phrase import UNREADABLE, Phrase
 from pipeline.text.normalise import slug
@@ -60,7 +61,7 @@ def find_type_lines(faces: list[Face], language: Language) -> None:
             ):
                 face.rules = [phrase for phrase in face.rules if not any(phrase is own for own in line.phrases)]
                 face.fields.append(line)
-            elif differences >= _telling(face, faces) and not line.phrases[0].is_typed:
+            elif differences >= _telling(line, face, faces) and not line.phrases[0].is_typed:
                 face.doubts.append(Doubt(line.text.replace(UNREADABLE, "").strip(), Reason.STRAY_TEXT, []))
 
 
@@ -75,9 +76,12 @@ def _is_on_two_rows(rows: list[Row]) -> bool:
     return is_alike and are_capitals and pitch(second, third) > _APART * pitch(first, second)
 
 
-def _telling(face: Face, faces: list[Face]) -> int:
-    """How many differences call for a doubt. One does, on an illustrated card that has too few others to go by."""
-    return 1 if len(faces) < _FEWEST_CARDS and not face.scan.is_plain else 2
+def _telling(line: Field, face: Face, faces: list[Face]) -> int:
+    """How many differences call for a doubt.
+
+    One does on an illustrated card, if the line is in capitals or there are too few cards to go by.
+    """
+    return 1 if (is_in_capitals(line.text) or len(faces) < MANY_CARDS) and not face.scan.is_plain else 2
 
 
 def reclaim_fields(faces: list[Face]) -> None:
