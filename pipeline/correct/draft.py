@@ -170,9 +170,9 @@ class Draft:
         """A doubt on a bare sign or on something removed takes in the word beside it; on a digit, its number."""
         start, end = span.start, span.end
         if not re.search(r"\w", self.text[start:end]):
-            if before := re.search(r"\w+\W*$", self.text[max(0, start - _WORD_REACH) : start]):
+            if before := re.search(r"(?:\[\[[^\]]+|\w+)\W*$", self.text[max(0, start - _WORD_REACH) : start]):
                 start -= len(before[0])
-            elif after := re.match(r"\W*\w+", self.text[end : end + _WORD_REACH]):
+            elif after := re.match(r"\W*?(?:\[\[[^\]]+\]\]|\w+)", self.text[end : end + _WORD_REACH]):
                 end += len(after[0])
         if self.text[start:end].strip().isdigit():
             start -= len(re.findall(r"[\w+−-]*$", self.text[max(0, start - _NUMBER_REACH) : start])[0])

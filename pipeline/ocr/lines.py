@@ -63,3 +63,8 @@ def is_debris(text: str) -> bool:
 def is_in_capitals(text: str) -> bool:
     letters = [character for character in text if character.isalpha()]
     return len(letters) >= _FEWEST_LETTERS and sum(map(str.isupper, letters)) >= _MOSTLY_CAPITALS * len(letters)
+
+
+def may_be_small_capitals(text: str) -> bool:
+    """Whether it is in capitals, or in part: small ones are read in either case."""
+    return is_in_capitals(text) or bool(re.search("[A-Z]{4}", text) and not re.search(r"\b[a-zà-ÿ]", text))

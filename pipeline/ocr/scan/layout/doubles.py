@@ -26,7 +26,9 @@ def without_doubles(phrases: list[Phrase]) -> list[Phrase]:
 
 def _doubles(loose: Phrase, firm: Phrase) -> bool:
     is_larger = loose.size > _LARGER * firm.size
-    if loose.is_typed or not ((is_larger and firm.is_a_word) or loose.confidence < firm.confidence):
+    # Of two that are read equally well, one must go.
+    is_worse = (loose.confidence, loose.box) < (firm.confidence, firm.box)
+    if loose.is_typed or not ((is_larger and firm.is_a_word) or is_worse):
         return False
     outer, inner = (np.array(each.lettering.polygon, np.float32) for each in (loose, firm))
     is_over = cv2.intersectConvexConvex(outer, inner)[0] > (_COVERED if is_larger else _HIDDEN) * cv2.contourArea(inner)

@@ -9,7 +9,7 @@ from operator import itemgetter
 from pipeline.language.lexicon import Lexicon
 from pipeline.model.boxes import centre, shared_height
 from pipeline.model.geometry import colour_distance
-from pipeline.ocr.lines import ends_sentence, is_in_capitals, opens_with_label
+from pipeline.ocr.lines import ends_sentence, is_in_capitals, may_be_small_capitals, opens_with_label
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import pitch
 from pipeline.ocr.scan.layout.titlewords import FEW_LETTERS, MANY_CARDS, MOSTLY, RECURRING, review_titles
@@ -84,6 +84,11 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
             and (phrase.is_a_word or phrase.is_on_calm_ground)
             and slug(phrase.text) not in recurring
         ]
+        # A line above the title may have pushed it out of that place.
+        panels = {phrase.panel for _, phrase in settled}
+        settled += [
+            (merit, p) for merit, p in options[face] if p.panel in panels and p.is_a_word and p.is_on_calm_ground
+        ]
         if not (placed := settled or placed):
             continue
         first = max(placed, key=itemgetter(0))[1]
@@ -97,7 +102,7 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
             p
             for _, p in merits[face]
             if p is not first
-            and not (p.is_garbled or _is_a_blot(p, first))
+            and not (p.is_garbled or _is_a_blot(p, first) or _heads_the_rules(p, first, face, sizes[face]))
             and (recurring.isdisjoint([slug(p.text), slug(max(p.text.split(), key=len))]) or _is_one_with(first, p))
         ]
         face.title = _whole_title(first, others, sizes[face])
@@ -156,8 +161,8 @@ def _is_a_heading_over(upper: Phrase, lower: Phrase) -> bool:
 
 def _is_full_size(line: Phrase, size: float) -> bool:
     """Whether it is no small print. A line of small capitals measures less than it looks."""
-    has_capitals = is_in_capitals(line.text) or re.search("[A-Z]{5}", line.text) is not None
-    return line.size > _FULL_SIZE * size or (has_capitals and line.box[3] - line.box[1] > _SMALL_CAPITALS * size)
+    is_tall = line.box[3] - line.box[1] > _SMALL_CAPITALS * size
+    return line.size > _FULL_SIZE * size or (is_tall and may_be_small_capitals(line.text))
 
 
 def take_back_lines(face: Face, size: float, lexicon: Lexicon) -> None:
@@ -212,6 +217,13 @@ def _take_in_ends(face: Face) -> None:
                 face.title.insert(index if is_before else index + 1, end)
                 end.words[0].confidence = UNSURE
                 break
+
+
+def _heads_the_rules(line: Phrase, title: Phrase, face: Face, size: float) -> bool:
+    """Whether a line under the title is nearer to the running text, and in its frame."""
+    below = (p for p in face.rest if p.box[1] > centre(line.box)[1] and p.size < _LIKE_THE_RULES * size)
+    gap = line.box[1] - title.box[3]
+    return any(p.panel == line.panel != title.panel and p.box[1] - line.box[3] < gap and p.is_legible for p in below)
 
 
 def _is_a_blot(line: Phrase, title: Phrase) -> bool:

@@ -7,7 +7,7 @@ from collections import Counter
 from pipeline.language import Language
 from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.geometry import colour_distance
-from pipeline.ocr.lines import is_in_capitals, opens_with_label
+from pipeline.ocr.lines import is_in_capitals, may_be_small_capitals, opens_with_label
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.flow import Row, pitch, rows_of
 from pipeline.ocr.scan.layout.titlewords import MANY_CARDS
@@ -81,7 +81,7 @@ def _telling(line: Field, face: Face, faces: list[Face]) -> int:
 
     One does on an illustrated card, if the line is in capitals or there are too few cards to go by.
     """
-    return 1 if (is_in_capitals(line.text) or len(faces) < MANY_CARDS) and not face.scan.is_plain else 2
+    return 1 if (may_be_small_capitals(line.text) or len(faces) < MANY_CARDS) and not face.scan.is_plain else 2
 
 
 def reclaim_fields(faces: list[Face]) -> None:
@@ -139,7 +139,7 @@ def _differences(line: Phrase, rules: list[Phrase], recurs: bool) -> int:
         is_ranged_left and line.box[0] - left > _INDENT * main.size,
         abs(line.size / size - 1) > _OTHER_SIZE,
         abs(widths[0] / widths[1] - 1) > _OTHER_WIDTH and not is_in_capitals(line.text),
-        is_in_capitals(line.text) != is_in_capitals(main.text),
+        may_be_small_capitals(line.text) != is_in_capitals(main.text),
         colour_distance(line.lettering.ink, main.lettering.ink) > 2 * _OTHER_COLOUR,
         colour_distance(line.lettering.ground, main.lettering.ground) > _OTHER_COLOUR,
         # The name of a card's own ability is bold too, but is on no other card.
