@@ -98,8 +98,15 @@ class Speller:
                 reason = "accent" if fold(ranked[0].text) == fold(token.text) else "spelling"
                 if rivals := self._other_accents(draft, token, ranked):
                     draft.doubt(token.start, token.end, Reason.AMBIGUOUS_ACCENT, rivals)
+                elif not token.text.islower() and self._is_a_guess(draft, token, ranked[0]):
+                    draft.doubt(token.start, token.end, Reason.LOW_CONFIDENCE, [token.text])
                 edits.append(Edit(token.start, token.end, ranked[0].text.replace("’", "'"), reason))
         draft.apply(edits)
+
+    def _is_a_guess(self, draft: Draft, token: Token, best: Candidate) -> bool:
+        """Whether a scanned word changes only because it was hard to read. It may be a name."""
+        is_unusual = best.cost >= _HARD_TO_READ * ANY_EDIT and not self._vocabulary.trusted[best.text.lower()]
+        return is_unusual and draft.word_at(token.start, token.end) is not None
 
     def _other_accents(self, draft: Draft, token: Token, ranked: list[Candidate]) -> list[str]:
         """The other words that scanned capitals may spell, as PÊCHE and PÉCHÉ, where only their frequency chose."""

@@ -222,7 +222,8 @@ def _second_look(face: Face, zones: list[Zone[Figure]], reader: Reader) -> list[
     """Reads the zones in which this card has shown no plain number."""
     late = []
     for zone in zones:
-        box = face.pixels(zone.box)
+        plain = [owner.shares(figure.phrase.box) for owner, figure in zone.members if figure.is_plain]
+        box = face.pixels(np.median(plain, axis=0) if plain else zone.box)
         is_read = any(owner is face and figure.is_plain for owner, figure in zone.members)
         if not is_read and not any(holds(other, centre(box)) for other in _taken(face)):
             figure = figure_in(face.picture(), box, _is_light(zone), reader)
@@ -307,4 +308,6 @@ def _is_shared(zone: Zone[Figure], faces: list[Face]) -> bool:
     # Eyes and wheels are in the art of several cards, too.
     left, top, right, bottom = zone.box
     is_frequent &= min(right, bottom, 1 - left, 1 - top) < _NEAR_THE_RIM or len(zone.faces) > _COMMON * len(faces)
-    return is_frequent and (len(values) > 1 or is_detected) and len(plain) >= len(figures) / 3
+    # A badge's rim may join the digit on most cards, but no ornament reads plainly as several numbers.
+    is_varied = len(values.difference(_SHAPES)) > 1 and len(plain) > 2
+    return is_frequent and (is_varied or ((len(values) > 1 or is_detected) and len(plain) >= len(figures) / 3))

@@ -59,6 +59,7 @@ def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) ->
     ]
     counts = Counter(slug(field.text) for _, field in candidates)
     credited = coverage(faces, ((face, phrase.box) for face in faces for phrase in face.credits))
+    worded = coverage(faces, ((face, field.box) for face, field in candidates))
     credits = list({slug(phrase.text) for face in faces for phrase in face.credits})
     for zone in zones_of((face, field.box, field) for face, field in candidates):
         for face, field in zone.members:
@@ -71,6 +72,8 @@ def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) ->
             # A value that was read without its number on one card is no signature on the others.
             is_a_signature &= not WORD_AND_NUMBER.fullmatch(field.text)
             is_usual = len(zone.faces) > max(1, len(faces) / 10) or counts[name] > 1
+            # A text on two lines is in a zone of its own, where the other cards have one line.
+            is_usual |= len(faces) >= _FEWEST_TO_TELL_THE_FRAME and share_at(worded, face, field.box) > _USUAL
             is_rare = counts[name] == 1 and len(faces) >= max(_FEWEST_TO_TELL_THE_FRAME, len(zone.faces) / _RARE)
             # A reader makes some real word of any scrawl.
             is_a_guess = is_rare and not all(p.is_on_calm_ground or p.is_a_word for p in field.phrases)
@@ -88,7 +91,7 @@ def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) ->
                 face.fields.append(field)
                 if is_a_guess:
                     field.phrases[0].words[0].confidence = UNSURE
-            elif is_real or field.phrases[0].is_typed:
+            elif is_real or any(p.is_typed or (p.is_a_word and p.is_on_calm_ground) for p in field.phrases):
                 face.doubts.append(Doubt(field.text.replace(UNREADABLE, "").strip(), Reason.STRAY_TEXT, []))
 
 

@@ -81,14 +81,10 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
             and not face.scan.is_plain
             and share_at(usual, face, phrase.box) > MOSTLY
             and _is_full_size(phrase, sizes[face])
-            and (phrase.is_a_word or phrase.is_on_calm_ground)
+            and _is_credible(phrase)
             and slug(phrase.text) not in recurring
         ]
-        # A line above the title may have pushed it out of that place.
-        panels = {phrase.panel for _, phrase in settled}
-        settled += [
-            (merit, p) for merit, p in options[face] if p.panel in panels and p.is_a_word and p.is_on_calm_ground
-        ]
+        settled += [(merit, p) for merit, p in options[face] if any(_dwarfs(p, line) for _, line in settled)]
         if not (placed := settled or placed):
             continue
         first = max(placed, key=itemgetter(0))[1]
@@ -102,7 +98,7 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
             p
             for _, p in merits[face]
             if p is not first
-            and not (p.is_garbled or _is_a_blot(p, first) or _heads_the_rules(p, first, face, sizes[face]))
+            and not (p.is_garbled or _is_a_blot(p, first) or _heads_the_rules(p, first, face, sizes[face], recurring))
             and (recurring.isdisjoint([slug(p.text), slug(max(p.text.split(), key=len))]) or _is_one_with(first, p))
         ]
         face.title = _whole_title(first, others, sizes[face])
@@ -219,11 +215,26 @@ def _take_in_ends(face: Face) -> None:
                 break
 
 
-def _heads_the_rules(line: Phrase, title: Phrase, face: Face, size: float) -> bool:
-    """Whether a line under the title is nearer to the running text, and in its frame."""
+def _heads_the_rules(line: Phrase, title: Phrase, face: Face, size: float, recurring: set[str]) -> bool:
+    """Whether a line under the title is nearer to the running text, and is in its frame or on other cards too."""
     below = (p for p in face.rest if p.box[1] > centre(line.box)[1] and p.size < _LIKE_THE_RULES * size)
-    gap = line.box[1] - title.box[3]
-    return any(p.panel == line.panel != title.panel and p.box[1] - line.box[3] < gap and p.is_legible for p in below)
+    nearer = (p for p in below if p.is_legible and p.box[1] - line.box[3] < line.box[1] - title.box[3])
+    return any(p.panel == line.panel != title.panel or slug(line.text) in recurring for p in nearer)
+
+
+def _dwarfs(line: Phrase, other: Phrase) -> bool:
+    """Whether a line is far larger than another in its frame, which may have pushed it out of the titles' place."""
+    return (
+        line.panel == other.panel
+        and line.size > _DISPLAY * other.size
+        and line.is_on_calm_ground
+        and _is_credible(line)
+    )
+
+
+def _is_credible(line: Phrase) -> bool:
+    """Whether a line is more than a few doubtful letters, which the art may have given."""
+    return line.is_a_word or (line.is_on_calm_ground and (len(line.text) > 2 or line.words[0].is_sure))
 
 
 def _is_a_blot(line: Phrase, title: Phrase) -> bool:
