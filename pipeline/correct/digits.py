@@ -8,11 +8,12 @@ from pipeline.model.doubt import Reason
 
 AS_DIGITS = str.maketrans("lI|rOoSsz", "111100552")
 _LONGEST = 12
-# Nobody writes these, however clean the rest of the text: ld6, 2D1O, 1O, + l.
+# Nobody writes these, however clean the rest of the text: ld6, 2D1O, 1O, +O, + l.
 _GARBLED_NUMBER = re.compile(
     r"""(?<![\w|])[lI|](?=[dD]\d[\dO]*\b)
     | (?:(?<=\b[dD])|(?<=\b[\dlI][dD])|(?<=\b\d\d[dD]))(?:[1-9][\dO]*O[\dO]*|[1-9]o{1,2}|[lI][02]0?|lOO?)(?!\w)
     | (?<![\w|])[1-9]\d*O[\dO]*(?!\w)
+    | (?:(?<=\+)|(?<=[ /(][-−]))O(?![\w'’-])
     | (?:(?<=\+)|(?<=\+[ ])|(?<=[A-Z ][-−])|(?<=^[-−]))l(?![\w'’]|[ ]['’])""",
     re.VERBOSE | re.MULTILINE,
 )

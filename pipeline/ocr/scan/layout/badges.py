@@ -303,7 +303,11 @@ def _is_shared(zone: Zone[Figure], faces: list[Face]) -> bool:
     figures = [figure for _, figure in zone.members]
     plain = {face for face, figure in zone.members if figure.is_plain}
     values = {figure.phrase.text for figure in figures if figure.is_plain}
-    is_detected = any(figure.picture is None and figure.is_plain for figure in figures)
+    detected = [figure for figure in figures if figure.picture is None]
+    if len(detected) > max(2, NEARLY_ALL * len(faces)) and len({f.phrase.text for f in detected} - {*_SHAPES}) > 1:
+        # Faint numbers, which one reader finds on every card.
+        return True
+    is_detected = any(figure.is_plain for figure in detected)
     is_frequent = len(plain) >= 2 and len(zone.faces) >= min(3, len(faces)) and len(zone.faces) > len(faces) / 10
     # Eyes and wheels are in the art of several cards, too.
     left, top, right, bottom = zone.box

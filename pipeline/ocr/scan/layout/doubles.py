@@ -5,6 +5,7 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from pipeline.model.boxes import centre, grown, holds
+from pipeline.ocr.scan.layout.flow import pitch
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.text.normalise import slug
 
@@ -35,8 +36,17 @@ def _doubles(loose: Phrase, firm: Phrase) -> bool:
     is_touching = holds(grown(firm.box, round(max(firm.size, loose.size))), centre(loose.box))
     # A frame that runs along a line may be detected too, and that line read in the margin of its picture.
     is_an_echo = is_touching and loose.confidence < _ECHO * firm.confidence
+    # No two lines of one text are set so close.
+    if abs(pitch(firm, loose)) < firm.size and _is_part_of(loose, firm):
+        return True
     if not (is_over or is_an_echo):
         return False
     is_junk = firm.is_a_word and not loose.is_a_word and sum(map(str.isalpha, loose.text)) > 2
     least = _SAME_WHEN_GARBLED if loose.is_garbled else _SAME_WORDS
     return (is_over and is_junk) or fuzz.ratio(slug(loose.text), slug(firm.text)) > least
+
+
+def _is_part_of(loose: Phrase, firm: Phrase) -> bool:
+    """Whether a line stands over or under a stretch of another, and says much the same."""
+    under = (w.text for w in firm.words if w.box and loose.box[0] - firm.size < centre(w.box)[0] < loose.box[2])
+    return len(loose.words) > 1 and fuzz.ratio(slug(loose.text), slug(" ".join(under))) > _SAME_WORDS

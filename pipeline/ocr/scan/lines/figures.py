@@ -124,6 +124,8 @@ def find_figures(image: Array, taken: list[Box], reader: Reader, patience: int |
     """Finds and reads the lone numbers that lie outside `taken`. It may stop after `patience` shapes that are none."""
     small, scale = shrunk(image, _SIDE)
     tones = grey(small)
+    # A faded card's numbers are as plain as any, once its contrast is given back.
+    cv2.normalize(tones, tones, 0, 255, cv2.NORM_MINMAX)
     seeds = _seeds(tones, [bounds(corners(box) * scale) for box in taken])
 
     def rank(seed: _Seed) -> float:

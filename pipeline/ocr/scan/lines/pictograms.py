@@ -19,6 +19,8 @@ _OVER_THE_LETTERS, _NARROWEST_TALL = 1.15, 0.38
 _SOLID, _TOUCHING = 0.42, 0.3
 # How far a colour must be from any blend of the ink and the ground, and how many times further a vivid one is.
 OTHER_COLOUR, _VIVID = 24, 2
+# In tones, the contrast of print that has not faded; and the share of it that is left at least.
+_FULL_CONTRAST, _MOST_FADED = 150, 0.65
 # How far, in pixels of a strip, a reader may place a character from its ink.
 _STRAY = 3
 _SURE, _GUESSED = 0.9, 0.5
@@ -81,7 +83,7 @@ def blots_of(strip: Strip) -> list[Mark]:
         squared = cv2.transform(offsets * offsets, np.ones((1, 3), np.float32))
         return np.asarray(squared - share * (2 * along - share * (ink @ ink)))
 
-    least = max(OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast)
+    least = _least_colour(strip)
     # Most lines have no third colour, and a few rows are enough to show it.
     sample = squared_distances(strip.offsets(slice(strip.band.start, strip.band.stop, _ROW_STEP)))
     if (sample > least**2).sum() < strip.size / 3:
@@ -93,6 +95,12 @@ def blots_of(strip: Strip) -> list[Mark]:
         vivid = _patches(strip, distances > (_VIVID * least) ** 2)
         blots += [each for each in vivid if all(_gap(each, blot) > 0 for blot in blots)]
     return _without_overlaps(blots)
+
+
+def _least_colour(strip: Strip) -> float:
+    """How far from the ground a drawn colour is at least. On a faded card, all colours are closer."""
+    fading = float(np.clip(strip.contrast / _FULL_CONTRAST, _MOST_FADED, 1))
+    return max(fading * OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast)
 
 
 def _patches(strip: Strip, is_other: Array) -> list[Mark]:
@@ -123,7 +131,7 @@ def _outlined(strip: Strip, patch: Array) -> Mark:
     touching = np.bincount(strip.labels[is_close], minlength=len(whole))
     is_part = (inside > _MOSTLY_INSIDE * whole) & (touching > 0)
     is_part[0] = False
-    is_drawn = (hull > 0) & (strip.distances > max(OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast))
+    is_drawn = (hull > 0) & (strip.distances > _least_colour(strip))
     is_drawn &= (strip.labels == 0) | (touching > 0)[strip.labels]
     mask = filled(morph((patch | is_drawn | is_part[strip.labels]).view(np.uint8), cv2.MORPH_CLOSE, 3, 3))
     x, y, width, height = cv2.boundingRect(mask)

@@ -29,6 +29,7 @@ _NUMBER = re.compile(r"[+-]?\d+\+?")
 _CODE = re.compile(r"\d*[dD]?\d+|[A-Z]{2,3}\d*|[xX]\d+|\d+[xX]")
 # What Tesseract, which has no bullet, makes of one.
 _BULLETS = "-+*«»e°.=¢©"
+_SYMBOLS = "%&@#*©®€£"
 _SAME_IN_BOTH_CASES = "cosuvwxz"
 
 
@@ -156,6 +157,9 @@ def _by_evidence(stretch: Stretch, transcript: Transcript, lexicon: Lexicon) -> 
     is_debris = is_debris and best == ours and len(best) > 1 and is_real(best, lexicon)
     if numbers_in(ours) != numbers_in(theirs) and not is_debris:
         return Choice(best, ALONE, theirs if numbers_in(best) != numbers_in(theirs) else ours)
+    if set(best).intersection(_SYMBOLS) - set(ours):
+        # Tesseract alone reads a symbol in an icon that was not found.
+        return Choice(best, ALONE, ours)
     if gist(ours) == gist(theirs):
         return Choice(best, AGREED)
     weakest = round(100 * min(sign.chance for sign in stretch.signs))
