@@ -231,12 +231,40 @@ def test_another_language_is_left_alone(text):
         ("Une carte POUVOR vaut deux cartes POUVOR.", 99, []),
         ("Tous les joueurs) ayant une carte la jouent.", 99, ["joueurs)"]),
         ("Choisissez : 1) piochez (deux cartes) ou 2) passez.", 99, []),
+        ("Subissez les dégâts (2 au plus de ce tour.", 99, ["(2"]),
+        ("Subissez les dégâts (2 au plus) de ce tour.", 99, []),
     ],
 )
 def test_one_reader_s_repeated_slip_and_a_lost_bracket_are_doubted(text, confidence, doubted):
     paragraph = Paragraph([Line(text, [Word(word, None, confidence) for word in text.split()])])
     correct_reading(Reading("", "deck", "fr", "ocr", [Region("card", [paragraph], Origin())]), Game())
     assert [doubt.text for doubt in paragraph.doubts] == doubted
+
+
+def scanned(text, lang, confidence):
+    paragraph = Paragraph([Line(text, [Word(word, None, confidence) for word in text.split()])])
+    correct_reading(Reading("", "deck", lang, "ocr", [Region("card", [paragraph], Origin())]), Game())
+    return [(doubt.text, doubt.suggestions) for doubt in paragraph.doubts]
+
+
+@pytest.mark.parametrize(("word", "doubts"), [("tum", [("tum", ["turn"])]), ("turn", []), ("tome", [])])
+def test_a_rare_word_that_is_a_usual_misreading_of_a_common_one_is_doubted(word, doubts):
+    assert scanned(f"Discard one card for each {word} you take.", "en", 99) == doubts
+
+
+def test_a_hard_name_does_not_become_a_common_word_unannounced():
+    assert ["KAD"] in [suggestions for _, suggestions in scanned("KAD THE BOLD", "en", 57)]
+
+
+def test_a_letter_o_after_a_sign_is_a_zero():
+    assert fixed("Elle gagne +1/+O, puis -O.").text == "Elle gagne +1/+0, puis -0."
+
+
+def test_a_doubt_on_a_stop_takes_in_the_whole_icon_before_it():
+    words = [Word("Gagnez", None, 99), Word("[[icon-1]]", None, 99), Word(".", None, 87, "")]
+    paragraph = Paragraph([Line("Gagnez [[icon-1]].", words)])
+    correct_reading(Reading("", "deck", "fr", "ocr", [Region("card", [paragraph], Origin())]), Game())
+    assert [doubt.text for doubt in paragraph.doubts] == ["[[icon-1]]."]
 
 
 @pytest.mark.parametrize(("read", "doubts"), [("LE RENE", 1), ("LE DERNIER FLEAU", 0)])

@@ -15,6 +15,8 @@ from pipeline.ocr.scan.layout.credits import find_credits
 from pipeline.ocr.scan.layout.doubles import without_doubles
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.titles import find_titles
+from pipeline.ocr.scan.layout.typelines import find_type_lines
+from pipeline.ocr.scan.layout.zones import zones_of
 from pipeline.ocr.scan.lines.figures import Figure
 from pipeline.ocr.scan.lines.phrase import UNREADABLE, UNSURE, Cutout, Phrase
 from pipeline.ocr.scan.records import CardScan, Cut
@@ -294,3 +296,84 @@ def test_a_digit_that_few_cards_have_may_be_a_symbol(values, is_doubted):
         face.fields = [Field([phrase(value, 40, 800, 40)])]
     badges._doubt_rare_numbers(faces, len(faces))
     assert (faces[0].fields[0].phrases[0].words[0].other is not None) == is_doubted
+
+
+@pytest.mark.parametrize("larger", [0, 3, 4, 8])
+@pytest.mark.parametrize("names", [NAMES, [*NAMES[:7], NAMES[0]]])
+def test_all_the_titles_are_in_one_place_whichever_line_is_larger_on_each_card(names, larger):
+    kinds = ["CORVETTE", "GALION", "CORVETTE", "BRICK", "FRÉGATE", "GOÉLETTE", "CHALOUPE", "FLÛTE"]
+    cards = [
+        [phrase(name.upper(), 200, 300, 30 if index < larger else 22), phrase(kind, 200, 370, 28), *rules()]
+        for index, (name, kind) in enumerate(zip(names, kinds, strict=True))
+    ]
+    for card in cards:
+        card[0].panel = 1
+    assert titled(*cards) == [name.upper() for name in names]
+
+
+def test_a_title_that_a_small_line_has_pushed_down_is_still_the_title():
+    last = [phrase("Mort-vivant", 200, 66, 26), phrase("SPECTRE", 200, 120, 50), *rules()]
+    assert titled(*([phrase(name, 200, 60, 40), *rules()] for name in NAMES), last)[-1] == "SPECTRE"
+
+
+def test_a_heading_in_the_frame_of_the_rules_is_no_line_of_the_title():
+    title, heading = phrase("HIVERNAGE", 150, 430, 60), phrase("POUVOIR", 180, 535, 50)
+    title.panel, heading.is_on_calm_ground = 1, False
+    assert titled([title, heading, *rules()]) == ["HIVERNAGE"]
+
+
+def with_type_lines(*heads):
+    """The last card of a deck whose rules open with those lines."""
+    faces = [face_of(*(phrase(text, 100, 490 + 32 * at) for at, text in enumerate(head)), *rules()) for head in heads]
+    for face in faces:
+        face.rules = face.scan.phrases
+    find_type_lines(faces, load_language("fr"))
+    return faces[-1]
+
+
+@pytest.mark.parametrize(
+    ("head", "wanted"),
+    [
+        (["BRICK-12 SEULEMENT."], ["BRICK-12 SEULEMENT."]),
+        (["VAISSEAU DE LIGNE", "SEULEMENT."], ["VAISSEAU DE LIGNE SEULEMENT."]),
+        (["Tant que vous avez le"], []),
+    ],
+)
+def test_a_type_line_may_hold_a_code_or_take_two_rows_but_does_not_stop_in_mid_sentence(head, wanted):
+    assert texts(with_type_lines(*[["GALION SEULEMENT."]] * 4, head).fields) == wanted
+
+
+def test_a_line_of_capitals_above_one_card_s_rules_is_doubted():
+    face = with_type_lines(*[["Jouez cette carte."]] * 7, ["Port SEULEMENT."])
+    assert [doubt.text for doubt in face.doubts] == ["Port SEULEMENT."]
+
+
+def test_a_sign_that_both_readers_give_is_kept_although_the_shape_has_none():
+    face = face_of(*rules(), phrase("-3", 500, 800, 30))
+    [figure] = badges._with_detected(face, [Figure(phrase("3", 515, 800, 30), np.zeros((1, 1)), True)])
+    assert (figure.phrase.text, figure.phrase.words[0].other) == ("-3", "3")
+
+
+@pytest.mark.parametrize(("plain", "is_shared"), [("345", True), ("333", False), ("3", False)])
+def test_a_place_that_shows_several_plain_numbers_holds_a_field_although_most_are_misread(plain, is_shared):
+    faces = [face_of() for _ in range(20)]
+    read = [*((digit, True) for digit in plain), *[("14", False)] * (20 - len(plain))]
+    figures = [Figure(phrase(text, 30, 800, 40), np.zeros((1, 1)), is_plain) for text, is_plain in read]
+    [zone] = zones_of((face, figure.phrase.box, figure) for face, figure in zip(faces, figures, strict=True))
+    assert badges._is_shared(zone, faces) == is_shared
+
+
+@pytest.mark.parametrize(("is_inked", "doubts"), [(True, ["left"]), (False, [])])
+def test_a_card_that_lacks_a_usual_type_line_is_doubted_if_it_has_ink_there(is_inked, doubts):
+    faces = [face_of(*rules()) for _ in range(9)]
+    for index, face in enumerate(faces):
+        face.rules, face.fields = face.scan.phrases[:], [Field([phrase("LIEU", 40, 400)])] if index < 6 else []
+    faces[-1].scan.phrases += [phrase(UNREADABLE, 55, 400)] if is_inked else []
+    fields.name_fields(faces)
+    assert [doubt.text for doubt in faces[-1].doubts] == doubts
+
+
+@pytest.mark.parametrize("top", [300, 312])
+def test_a_line_that_was_read_twice_equally_well_is_kept_once(top):
+    lines = [phrase("prendre un objet.", 100, 300), phrase("prendre un objet.", 102, top)]
+    assert len(without_doubles(lines)) == 1

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import product
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -19,9 +20,9 @@ from pipeline.ocr.scan.cards.pairing import overleaf
 from pipeline.ocr.scan.cards.shapes import find_shapes
 from pipeline.ocr.scan.layout.illustration import find_illustration
 from pipeline.ocr.scan.lines import pictures
-from pipeline.ocr.scan.lines.checks import is_a_plus
+from pipeline.ocr.scan.lines.checks import is_a_plus, with_digits_on_their_ink
 from pipeline.ocr.scan.lines.detect import PaddleDetector
-from pipeline.ocr.scan.lines.engines import Transcript
+from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.figures import figure_in
 from pipeline.ocr.scan.lines.linecut import LineCut, whole_lines
 from pipeline.ocr.scan.lines.panels import Panels
@@ -30,7 +31,7 @@ from pipeline.ocr.scan.lines.pictograms import blots_of
 from pipeline.ocr.scan.lines.ppocr import PaddleReader
 from pipeline.ocr.scan.lines.reader import Reader
 from pipeline.ocr.scan.lines.strip import Mark, Strip
-from pipeline.ocr.scan.lines.tesseract import Tesseract
+from pipeline.ocr.scan.lines.tesseract import Tesseract, _side_by_side
 from pipeline.ocr.scan.load import straighten
 from pipeline.ocr.scan.load.textlayer import is_sound
 from pipeline.ocr.scan.records import CardScan, Cut, PageScan
@@ -256,3 +257,32 @@ def test_a_row_of_an_icon_is_cut_out_whole(middle, radius, detected):
     assert len(cuts) == 2
     corner, opposite = np.reshape(bounds(cuts[1].strip.quad), (2, 2))
     assert (corner < np.subtract(middle, radius)).all() and (opposite > np.add(middle, radius)).all()
+
+
+def test_no_word_s_box_runs_over_the_next_word():
+    words = [Word("armé", (10, 0, 600, 30)), Word("©", (150, 0, 170, 30)), Word("ici", (190, 0, 600, 30))]
+    assert [word.box[::2] for word in _side_by_side(words)] == [(10, 150), (150, 170), (190, 600)]
+
+
+def test_a_faded_disc_is_still_a_blot():
+    image, (left, right) = written((700, 200), {(90, 110): "Gagnez", (270, 110): "par tour"}, "#707070", "#d0d0d0")
+    cv2.circle(image, (235, 98), 15, (218, 206, 172), -1)
+    assert len(blots_of(strip_of(image, (left[0], min(left[1], right[1]), *right[2:])))) == 1
+
+
+def test_a_digit_that_was_placed_on_the_next_icon_goes_back_to_its_ink():
+    image, [box] = written((300, 200), {(90, 110): "Tirez 1"})
+    digit = (strip := strip_of(image, box)).marks[-1]
+    signs = [Sign("z", strip.marks[-2].x, 1), Sign("1", digit.box[2] + 4, 1)]
+    assert [sign.x for sign in with_digits_on_their_ink(signs, strip)] == [signs[0].x, digit.x]
+
+
+def test_only_a_page_s_own_words_are_familiar_to_it(reader):
+    def page(text):
+        image, [box] = written((700, 200), {(90, 110): text})
+        return [LineCut.of(image, corners(np.add(box, [-8, -9, 8, 9])))]
+
+    seen = []
+    with patch("pipeline.ocr.scan.lines.reader.narrow", lambda line, lexicon, familiar: seen.append(familiar) or True):
+        reader.read([page("Piochez deux cartes"), page("Lancez trois jetons")])
+    assert seen == [{"Piochez", "deux", "cartes"}, {"Lancez", "trois", "jetons"}]

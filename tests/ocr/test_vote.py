@@ -10,7 +10,7 @@ from pipeline.model.reading import Word
 from pipeline.ocr.scan.lines import vote, weigh
 from pipeline.ocr.scan.lines.engines import Transcript
 
-ALPHABET = ["", *" abcdefghijklmnopqrstuvwxyzéèêàûœIRS0123456789+-–.,'"]
+ALPHABET = ["", *" abcdefghijklmnopqrstuvwxyzéèêàûœIRS0123456789+-–.,'%"]
 
 
 def transcript_of(text, sureness=0.99, rivals=None):
@@ -45,6 +45,8 @@ def voted(ours, theirs, **how):
             [("un", None), ("bonus", None), ("accordé", "accorde")],
         ),
         ("payez 1s louis", "payez 1s louis", {"rivals": {7: "5"}}, [("payez", None), ("15", "1s"), ("louis", None)]),
+        ("brick-31", "brick-3 1", {"sureness": 0.6}, [("brick-31", "brick-3 1")]),
+        ("tirez 1. si", "tirez 1% si", {"rivals": {7: "%"}}, [("tirez", None), ("1%", "1."), ("si", None)]),
         ("un +1", "un -1", {}, [("un", None), ("+1", "-1")]),
         ("tirez 1 carte", "tirez1 carte", {}, [("tirez", None), ("1", None), ("carte", None)]),
     ],

@@ -16,7 +16,7 @@ from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Spot
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.roles import WORD_AND_NUMBER, blocks_of
-from pipeline.ocr.scan.layout.titles import ends_the_title, take_back_lines
+from pipeline.ocr.scan.layout.titlelines import ends_the_title, take_back_lines
 from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, coverage, share_at, zones_of
 from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE, UNSURE, Phrase
 from pipeline.text.normalise import slug, unique

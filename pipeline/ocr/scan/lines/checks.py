@@ -1,7 +1,7 @@
 """Checks what was read against the ink: for signs that were passed over, and letters that were taken for icons."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -28,7 +28,7 @@ _LAG = 7
 _WELL_READ = _UNBROKEN = 0.9
 # In heights of a capital. An old-style digit's foot is between the first two, from the baseline down.
 _HIGHEST_FOOT, _LOWEST_FOOT = -0.12, 0.45
-_DIGIT_WIDTH, _DIGIT_HEIGHT, _DIGIT_STROKE = 0.7, 1.1, 0.25
+_DIGIT_WIDTH, _SHORTEST_DIGIT, _DIGIT_HEIGHT, _DIGIT_STROKE = 0.7, 0.85, 1.1, 0.25
 _PLUS_HEIGHTS = 0.4, 1.1
 # The most that a plus's longer side measures, as a multiple of the other.
 _SQUARE = 1.3
@@ -83,6 +83,18 @@ def skipped_digits(
     return found
 
 
+def with_digits_on_their_ink(signs: list[Sign], strip: Strip) -> list[Sign]:
+    """Moves a digit back to its mark. PP-OCRv6 may place it as far on as the icon that follows."""
+    bare = [mark for mark in strip.marks if not any(mark.box[0] <= sign.x <= mark.box[2] for sign in signs)]
+    digits = [m for m in bare if m.height > _SHORTEST_DIGIT * strip.size and m.width < _DIGIT_WIDTH * strip.size]
+
+    def placed(sign: Sign) -> Sign:
+        mark = next((mark for mark in digits if 0 < sign.x - mark.x < _DIGIT_WIDTH * strip.size), None)
+        return sign._replace(x=mark.x) if mark and sign.text.isdecimal() and sign.chance > _WELL_READ else sign
+
+    return list(map(placed, signs))
+
+
 def skipped_initials(strip: Strip, signs: list[Sign]) -> list[Sign]:
     """The square Os that open a word in capitals. PP-OCRv6 takes them for boxes, and passes over them."""
     letters = [sign for sign in signs if sign.text.isalnum()]
@@ -129,63 +141,77 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     """Whether a mark that looks like an icon is a letter after all, by its build or by the word around it."""
     assert line.transcript
     strip, signs = line.cut.strip, line.transcript.signs
-    words = list(re.finditer(r"[^\W\d]{3,}", "".join(sign.text for sign in signs)))
+    return (
+        _is_set_like_a_letter(mark, line)
+        or _is_an_initial_o(mark, strip, signs)
+        or (line.cut.is_of_one_ink and (_is_a_stroke(mark, strip) or _reads_as_type(mark, strip, signs)))
+        or (mark.width < _LETTER_PITCH * strip.size and _holds_a_sure_letter(mark, signs, lexicon))
+        or _is_inside_a_sure_word(mark, strip, signs, lexicon)
+        or (_is_letter_sized(mark, strip) and _is_needed_by_a_word(mark, line, lexicon))
+    )
+
+
+def _is_a_stroke(mark: Mark, strip: Strip) -> bool:
+    return mark.width < _DIGIT_WIDTH * strip.size and mark.thickness < strip.size / 4
+
+
+def _is_letter_sized(mark: Mark, strip: Strip) -> bool:
+    is_small = mark.width <= _WIDEST_LETTER * strip.size and mark.height <= _TALLEST_LETTER * strip.size
+    return is_small and mark.thickness <= strip.size / 2
+
+
+def _reads_as_type(mark: Mark, strip: Strip, signs: list[Sign]) -> bool:
     chances = [sign.chance for sign in signs if sign.text.isalnum() and mark.box[0] <= sign.x <= mark.box[2]]
     is_read = len(chances) > mark.width / (_LETTER_PITCH * strip.size) and min(chances) > _WELL_READ
-    is_a_stroke = mark.width < _DIGIT_WIDTH * strip.size and mark.thickness < strip.size / 4
-    is_of_the_type = is_read and mark.height < _TYPE_HEIGHT * strip.size and mark.thickness < strip.size / 2
-    if _is_set_like_a_letter(mark, line):
-        return True
-    if _is_an_initial_o(mark, strip, signs) or (line.cut.is_of_one_ink and (is_a_stroke or is_of_the_type)):
-        return True
-    if mark.width < _LETTER_PITCH * strip.size and _holds_a_sure_letter(mark, signs, lexicon):
-        return True
-    for word in words:
-        # Art behind a letter may make it look like anything, but it is still read as a part of its word.
-        are_inside = [mark.box[0] <= sign.x <= mark.box[2] for sign in signs[slice(*word.span())]]
-        is_between = signs[word.start()].x < mark.x < signs[word.end() - 1].x and is_a_stroke
-        if (
-            (0 < sum(are_inside) <= len(are_inside) - _FEWEST_LETTERS or is_between)
-            and lexicon.is_word(word[0])
-            and min(s.chance for s in signs[slice(*word.span())]) > _WELL_READ
-        ):
+    return is_read and mark.height < _TYPE_HEIGHT * strip.size and mark.thickness < strip.size / 2
+
+
+def _words(signs: list[Sign]) -> Iterator[tuple[str, list[Sign]]]:
+    for word in re.finditer(r"[^\W\d]{3,}", "".join(sign.text for sign in signs)):
+        yield word[0], signs[slice(*word.span())]
+
+
+def _is_inside_a_sure_word(mark: Mark, strip: Strip, signs: list[Sign], lexicon: Lexicon) -> bool:
+    """Whether it was read as a part of a real word. Art behind a letter may make it look like anything."""
+    for word, own in _words(signs):
+        count = sum(mark.box[0] <= sign.x <= mark.box[2] for sign in own)
+        is_between = own[0].x < mark.x < own[-1].x and _is_a_stroke(mark, strip)
+        is_inside = 0 < count <= len(own) - _FEWEST_LETTERS or is_between
+        if is_inside and lexicon.is_word(word) and min(sign.chance for sign in own) > _WELL_READ:
             return True
-    if (
-        mark.width > _WIDEST_LETTER * strip.size
-        or mark.height > _TALLEST_LETTER * strip.size
-        or mark.thickness > strip.size / 2
-    ):
-        return False
+    return False
+
+
+def _is_needed_by_a_word(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
+    """Whether a die, an elision or a word of either reader would lack a letter without this mark."""
+    assert line.transcript
+    strip, signs = line.cut.strip, line.transcript.signs
     dice = re.finditer(r"\d[dD]\d", "".join(sign.text for sign in signs))
     if any(signs[die.start()].x < mark.x < signs[die.end() - 1].x for die in dice):
         return True
-    is_coloured = any(pictures.is_under(blot, [mark]) for blot in line.cut.blots)
-    signs_on_it = (sign for sign in signs if mark.box[0] - _SLACK < sign.x < mark.box[2] + _SLACK)
-    if is_coloured and not any(sign.text.isalpha() for sign in signs_on_it):
-        return False
-    if (
-        not is_coloured
-        and _is_like_a_digit(mark, strip)
-        and any(0 < sign.x - mark.x < strip.size for sign in signs if sign.text == "'")
-    ):
+    if _is_coloured(mark, line):
+        if not any(sign.text.isalpha() and mark.box[0] - _SLACK < sign.x < mark.box[2] + _SLACK for sign in signs):
+            return False
+    elif _is_like_a_digit(mark, strip) and any(0 < s.x - mark.x < strip.size for s in signs if s.text == "'"):
         return True
     for each in line.readings[0]:
         # A mark at either end of Tesseract's word counts only if PP-OCRv6 did not read that word too.
         margin = strip.size / 3 if each.text in line.transcript.text else 0
-        is_a_word = (
-            len(each.text) > _SHORT_WORD
-            and (each.confidence or 0) > _FAIRLY_SURE
-            and lexicon.is_word(each.text.strip(".,:;"))
-        )
-        if is_a_word and each.box and each.box[0] + margin < mark.x < each.box[2] - margin:
+        is_sure = len(each.text) > _SHORT_WORD and (each.confidence or 0) > _FAIRLY_SURE
+        is_inside = each.box and each.box[0] + margin < mark.x < each.box[2] - margin
+        if is_sure and is_inside and lexicon.is_word(each.text.strip(".,:;")):
             return True
     theirs = {word.text.strip(".,:;") for word in line.readings[0]}
-    for word in words:
-        left, right = signs[word.start()].x - _WORD_END * strip.size, signs[word.end() - 1].x + _WORD_END * strip.size
+    for word, own in _words(signs):
+        left, right = own[0].x - _WORD_END * strip.size, own[-1].x + _WORD_END * strip.size
         marks = sum(left < each.x < right and each.height > LETTER * strip.size for each in strip.marks)
-        if left < mark.x < right and marks <= len(word[0]) and (word[0] in theirs or lexicon.is_word(word[0])):
+        if left < mark.x < right and marks <= len(word) and (word in theirs or lexicon.is_word(word)):
             return True
     return False
+
+
+def _is_coloured(mark: Mark, line: Line) -> bool:
+    return any(pictures.is_under(blot, [mark]) for blot in line.cut.blots)
 
 
 def _is_set_like_a_letter(mark: Mark, line: Line) -> bool:
@@ -194,7 +220,7 @@ def _is_set_like_a_letter(mark: Mark, line: Line) -> bool:
     strip = line.cut.strip
     before = next((other for other in reversed(strip.marks) if other.box[2] <= mark.box[0]), None)
     read = [sign for sign in line.transcript.signs if sign.text.isalnum() and mark.box[0] <= sign.x <= mark.box[2]]
-    if not before or len(read) != 1 or any(pictures.is_under(blot, [mark]) for blot in line.cut.blots):
+    if not before or len(read) != 1 or _is_coloured(mark, line):
         return False
     is_level = max(abs(mark.box[1] - before.box[1]), abs(mark.box[3] - before.box[3])) < _LEVEL * strip.size
     is_one_word = any(word.box and word.box[0] < before.x and mark.x < word.box[2] for word in line.readings[0])

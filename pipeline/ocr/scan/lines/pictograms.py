@@ -236,7 +236,6 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
     icons += [m for m in unread if _is_icon_sized(m, strip.size, bool(read_at(m))) and stands_free(strip, m)]
     brackets = [mark for mark, _ in brackets_around(icons, signs, strip)]
     bare = [m for m in unread if not (accounting_for(m) or is_a_colon(m, strip) or any(m is b for b in brackets))]
-    bare = [mark for mark in bare if not _is_a_digit_read_late(mark, signs, strip)]
     # A rivet or a corner of the frame does not stand on the line.
     icons = [
         m
@@ -244,13 +243,6 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
         if m.box[1] < strip.baseline - _LOWEST_TOP * strip.size and m.box[3] > strip.baseline - _FOOT * strip.size
     ]
     return [part for icon in _whole(_without_overlaps(icons), bare, blots, strip.size) for part in _parted(icon)]
-
-
-def _is_a_digit_read_late(mark: Mark, signs: list[Sign], strip: Strip) -> bool:
-    """Whether a mark has a digit's build, and one was surely read just after it, as far as on the next icon."""
-    is_upright = abs(mark.box[3] - strip.baseline) < _HAIR_GAP * strip.size and mark.height > _SMALL_LETTER * strip.size
-    is_read = any(s.text.isdecimal() and s.chance > _SURE and 0 < s.x - mark.x < _SHORTEST * strip.size for s in signs)
-    return is_upright and is_read and mark.width < _NARROWEST * strip.size
 
 
 def _stands_apart(mark: Mark, signs: list[Sign], strip: Strip) -> bool:

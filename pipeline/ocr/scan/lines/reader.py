@@ -132,7 +132,8 @@ class Reader:
         line.transcript = self._by_signs(pictures.in_colour(strip))
         if strip.is_clear:
             line.skipped = self._skipped(line)
-            signs = sorted([*line.transcript.signs, *line.skipped], key=lambda sign: sign.x)
+            signs = checks.with_digits_on_their_ink(line.transcript.signs, strip)
+            signs = sorted([*signs, *line.skipped], key=lambda sign: sign.x)
             vouched = checks.vouched(signs, line.readings[0], self.lexicon) | set(line.skipped)
             icons = pictograms.find_icons(strip, line.cut.blots, signs, vouched.__contains__)
             icons = [icon for icon in icons if not checks.is_a_letter(icon, line, self.lexicon)]
