@@ -24,7 +24,7 @@ _FEWEST_WINDOWS = _FEWEST_WORDS = 3
 _WIDEST_SPACE = 1.6
 # The badge around a number: at most this share of its type's size, or that share of its box plus some pixels.
 _BADGE_BY_SIZE, _BADGE_BY_BOX, _BADGE_PIXELS = 0.8, 0.45, 12
-# In heights of a capital: how far from the rules unread ink is doubted, and a signed number in their frame.
+# In heights of a capital: how far from the rules unread ink is doubted, and an amount in their frame.
 _INK_REACH, _NUMBER_REACH = 2, 5
 
 
@@ -167,8 +167,9 @@ def _unread(face: Face) -> list[Doubt]:
             continue
         # An icon that bears a number is no calm ground, and has a frame of its own.
         is_signed, is_framed_with_them = re.match(r"[+-]\d", phrase.text), phrase.panel in panels
+        is_an_amount = is_signed or (phrase.icons and phrase.text[0].isdecimal() and not face.is_at_the_rim(phrase.box))
         reach = _INK_REACH if is_signed or (is_framed_with_them and phrase.is_on_calm_ground) else 0
-        margin = round((_NUMBER_REACH if is_signed and is_framed_with_them else reach) * face.rules[0].size)
+        margin = round((_NUMBER_REACH if is_an_amount and is_framed_with_them else reach) * face.rules[0].size)
         if holds((left, top - margin, right, bottom + margin), centre(phrase.box)):
             above = [row for row in rows_of(face.rules) if row.box[1] < phrase.box[1]]
             word = above[-1].words[-1] if above else rows_of(face.rules)[0].words[0]

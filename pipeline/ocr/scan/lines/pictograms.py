@@ -19,8 +19,8 @@ _OVER_THE_LETTERS, _NARROWEST_TALL = 1.15, 0.38
 _SOLID, _TOUCHING = 0.42, 0.3
 # How far a colour must be from any blend of the ink and the ground, and how many times further a vivid one is.
 OTHER_COLOUR, _VIVID = 24, 2
-# In tones, the contrast of print that has not faded; and the share of it that is left at least.
-_FULL_CONTRAST, _MOST_FADED = 150, 0.65
+# In tones, a line's contrast and its picture's range where they have not faded; and the least share that is left.
+_FULL_CONTRAST, _FULL_RANGE, _MOST_FADED = 150, 230, 0.65
 # How far, in pixels of a strip, a reader may place a character from its ink.
 _STRAY = 3
 _SURE, _GUESSED = 0.9, 0.5
@@ -99,7 +99,7 @@ def blots_of(strip: Strip) -> list[Mark]:
 
 def _least_colour(strip: Strip) -> float:
     """How far from the ground a drawn colour is at least. On a faded card, all colours are closer."""
-    fading = float(np.clip(strip.contrast / _FULL_CONTRAST, _MOST_FADED, 1))
+    fading = float(np.clip(max(strip.contrast / _FULL_CONTRAST, strip.tonal_range / _FULL_RANGE), _MOST_FADED, 1))
     return max(fading * OTHER_COLOUR, _ABOVE_NOISE * strip.noise * strip.contrast)
 
 

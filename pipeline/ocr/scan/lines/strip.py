@@ -63,8 +63,8 @@ _SHORTEST_LETTER, _OUT_OF_THE_CORE, _INTO_THE_MIDDLE = HEIGHT / 5, HEIGHT / 5, 8
 _FRINGE_KERNEL = 7
 # Noise is measured only if more than one pixel in so many is bare.
 _LEAST_BARE = 10
-# One pixel in so many is sampled: for the noise, for the ink's colour, and for the ground's.
-_NOISE_STEP, _INK_STEP, _GROUND_STEP = 5, 3, 8
+# One pixel in so many is sampled: for the noise, for the ink's colour, for the ground's, and for the picture's tones.
+_NOISE_STEP, _INK_STEP, _GROUND_STEP, _RANGE_STEP = 5, 3, 8, 16
 # The darkness, out of 255, from which a pixel shows the ink's own colour.
 _SOLID_INK = 200
 _FEW_LETTERS = 4
@@ -124,6 +124,8 @@ class Strip:
         inner = corners((self.left, CORE.start, self.right, CORE.stop))
         self.to_picture = cv2.getPerspectiveTransform(inner, quad.astype(np.float32))
         self.pixels = self._cut_from(image)
+        # From the darkest tone of the whole picture to its lightest.
+        self.tonal_range = int(np.ptp(image[::_RANGE_STEP, ::_RANGE_STEP, 1]))
         self.grounds = self._grounds()
         offsets = self.offsets()
         self.distances: Array = cv2.convertScaleAbs(cv2.sqrt(cv2.transform(offsets**2, _CHANNEL_WEIGHTS)))
