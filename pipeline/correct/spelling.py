@@ -151,7 +151,8 @@ class Speller:
         word = token.text
         is_rare = self._vocabulary.likelihood(word, less=1) < _SELDOM and self._vocabulary.seen[word.lower()] == 1
         if is_rare and not word.istitle() and (read := draft.word_at(token.start, token.end)) and read.confidence:
-            common = [c.text for c in self._candidates.for_known(word, False) if c.likelihood > _EVERYDAY]
+            likely = (c for c in self._candidates.for_known(word, False) if c.cost <= _DEAREST_WHEN_CLEAN)
+            common = [candidate.text for candidate in likely if candidate.likelihood > _EVERYDAY]
             if others := [text for text in common if fold(text) != fold(word)]:
                 draft.doubt(token.start, token.end, Reason.LOW_CONFIDENCE, others)
 

@@ -252,6 +252,10 @@ def test_a_rare_word_that_is_a_usual_misreading_of_a_common_one_is_doubted(word,
     assert scanned(f"Discard one card for each {word} you take.", "en", 99) == doubts
 
 
+def test_a_rare_word_is_not_doubted_for_a_misreading_that_is_seldom_made():
+    assert scanned("Le navire a réduit sa voilure.", "fr", 99) == []
+
+
 def test_a_hard_name_does_not_become_a_common_word_unannounced():
     assert ["KAD"] in [suggestions for _, suggestions in scanned("KAD THE BOLD", "en", 57)]
 
