@@ -131,7 +131,7 @@ def _read_pages(
 ) -> Generator[PageScan, None, None]:
     """The pages of those indexes, each with the grid or the outlines of its cards if they are known.
 
-    PDFium allows one thread only, so pages are loaded here, one group ahead of the workers.
+    PDFium allows one thread only, so pages are loaded here, no further ahead than there are workers.
     """
 
     def read(group: list[Page]) -> list[PageScan]:
@@ -165,10 +165,10 @@ def _read_pages(
                 cards = next(known)
                 page.grid, page.outlines = (cards, None) if isinstance(cards, PageGrid) else (None, cards)
                 page.layer = page.layer if is_sound(page.layer, settings.lang and language.code) else []
-            while len(waiting) >= workers:
-                yield from waiting.popleft().result()
             waiting.append(for_pages.submit(read, group))
             del page, group
+            while len(waiting) >= workers:
+                yield from waiting.popleft().result()
         while waiting:
             tesseract.processes = -(-jobs // len(waiting))
             yield from waiting.popleft().result()
