@@ -31,7 +31,7 @@ def doubt_hard_readings(draft: Draft, vocabulary: Vocabulary) -> None:
             draft.doubt(start, end, Reason.NUMBER_UNSURE, [half.expand(r"\g<1>5\3")])
         elif word.other == "" or _is_junk(now, word.confidence, draft.text[:start], vocabulary):
             draft.doubt(start, end, Reason.UNREADABLE)
-        elif unclosed := _unclosed(now, draft.masked()[start:]):
+        elif unclosed := _unclosed(now, draft, start):
             draft.doubt(start, start + unclosed.end(), Reason.UNREADABLE)
         elif capital := _with_capital_i(now, vocabulary):
             draft.doubt(start, end, Reason.LOW_CONFIDENCE, [capital])
@@ -63,10 +63,12 @@ def _is_junk(text: str, confidence: int, before: str, vocabulary: Vocabulary) ->
     return not letter[1].isascii() or (not is_unit and confidence < _UNSURE_LETTER_BELOW)
 
 
-def _unclosed(word: str, from_it: str) -> re.Match[str] | None:
+def _unclosed(word: str, draft: Draft, start: int) -> re.Match[str] | None:
     """A bracket that opens in a word and is never closed, with the next word. The other may have been read as a 1."""
-    is_open = re.match(r"\\?[(\[]", word) and not word.startswith("[[") and not re.search(r"[)\]]", from_it)
-    return re.match(r"\W*\w+", from_it) if is_open else None
+    if not re.match(r"\\?[(\[]", word) or word.startswith("[["):
+        return None
+    from_it = draft.masked()[start:]
+    return None if re.search(r"[)\]]", from_it) else re.match(r"\W*\w+", from_it)
 
 
 def _is_in_brackets(before: str) -> bool:

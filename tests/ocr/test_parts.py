@@ -1,5 +1,6 @@
 """Each part of the scan reader by itself, on pictures drawn here."""
 
+import io
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import product
@@ -12,7 +13,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from pipeline.language import load_language
 from pipeline.language.lexicon import load_lexicon
-from pipeline.model.geometry import View, bounds, corners, grey, mapped
+from pipeline.model.geometry import View, bounds, corners, decoded, grey, mapped
+from pipeline.model.png import png
 from pipeline.model.reading import Lettering, Word
 from pipeline.ocr.scan.cards.borrowed import grids_to_borrow
 from pipeline.ocr.scan.cards.lattice import find_lattice
@@ -286,3 +288,11 @@ def test_only_a_page_s_own_words_are_familiar_to_it(reader):
     with patch("pipeline.ocr.scan.lines.reader.narrow", lambda line, lexicon, familiar: seen.append(familiar) or True):
         reader.read([page("Piochez deux cartes"), page("Lancez trois jetons")])
     assert seen == [{"Piochez", "deux", "cartes"}, {"Lancez", "trois", "jetons"}]
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (37, 5), (2100, 1500)])
+def test_a_crop_is_kept_without_loss_and_opens_in_both_libraries(shape):
+    picture = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)[::-1]
+    content = png(picture)
+    assert np.array_equal(decoded(content), picture)
+    assert np.array_equal(Image.open(io.BytesIO(content)), picture)

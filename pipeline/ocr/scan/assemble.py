@@ -6,8 +6,9 @@ import cv2
 
 from pipeline.model.corrections import Settings
 from pipeline.model.doubt import Doubt, Reason
-from pipeline.model.geometry import decoded, inside, png, shrunk
+from pipeline.model.geometry import decoded, inside, shrunk
 from pipeline.model.looks import look_of
+from pipeline.model.png import png
 from pipeline.model.reading import Icon, Kind, Origin, Reading, Region
 from pipeline.ocr.scan.cards.backs import Backs, find_backs
 from pipeline.ocr.scan.layout.deck import read_deck

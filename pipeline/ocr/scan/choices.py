@@ -21,11 +21,11 @@ _FINGERPRINT_LENGTH = 16
 
 
 def pages_in(files: list[Path]) -> list[ScannedPage]:
-    return [
-        ScannedPage(readable(path.name), digest_of(path)[:_FINGERPRINT_LENGTH], number + 1)
-        for path, count in count_pages(files).items()
-        for number in range(count)
-    ]
+    pages = []
+    for path, count in count_pages(files).items():
+        fingerprint = digest_of(path)[:_FINGERPRINT_LENGTH]
+        pages += [ScannedPage(readable(path.name), fingerprint, number + 1) for number in range(count)]
+    return pages
 
 
 def chosen_outlines(

@@ -11,7 +11,8 @@ import pypdfium2 as pdfium
 from msgspec.structs import replace
 from PIL import Image
 
-from pipeline.model.geometry import Array, View, corners, decoded, png
+from pipeline.model.geometry import Array, View, corners, decoded
+from pipeline.model.png import png
 from pipeline.model.reading import Drawing, Lettering, Line, Reading, Region
 from pipeline.ocr.scan.load.drawn import matrix_on_page
 from pipeline.ocr.scan.load.files import each_page, reading_scale, rgb_of

@@ -13,7 +13,8 @@ from msgspec.structs import replace
 
 from pipeline.model.boxes import centre, holds
 from pipeline.model.corrections import Settings
-from pipeline.model.geometry import Array, View, bounds, corners, grey, hex_colour, mapped, png, quad_size
+from pipeline.model.geometry import Array, View, bounds, corners, grey, hex_colour, mapped, quad_size
+from pipeline.model.png import png
 from pipeline.model.reading import Box, Word
 from pipeline.ocr.scan.cards import cardfinder
 from pipeline.ocr.scan.finding import CardSearch

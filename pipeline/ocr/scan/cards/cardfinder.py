@@ -5,7 +5,19 @@ from itertools import pairwise, product
 import cv2
 import numpy as np
 
-from pipeline.model.geometry import Array, View, bounds, corners, darkest_channel, grey, mapped, morph, quad_size, runs
+from pipeline.model.geometry import (
+    Array,
+    View,
+    bounds,
+    corners,
+    darkest_channel,
+    grey,
+    mapped,
+    morph,
+    quad_size,
+    quantile,
+    runs,
+)
 from pipeline.ocr.scan.cards.lattice import find_lattice, sameness
 from pipeline.ocr.scan.cards.shapes import Shape, edges_of, find_shapes
 
@@ -113,8 +125,9 @@ def may_hold_several(image: Array, lines: Array) -> bool:
 
 def is_plain(card: Array) -> bool:
     """Whether most of a card is one colour."""
-    pixels = card[::_COLOUR_STEP, ::_COLOUR_STEP].reshape(-1, 3)
-    return bool((abs(pixels - np.median(pixels, axis=0)).max(axis=1) < _ONE_COLOUR).mean() > _PLAIN_FROM)
+    planes = np.moveaxis(card[::_COLOUR_STEP, ::_COLOUR_STEP], 2, 0)
+    is_near = [abs(plane - quantile(plane)) < _ONE_COLOUR for plane in planes]
+    return bool(np.logical_and.reduce(is_near).mean() > _PLAIN_FROM)
 
 
 def are_several(image: Array, quads: list[Array], lines: Array) -> bool:

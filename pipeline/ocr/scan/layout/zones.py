@@ -45,7 +45,8 @@ class Zone(Generic[Item]):
     def add(self, face: Face, item: Item, box: Array) -> None:
         self.members.append((face, item))
         self.boxes.append(box)
-        self.box = np.median(self.boxes[:_SAMPLE], axis=0)
+        if len(self.boxes) <= _SAMPLE:
+            self.box = np.median(self.boxes, axis=0)
 
     @property
     def faces(self) -> set[Face]:
