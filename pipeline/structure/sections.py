@@ -53,6 +53,9 @@ class Roles:
                     section = Section(sections[-1].role, paragraph.text)
                 else:
                     section = Section(PLAIN, paragraph.text)
+            elif sections and sections[-1].role == section.role and not paragraph.role and sections[-1].text:
+                # Two abilities with one label are one section, in which the label is printed again.
+                section = Section(section.role, paragraph.text)
             sections.append(section)
         return sections
 

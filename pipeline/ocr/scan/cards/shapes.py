@@ -13,6 +13,8 @@ _SMALLEST_SHAPE = 0.008
 _LONGEST_CARD = 2.1
 # A four-sided shape fills this share of its corners' outline, even with those rounded.
 _FILLS_ITS_QUAD = 0.88
+# No photo shows a side this many times as long as the opposite one. A slope in the art may.
+_STEEPEST_VIEW = 1.8
 # In pixels: what is thinner is no part of a shape.
 _THINNEST = 15
 # How far a rough outline may stray, as a share of the perimeter.
@@ -41,7 +43,9 @@ class Shape:
 
     @property
     def is_quad(self) -> bool:
-        return self.area > _FILLS_ITS_QUAD * cv2.contourArea(self.quad)
+        sides = np.linalg.norm(self.quad - np.roll(self.quad, 1, axis=0), axis=1).reshape(2, 2)
+        is_in_perspective = (sides.max(axis=0) < _STEEPEST_VIEW * sides.min(axis=0)).all()
+        return bool(is_in_perspective and self.area > _FILLS_ITS_QUAD * cv2.contourArea(self.quad))
 
     @property
     def sides(self) -> Array:

@@ -4,7 +4,7 @@ import math
 import re
 import statistics
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -61,6 +61,8 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
         # The hole of a 0 looks like a 1 of the other colour.
         holes = [each for _, each in zone.members if each.phrase.text == "1" and each.is_light != _is_light(zone)]
         zone.members = [(face, each) for face, each in zone.members if each.picture is None or each not in holes]
+    for face, zone in product(scanned, shared):
+        _free_from_the_title(face, zone)
     seen = [(zone, *member) for zone in zones for member in zone.members if zone in shared or member[1].is_plain]
     usual = [zone for zone in shared if len(zone.faces) >= _SHARED * len(faces)]
     late = [each for own in reader.pool.map(lambda face: _second_look(face, usual, reader), scanned) for each in own]
@@ -87,6 +89,14 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
         _join_digits(face)
         for line in face.title:
             _cut_off_badges(line, face.fields)
+
+
+def _free_from_the_title(face: Face, zone: Zone[Figure]) -> None:
+    """Takes a number off either end of the title, where the other cards have a badge. It is then read as theirs are."""
+    for line in (line for line in face.title if len(line.words) > 1 and face not in zone.faces):
+        for word in (line.words[0], line.words[-1]):
+            if word.box and FIGURE.fullmatch(word.text) and overlap(face.pixels(zone.box), word.box):
+                line.words.remove(word)
 
 
 def _is_small_print(zone: Zone[Figure], credited: Array, count: int) -> bool:

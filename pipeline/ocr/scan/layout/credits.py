@@ -14,7 +14,8 @@ from pipeline.ocr.scan.lines.phrase import FIGURE, Phrase
 from pipeline.text.normalise import slug
 
 _CREDIT = re.compile(
-    r"[©™®]|^illus(?:t\w*)?\b|\(c\) ?\d{4}|\b(?:19|20)\d\d\b.*\b(?:Inc|Ltd|LLC|GmbH|Games)\b", re.IGNORECASE
+    r"[©™®]|^illus(?:t\w*)?\b|^art(?:ist|iste)? ?:|\(c\) ?\d{4}|\b(?:19|20)\d\d\b.*\b(?:Inc|Ltd|LLC|GmbH|Games)\b",
+    re.IGNORECASE,
 )
 _COLLECTORS_NUMBER = re.compile(r"\d{3}/\d{3}")
 # A round symbol beside a cost reads as a copyright sign. A year has four digits.

@@ -14,6 +14,7 @@ from pipeline.ocr.scan.layout.doubles import without_doubles
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import rows_of
 from pipeline.ocr.scan.layout.icons import IconSet
+from pipeline.ocr.scan.layout.rereading import read_gaps
 from pipeline.ocr.scan.layout.titles import find_titles
 from pipeline.ocr.scan.layout.typelines import find_type_lines, reclaim_fields
 from pipeline.ocr.scan.layout.zones import line_up
@@ -75,4 +76,5 @@ def _give_parts(faces: list[Face], reader: Reader) -> None:
     find_badges(faces, reader)
     fields.find_lines(faces, sizes, reader.lexicon)
     reclaim_fields(faces)
+    read_gaps(faces, reader)
     find_numbering(faces, fields.name_fields(faces))

@@ -35,6 +35,7 @@ _SMALLEST, _LABEL, _NEAR = 0.5, 0.85, 2.5
 _TIGHT = 0.5
 _FEWEST_TO_TELL_THE_FRAME = 5
 _SAME_CREDIT = 70
+_FEWEST_MATES = 4
 # In heights of a number: how far its label may be beside it, and above or below it; and the label's largest size.
 _LABEL_BESIDE, _LABEL_STACKED, _LARGEST_LABEL = 1.6, 0.6, 0.6
 # In shares of a card: how far two corners' numbers may be from mirroring each other, across and down.
@@ -239,8 +240,16 @@ def _doubt_gaps(faces: list[Face], zones: list[Zone[Field]], firm: list[Zone[Fie
             is_elsewhere = any(field.place == usual.place or field.role == usual.role for field in others)
             has_ink = zone in firm and any(overlap(face.pixels(zone.box), p.box) for p in (*face.rest, *face.title))
             doubt = Doubt(usual.role, Reason.FIELD_UNSURE, [])
-            if (is_expected or has_ink) and not is_elsewhere and doubt not in face.doubts:
+            # Where only creatures have statistics, one that has a strength has a life too.
+            has_its_mate = FIGURE.fullmatch(usual.text) and any(_go_together(zone, other, face) for other in zones)
+            if has_its_mate and not any(overlap(face.pixels(zone.box), field.box) for field in face.fields):
+                face.doubts += [doubt] if doubt not in face.doubts else []
+            elif (is_expected or has_ink) and not is_elsewhere and doubt not in face.doubts:
                 face.doubts.append(doubt)
+
+
+def _go_together(zone: Zone[Field], other: Zone[Field], but_for: Face) -> bool:
+    return len(zone.faces) >= _FEWEST_MATES and other.faces == zone.faces | {but_for}
 
 
 def _drop_symbols(fields: list[Field]) -> None:

@@ -1,6 +1,7 @@
 """Groups a document's icons by their look, names each kind, and keeps its best sample."""
 
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from pipeline.model.looks import look_of
 from pipeline.model.reading import Icon, Reading
 from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
 
-_MOST_COMPARED = 8
+_MOST_COMPARED, _OFTEN = 8, 3
 _SHAPES = ("0", "1", "7", "8", "X")
 # A kind of icon bears a value if this share of its samples read as one.
 _MOSTLY_VALUED = 0.7
@@ -39,13 +40,10 @@ class IconSet:
     def name(self, phrases: list[Phrase]) -> None:
         """Writes each icon's name, and its value, in its word."""
         uses = [
-            (
-                next(w for w in phrase.words if w.text == UNREADABLE and w.box == cutout.box),
-                cutout.value,
-                self._kind_of(_Sample.of(cutout)),
-            )
+            (word, cutout.value, self._kind_of(_Sample.of(cutout)))
             for phrase in phrases
-            for cutout in phrase.icons
+            for cutout, word in product(phrase.icons, phrase.words)
+            if word.text == UNREADABLE and word.box == cutout.box
         ]
         for word, value, name in uses:
             values = [sample.cutout.value for sample in self._kinds[name]]
@@ -54,6 +52,8 @@ class IconSet:
             bears_values = is_usual or any(v and v.other is None for v in values)
             # Few drawings read as a digit that has a curve and a corner.
             bears_values = bears_values or all(v and v.text not in _SHAPES for v in values)
+            # Crossed swords read as an X each time, where a coin would bear numbers too.
+            bears_values = bears_values and (len(values) < _OFTEN or any(v and v.text != "X" for v in values))
             if value and not bears_values and len(values) == 1:
                 word.confidence, word.other = AGREED, f"[[{name}:{value.text}]]"
             word.text = f"[[{name}:{value.text}]]" if value and bears_values else f"[[{name}]]"

@@ -194,4 +194,4 @@ def _is_in_the_flow(face: Face, block: list[Phrase], size: float) -> bool:
     is_near = any(line.panel == first.panel for line in near) or (
         bool(mates) and not is_at_the_foot and len(first.text) > 3
     )
-    return is_aligned and is_set_alike and is_near
+    return (is_aligned or (_has_a_stop(first) and len(face.rules) == 1)) and is_set_alike and is_near

@@ -104,7 +104,8 @@ def is_one_with(first: Phrase, other: Phrase, weights: float = _SAME_WEIGHT) -> 
 
 def _take_in_ends(face: Face) -> None:
     """Gives a title, with a doubt, the letters beside it that are set like it."""
-    for end in (p for p in face.rest if p.is_on_calm_ground and not p.is_typed and re.search(r"[^\W\d]{2}", p.text)):
+    clear = (p for p in face.rest if (p.is_on_calm_ground or len(p.text) > FEW_LETTERS) and not p.is_typed)
+    for end in (phrase for phrase in clear if re.search(r"[^\W\d]{2}", phrase.text)):
         for index, line in enumerate(face.title):
             if (is_before := _carries_on(end, line)) or _carries_on(line, end):
                 face.title.insert(index if is_before else index + 1, end)

@@ -29,6 +29,8 @@ from pipeline.text.normalise import slug
 
 # Merits: the least of a title; of standing where the other cards have theirs; and of being printed on many cards.
 _STANDS_OUT, _IN_PLACE, _COMMON = 0.5, 2.5, -1.5
+# The least of a title at the foot of its card, leaving the lines above it out of account.
+_PLAINLY_A_NAME = 1.3
 # Of being twice as large as the rules, which counts up to a point; and of each line above it, likewise.
 _TWICE_AS_LARGE, _LARGE_ENOUGH = 4, 0.7
 _LINE_ABOVE, _MOST_ABOVE = -0.5, 5
@@ -40,7 +42,8 @@ _BOLD, _IN_CAPITALS, _SET_APART, _SHORT_FIRST_LINE = 1.0, 1.0, 0.8, 0.7
 _A_SENTENCE, _IN_LOWER_CASE, _PART_OF_THE_RULES, _A_BLOT = -1.2, -1.5, -3.0, -3.0
 # As multiples of the rules' own: a bold weight, the blank that sets a line apart, and type that is no small print.
 _BOLDER, _BLANK_BELOW, _FULL_SIZE = 1.2, 1.2, 0.75
-_SMALL_CAPITALS = 0.65
+# Likewise, the height of its box: in small capitals, and in a script whose small letters are very small.
+_SMALL_CAPITALS, _WITH_TAILS = 0.65, 1.3
 # A short line is under this share of the longest; a sentence's lines differ in size by less than this one.
 _SHORT, _SENTENCE_SIZES = 0.9, 0.3
 # The share of a deck's names that may be repeats.
@@ -55,6 +58,8 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
     counts = Counter(text for face in distinct for text in {slug(phrase.text) for phrase in face.scan.phrases})
     recurring = {text for text, count in counts.items() if count >= RECURRING}
     merits = {face: _merits(face, sizes[face], recurring) for face in faces}
+    kinds = _kinds([[line for merit, line in merits[face] if merit >= _STANDS_OUT] for face in distinct])
+    recurring |= kinds
     options = {
         face: [(merit + _COMMON if slug(p.text) in recurring else merit, p) for merit, p in own if merit >= _STANDS_OUT]
         for face, own in merits.items()
@@ -62,7 +67,10 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
     best = {face: max(own, key=itemgetter(0))[1] for face, own in options.items() if own}
     rivals = _rival_places(best, merits)
     lowest = max(rivals, key=lambda lines: statistics.median(line.box[1] for line in lines.values()), default=best)
-    if names := _names_above(lowest, list(distinct), sizes) or next(iter(rivals), {}):
+    names = _names_above(lowest, list(distinct), sizes)
+    if not names and sum(slug(line.text) in kinds for line in best.values()) > _RIVAL * len(best):
+        names = _names_below(merits, sizes, recurring)
+    if names := names or next(iter(rivals), {}):
         best, options = names, options | {face: [(_STANDS_OUT, name)] for face, name in names.items()}
     usual = coverage(faces, ((face, phrase.box) for face, phrase in best.items()))
     for face in faces:
@@ -91,6 +99,17 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
             first.words[-1].confidence = UNSURE
         complete_title(face, first, [line for _, line in merits[face] if line.is_legible], sizes[face], recurring)
     review_titles(faces)
+
+
+def _kinds(cards: list[list[Phrase]]) -> set[str]:
+    """The texts that combine the same few words from card to card, as type lines do, if half the cards have one."""
+    own = [{slug(line.text) for line in lines} for lines in cards]
+    texts = Counter(text for each in own for text in each)
+    words = {text: re.findall(r"[a-z]{4,}", text) for text in texts}
+    # Twins share a name, so a text on two cards counts once.
+    counts = Counter(word for text, count in texts.items() for word in words[text] * (1 if count < RECURRING else 2))
+    kinds = {text for text in texts if 2 * sum(counts[word] > 1 for word in words[text]) > len(words[text])}
+    return kinds if len(cards) >= MANY_CARDS and 2 * sum(bool(each & kinds) for each in own) >= len(cards) else set()
 
 
 def _rival_places(best: dict[Face, Phrase], merits: dict[Face, list[tuple[float, Phrase]]]) -> list[dict[Face, Phrase]]:
@@ -134,6 +153,25 @@ def _names_above(best: dict[Face, Phrase], distinct: list[Face], sizes: dict[Fac
     return next(filter(are_names, full), {})
 
 
+def _names_below(
+    merits: dict[Face, list[tuple[float, Phrase]]], sizes: dict[Face, float], kinds: set[str]
+) -> dict[Face, Phrase]:
+    """Each card's name, where what stands out most is only its kind. It may be as low as under the rules."""
+    lines = (
+        (face, line.box, line)
+        for face, own in merits.items()
+        for merit, line in own
+        if slug(line.text) not in kinds
+        and line.size > sizes[face]
+        and merit - _LINE_ABOVE * _lines_above(line, [p for _, p in own], sizes[face]) >= _PLAINLY_A_NAME
+    )
+    return next((dict(zone.members) for zone in zones_of(lines) if len(zone.faces) >= MOSTLY * len(merits)), {})
+
+
+def _lines_above(line: Phrase, others: list[Phrase], size: float) -> int:
+    return min(_MOST_ABOVE, sum(other.size > _FULL_SIZE * size and pitch(other, line) > size for other in others))
+
+
 def _is_a_heading_over(upper: Phrase, lower: Phrase) -> bool:
     """Whether a line stands close above another, in a frame of its own, with the same ink and nearly the same size."""
     heights = [line.box[3] - line.box[1] for line in (upper, lower)]
@@ -144,8 +182,8 @@ def _is_a_heading_over(upper: Phrase, lower: Phrase) -> bool:
 
 def _is_full_size(line: Phrase, size: float) -> bool:
     """Whether it is no small print. A line of small capitals measures less than it looks."""
-    is_tall = line.box[3] - line.box[1] > _SMALL_CAPITALS * size
-    return line.size > _FULL_SIZE * size or (is_tall and may_be_small_capitals(line.text))
+    least = _SMALL_CAPITALS if may_be_small_capitals(line.text) else _WITH_TAILS
+    return line.size > _FULL_SIZE * size or line.box[3] - line.box[1] > least * size
 
 
 def _dwarfs(line: Phrase, other: Phrase) -> bool:
@@ -169,7 +207,7 @@ def _merits(face: Face, size: float, recurring: set[str]) -> list[tuple[float, P
     merits = []
     for phrase in phrases:
         text = phrase.text
-        above = sum(other.size > _FULL_SIZE * size and pitch(other, phrase) > size for other in own)
+        above = _lines_above(phrase, own, size)
         below = [other for other in phrases if pitch(phrase, other) > size]
         is_sentence = text.endswith(".") or (
             (text.endswith(",") or opens_with_label(text)) and not is_in_capitals(text)
@@ -190,7 +228,7 @@ def _merits(face: Face, size: float, recurring: set[str]) -> list[tuple[float, P
                 text[0] in "+-" or (text[0] == "•" and not text.isupper()) or UNREADABLE in text[1:-1],
             ),
         ]
-        merit = _TWICE_AS_LARGE * min(_LARGE_ENOUGH, phrase.size / size - 1) + _LINE_ABOVE * min(above, _MOST_ABOVE)
+        merit = _TWICE_AS_LARGE * min(_LARGE_ENOUGH, phrase.size / size - 1) + _LINE_ABOVE * above
         merits.append((merit + sum(worth for worth, holds in cues if holds), phrase))
     return merits
 

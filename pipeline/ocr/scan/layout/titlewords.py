@@ -28,6 +28,7 @@ def review_titles(faces: list[Face]) -> None:
     _even_the_case(titles)
     _doubt_misplaced(faces)
     _doubt_odd_words(titles)
+    _doubt_lost_initials(titles)
 
 
 def _tidy(title: list[Phrase]) -> None:
@@ -76,6 +77,14 @@ def _doubt_odd_words(titles: list[list[Phrase]]) -> None:
             if not word.is_sure and (may_be_art or (is_telling and len(word.text) > FEW_LETTERS)):
                 word.confidence = UNSURE
         for word in [] if line.is_typed else _beside_icons(line):
+            word.confidence = UNSURE
+
+
+def _doubt_lost_initials(titles: list[list[Phrase]]) -> None:
+    """Doubts a title that opens on a small letter, where most have a capital. The art may have hidden its own."""
+    firsts = [title[0].words[0] for title in titles if not title[0].is_typed]
+    if sum(word.text[0].isupper() for word in firsts) > MOSTLY * len(firsts):
+        for word in (word for word in firsts if word.text.islower()):
             word.confidence = UNSURE
 
 

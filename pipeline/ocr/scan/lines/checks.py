@@ -248,4 +248,6 @@ def vouched(signs: list[Sign], theirs: list[Word], lexicon: Lexicon) -> set[Sign
         places.update(range(block.a, block.a + block.size))
     sure = (at for at, sign in enumerate(signs) if sign.chance > (_SURE_WORD if sign.text.islower() else _SURE_SIGN))
     places.update(at for at in sure if is_real(signs[at].text, lexicon))
+    # Both read crossed swords as an X. After an amount, that is an icon.
+    places -= {match.start(1) for match in re.finditer(r"\d (X)\b(?! ?\d)", ours)}
     return {signs[at] for at in places}

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from pipeline.model.boxes import union
 from pipeline.model.geometry import corners, hex_colour, mapped
 from pipeline.model.reading import Box, Lettering, Point, Word
+from pipeline.ocr.scan.lines.focus import Line
 from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import is_under
 from pipeline.ocr.scan.lines.stops import stops_after, without_stops
@@ -24,15 +25,16 @@ _WORD_MARGIN = 0.35
 _Placed = tuple[Box, Word, Cutout | None]
 
 
-def phrases_of(strip: Strip, words: list[Word], icons: list[Mark], cutouts: list[Cutout | str]) -> list[Phrase]:
+def phrases_of(line: Line, words: list[Word]) -> list[Phrase]:
     """Groups a line's words into phrases, placed on the picture.
 
     `words` have boxes in the strip, of which only the left and right count.
     """
+    strip, icons, cutouts = line.cut.strip, line.icons, line.cutouts
     placed: list[_Placed] = []
     letters = [mark for mark in strip.marks if not is_under(mark, icons)] if strip.is_clear else []
     beyond = [mark for mark in strip.nearby if mark.x >= strip.right and not is_under(mark, icons)]
-    stops = list(stops_after(icons, [*letters, *beyond] if letters else [], strip))
+    stops = list(stops_after(icons, [*letters, *beyond] if letters else [], strip, line.first_signs))
     words = without_stops(words, icons, letters, [mark for mark, _ in stops], strip)
     letters = [mark for mark in letters if not any(mark is stop for stop, _ in stops)]
     extents = [word.box[::2] for word in words if word.box]

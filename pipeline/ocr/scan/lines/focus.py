@@ -9,6 +9,7 @@ from pipeline.model.geometry import Array
 from pipeline.model.reading import Word
 from pipeline.ocr.scan.lines import pictograms
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
+from pipeline.ocr.scan.lines.islands import islands_between
 from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.phrase import Cutout
 from pipeline.ocr.scan.lines.strip import SPACE, Mark, Strip
@@ -41,6 +42,8 @@ class Line:
     before: list[Word] = field(default_factory=list)
     after: list[Word] = field(default_factory=list)
     transcript: Transcript | None = None
+    # What PP-OCRv6 read before the icons were erased.
+    first_signs: list[Sign] = field(default_factory=list)
     skipped: list[Sign] = field(default_factory=list)
     # What is kept from the readers: its icons, and the brackets around them.
     icons: list[Mark] = field(default_factory=list)
@@ -111,9 +114,12 @@ def _is_beyond_doubt(
     # More marks than characters means that something was passed over.
     if (
         not _PLAIN_WORD.fullmatch(text)
+        or text.lower().strip(".,") in ("i", "ii")
         or (word.confidence or 0) < least
         or not len(marks) <= len(text) < 2 * len(marks) + 2
     ):
+        return False
+    if _may_hide_an_icon(ends, strip):
         return False
     # Before a small letter it can only be a comma.
     runs_on = text[-1] == "," and index + 1 < len(words) and words[index + 1].text[0].islower()
@@ -126,6 +132,12 @@ def _is_beyond_doubt(
     # A word that is broken across two lines cannot be looked up.
     is_half = (not index and text[0].islower()) or text.endswith("-")
     return not may_be_an_icon and (is_half or is_real(text, lexicon))
+
+
+def _may_hide_an_icon(ends: tuple[int, int], strip: Strip) -> bool:
+    """Whether a blank in a word or after it holds a drawing, too faint for Tesseract to be shown."""
+    blanks = (blank for blank in strip.blanks() if ends[0] < blank[0] <= ends[1])
+    return any(True for blank in blanks for _ in islands_between(strip, *blank))
 
 
 def _widest_blank(blanks: list[tuple[int, int]], one: Word, other: Word, size: float) -> int:

@@ -1,5 +1,6 @@
 """Takes each detected line out to its true ends, and joins those that an icon had parted."""
 
+import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -7,11 +8,15 @@ import numpy as np
 
 from pipeline.model.geometry import Array, bounds, corners, mapped, quad_size
 from pipeline.ocr.scan.lines.pictograms import blots_of, stands_free
-from pipeline.ocr.scan.lines.strip import CORE, HEIGHT, Mark, Strip
+from pipeline.ocr.scan.lines.strip import CORE, HEIGHT, SPACE, Mark, Strip
 
 # In heights of a capital: the widest space inside a line, and the blank that is left at its ends.
 _SPACE, _END = 0.85, 0.3
 _MOST_STEPS = 4
+# As a multiple of a line's usual space.
+_LIKE_A_SPACE = 1.3
+# In heights of a capital: beyond a wide space, a taller patch is taken for a part of the frame.
+_USUAL_ICON = 1.8
 # In heights of a line: twice the most that a part of it is off its middle, and the most that it measures.
 _OFF_THE_MIDDLE, _TALLEST_PART = 0.6, 1.6
 # In heights of a capital: a full stop is no higher and no wider.
@@ -47,10 +52,11 @@ def whole_lines(image: Array, quads: list[Array]) -> Iterator[LineCut]:
         for _ in range(_MOST_STEPS):
             left, right = _reach(cut)
             boxes = [bounds(mapped(quad, np.linalg.inv(cut.strip.to_picture))) for quad in waiting]
+            # The detector parts a justified line at its wide spaces.
+            space = _usual_space(cut.strip)
+            slack = space * cut.strip.size if _LIKE_A_SPACE * space > _SPACE and cut.blots else -_OVERLAP
             met = [
-                i
-                for i, box in enumerate(boxes)
-                if _is_level(box) and box[0] < right - _OVERLAP and box[2] > left + _OVERLAP
+                i for i, box in enumerate(boxes) if _is_level(box) and left - slack < box[2] and box[0] < right + slack
             ]
             left, right = min([left, *(boxes[i][0] for i in met)]), max([right, *(boxes[i][2] for i in met)])
             waiting = [quad for index, quad in enumerate(waiting) if index not in met]
@@ -81,13 +87,21 @@ def _reach(cut: LineCut) -> tuple[int, int]:
         space = (
             _SPACE if mark.height > _STOP_HEIGHT * strip.size or mark.width > _STOP_WIDTH * strip.size else _SPACE / 2
         )
-        # An icon may open the line, with a comma after it.
-        if any(mark is blot for blot in cut.blots) and any(mark.x < each.x < left for each in strip.nearby):
-            space = 2 * _SPACE
+        if any(mark is blot for blot in cut.blots):
+            # An icon may open the line, with a comma after it. A justified line has wider spaces.
+            has_a_comma = any(mark.x < each.x < left for each in strip.nearby)
+            wide = _LIKE_A_SPACE * _usual_space(strip) if mark.height < _USUAL_ICON * strip.size else 0
+            space = 2 * _SPACE if has_a_comma else max(space, wide)
         if max(left - mark.box[2], mark.box[0] - right) < space * strip.size and not is_walled:
             left, right = start, end
     end = round(_END * strip.size)
     return strip.left if left > strip.left else left - end, strip.right if right < strip.right else right + end
+
+
+def _usual_space(strip: Strip) -> float:
+    """In heights of a capital."""
+    spaces = [end - start for start, end in strip.blanks() if end - start > SPACE * strip.size]
+    return statistics.median(spaces or [0]) / strip.size
 
 
 def _is_letter(strip: Strip, mark: Mark) -> bool:

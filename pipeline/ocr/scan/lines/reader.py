@@ -1,7 +1,7 @@
 """Reads detected lines: by Tesseract, and by PP-OCRv6 too unless the line is beyond doubt."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
@@ -18,6 +18,7 @@ from pipeline.ocr.scan.lines.cutouts import cut_out, inner_figure, is_a_value
 from pipeline.ocr.scan.lines.describe import phrases_of
 from pipeline.ocr.scan.lines.engines import Detector, Sign, SignReader, Transcript, WordReader
 from pipeline.ocr.scan.lines.focus import Line, familiar_words, narrow
+from pipeline.ocr.scan.lines.islands import with_islands
 from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.phrase import AGREED, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import LinePicture
@@ -27,6 +28,8 @@ from pipeline.ocr.scan.lines.weigh import fold_each, is_real, numbers_in
 _LEGIBLE = 0.5
 _SURE_VALUE = 0.85
 _LARGER = 34
+# In heights of a capital.
+_THIN_SPACE = 0.2
 # In pixels of a strip.
 _FRINGE = 6
 _FIGURE_SCALES, _IN_FIGURES = ((1, 1), (1.5, 1.2)), "0123456789+-/X"
@@ -78,9 +81,7 @@ class Reader:
         read = [[*line.before, *self._words_of(line), *line.after] for line in lines]
         for line in lines:
             line.cut.strip.widen()
-        return [
-            phrases_of(line.cut.strip, own, line.icons, line.cutouts) for line, own in zip(lines, read, strict=True)
-        ]
+        return list(map(phrases_of, lines, read))
 
     def _read_again(self, line: Line, familiar: set[str]) -> list[LinePicture]:
         """Has PP-OCRv6 read a line, where that is needed. Returns what Tesseract is to look at once more."""
@@ -136,12 +137,14 @@ class Reader:
             signs = sorted([*signs, *line.skipped], key=lambda sign: sign.x)
             vouched = checks.vouched(signs, line.readings[0], self.lexicon) | set(line.skipped)
             icons = pictograms.find_icons(strip, line.cut.blots, signs, vouched.__contains__)
+            icons = with_islands(icons, strip, signs, vouched)
             icons = [icon for icon in icons if not checks.is_a_letter(icon, line, self.lexicon)]
             # Once an icon is erased, the readers lose or misplace its brackets.
             brackets = pictograms.brackets_around(icons, signs, strip)
             line.icons = [*icons, *(mark for mark, _ in brackets)]
             line.cutouts = [*(self._cutout(line, icon) for icon in icons), *(text for _, text in brackets)]
         if line.icons:
+            line.first_signs = line.transcript.signs
             line.transcript = self._by_signs(pictures.in_colour(strip, line.icons))
             # With the icons erased, the digits that it passes over may be different ones.
             line.skipped = self._skipped(line)
@@ -194,7 +197,7 @@ class Reader:
             return []
         strip = line.cut.strip
         signs = vote.with_superscripts([*line.transcript.signs, *line.skipped], strip)
-        signs = _with_spaces([sign for sign in signs if not _is_left_by_an_icon(sign, line)], line.icons)
+        signs = _with_spaces([sign for sign in signs if not _is_left_by_an_icon(sign, line)], line)
         text = "".join(sign.text for sign in signs)
 
         def distance(words: list[Word]) -> tuple[bool, int]:
@@ -213,6 +216,7 @@ class Reader:
             return _lone_signs(line, theirs) if strip.is_clear else []
         words = vote.voted(line.transcript, signs, theirs, [mark.x for mark in marks], self.lexicon)
         vote.doubt_unread_ink(words, marks, strip)
+        vote.with_small_ones(words, marks, strip)
         vote.with_lone_ones(words, self.lexicon)
         return words
 
@@ -245,9 +249,23 @@ def _is_left_by_an_icon(sign: Sign, line: Line) -> bool:
     return any(icon.box[0] - reach < sign.x < icon.box[2] for icon in line.icons)
 
 
-def _with_spaces(signs: list[Sign], icons: list[Mark]) -> list[Sign]:
+def _lost_spaces(signs: list[Sign], line: Line) -> Iterator[Sign]:
+    """The blanks that part a word from a number or a dot, or that were read as spaces until the icons were erased."""
+    strip = line.cut.strip
+    blanks = [(start, end) for start, end in strip.blanks() if end - start > _THIN_SPACE * strip.size]
+    for first, one, other in zip(signs, signs[1:], signs[2:], strict=False) if strip.is_clear else ():
+        is_an_amount = re.fullmatch(r"[a-zà-ÿ]{2}[\d+]", first.text + one.text + other.text)
+        was_read = any(s.text == " " and s.chance > _SURE_VALUE and one.x < s.x < other.x for s in line.first_signs)
+        is_blank = any(one.x < end and start < other.x for start, end in blanks)
+        is_by_a_dot = re.fullmatch(r"\w\w•|[\w ]•\w", first.text + one.text + other.text)
+        if is_by_a_dot or (is_blank and (is_an_amount or (was_read and (one.text + other.text).isalnum()))):
+            yield Sign(" ", (one.x + other.x) / 2, 1)
+
+
+def _with_spaces(signs: list[Sign], line: Line) -> list[Sign]:
     """One space where each icon was, and none at the ends."""
-    gaps = [Sign(" ", icon.x, 1) for icon in icons]
+    icons = line.icons
+    gaps = [*(Sign(" ", icon.x, 1) for icon in icons), *_lost_spaces(signs, line)]
     # And one after the stop that follows it.
     following = (next((s for s in signs if s.x > icon.x and s.text != " "), None) for icon in icons)
     gaps += [Sign(" ", sign.x + 1, 1) for sign in following if sign and sign.text in ".,:"]
