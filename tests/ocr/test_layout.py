@@ -14,8 +14,9 @@ from pipeline.ocr.scan.layout.cardface import card_region
 from pipeline.ocr.scan.layout.credits import find_credits
 from pipeline.ocr.scan.layout.doubles import without_doubles
 from pipeline.ocr.scan.layout.face import Face, Field
+from pipeline.ocr.scan.layout.rereading import _spell_alike
 from pipeline.ocr.scan.layout.titles import find_titles
-from pipeline.ocr.scan.layout.typelines import find_type_lines
+from pipeline.ocr.scan.layout.typelines import find_type_lines, reclaim_fields
 from pipeline.ocr.scan.layout.zones import zones_of
 from pipeline.ocr.scan.lines.figures import Figure
 from pipeline.ocr.scan.lines.phrase import UNREADABLE, UNSURE, Cutout, Phrase
@@ -377,3 +378,78 @@ def test_a_card_that_lacks_a_usual_type_line_is_doubted_if_it_has_ink_there(is_i
 def test_a_line_that_was_read_twice_equally_well_is_kept_once(top):
     lines = [phrase("prendre un objet.", 100, 300), phrase("prendre un objet.", 102, top)]
     assert len(without_doubles(lines)) == 1
+
+
+TITLES = ["Héraut", "Moulin", "Archère", "Golem", "Voleur", "Dragon", "Pont-levis", "Forgeron"]
+KINDS = [f"{kind} • {trait}" for kind in ("ALLIÉ", "LIEU", "SORT", "OBJET") for trait in ("NOBLE", "ELFE")]
+
+
+def test_a_name_under_the_rules_is_the_title_and_the_type_line_above_them_is_not():
+    lines = [phrase("Piochez deux cartes puis passez votre tour.", 60, top) for top in range(520, 700, 36)]
+    faces = [
+        face_of(phrase(kind, 200, 470), *lines, phrase(name, 220, 770, 28))
+        for kind, name in zip(KINDS, TITLES, strict=True)
+    ]
+    find_titles(faces, dict.fromkeys(faces, TYPE))
+    assert [texts(face.title) for face in faces] == [[name] for name in TITLES]
+
+
+def test_twins_that_share_their_names_keep_them_as_titles():
+    faces = [
+        face_of(phrase(name.upper(), 200, 60), *rules(), phrase(f"Bonus {number} Gagnez", 200, 770, 28))
+        for number, name in enumerate(TITLES * 2)
+    ]
+    find_titles(faces, dict.fromkeys(faces, TYPE))
+    assert [texts(face.title) for face in faces] == [[name.upper()] for name in TITLES * 2]
+
+
+def test_a_title_that_alone_has_no_capital_is_doubted():
+    faces = [face_of(phrase(name, 200, 60, 50), *rules()) for name in [*TITLES, "solde"]]
+    find_titles(faces, dict.fromkeys(faces, TYPE))
+    assert [face.title[0].words[0].confidence == UNSURE for face in faces] == [False] * 8 + [True]
+
+
+def with_rules_under(heads, tops):
+    faces = [face_of(phrase(head, 100, top), *rules(top + 36)) for head, top in zip(heads, tops, strict=True)]
+    for face in faces:
+        face.rules = list(face.scan.phrases)
+    return faces
+
+
+def test_a_type_line_that_is_set_like_the_rules_is_known_by_its_few_words():
+    heads = ["Allié", "Lieu", "Sort"] * 3
+    find_type_lines(faces := with_rules_under(heads, [500] * 9), load_language("fr"))
+    assert [texts(face.fields) for face in faces] == [[head] for head in heads]
+
+
+def test_a_type_line_that_moves_with_its_rules_is_known_by_its_words():
+    faces = with_rules_under(KINDS, [500] * 7 + [640])
+    find_type_lines(faces, load_language("fr"))
+    reclaim_fields(faces)
+    assert [(texts(face.fields), face.doubts) for face in faces] == [([kind], []) for kind in KINDS]
+
+
+def test_art_that_passes_for_an_icon_does_not_hide_the_type_line():
+    faces = with_rules_under(KINDS, [500] * 8)
+    faces[0].rules.insert(0, phrase(UNREADABLE, 100, 420))
+    find_type_lines(faces, load_language("fr"))
+    assert (texts(faces[0].fields), texts(faces[0].rules)) == ([KINDS[0]], texts(rules()))
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "other"),
+    [("VIE4", "VIE 4", None), ("VIEO", "VIE 0", "VIEO"), ("VE3", "VIE 3", "VE3"), ("VIE",) * 2 + ("",)],
+)
+def test_a_statistic_is_spelt_as_on_the_other_cards(read, text, other):
+    _spell_alike(own := [Field([phrase(each, 400, 780)]) for each in ("VIE 1", "VIE 2", "VIE 5", read)])
+    assert (own[-1].text, own[-1].phrases[0].words[0].other) == (text, other)
+
+
+def test_a_card_with_one_of_two_statistics_that_go_together_is_doubted():
+    faces = [face_of(*rules()) for _ in range(12)]
+    for index, face in enumerate(faces):
+        face.rules = face.scan.phrases
+        face.fields = [Field([phrase(str(index + 1), 40, 780, 40)])] if index < 5 else []
+        face.fields += [Field([phrase("9", 560, 780, 40)])] if index < 4 else []
+    fields.name_fields(faces)
+    assert [(index, d.text) for index, face in enumerate(faces) for d in face.doubts] == [(4, "bottom-right")]

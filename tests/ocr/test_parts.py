@@ -296,3 +296,9 @@ def test_a_crop_is_kept_without_loss_and_opens_in_both_libraries(shape):
     content = png(picture)
     assert np.array_equal(decoded(content), picture)
     assert np.array_equal(Image.open(io.BytesIO(content)), picture)
+
+
+def test_a_slope_across_the_art_is_no_side_of_a_card():
+    image = np.full((700, 500, 3), 220, np.uint8)
+    cv2.fillPoly(image, [np.array([(20, 20), (480, 500), (480, 680), (20, 680)])], (40, 60, 40))
+    assert [shape.is_quad for shape in find_shapes(image)] == [False]

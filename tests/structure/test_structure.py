@@ -79,3 +79,8 @@ def test_a_label_with_its_value_leaves_the_next_paragraph_alone(write, data_of):
         [("cost", "2 louis"), ("text", rule)],
         [("effect", f"Montez.\n\n{rule}")],
     ]
+
+
+def test_a_label_that_is_printed_twice_is_kept_twice(write, data_of):
+    (card,) = data_of(write("d.txt", "LA TOUR\nEffet : Montez.\n\nEffet : Sautez.\n"))["cards"]
+    assert [(s["label"], s["text"]) for s in card["sections"]] == [("Effet", "Montez.\n\nEffet\u00a0: Sautez.")]

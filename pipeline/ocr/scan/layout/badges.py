@@ -136,7 +136,7 @@ def _try_column(face: Face, figure: Figure, others: list[Figure]) -> None:
     is_free = not any(overlap(field.box, phrase.box) for field in face.fields)
     if is_in_line and is_free and any(other.is_plain and other.phrase.text not in _SHAPES for other in others):
         face.fields.append(Field([phrase]))
-        face.doubts = [d for d in face.doubts if (d.text, d.reason) != (phrase.text, Reason.STRAY_TEXT)]
+        face.settle(phrase.text, Reason.STRAY_TEXT)
 
 
 def _try_corner(face: Face, figure: Figure) -> None:
@@ -157,8 +157,7 @@ def _try_corner(face: Face, figure: Figure) -> None:
         face.fields.append(Field([phrase]))
     elif not any(FIGURE.fullmatch(field.text) for field in face.fields):
         corner = f"{'top' if y < 0.5 else 'bottom'}-{'left' if x < 0.5 else 'right'}"
-        if (doubt := Doubt(corner, Reason.FIELD_UNSURE, [])) not in face.doubts:
-            face.doubts.append(doubt)
+        face.doubt(corner, Reason.FIELD_UNSURE)
 
 
 def _join_digits(face: Face) -> None:

@@ -18,8 +18,6 @@ _SAME_WORDS, _SAME_WHEN_GARBLED = 75, 60
 _FEWEST_LETTERS = 4
 # One that only touches the other is read with less than this share of its confidence.
 _ECHO = 0.7
-# In heights of a capital, from baseline to baseline.
-_TIGHTEST = 1.2
 
 
 def without_doubles(phrases: list[Phrase]) -> list[Phrase]:
@@ -39,7 +37,7 @@ def _doubles(loose: Phrase, firm: Phrase) -> bool:
     # A frame that runs along a line may be detected too, and that line read in the margin of its picture.
     is_an_echo = is_touching and loose.confidence < _ECHO * firm.confidence
     # No two lines of one text are set so close.
-    if abs(pitch(firm, loose)) < _TIGHTEST * firm.size and _is_part_of(loose, firm):
+    if abs(pitch(firm, loose)) < firm.size and _is_part_of(loose, firm):
         return True
     if not (is_over or is_an_echo):
         return False

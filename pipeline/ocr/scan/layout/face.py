@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from pipeline.model.boxes import centre, union
-from pipeline.model.doubt import Doubt
+from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.geometry import Array, decoded
 from pipeline.model.reading import Box, Origin, Spot
 from pipeline.ocr.scan.lines.phrase import Phrase
@@ -58,6 +58,14 @@ class Face:
 
     def picture(self) -> Array:
         return self.held.result() if self.held else self._decoded()
+
+    def doubt(self, text: str, reason: Reason) -> None:
+        """Raises a doubt, once."""
+        self.settle(text, reason)
+        self.doubts.append(Doubt(text, reason, []))
+
+    def settle(self, text: str, reason: Reason) -> None:
+        self.doubts = [doubt for doubt in self.doubts if (doubt.text, doubt.reason) != (text, reason)]
 
     def hold(self, pool: Executor) -> None:
         self.held = pool.submit(self._decoded)

@@ -239,13 +239,11 @@ def _doubt_gaps(faces: list[Face], zones: list[Zone[Field]], firm: list[Zone[Fie
             others = (field for field in face.fields if zone not in firm or field not in in_place)
             is_elsewhere = any(field.place == usual.place or field.role == usual.role for field in others)
             has_ink = zone in firm and any(overlap(face.pixels(zone.box), p.box) for p in (*face.rest, *face.title))
-            doubt = Doubt(usual.role, Reason.FIELD_UNSURE, [])
             # Where only creatures have statistics, one that has a strength has a life too.
             has_its_mate = FIGURE.fullmatch(usual.text) and any(_go_together(zone, other, face) for other in zones)
-            if has_its_mate and not any(overlap(face.pixels(zone.box), field.box) for field in face.fields):
-                face.doubts += [doubt] if doubt not in face.doubts else []
-            elif (is_expected or has_ink) and not is_elsewhere and doubt not in face.doubts:
-                face.doubts.append(doubt)
+            is_empty = not any(overlap(face.pixels(zone.box), field.box) for field in face.fields)
+            if (has_its_mate and is_empty) or ((is_expected or has_ink) and not is_elsewhere):
+                face.doubt(usual.role, Reason.FIELD_UNSURE)
 
 
 def _go_together(zone: Zone[Field], other: Zone[Field], but_for: Face) -> bool:

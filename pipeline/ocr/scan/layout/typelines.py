@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import dropwhile
 
 from pipeline.language import Language
-from pipeline.model.doubt import Doubt, Reason
+from pipeline.model.doubt import Reason
 from pipeline.model.geometry import colour_distance
 from pipeline.model.reading import Box
 from pipeline.ocr.lines import is_in_capitals, may_be_small_capitals, opens_with_label
@@ -46,8 +46,8 @@ def find_type_lines(faces: list[Face], language: Language) -> None:
         for end, inner in ((0, 1), (-1, -2)) if len(rows) > 1 else ():
             own, neighbour = (rows[:2], rows[2]) if end == 0 and _is_on_two_rows(rows) else ([rows[end]], rows[inner])
             text = " ".join(row.text for row in own)
-            is_a_rule = text.rpartition(" ")[2] in language.function_words or (end == -1 and text.endswith("."))
-            if _stands_alone(text, neighbour, is_first=end == 0) and slug(text) not in labels and not is_a_rule:
+            is_cut_short = text.rpartition(" ")[2] in language.function_words
+            if _stands_alone(text, neighbour, is_first=end == 0) and slug(text) not in labels and not is_cut_short:
                 others = [phrase for row in rows if row not in own for phrase in row.phrases]
                 recurs = end == 0 and openings[slug(rows[0].words[0].text)] > 1
                 line = Field([phrase for row in own for phrase in row.phrases])
@@ -66,7 +66,7 @@ def find_type_lines(faces: list[Face], language: Language) -> None:
             if is_pure and is_apart and line.phrases != face.rules:
                 _take(face, [line])
             elif differences >= _telling(line, face, faces) and not line.phrases[0].is_typed:
-                face.doubts.append(_stray(line))
+                face.doubt(_name(line), Reason.STRAY_TEXT)
 
 
 def _body_of(row: Row) -> Box:
@@ -88,8 +88,8 @@ def _rows(face: Face) -> list[Row]:
     return list(dropwhile(lambda row: not row.text.strip(f"{UNREADABLE} "), rows_of(face.rules)))
 
 
-def _stray(line: Field) -> Doubt:
-    return Doubt(line.text.replace(UNREADABLE, "").strip(), Reason.STRAY_TEXT, [])
+def _name(line: Field) -> str:
+    return line.text.replace(UNREADABLE, "").strip()
 
 
 def _take(face: Face, fields: list[Field]) -> None:
@@ -100,7 +100,7 @@ def _take(face: Face, fields: list[Field]) -> None:
     rules = [phrase for row in rows for phrase in row.phrases] if is_first else face.rules
     face.rules = [phrase for phrase in rules if not any(phrase is own for own in taken)]
     face.fields += fields
-    face.doubts = [doubt for doubt in face.doubts if doubt != _stray(Field(taken))]
+    face.settle(_name(Field(taken)), Reason.STRAY_TEXT)
 
 
 def _is_on_two_rows(rows: list[Row]) -> bool:
@@ -151,8 +151,8 @@ def _reclaim_headings(faces: list[Face]) -> None:
             words = _long_words(rows[0].text)
             if 2 * len(words & usual) > len(words) or (words & usual and 2 * len(headings) > len(faces)):
                 _take(face, [Field(rows[0].phrases)])
-            elif 2 * len(headings) > len(faces) and (doubt := _stray(Field(rows[0].phrases))) not in face.doubts:
-                face.doubts.append(doubt)
+            elif 2 * len(headings) > len(faces):
+                face.doubt(_name(Field(rows[0].phrases)), Reason.STRAY_TEXT)
 
 
 def _heads_the_rules(field: Field, face: Face) -> bool:

@@ -1,0 +1,83 @@
+"""Icons that no one mark shows, the stops beside icons, and digits that look like something else."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from importlib import resources
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from pipeline.language import load_language
+from pipeline.language.lexicon import load_lexicon
+from pipeline.model.geometry import corners
+from pipeline.ocr.scan.lines.detect import PaddleDetector
+from pipeline.ocr.scan.lines.figures import figure_in
+from pipeline.ocr.scan.lines.linecut import LineCut
+from pipeline.ocr.scan.lines.phrase import UNREADABLE
+from pipeline.ocr.scan.lines.ppocr import PaddleReader
+from pipeline.ocr.scan.lines.reader import Reader
+from pipeline.ocr.scan.lines.tesseract import Tesseract
+from pipeline.render.html.fonts import font_files
+
+FONT = ImageFont.truetype(font_files(["Fira Sans"])[0].path, 32)
+
+
+@pytest.fixture
+def reader():
+    with closing(Tesseract("fra")) as tesseract, ThreadPoolExecutor(1) as pool:
+        yield Reader(PaddleDetector(), PaddleReader(load_language("fr")), tesseract, load_lexicon("fr"), pool)
+
+
+def read_around(reader, before, draw_icon, after, ink="black", ground="white"):
+    """Reads two texts with 28 pixels between them, on whose middle `draw_icon` is called."""
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (900, 200), ground))
+    left = round(90 + FONT.getlength(before))
+    draw.text((90, 110), before, ink, FONT, "ls")
+    draw.text((left + 28, 110), after, ink, FONT, "ls")
+    draw_icon(image := np.array(picture), left + 14, 98)
+    [phrases] = reader.read([[LineCut.of(image, corners((82, 76, left + 36 + FONT.getlength(after), 124)))]])
+    return " ".join(phrase.text for phrase in phrases)
+
+
+def four_lozenges(image, x, y):
+    for middle in [(x - 8, y), (x + 8, y), (x, y - 8), (x, y + 8)]:
+        cv2.fillPoly(image, [np.add(middle, [(-5, 0), (0, -5), (5, 0), (0, 5)])], (0, 0, 0))
+
+
+def faint_bolt(image, x, y):
+    cv2.polylines(image, [np.add((x, y), [(6, -12), (-6, 0), (6, 0), (-6, 12)])], False, (40, 80, 130), 2)
+
+
+def test_an_icon_that_is_drawn_in_pieces_is_one_icon(reader):
+    assert read_around(reader, "Gagnez 2 ", four_lozenges, " par tour") == f"Gagnez 2 {UNREADABLE} par tour"
+
+
+def test_a_faint_icon_between_plain_words_is_found(reader):
+    text = read_around(reader, "Vous dépensez ", faint_bolt, " pour annuler cet effet", "white", "#402838")
+    assert text == f"Vous dépensez {UNREADABLE} pour annuler cet effet"
+
+
+def test_a_wide_space_holds_no_icon(reader):
+    assert read_around(reader, "Gagnez 2", lambda *_: None, "pièces par tour") == "Gagnez 2 pièces par tour"
+
+
+@pytest.mark.parametrize("has_a_stop", [True, False])
+def test_a_stop_that_touches_its_icon_is_kept_and_none_is_invented(reader, has_a_stop):
+    def disc(image, x, y):
+        cv2.circle(image, (x, y + 3), 15, (30, 110, 200), -1)
+        if has_a_stop:
+            cv2.circle(image, (x + 15, 107), 3, (0, 0, 0), -1)
+
+    text = read_around(reader, "Chaque joueur perd 2 ", disc, "")
+    assert text == f"Chaque joueur perd 2 {UNREADABLE}" + (" ." if has_a_stop else "")
+
+
+@pytest.mark.parametrize("digit", "17")
+def test_a_narrow_seven_is_no_one(reader, digit):
+    font = ImageFont.truetype(next((resources.files("fontpkg_oswald") / "files").iterdir()), 48)
+    font.set_variation_by_name("Bold")
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (200, 200)))
+    draw.text((80, 60), digit, "white", font)
+    assert figure_in(np.array(picture), draw.textbbox((80, 60), digit, font), True, reader).phrase.text == digit
