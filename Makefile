@@ -30,6 +30,7 @@ bench:
 	$(BIN)/python -m benchmarks.shared
 	$(BIN)/python -m benchmarks.published
 	$(BIN)/python -m benchmarks.published altered
+	$(BIN)/python -m benchmarks.published composed
 	$(BIN)/python -m benchmarks.published speed
 	$(BIN)/python -m benchmarks.facsimile
 	$(BIN)/python -m benchmarks.corrector

@@ -12,6 +12,7 @@ import numpy as np
 import pypdfium2 as pdfium
 from PIL import Image, ImageFilter
 
+from benchmarks.composed import composed
 from benchmarks.games import GAMES, KEPT_ASIDE
 from benchmarks.ornate import ORNATE, ORNATE_KEPT_ASIDE
 from benchmarks.sheets import FONTS, TITLES, painting, typeset
@@ -53,7 +54,8 @@ class IllustratedDeck:
 
 
 def illustrated(name: str, seed: int = 0, count: int = 8) -> IllustratedDeck:
-    game, rng = DESIGNS[name], random.Random(f"{name}{seed}")
+    """A deck in one of DESIGNS, or in one that is "composed" from the seed."""
+    game, rng = composed(seed) if name == "composed" else DESIGNS[name], random.Random(f"{name}{seed}")
     cards, html = [], ""
     for title in rng.sample(game.titles or TITLES, count):
         fields = {key: rng.choice(values) for key, (values, _) in game.fields.items()}

@@ -1,6 +1,6 @@
 """Scores the published games in ../shared, and times one of them beside stock RapidOCR.
 
-python -m benchmarks.published [speed | altered]
+python -m benchmarks.published [speed | altered | composed [FIRST_SEED]]
 """
 
 import json
@@ -19,6 +19,7 @@ from benchmarks.speed import RUNS, cold, cost, typical
 
 STOCK = "import sys, rapidocr; read = rapidocr.RapidOCR(); [read(path) for path in sys.argv[1:]]"
 SEED = 41
+COUNTED = ("cards", "perfect", "wrong_and_silent", "doubts")
 CHANGES = {"smaller": (0.7,), "larger": (1.33,), "worn": (0.95, True)}
 
 
@@ -29,6 +30,16 @@ def accuracy(folder: Path) -> None:
         print(source.name, score(json.loads(path.read_text("utf-8")), data_of(source, False, game="none")), flush=True)
     for deck in (illustrated(name, SEED, 16) for name in DESIGNS):
         print(deck.name, score({"cards": deck.cards}, data_of(deck.save(folder), False, game="none")), flush=True)
+
+
+def composed(folder: Path, first: str = "100") -> None:
+    """Twenty designs that are drawn at random. Seeds that nobody has looked at show what a new game can expect."""
+    score, total = scorer("score_published").score_published, Counter()
+    for deck in (illustrated("composed", seed, 14) for seed in range(int(first), int(first) + 20)):
+        result = score({"cards": deck.cards}, data_of(deck.save(folder), False, game="none"))
+        print(deck.name, result, flush=True)
+        total.update({key: result[key] for key in COUNTED})
+    print(dict(total))
 
 
 def alter(source: Path, target: Path, scale: float, is_worn: bool = False) -> Path:
@@ -64,7 +75,7 @@ def altered(folder: Path) -> None:
             trials.append((name, some, few))
         for name, some, pictures in trials:
             result = score({"cards": some}, data_of(pictures, False, game="none"))
-            totals[name].update({key: result[key] for key in ("cards", "perfect", "wrong_and_silent", "doubts")})
+            totals[name].update({key: result[key] for key in COUNTED})
     for name, total in totals.items():
         print(name, dict(total))
 
@@ -83,4 +94,5 @@ if __name__ == "__main__":
         print("../shared is absent")
     else:
         with tempfile.TemporaryDirectory() as name:
-            {"speed": speed, "altered": altered, "": accuracy}["".join(sys.argv[1:])](Path(name))
+            which, *arguments = sys.argv[1:] or [""]
+            {"speed": speed, "altered": altered, "composed": composed, "": accuracy}[which](Path(name), *arguments)

@@ -73,6 +73,10 @@ class Doubt(Struct, omit_defaults=True, eq=False):
         keys = ("text", "reason", "suggestions", "table", "cell", "repeat")
         return isinstance(other, Doubt) and all(getattr(self, key) == getattr(other, key) for key in keys)
 
+    def __ne__(self, other: object) -> bool:
+        # msgspec's own would compare identities.
+        return not self == other
+
     @property
     def holds_a_value(self) -> bool:
         """Whether a number may be wrong or missing because of it."""

@@ -1,5 +1,6 @@
 """Which part each phrase of a card is given, on phrases that are set out here."""
 
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -453,3 +454,11 @@ def test_a_card_with_one_of_two_statistics_that_go_together_is_doubted():
         face.fields += [Field([phrase("9", 560, 780, 40)])] if index < 4 else []
     fields.name_fields(faces)
     assert [(index, d.text) for index, face in enumerate(faces) for d in face.doubts] == [(4, "bottom-right")]
+
+
+def test_a_doubt_is_raised_once_and_equals_its_like():
+    face = face_of(*rules())
+    for _ in range(2):
+        face.doubt("top-left", Reason.FIELD_UNSURE)
+    [doubt] = face.doubts
+    assert (doubt == copy(doubt), doubt != copy(doubt)) == (True, False)

@@ -101,7 +101,8 @@ def _quad_of(points: Array) -> Array:
         ).ravel()
         sides.append(np.cross([x, y, 1], [x + 100 * dx, y + 100 * dy, 1]))
     meetings = np.array([np.cross(sides[index - 1], sides[index]) for index in range(4)])
-    return np.asarray(meetings[:, :2] / meetings[:, 2:], np.float32)
+    # Two sides that are parallel never meet.
+    return np.asarray(meetings[:, :2] / meetings[:, 2:], np.float32) if meetings[:, 2].all() else rough
 
 
 def _without_bites(side: Array, length: float) -> Array:

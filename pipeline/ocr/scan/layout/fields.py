@@ -16,7 +16,7 @@ from pipeline.model.doubt import Doubt, Reason
 from pipeline.model.reading import Spot
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.roles import WORD_AND_NUMBER, blocks_of
-from pipeline.ocr.scan.layout.titlelines import ends_the_title, take_back_lines
+from pipeline.ocr.scan.layout.titlelines import ends_the_title, opens_the_title, take_back_lines
 from pipeline.ocr.scan.layout.zones import NEARLY_ALL, Zone, coverage, share_at, zones_of
 from pipeline.ocr.scan.lines.phrase import FIGURE, UNREADABLE, UNSURE, Phrase
 from pipeline.text.normalise import slug, unique
@@ -85,6 +85,9 @@ def find_lines(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) ->
                 continue
             elif is_rare and ends_the_title(face, field.phrases, sizes[face]):
                 face.title += field.phrases
+                field.phrases[0].words[0].confidence = UNSURE
+            elif is_rare and opens_the_title(face, field.phrases, sizes[face]):
+                face.title[:0] = field.phrases
                 field.phrases[0].words[0].confidence = UNSURE
             elif (is_usual or _is_placed(face, field, is_real, sizes[face])) and (
                 is_real or counts[name] > 2 or _is_credible(field, is_usual)

@@ -141,6 +141,12 @@ def ends_the_title(face: Face, lines: list[Phrase], size: float) -> bool:
     return _carries_on(last, following) or (following.size >= DISPLAY * size and _is_next(last, following))
 
 
+def opens_the_title(face: Face, lines: list[Phrase], size: float) -> bool:
+    """Whether a text is in large type, right above the title."""
+    is_large = lines[-1].size >= DISPLAY * size and re.search(r"[^\W\d]{3}", lines[-1].text) is not None
+    return bool(face.title) and is_large and _is_next(lines[-1], face.title[0])
+
+
 def _carries_on(line: Phrase, following: Phrase) -> bool:
     """Whether words are set like a line and stand after it, where the art has parted them."""
     is_level = shared_height(line.box, following.box) > MOSTLY and abs(following.size / line.size - 1) < SIZES / 2

@@ -35,6 +35,8 @@ _FAINTEST, _ABOVE_NOISE = 0.2, 2
 _FRINGE, _STRAY = 3, 3
 # A mark that fills this share of the box has been judged by itself already.
 _ONE_MARK = 0.8
+# The chance of a digit that is no part of any icon.
+_SURE = 0.9
 # What an icon is read as by both readers, with no more doubt than a letter.
 _DEBRIS = "*#@&•"
 
@@ -48,12 +50,14 @@ def with_islands(icons: list[Mark], strip: Strip, signs: list[Sign], vouched: se
     # The detector stops short of a faint icon. One is expected after an amount.
     end = strip.right + round(_PAST_THE_END * strip.size) if last.isdecimal() else strip.right
     end = min([end, *(m.box[0] for m in strip.nearby if m.x > strip.right and m.height > _SHORTEST * strip.size)])
+    digits = [sign for sign in signs if sign.text.isdecimal() and sign.chance > _SURE]
     ends = [(0, strip.left), *(mark.box[::2] for mark in letters), (min(end, strip.labels.shape[1]), 0)]
     for (_, left), (right, _) in pairwise(ends):
         for island in islands_between(strip, left, right):
             own = [icon for icon in icons if overlap(icon.box, island.box)]
             parts = [mark for mark in (*own, *strip.marks) if overlap(mark.box, island.box)]
-            if len(own) < 2 and not any(_fills(mark, island) for mark in parts):
+            holds_a_digit = any(island.box[0] < sign.x < island.box[2] for sign in digits)
+            if len(own) < 2 and not holds_a_digit and not any(_fills(mark, island) for mark in parts):
                 icons = [*(icon for icon in icons if not any(icon is each for each in own)), island]
     return sorted(icons, key=lambda icon: icon.x)
 
