@@ -198,7 +198,7 @@ def test_copies_fold_twins_stay_apart_and_a_picture_with_no_card_is_named(tmp_pa
 
 @pytest.mark.parametrize("seed", [2, 3], ids=["labelled statistics", "title at the foot"])
 def test_a_design_that_is_composed_at_random(tmp_path, data_of, seed):
-    deck = illustrated("composed", seed, 6)
+    deck = illustrated("composed", seed, 12)
     for true, card in zip(deck.cards, data_of(deck.save(tmp_path), game="none")["cards"], strict=True):
         assert card["title"].replace("’", "'").lower() == true["title"].lower()
         fields = (section["text"].replace("–", "-") for section in card["sections"] if "place" in section)

@@ -462,3 +462,9 @@ def test_a_doubt_is_raised_once_and_equals_its_like():
         face.doubt("top-left", Reason.FIELD_UNSURE)
     [doubt] = face.doubts
     assert (doubt == copy(doubt), doubt != copy(doubt)) == (True, False)
+
+
+@pytest.mark.parametrize(("size", "is_doubted"), [(26, True), (18, False)])
+def test_a_lone_card_s_title_is_doubted_if_a_larger_line_at_its_foot_may_be_the_name(size, is_doubted):
+    face = laid_out(phrase("CRÉATURE", 200, 470), *rules(520), phrase("Archère", 220, 770, size))
+    assert (texts(face.title), face.title[0].words[0].confidence == UNSURE) == (["CRÉATURE"], is_doubted)

@@ -31,6 +31,8 @@ from pipeline.text.normalise import slug
 _STANDS_OUT, _IN_PLACE, _COMMON = 0.5, 2.5, -1.5
 # The least of a title at the foot of its card, leaving the lines above it out of account.
 _PLAINLY_A_NAME = 1.3
+# As a share of a card: where such a title starts at the earliest.
+_FOOT = 0.8
 # Of being twice as large as the rules, which counts up to a point; and of each line above it, likewise.
 _TWICE_AS_LARGE, _LARGE_ENOUGH = 4, 0.7
 _LINE_ABOVE, _MOST_ABOVE = -0.5, 5
@@ -95,7 +97,7 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
             # With no type to tell it by, the first line is the title.
             alike = (p for _, p in placed if is_one_with(first, p, WEIGHTS) and p.size > (1 - SIZES / 2) * first.size)
             first = min(alike, key=lambda phrase: phrase.box[1], default=first)
-        if not first.is_legible:
+        if not first.is_legible or (not names and _is_outdone(first, face, merits[face], sizes[face], recurring)):
             first.words[-1].confidence = UNSURE
         complete_title(face, first, [line for _, line in merits[face] if line.is_legible], sizes[face], recurring)
     review_titles(faces)
@@ -166,6 +168,13 @@ def _names_below(
         and merit - _LINE_ABOVE * _lines_above(line, [p for _, p in own], sizes[face]) >= _PLAINLY_A_NAME
     )
     return next((dict(zone.members) for zone in zones_of(lines) if len(zone.faces) >= MOSTLY * len(merits)), {})
+
+
+def _is_outdone(title: Phrase, face: Face, merits: list[tuple[float, Phrase]], size: float, kinds: set[str]) -> bool:
+    """Whether a title in the type of the rules may be a type line, since a larger line at the foot may be the name."""
+    lines = (line for _, line in merits if line.is_a_word and slug(line.text) not in kinds and line.text[-1].isalpha())
+    is_lower = any(face.shares(line.box)[1] > _FOOT and line.size > max(size, title.size) for line in lines)
+    return is_lower and title.size < LIKE_THE_RULES * size and not face.scan.is_plain
 
 
 def _lines_above(line: Phrase, others: list[Phrase], size: float) -> int:
