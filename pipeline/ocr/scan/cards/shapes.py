@@ -73,10 +73,8 @@ def find_shapes(image: Array, faintest: int = _FAINTEST_EDGE) -> list[Shape]:
     # Opening takes off cut marks and the grain of a table, which would spoil the corners.
     solid = morph(morph(filled, cv2.MORPH_OPEN, _THINNEST, _THINNEST), cv2.MORPH_ERODE, 3, 3)
     contours = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
-    shapes = (
-        Shape(_quad_of(c[:, 0].astype(np.float32)), cv2.contourArea(c)) for c in contours if len(c) > _SHORTEST_OUTLINE
-    )
-    return [shape for shape in shapes if shape.area > _SMALLEST_SHAPE * solid.size]
+    large = (c for c in contours if len(c) > _SHORTEST_OUTLINE and cv2.contourArea(c) > _SMALLEST_SHAPE * solid.size)
+    return [Shape(_quad_of(contour[:, 0].astype(np.float32)), cv2.contourArea(contour)) for contour in large]
 
 
 def _quad_of(points: Array) -> Array:

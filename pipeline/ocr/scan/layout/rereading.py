@@ -14,6 +14,7 @@ from pipeline.ocr.scan.layout.zones import Zone, zones_of
 from pipeline.ocr.scan.lines.figures import figure_in
 from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.phrase import UNREADABLE
+from pipeline.ocr.scan.lines.pictures import in_colour
 from pipeline.ocr.scan.lines.reader import Reader
 
 # A zone is read again if this share of the deck fills it, and so many cards.
@@ -31,10 +32,12 @@ def read_gaps(faces: list[Face], reader: Reader) -> None:
     worded = ((face, field.box, field) for face in faces for field in face.fields if _words(field.text))
     zones = [zone for zone in zones_of(worded) if len(zone.faces) >= max(_FEWEST_CARDS, _USUAL * len(faces))]
     gaps = [(face, zone) for zone in zones for face in faces if _is_a_gap(face, zone)]
-    for (face, zone), phrases in zip(gaps, reader.read([_cut(*gap)] for gap in gaps), strict=True):
-        usual = {word for _, field in zone.members for word in _words(field.text)}
+    # Most gaps are truly empty, and a glance spares them a full reading.
+    cuts = zip(gaps, reader.pool.map(lambda gap: _cut_if_worded(gap[0], gap[1], reader), gaps), strict=True)
+    worded_gaps = [(*gap, cut) for gap, cut in cuts if cut]
+    for (face, zone, _), phrases in zip(worded_gaps, reader.read([cut] for *_, cut in worded_gaps), strict=True):
         field = Field([phrase for phrase in phrases if phrase.is_legible and not phrase.icons][:1])
-        if usual & _words(field.text) and (_has_a_number(field) or not _is_numbered(zone)):
+        if _words_of(zone) & _words(field.text) and (_has_a_number(field) or not _is_numbered(zone)):
             face.fields = [*(other for other in face.fields if not overlap(other.box, field.box)), field]
     for zone in zones_of((face, field.box, field) for face in faces for field in face.fields if _words(field.text)):
         _read_lost_numbers(zone, reader)
@@ -77,6 +80,10 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"[^\W\d]{2,}", text.lower()))
 
 
+def _words_of(zone: Zone[Field]) -> set[str]:
+    return {word for _, field in zone.members for word in _words(field.text)}
+
+
 def _has_a_number(field: Field) -> bool:
     return any(map(str.isdecimal, field.text))
 
@@ -93,7 +100,11 @@ def _is_a_gap(face: Face, zone: Zone[Field]) -> bool:
     return not there or (_is_numbered(zone) and not any(map(_has_a_number, there)))
 
 
-def _cut(face: Face, zone: Zone[Field]) -> LineCut:
+def _cut_if_worded(face: Face, zone: Zone[Field], reader: Reader) -> LineCut | None:
     boxes = np.array(zone.boxes)
     box = face.pixels(np.array([boxes[:, 0].min(), zone.box[1], boxes[:, 2].max(), zone.box[3]]))
-    return LineCut.of(face.picture(), corners(box + _ROOM * (box[3] - box[1])))
+    cut = LineCut.of(face.picture(), corners(box + _ROOM * (box[3] - box[1])))
+    glance = reader.signs.read(in_colour(cut.strip).pixels).text.lower()
+    return (
+        cut if any(fuzz.partial_ratio(word, glance) >= _SAME_WORD for word in _words_of(zone) if glance[1:]) else None
+    )

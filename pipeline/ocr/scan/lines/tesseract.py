@@ -1,5 +1,6 @@
 """The one Tesseract boundary: many pictures of single lines, read in few processes."""
 
+import math
 import os
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -46,7 +47,7 @@ class Tesseract:
         require_tesseract(self.model)
         # Tesseract's own threads make it three times slower; one process to a core is the quick way.
         os.environ["OMP_THREAD_LIMIT"] = "1"
-        size = max(_SMALLEST_BATCH, -(-len(lines) // self.processes))
+        size = math.ceil(len(lines) / max(1, min(self.processes, len(lines) // _SMALLEST_BATCH)))
         batches = [lines[start : start + size] for start in range(0, len(lines), size)]
         with ThreadPoolExecutor(len(batches)) as pool:
             return [words for batch in pool.map(partial(self._read_batch, only=only), batches) for words in batch]
