@@ -84,6 +84,7 @@ def test_the_scan_of_the_users_deck(shared, score, data_of):
 def test_the_decks_that_the_reader_was_tuned_on_need_no_settings(shared, score, data_of, name, flags, cer, least):
     result = score.score_deck(truth_of(shared / name), data_of(shared / name, fixes=False, game="none", **flags))
     assert (result["found"], result["extra"]) == (result["cards"], 0)
+    assert (result["wrong_numbers"], result["wrong_and_silent"]) == (0, 0)
     assert result["cer"] <= cer
     assert all(result[key] >= value for key, value in least.items()), result
 

@@ -468,3 +468,10 @@ def test_a_doubt_is_raised_once_and_equals_its_like():
 def test_a_lone_card_s_title_is_doubted_if_a_larger_line_at_its_foot_may_be_the_name(size, is_doubted):
     face = laid_out(phrase("CRÉATURE", 200, 470), *rules(520), phrase("Archère", 220, 770, size))
     assert (texts(face.title), face.title[0].words[0].confidence == UNSURE) == (["CRÉATURE"], is_doubted)
+
+
+def test_a_copyright_that_lost_its_sign_and_measures_too_much_is_known_by_the_other_cards():
+    notices = [*[("© 2026 Retirage", 11)] * 3, ("02026 Retirage", 20), ("Niveau 3", 20)]
+    faces = [face_of(*rules(), phrase(notice, 80, 840, size)) for notice, size in notices]
+    find_credits(faces, dict.fromkeys(faces, TYPE), load_lexicon("fr"))
+    assert [texts(face.credits) for face in faces[3:]] == [["02026 Retirage"], []]

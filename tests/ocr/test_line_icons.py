@@ -12,9 +12,12 @@ from PIL import Image, ImageDraw, ImageFont
 from pipeline.language import load_language
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.geometry import corners
+from pipeline.model.reading import Word
+from pipeline.ocr.scan.lines.checks import with_sevens
 from pipeline.ocr.scan.lines.detect import PaddleDetector
 from pipeline.ocr.scan.lines.figures import figure_in
 from pipeline.ocr.scan.lines.linecut import LineCut
+from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import UNREADABLE
 from pipeline.ocr.scan.lines.ppocr import PaddleReader
 from pipeline.ocr.scan.lines.reader import Reader
@@ -74,6 +77,15 @@ def test_a_stop_that_touches_its_icon_is_kept_and_none_is_invented(reader, has_a
     assert text == f"Chaque joueur perd 2 {UNREADABLE}" + (" ." if has_a_stop else "")
 
 
+def test_two_short_strokes_between_words_are_no_icon(reader):
+    def old_style_eleven(image, x, y):
+        for left in (x - 9, x + 2):
+            image[y - 5 : y + 12, left + 2 : left + 6] = 0
+            image[[y - 5, y + 11], left : left + 8] = 0
+
+    assert UNREADABLE not in read_around(reader, "si le joueur obtient ", old_style_eleven, " ou plus")
+
+
 @pytest.mark.parametrize("digit", "17")
 def test_a_narrow_seven_is_no_one(reader, digit):
     font = ImageFont.truetype(next((resources.files("fontpkg_oswald") / "files").iterdir()), 48)
@@ -81,3 +93,14 @@ def test_a_narrow_seven_is_no_one(reader, digit):
     draw = ImageDraw.Draw(picture := Image.new("RGB", (200, 200)))
     draw.text((80, 60), digit, "white", font)
     assert figure_in(np.array(picture), draw.textbbox((80, 60), digit, font), True, reader).phrase.text == digit
+    strip = LineCut.of(np.array(picture), corners(np.add(draw.textbbox((80, 60), digit, font), [-9, -9, 9, 9]))).strip
+    with_sevens(words := [Word("1", strip.marks[0].box, 99)], strip.marks)
+    assert (words[0].text, words[0].other) == (digit, "1" if digit == "7" else None)
+
+
+def test_a_last_line_of_one_digit_is_found_close_under_the_line_before(reader):
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (700, 400), "white"))
+    draw.text((60, 110), text := "Piochez 2 cartes, puis défaussez-en", "black", FONT, "ls")
+    draw.text((60, 144), "1.", "black", FONT, "ls")
+    cuts = Panels(np.array(picture)).lines([corners((54, 78, 66 + FONT.getlength(text), 124))])
+    assert [phrase.text for line in reader.read([cuts]) for phrase in line] == [text, "1."]

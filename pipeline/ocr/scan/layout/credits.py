@@ -6,7 +6,7 @@ from itertools import pairwise
 from rapidfuzz import fuzz
 
 from pipeline.language.lexicon import Lexicon
-from pipeline.model.boxes import centre
+from pipeline.model.boxes import centre, overlap
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.roles import FOOT, SMALL_PRINT, WORD_AND_NUMBER, follows
 from pipeline.ocr.scan.layout.zones import Zone, zones_of
@@ -26,8 +26,8 @@ _SIDE, _CREDIT_FROM = 0.09, 0.77
 _COLLECTORS_SIZE, _LIKE_A_CREDIT = 0.9, 1.2
 # The least that a value measures, as a multiple of the rules and of the card's copyright.
 _SMALLEST_VALUE, _ABOVE_A_CREDIT = 0.62, 1.4
-# Out of 100: how alike two readings of a few tiny letters are.
-_SAME_NOTICE = 50
+# Out of 100: how alike two readings of a few tiny letters are, at worst and when both are legible.
+_SAME_NOTICE, _SAME_WORDS = 50, 85
 _FEWEST_NOTICES = 3
 
 
@@ -47,6 +47,15 @@ def find_credits(faces: list[Face], sizes: dict[Face, float], lexicon: Lexicon) 
             is_a_value = WORD_AND_NUMBER.fullmatch(phrase.text)
             if not (is_real or is_a_value or phrase.is_typed) and any(phrase is each for each in face.rest):
                 face.credits.append(phrase)
+        _find_oversized(zone, faces)
+
+
+def _find_oversized(zone: Zone[Phrase], faces: list[Face]) -> None:
+    """Sets aside the same notice on a card where the art made its type measure more, or hid its sign."""
+    notices = [phrase.text for face, phrase in zone.members if any(phrase is each for each in face.credits)]
+    for face in faces:
+        there = (phrase for phrase in face.rest if overlap(phrase.box, face.pixels(zone.box)))
+        face.credits += [p for p in there if any(fuzz.ratio(p.text, text) > _SAME_WORDS for text in notices)]
 
 
 def _is_a_notice(zone: Zone[Phrase]) -> bool:

@@ -22,7 +22,7 @@ from pipeline.ocr.scan.layout.titlelines import (
     is_a_blot,
     is_one_with,
 )
-from pipeline.ocr.scan.layout.titlewords import MANY_CARDS, MOSTLY, RECURRING, review_titles
+from pipeline.ocr.scan.layout.titlewords import FEW_LETTERS, MANY_CARDS, MOSTLY, RECURRING, review_titles
 from pipeline.ocr.scan.layout.zones import coverage, share_at, zones_of
 from pipeline.ocr.scan.lines.phrase import GARBLED, UNREADABLE, UNSURE, Phrase
 from pipeline.text.normalise import slug
@@ -52,6 +52,8 @@ _SHORT, _SENTENCE_SIZES = 0.9, 0.3
 _SHARED_NAMES = 0.15
 # A place may be the titles' if its line stands out most on this share of the cards.
 _RIVAL = 0.15
+# The confidence of a line that one reader alone is fairly sure of.
+_WELL_READ = 80
 
 
 def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
@@ -204,7 +206,8 @@ def _dwarfs(line: Phrase, other: Phrase) -> bool:
 
 def _is_credible(line: Phrase) -> bool:
     """Whether a line is more than a few doubtful letters, which the art may have given."""
-    return line.is_a_word or (line.is_on_calm_ground and (len(line.text) > 2 or line.words[0].is_sure))
+    is_well_read = len(line.text) > 2 * FEW_LETTERS and line.confidence > _WELL_READ
+    return line.is_a_word or is_well_read or (line.is_on_calm_ground and (len(line.text) > 2 or line.words[0].is_sure))
 
 
 def _merits(face: Face, size: float, recurring: set[str]) -> list[tuple[float, Phrase]]:

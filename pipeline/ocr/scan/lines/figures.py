@@ -24,6 +24,7 @@ from pipeline.model.geometry import (
 )
 from pipeline.model.reading import ALONE, Box, Lettering, Word
 from pipeline.ocr.scan.lines import pictures
+from pipeline.ocr.scan.lines.checks import is_a_seven
 from pipeline.ocr.scan.lines.engines import Transcript
 from pipeline.ocr.scan.lines.phrase import AS_DIGITS, FIGURE, Phrase
 from pipeline.ocr.scan.lines.reader import Reader
@@ -56,9 +57,7 @@ _GRAIN = 25
 _LOW, _HIGH_SIGN = 0.7, 0.35
 # In heights of a digit: how far a neighbour may overlap it or stand off, and the least that it measures.
 _KERNED, _APART, _SMALLEST_SIGN = -0.2, 0.45, 0.28
-_WIDEST_ZERO, _NARROWEST_SEVEN = 0.85, 0.35
-# Of a 7: how far down its bar is, as a share of its height; and as shares of its width, that bar and its stem's lean.
-_BAR, _FULL_BAR, _LEAN = 0.08, 0.85, 0.25
+_WIDEST_ZERO = 0.85
 # In heights of a zone: how far around it a number is sought, across and down.
 _AROUND_ACROSS, _AROUND_DOWN = 0.6, 0.3
 # In heights of a zone: how far apart the digits of one number are, and how far they differ in top and height together.
@@ -313,7 +312,7 @@ def _read(small: Array, scale: float, mark: Mark, reader: Reader, as_digits: boo
     text = _as_figure(cut) if cut.text else _by_shape(mark)
     if not (text := text or (_nearest_digits(cut) if as_digits else None)):
         return None
-    text = "7" if text == "1" and _is_a_seven(mark.mask) else text
+    text = "7" if text == "1" and is_a_seven(mark.mask) else text
     is_plain = (
         cut.text.upper().translate(AS_DIGITS) == text
         and cut.confidence > _SURE
@@ -325,14 +324,6 @@ def _read(small: Array, scale: float, mark: Mark, reader: Reader, as_digits: boo
     lettering = Lettering(polygon, (polygon[3], polygon[2]), box[3] - box[1], *colours)
     phrase = Phrase([Word(text, box, ALONE, "")], lettering, mark.thickness / scale, True)
     return Figure(phrase, picture, is_plain)
-
-
-def _is_a_seven(mask: Array) -> bool:
-    """Whether a full bar tops a stem that leans. A 1 may have a flag as wide, but its stem is upright."""
-    height, width = mask.shape
-    shoulder, foot = (np.flatnonzero(mask[round(share * (height - 1))]) for share in (_BAR, 1 - _BAR))
-    is_topped = width > _NARROWEST_SEVEN * height and len(shoulder) > _FULL_BAR * width
-    return bool(is_topped and len(foot) and shoulder[-1] - foot[-1] > _LEAN * width)
 
 
 def _by_shape(mark: Mark) -> str | None:

@@ -27,6 +27,8 @@ _LOWEST_TOP, _HIGHEST_FOOT, _NEAR = 0.6, 0.25, 0.8
 _THIN = 0.33
 # An icon's greatest width, in its heights; and how much smaller it may be if it is mostly of another colour.
 _WIDEST, _SMALLER, _MOSTLY = 1.9, 0.7, 0.7
+# The most that a 1 measures across, in its heights.
+_SLENDER = 0.6
 # In tones: how far apart its channels move from the ground's, in another colour.
 _TINT = 35
 # What is drawn reaches this share of the line's contrast, and this multiple of its noise.
@@ -57,6 +59,7 @@ def with_islands(icons: list[Mark], strip: Strip, signs: list[Sign], vouched: se
             own = [icon for icon in icons if overlap(icon.box, island.box)]
             parts = [mark for mark in (*own, *strip.marks) if overlap(mark.box, island.box)]
             holds_a_digit = any(island.box[0] < sign.x < island.box[2] for sign in digits)
+            holds_a_digit |= _is_an_eleven(island, parts, strip)
             if len(own) < 2 and not holds_a_digit and not any(_fills(mark, island) for mark in parts):
                 icons = [*(icon for icon in icons if not any(icon is each for each in own)), island]
     return sorted(icons, key=lambda icon: icon.x)
@@ -64,6 +67,12 @@ def with_islands(icons: list[Mark], strip: Strip, signs: list[Sign], vouched: se
 
 def _fills(mark: Mark, island: Mark) -> bool:
     return (mark.width + _FRINGE) * (mark.height + _FRINGE) > _ONE_MARK * island.mask.size
+
+
+def _is_an_eleven(island: Mark, parts: list[Mark], strip: Strip) -> bool:
+    """Whether it is two upright strokes on the line. Neither reader is sure of old-style ones."""
+    strokes = [mark for mark in parts if mark.width < _SLENDER * mark.height and mark.height + _FRINGE > island.height]
+    return len(strokes) == len(parts) == 2 and abs(island.box[3] - strip.baseline) <= _FRINGE
 
 
 def _is_read(mark: Mark, strip: Strip, signs: list[Sign], vouched: set[Sign]) -> bool:

@@ -7,7 +7,7 @@ from pipeline.model.boxes import overlap, union
 from pipeline.model.geometry import Array, bounds, components, corners, filled, morph, quad_size, shrunk
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.lines.linecut import LineCut, whole_lines
-from pipeline.ocr.scan.lines.strip import HEIGHT
+from pipeline.ocr.scan.lines.strip import HEIGHT, Strip
 
 _SIDE = 700
 _EDGE = (45, 110)
@@ -17,6 +17,8 @@ _LONG, _FEWEST_MARKS = 2.0, 4
 _SHORTEST, _TALLEST, _FURTHEST, _SPACE = 0.5, 5.5, 3.5, 1.3
 # In heights of a detection: the least width of a word, and the height from which a row around it is only art.
 _WORD, _DWARFING = 1.5, 2.0
+# In heights of a capital: from one line's baseline to that of the next.
+_LEAST_PITCH, _MOST_PITCH = 1.3, 2.3
 _FAINTEST = 0.45
 # In pixels: the kernel and the sigma of the blur before edges are sought.
 _BLUR_KERNEL, _BLUR = (5, 5), 1.1
@@ -75,6 +77,7 @@ class Panels:
         is_panel = (self._labels == panel).view(np.uint8)
         islands = morph(filled(is_panel) & ~is_panel, cv2.MORPH_ERODE, 3, 3) & ~covered
         lines = np.array([bounds(cut.strip.quad) for cut in anchors])
+        feet = np.array([cut.strip.placed(_baseline(cut.strip))[3] for cut in anchors])
         rows: list[Box] = []
         for x, y, width, height, _ in sorted(components(morph(islands, cv2.MORPH_OPEN, 2, 2))[1][1:].tolist()):
             left, top, right, bottom = box = bounds(corners((x, y, x + width, y + height)) / self._scale)
@@ -85,8 +88,11 @@ class Panels:
             is_beside = ((lines[:, 1] < (top + bottom) / 2) & ((top + bottom) / 2 < lines[:, 3])).any()
             is_fringe = bottom - top < size and covered[max(0, y - 2) : y + height + 2, x : x + width].any()
             is_fringe = is_fringe and np.median(np.ptp(offsets, axis=2)) < np.ptp(strip.ink - strip.ground) + _VIVID
+            # A paragraph's last line may be one sign, close under the line before.
+            is_on_a_line = _LEAST_PITCH * size < abs(feet - bottom).min() < _MOST_PITCH * size
             is_sized = _SHORTEST * size < bottom - top < _TALLEST * size
-            if is_sized and is_near and not is_beside and not is_fringe and contrast > _FAINTEST * strip.contrast:
+            is_its_own = not is_beside and (is_on_a_line or not is_fringe)
+            if is_sized and is_near and is_its_own and contrast > _FAINTEST * strip.contrast:
                 same = [
                     r
                     for r in rows
@@ -94,6 +100,11 @@ class Panels:
                 ]
                 rows = [*(row for row in rows if row not in same), union([box, *same])]
         return [_with_room(row, size) for row in rows]
+
+
+def _baseline(strip: Strip) -> Box:
+    middle, foot = (strip.left + strip.right) // 2, round(strip.baseline)
+    return middle, foot - 1, middle + 1, foot
 
 
 def _is_long(cut: LineCut) -> bool:

@@ -154,7 +154,8 @@ class Reader:
         assert line.transcript
         # A real word that Tesseract alone has read may account for the ink.
         theirs = [w for w in line.readings[0] if is_real(w.text, self.lexicon) and w.text not in line.transcript.text]
-        found = checks.skipped_digits(line.cut.strip, line.transcript.signs, theirs, self.read_alone)
+        signs = checks.with_digits_on_their_ink(line.transcript.signs, line.cut.strip)
+        found = checks.skipped_digits(line.cut.strip, signs, theirs, self.read_alone)
         found += checks.skipped_initials(line.cut.strip, line.transcript.signs)
         return [sign for sign in found if not any(icon.box[0] <= sign.x <= icon.box[2] for icon in line.icons)]
 
@@ -218,6 +219,7 @@ class Reader:
         vote.doubt_unread_ink(words, marks, strip)
         vote.with_small_ones(words, marks, strip)
         vote.with_lone_ones(words, self.lexicon)
+        checks.with_sevens(words, marks)
         return words
 
 
