@@ -475,3 +475,13 @@ def test_a_copyright_that_lost_its_sign_and_measures_too_much_is_known_by_the_ot
     faces = [face_of(*rules(), phrase(notice, 80, 840, size)) for notice, size in notices]
     find_credits(faces, dict.fromkeys(faces, TYPE), load_lexicon("fr"))
     assert [texts(face.credits) for face in faces[3:]] == [["02026 Retirage"], []]
+
+
+@pytest.mark.parametrize(
+    ("other", "ink", "is_a_field"), [("3", "#000000", True), ("1", "#000000", False), ("3", "#ff0000", False)]
+)
+def test_a_one_is_a_field_where_one_other_card_has_a_number_in_that_ink(other, ink, is_a_field):
+    lines = [phrase("1", 570, 400, 30), phrase(other, 570, 400, 30, ink=ink)]
+    members = [(face_of(*rules()), Figure(line, np.zeros((1, 1)), True)) for line in lines]
+    [zone] = zones_of((face, figure.phrase.box, figure) for face, figure in members)
+    assert badges._is_one_of_a_pair(*members[0], zone) == is_a_field

@@ -13,14 +13,17 @@ from pipeline.language import load_language
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.geometry import corners
 from pipeline.model.reading import Word
-from pipeline.ocr.scan.lines.checks import with_sevens
+from pipeline.ocr.scan.lines.checks import vouched
 from pipeline.ocr.scan.lines.detect import PaddleDetector
+from pipeline.ocr.scan.lines.engines import Sign
 from pipeline.ocr.scan.lines.figures import figure_in
 from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import UNREADABLE
+from pipeline.ocr.scan.lines.pictures import of_figure
 from pipeline.ocr.scan.lines.ppocr import PaddleReader
 from pipeline.ocr.scan.lines.reader import Reader
+from pipeline.ocr.scan.lines.sevens import with_sevens
 from pipeline.ocr.scan.lines.tesseract import Tesseract
 from pipeline.render.html.fonts import font_files
 
@@ -104,3 +107,14 @@ def test_a_last_line_of_one_digit_is_found_close_under_the_line_before(reader):
     draw.text((60, 144), "1.", "black", FONT, "ls")
     cuts = Panels(np.array(picture)).lines([corners((54, 78, 66 + FONT.getlength(text), 124))])
     assert [phrase.text for line in reader.read([cuts]) for phrase in line] == [text, "1."]
+
+
+def test_a_tiny_one_with_a_long_flag_is_no_seven(reader):
+    rows = ["..###", ".##.#", "##..#", *["....#"] * 6]
+    assert reader.read_alone(of_figure(np.array([[sign == "#" for sign in row] for row in rows]))).text == "1"
+
+
+@pytest.mark.parametrize(("text", "is_a_letter"), [("Gagnez 2 X par tour", False), ("Les 2 X-47 volent", True)])
+def test_an_x_after_a_number_is_an_icon_unless_it_opens_a_name(text, is_a_letter):
+    signs = [Sign(sign, 10 * at, 1) for at, sign in enumerate(text)]
+    assert (signs[text.index("X")] in vouched(signs, [Word(text)], load_lexicon("fr"))) == is_a_letter

@@ -77,7 +77,11 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
     seen.sort(key=lambda one: (one[0] not in shared, not one[2].is_sure, not one[2].is_plain, one[2].picture is None))
     for zone, face, figure in seen:
         if not any(overlap(field.box, figure.phrase.box) for field in face.fields):
-            _add(face, figure, is_shared=zone in shared)
+            if zone not in shared and _is_one_of_a_pair(face, figure, zone):
+                figure.phrase.words[0].other = figure.phrase.words[0].other or ""
+                face.fields.append(Field([figure.phrase]))
+            else:
+                _add(face, figure, is_shared=zone in shared)
     if len(faces) < _SAMPLE:
         members = [member for zone in zones for member in zone.members]
         for face, figure in members:
@@ -89,6 +93,20 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
         _join_digits(face)
         for line in face.title:
             _cut_off_badges(line, face.fields)
+
+
+def _is_one_of_a_pair(face: Face, figure: Figure, zone: Zone[Figure]) -> bool:
+    """Whether a 1 or a doubtful number is a rare field, since another card has a number just there in the same type."""
+    is_believed = figure.is_sure and (figure.picture is None or figure.phrase.text not in _SHAPES)
+    others = (each for owner, each in zone.members if owner is not face and each.is_plain)
+    alike = (each.phrase for each in others if _colour_gap(each, figure) < 2 * _SAME_COLOUR)
+    is_paired = any({figure.phrase.text, other.text}.difference(_SHAPES) for other in alike)
+    return is_paired and not is_believed and face.is_at_the_rim(figure.phrase.box)
+
+
+def _colour_gap(one: Figure, other: Figure) -> float:
+    first, second = one.phrase.lettering, other.phrase.lettering
+    return max(colour_distance(first.ink, second.ink), colour_distance(first.ground, second.ground))
 
 
 def _free_from_the_title(face: Face, zone: Zone[Figure]) -> None:
@@ -118,8 +136,7 @@ def _doubt_rare_numbers(faces: list[Face], count: int) -> None:
 
 def _is_set_like(figure: Figure, zone: Zone[Figure]) -> bool:
     """Whether it has the ink and the ground of another card's number, as no ornament has."""
-    own, others = figure.phrase.lettering, (each.phrase.lettering for _, each in zone.members if each.is_plain)
-    distances = (max(colour_distance(own.ink, each.ink), colour_distance(own.ground, each.ground)) for each in others)
+    distances = (_colour_gap(figure, each) for _, each in zone.members if each.is_plain)
     return figure.phrase.text not in _SHAPES and any(distance < _SAME_COLOUR for distance in distances)
 
 
@@ -299,7 +316,7 @@ def _with_detected(face: Face, figures: list[Figure]) -> list[Figure]:
                 phrase.words, phrase.icons = words, []
                 figures = [
                     *(f for f in figures if not any(f is each for each in same)),
-                    Figure(phrase, None, is_agreed),
+                    Figure(phrase, None, is_agreed or bool(is_a_range and same)),
                 ]
     return [figure for figure in figures if figure.phrase.text != _EYES]
 

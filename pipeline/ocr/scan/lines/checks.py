@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from pipeline.language.lexicon import Lexicon
 from pipeline.model.geometry import Array, filled
-from pipeline.model.reading import ALONE, Word
+from pipeline.model.reading import Word
 from pipeline.ocr.scan.lines import pictograms, pictures
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.focus import Line
@@ -30,9 +30,6 @@ _WELL_READ = _UNBROKEN = 0.9
 _HIGHEST_FOOT, _LOWEST_FOOT = -0.12, 0.45
 _DIGIT_WIDTH, _SHORTEST_DIGIT, _DIGIT_HEIGHT, _DIGIT_STROKE = 0.7, 0.85, 1.1, 0.25
 _PLUS_HEIGHTS = 0.4, 1.1
-_NARROWEST_SEVEN = 0.35
-# Of a 7: how far down its bar is, as a share of its height; and as shares of its width, that bar and its stem's lean.
-_BAR, _FULL_BAR, _LEAN = 0.08, 0.85, 0.25
 # The most that a plus's longer side measures, as a multiple of the other.
 _SQUARE = 1.3
 # The most that each letter of a mark takes across, and the height of the line's own type.
@@ -128,22 +125,6 @@ def is_a_plus(mark: Mark, size: float) -> bool:
     is_square = max(mark.width, mark.height) < _SQUARE * min(mark.width, mark.height)
     is_crossed = min(mark.mask.mean(axis=axis).max() for axis in (0, 1)) > _UNBROKEN
     return bool(is_sized and is_square and is_crossed and not corners.any())
-
-
-def is_a_seven(mask: Array) -> bool:
-    """Whether a full bar tops a stem that leans. A 1 may have a flag as wide, but its stem is upright."""
-    height, width = mask.shape
-    shoulder, foot = (np.flatnonzero(mask[round(share * (height - 1))]) for share in (_BAR, 1 - _BAR))
-    is_topped = width > _NARROWEST_SEVEN * height and len(shoulder) > _FULL_BAR * width
-    return bool(is_topped and len(foot) and shoulder[-1] - foot[-1] > _LEAN * width)
-
-
-def with_sevens(words: list[Word], marks: list[Mark]) -> None:
-    """Takes a lone 1 for a 7, with a doubt, if it has that shape. Both readers may miss a narrow one."""
-    for word in (word for word in words if word.text.rstrip(".,") == "1"):
-        own = (mark for mark in marks if word.box and mark.box[0] <= word.box[0] <= mark.box[2])
-        if any(mark.width < mark.height and is_a_seven(mark.mask) for mark in own):
-            word.text, word.confidence, word.other = word.text.replace("1", "7"), ALONE, word.text
 
 
 def _is_like_a_digit(mark: Mark, strip: Strip) -> bool:
@@ -268,5 +249,5 @@ def vouched(signs: list[Sign], theirs: list[Word], lexicon: Lexicon) -> set[Sign
     sure = (at for at, sign in enumerate(signs) if sign.chance > (_SURE_WORD if sign.text.islower() else _SURE_SIGN))
     places.update(at for at in sure if is_real(signs[at].text, lexicon))
     # Both read crossed swords as an X. After an amount, that is an icon.
-    places -= {match.start(1) for match in re.finditer(r"\d (X)\b(?! ?\d)", ours)}
+    places -= {match.start(1) for match in re.finditer(r"\d (X)\b(?! ?\d|-\w)", ours)}
     return {signs[at] for at in places}

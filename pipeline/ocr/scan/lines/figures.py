@@ -24,10 +24,10 @@ from pipeline.model.geometry import (
 )
 from pipeline.model.reading import ALONE, Box, Lettering, Word
 from pipeline.ocr.scan.lines import pictures
-from pipeline.ocr.scan.lines.checks import is_a_seven
 from pipeline.ocr.scan.lines.engines import Transcript
 from pipeline.ocr.scan.lines.phrase import AS_DIGITS, FIGURE, Phrase
 from pipeline.ocr.scan.lines.reader import Reader
+from pipeline.ocr.scan.lines.sevens import is_a_seven
 from pipeline.ocr.scan.lines.strip import Mark
 
 _SIDE = 900

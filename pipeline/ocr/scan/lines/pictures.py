@@ -7,14 +7,15 @@ import cv2
 import numpy as np
 
 from pipeline.model.geometry import Array, components, grey, morph, quantile
+from pipeline.ocr.scan.lines.sevens import is_a_seven
 from pipeline.ocr.scan.lines.strip import CORE, HEIGHT, Mark, Strip
 
 # The height of capitals that Tesseract is given, in pixels.
 _CAPITALS = 26
 # A stroke, as a share of its digit's height.
 _HEAVIEST = 0.2
-# Widths, in a digit's heights: of a mere stroke, of a narrow digit, and at which one reads best.
-_STROKE_SHAPE, _NARROW_SHAPE, _DIGIT_SHAPE = 0.3, 0.6, 0.8
+# Widths, in a digit's heights: of a narrow digit, and at which one reads best.
+_NARROW_SHAPE, _DIGIT_SHAPE = 0.6, 0.8
 # Tesseract scales a line to a fixed height, and its time goes with the width that is left. In heights of a capital:
 # a line this long reads as well with more room above and below it, and narrowed.
 _LONG, _CLOSE, _ROOMY, _NARROWED = 22, 1.75, 1.95, 0.9
@@ -153,8 +154,8 @@ def _cropped(darkness: Array, kept: Array, size: float, wanted: int) -> LinePict
 
 def of_figure(mask: Array) -> Array:
     """A number's strokes, black on white."""
-    # Both readers take a narrow 7 for a 1.
-    if _STROKE_SHAPE < (shape := mask.shape[1] / len(mask)) < _NARROW_SHAPE:
+    # A narrow 7 reads better widened, but a 1 then reads as a 7.
+    if (shape := mask.shape[1] / len(mask)) < _NARROW_SHAPE and is_a_seven(mask):
         mask = cv2.resize(mask.astype(np.float32), None, fx=_DIGIT_SHAPE / shape, fy=1) > 0.5
     kept = np.pad(mask, 2).astype(np.uint8)
     # Both readers take a very heavy digit for a letter.

@@ -22,6 +22,7 @@ from pipeline.ocr.scan.lines.islands import with_islands
 from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.phrase import AGREED, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import LinePicture
+from pipeline.ocr.scan.lines.sevens import with_sevens
 from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark
 from pipeline.ocr.scan.lines.weigh import fold_each, is_real, numbers_in
 
@@ -219,7 +220,7 @@ class Reader:
         vote.doubt_unread_ink(words, marks, strip)
         vote.with_small_ones(words, marks, strip)
         vote.with_lone_ones(words, self.lexicon)
-        checks.with_sevens(words, marks)
+        with_sevens(words, marks)
         return words
 
 
