@@ -131,7 +131,8 @@ class Speller:
                 ranked = [c for c in ranked if c.cost < _CHEAP and c.text in self._vocabulary.terms.values()]
                 is_doubtful = bool(ranked)
             elif word := draft.word_at(token.start, token.end):
-                is_sure = was_read_surely(word)
+                # No reader has seen the whole of a word that was broken at a line's end.
+                is_sure = was_read_surely(word) and len(word.text) + 1 >= len(token.text)
                 recurs = self._vocabulary.seen[token.text.lower()] > 1
                 # A printed typo is read with full confidence.
                 is_near = any(candidate.cost <= ANY_EDIT for candidate in ranked)

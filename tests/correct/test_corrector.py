@@ -241,6 +241,16 @@ def test_one_reader_s_repeated_slip_and_a_lost_bracket_are_doubted(text, confide
     assert [doubt.text for doubt in paragraph.doubts] == doubted
 
 
+@pytest.mark.parametrize(("half", "doubted"), [("luil", ["infligezluil"]), ("lui", [])])
+def test_an_unknown_word_that_was_joined_across_lines_is_doubted(half, doubted):
+    lines = [
+        Line(text, [Word(word, None, 99) for word in text.split()]) for text in ("Puis infligez-", f"{half} un coup.")
+    ]
+    paragraph = Paragraph(lines)
+    correct_reading(Reading("", "deck", "fr", "ocr", [Region("card", [paragraph], Origin())]), Game())
+    assert [doubt.text for doubt in paragraph.doubts] == doubted
+
+
 def scanned(text, lang, confidence):
     paragraph = Paragraph([Line(text, [Word(word, None, confidence) for word in text.split()])])
     correct_reading(Reading("", "deck", lang, "ocr", [Region("card", [paragraph], Origin())]), Game())

@@ -16,6 +16,7 @@ from pipeline.ocr.scan.layout.credits import find_credits
 from pipeline.ocr.scan.layout.doubles import without_doubles
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.rereading import _spell_alike
+from pipeline.ocr.scan.layout.titlelines import ends_the_title
 from pipeline.ocr.scan.layout.titles import find_titles
 from pipeline.ocr.scan.layout.typelines import find_type_lines, reclaim_fields
 from pipeline.ocr.scan.layout.zones import zones_of
@@ -77,6 +78,20 @@ def test_a_value_across_the_art_is_a_field_although_it_lines_up_with_the_rules()
 def test_the_echo_of_a_line_is_dropped_and_a_like_line_is_kept(confidence, count):
     lines = [phrase("dans votre main.", 100, 300), phrase("dans notre main.", 100, 326, confidence=confidence)]
     assert len(without_doubles(lines)) == count
+
+
+@pytest.mark.parametrize(("left", "count"), [(20, 1), (380, 2)])
+def test_a_badge_that_was_read_with_the_start_of_the_title_is_dropped(left, count):
+    lines = [phrase("ÉCLAIREUR ÉGARÉ", 100, 40), phrase("(4)ÉCLAIE", left, 40, confidence=20)]
+    assert texts(without_doubles(lines)) == texts(lines[:count])
+
+
+@pytest.mark.parametrize(("panel", "ends_it"), [(1, True), (2, False)])
+def test_a_line_set_loosely_under_the_title_ends_it_if_it_is_in_its_frame(panel, ends_it):
+    face, last = face_of(), phrase("PHARE", 200, 110, 26)
+    face.title, face.rules = [phrase("GARDIENNE DU", 150, 40, 26)], rules()
+    face.title[0].panel, last.panel = 1, panel
+    assert ends_the_title(face, [last], TYPE) == ends_it
 
 
 def test_a_number_takes_its_sign_from_the_row_that_it_was_also_read_in():

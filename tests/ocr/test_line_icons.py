@@ -109,6 +109,15 @@ def test_a_last_line_of_one_digit_is_found_close_under_the_line_before(reader):
     assert [phrase.text for line in reader.read([cuts]) for phrase in line] == [text, "1."]
 
 
+def test_a_last_line_of_one_icon_keeps_its_full_stop(reader):
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (700, 400), "white"))
+    draw.text((60, 110), text := "Tous les joueurs sauf vous perdent 1", "black", FONT, "ls")
+    draw.ellipse((300, 122, 328, 150), "black")
+    draw.text((334, 148), ".", "black", FONT, "ls")
+    cuts = Panels(np.array(picture)).lines([corners((54, 78, 66 + FONT.getlength(text), 120))])
+    assert [phrase.text for line in reader.read([cuts]) for phrase in line] == [text, f"{UNREADABLE} ."]
+
+
 def test_a_tiny_one_with_a_long_flag_is_no_seven(reader):
     rows = ["..###", ".##.#", "##..#", *["....#"] * 6]
     assert reader.read_alone(of_figure(np.array([[sign == "#" for sign in row] for row in rows]))).text == "1"

@@ -1,5 +1,7 @@
 """Drops the second reading of a text that was detected twice: by itself, and with its frame or the art around it."""
 
+import re
+
 import cv2
 import numpy as np
 from rapidfuzz import fuzz
@@ -37,13 +39,21 @@ def _doubles(loose: Phrase, firm: Phrase) -> bool:
     # A frame that runs along a line may be detected too, and that line read in the margin of its picture.
     is_an_echo = is_touching and loose.confidence < _ECHO * firm.confidence
     # No two lines of one text are set so close.
-    if abs(pitch(firm, loose)) < firm.size and _is_part_of(loose, firm):
+    if abs(pitch(firm, loose)) < firm.size and (_is_part_of(loose, firm) or _runs_into(loose, firm)):
         return True
     if not (is_over or is_an_echo):
         return False
     is_junk = firm.is_a_word and not loose.is_a_word and sum(map(str.isalpha, loose.text)) > 2
     least = _SAME_WHEN_GARBLED if loose.is_garbled else _SAME_WORDS
     return (is_over and is_junk) or fuzz.ratio(slug(loose.text), slug(firm.text)) > least
+
+
+def _runs_into(loose: Phrase, firm: Phrase) -> bool:
+    """Whether a badge was read together with the first or the last letters of the line beside it."""
+    own, others = (re.sub("[^a-z]", "", slug(phrase.text)) for phrase in (loose, firm))
+    is_an_end = any(fuzz.ratio(own, end) > _SAME_WORDS for end in (others[: len(own)], others[-len(own) :]))
+    shared = min(loose.box[2], firm.box[2]) - max(loose.box[0], firm.box[0])
+    return is_an_end and _FEWEST_LETTERS <= len(own) < len(others) and shared > 2 * firm.size
 
 
 def _is_part_of(loose: Phrase, firm: Phrase) -> bool:

@@ -23,6 +23,8 @@ _PLAIN_WEIGHTS, WEIGHTS, SIZES = 0.16, 0.35, 0.34
 _TITLE_PITCH = (-0.3, 2.1)
 # The lines of a title in two colours are set no further apart than this.
 _TIGHT_PITCH = 1.7
+# Nor those in a frame of their own further than this.
+_LOOSE_PITCH = 3
 # In heights of a capital: how far apart the art may leave two words of one line.
 WIDEST_GAP = 3
 # What the art reads as, at the ends of each word of a garbled line.
@@ -133,12 +135,18 @@ def take_back_lines(face: Face, size: float, lexicon: Lexicon) -> None:
 
 
 def ends_the_title(face: Face, lines: list[Phrase], size: float) -> bool:
-    """Whether a text is set like the title and follows it, or is in large type right under it."""
+    """Whether a text is set like the title and follows it in its frame, or is in large type right under it."""
     is_worded = any(re.search(r"[^\W\d]{3}", line.text) for line in lines)
     if not face.title or not is_worded:
         return False
     last, following = face.title[-1], lines[0]
-    return _carries_on(last, following) or (following.size >= DISPLAY * size and _is_next(last, following))
+    is_under = 0 < pitch(last, following) < _LOOSE_PITCH * last.size and abs(following.size / last.size - 1) < SIZES / 2
+    is_framed_with = is_under and is_one_with(last, following) and all(p.panel != last.panel for p in face.rules)
+    return (
+        _carries_on(last, following)
+        or is_framed_with
+        or (following.size >= DISPLAY * size and _is_next(last, following))
+    )
 
 
 def opens_the_title(face: Face, lines: list[Phrase], size: float) -> bool:

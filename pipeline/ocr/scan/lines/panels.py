@@ -30,6 +30,8 @@ _LONG_ON_ART, _WIDEST_ICON = 2.6, 1.4
 _SAME_ROW, _LOWEST_ROW = 0.4, 1.8
 # In heights of a row: the least margin around its ink, and the least height of an icon that makes it.
 _LEAST_MARGIN, _ICON_IN_ROW = 0.2, 0.55
+# In heights of a capital: the room after a row, for its full stop.
+_FOR_A_STOP = 0.7
 # In tones: an icon's channels are this much further apart than the ink's.
 _VIVID = 60
 
@@ -130,4 +132,4 @@ def _holds_an_icon(row: LineCut) -> bool:
 def _with_room(row: Box, size: float) -> Box:
     height = row[3] - row[1]
     margin = round(max(_LEAST_MARGIN * height, (_LOWEST_ROW * size - height) / 2))
-    return row[0] - margin, row[1] - margin, row[2] + margin, row[3] + margin
+    return row[0] - margin, row[1] - margin, row[2] + max(margin, round(_FOR_A_STOP * size)), row[3] + margin
