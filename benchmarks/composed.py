@@ -59,12 +59,14 @@ def composed(seed: int) -> Game:
         case "pair":
             css += ".first { right: 3mm; top: 77mm; padding: .3mm 2.5mm; background: #ddd; font-size: 12pt }"
             fields["first"] = ([f"{one}/{other}" for one in "0235" for other in "1347"], "bottom-right")
+    # Only a title at the top has room for a second line.
+    titles = [title for title in ENGLISH_TITLES if place == "top" or len(title) <= 20]
     return Game(
         css,
         fields,
         ink=rng.choice([None, ink]),
         has_flavour=rng.random() < 0.5,
-        titles=ENGLISH_TITLES if lang == "en" else None,
+        titles=titles if lang == "en" else None,
         rules=ENGLISH if lang == "en" else FRENCH,
         flavours=["Nobody comes back from the marsh."] if lang == "en" else None,
         outlined=("h1",) if is_outlined else (),
