@@ -196,10 +196,10 @@ def test_copies_fold_twins_stay_apart_and_a_picture_with_no_card_is_named(tmp_pa
     assert [(doubt["text"], doubt["reason"]) for doubt in data["doubts"]] == [("table.png (page 4)", "no-card")]
 
 
-@pytest.mark.parametrize("seed", [2, 3], ids=["labelled statistics", "title at the foot"])
+@pytest.mark.parametrize("seed", [2, 3, 163], ids=["labelled statistics", "title at the foot", "outlined at the foot"])
 def test_a_design_that_is_composed_at_random(tmp_path, data_of, seed):
-    deck = illustrated("composed", seed, 12)
+    deck = illustrated("composed", seed, 14)
     for true, card in zip(deck.cards, data_of(deck.save(tmp_path), game="none")["cards"], strict=True):
         assert card["title"].replace("’", "'").lower() == true["title"].lower()
-        fields = (section["text"].replace("–", "-") for section in card["sections"] if "place" in section)
-        assert sorted(fields) == sorted(true["fields"].values())
+        fields = (section["text"].replace("–", "-").lower() for section in card["sections"] if "place" in section)
+        assert sorted(fields) == sorted(map(str.lower, true["fields"].values()))

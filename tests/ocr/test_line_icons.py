@@ -13,10 +13,11 @@ from pipeline.language import load_language
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.geometry import corners
 from pipeline.model.reading import Word
-from pipeline.ocr.scan.lines.checks import vouched
+from pipeline.ocr.scan.lines.checks import is_a_letter, vouched
 from pipeline.ocr.scan.lines.detect import PaddleDetector
-from pipeline.ocr.scan.lines.engines import Sign
+from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.figures import figure_in
+from pipeline.ocr.scan.lines.focus import Line
 from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import UNREADABLE
@@ -116,6 +117,17 @@ def test_a_last_line_of_one_icon_keeps_its_full_stop(reader):
     draw.text((334, 148), ".", "black", FONT, "ls")
     cuts = Panels(np.array(picture)).lines([corners((54, 78, 66 + FONT.getlength(text), 120))])
     assert [phrase.text for line in reader.read([cuts]) for phrase in line] == [text, f"{UNREADABLE} ."]
+
+
+@pytest.mark.parametrize(("width", "is_a_one"), [(5, True), (22, False)])
+def test_a_bare_stroke_that_reads_as_a_one_is_no_icon_whatever_its_colour(reader, width, is_a_one):
+    image = np.full((200, 300, 3), 255, np.uint8)
+    image[86:112, 100 : 100 + width] = 0
+    cut = LineCut.of(image, corners((90, 76, 140, 122)))
+    cut.blots = [mark] = cut.strip.marks
+    alphabet, chances = ["", "1"], np.array([[0.0, 1.0]])
+    line = Line(cut, [[]], transcript=Transcript(alphabet, chances, np.array([mark.x])))
+    assert is_a_letter(mark, line, reader.lexicon) == is_a_one
 
 
 def test_a_tiny_one_with_a_long_flag_is_no_seven(reader):

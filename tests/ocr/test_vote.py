@@ -47,6 +47,7 @@ def voted(ours, theirs, **how):
         ("payez 1s louis", "payez 1s louis", {"rivals": {7: "5"}}, [("payez", None), ("15", "1s"), ("louis", None)]),
         ("brick-31", "brick-3 1", {"sureness": 0.6}, [("brick-31", "brick-3 1")]),
         ("tirez 1. si", "tirez 1% si", {"rivals": {7: "%"}}, [("tirez", None), ("1%", "1."), ("si", None)]),
+        ("acteII", "acte I", {"rivals": {4: " "}}, [("acte", None), ("II", None)]),
         ("un +1", "un -1", {}, [("un", None), ("+1", "-1")]),
         ("tirez 1 carte", "tirez1 carte", {}, [("tirez", None), ("1", None), ("carte", None)]),
     ],

@@ -72,7 +72,8 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
     rivals = _rival_places(best, merits)
     lowest = max(rivals, key=lambda lines: statistics.median(line.box[1] for line in lines.values()), default=best)
     names = _names_above(lowest, list(distinct), sizes)
-    if not names and sum(slug(line.text) in kinds for line in best.values()) > _RIVAL * len(best):
+    likeliest = [*best.values(), *(rivals[0].values() if rivals else ())]
+    if not names and sum(slug(line.text) in kinds for line in likeliest) > _RIVAL * len(best):
         names = _names_below(merits, sizes, recurring)
     if names := names or next(iter(rivals), {}):
         best, options = names, options | {face: [(_STANDS_OUT, name)] for face, name in names.items()}

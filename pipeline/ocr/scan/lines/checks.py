@@ -30,6 +30,8 @@ _WELL_READ = _UNBROKEN = 0.9
 _HIGHEST_FOOT, _LOWEST_FOOT = -0.12, 0.45
 _DIGIT_WIDTH, _SHORTEST_DIGIT, _DIGIT_HEIGHT, _DIGIT_STROKE = 0.7, 0.85, 1.1, 0.25
 _PLUS_HEIGHTS = 0.4, 1.1
+# The most that a 1 with no foot measures across, in its heights.
+_BARE_STROKE = 0.4
 # The most that a plus's longer side measures, as a multiple of the other.
 _SQUARE = 1.3
 # The most that each letter of a mark takes across, and the height of the line's own type.
@@ -144,11 +146,18 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     return (
         _is_set_like_a_letter(mark, line)
         or _is_an_initial_o(mark, strip, signs)
+        or _is_a_sure_one(mark, signs)
         or (line.cut.is_of_one_ink and (_is_a_stroke(mark, strip) or _reads_as_type(mark, strip, signs)))
         or (mark.width < _LETTER_PITCH * strip.size and _holds_a_sure_letter(mark, signs, lexicon))
         or _is_inside_a_sure_word(mark, strip, signs, lexicon)
         or (_is_letter_sized(mark, strip) and _is_needed_by_a_word(mark, line, lexicon))
     )
+
+
+def _is_a_sure_one(mark: Mark, signs: list[Sign]) -> bool:
+    """Whether a bare stroke was read as a 1 beyond doubt. In a JPEG it may take the colour of the icon beside it."""
+    ones = (sign for sign in signs if sign.text == "1" and sign.chance > _SURE_SIGN)
+    return mark.width < _BARE_STROKE * mark.height and any(mark.box[0] <= one.x <= mark.box[2] + _LAG for one in ones)
 
 
 def _is_a_stroke(mark: Mark, strip: Strip) -> bool:

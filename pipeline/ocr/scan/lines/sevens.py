@@ -21,8 +21,8 @@ def is_a_seven(mask: Array) -> bool:
 
 
 def with_sevens(words: list[Word], marks: list[Mark]) -> None:
-    """Takes a lone 1 for a 7, with a doubt, if it has that shape."""
-    for word in (word for word in words if word.text.rstrip(".,") == "1"):
+    """Takes a badge's 1 for a 7, with a doubt, if it has that shape. A text's 1 is too small to be told so."""
+    for word in (word for word in words if word.text == "1" and len(words) == 1):
         own = (mark for mark in marks if word.box and mark.box[0] <= word.box[0] <= mark.box[2])
         if any(mark.width < mark.height and is_a_seven(mark.mask) for mark in own):
-            word.text, word.confidence, word.other = word.text.replace("1", "7"), ALONE, word.text
+            word.text, word.confidence, word.other = "7", ALONE, "1"

@@ -96,7 +96,7 @@ def _parted(signs: list[Sign], transcript: Transcript, lexicon: Lexicon) -> str 
         text = "".join(sign.text + (" " if at in cuts else "") for at, sign in enumerate(signs))
         if is_real(text, lexicon) and all(map(lexicon.is_word, re.findall(r"[^\W\d]{2,}", text))):
             return text
-    glued = re.fullmatch(r"([a-zà-ÿ]{2,}|[^\W\d]{2,}\.)([A-Z]{3,}\W*)", "".join(sign.text for sign in signs))
+    glued = re.fullmatch(r"([a-zà-ÿ]{2,}|[^\W\d]{2,}\.)((?:[A-Z]{3,}|II)\W*)", "".join(sign.text for sign in signs))
     return f"{glued[1]} {glued[2]}" if glued and (glued[1].endswith(".") or lexicon.is_word(glued[1])) else None
 
 

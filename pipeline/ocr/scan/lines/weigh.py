@@ -215,6 +215,9 @@ def _merit(edit: _Edit, stretch: Stretch, transcript: Transcript) -> float:
     if (old, new) == ("", " ") and re.fullmatch(r"1\d|\d1", ours[max(0, edit.start - 1) : edit.end + 1]):
         # A 1 is as wide as the other digits, so it has blanks beside it.
         return -2 * _WORST
+    if old == "I" and not new.strip() and "II" in ours[max(0, edit.start - 1) : edit.end + 1]:
+        # Tesseract runs the strokes of a Roman numeral together.
+        return -2 * _WORST
     merit = transcript.likelihood(edit.on(ours), *stretch.limits) - transcript.likelihood(ours, *stretch.limits)
     merit = max(merit, -_WORST if new else -2 * _WORST)
     if stretch.has_spare_ink and len(new.strip()) > len(old.strip()) and re.search(r"[\w$]", new):
