@@ -130,6 +130,17 @@ def test_a_bare_stroke_that_reads_as_a_one_is_no_icon_whatever_its_colour(reader
     assert is_a_letter(mark, line, reader.lexicon) == is_a_one
 
 
+@pytest.mark.parametrize(("thickness", "is_a_zero"), [(2, True), (-1, False)])
+def test_a_ring_that_ends_a_number_is_a_zero_and_a_disc_is_an_icon(reader, thickness, is_a_zero):
+    image = np.full((200, 300, 3), 255, np.uint8)
+    image[86:112, 100:104] = 0
+    cv2.circle(image, (122, 99), 11, (0, 0, 0), thickness)
+    cut = LineCut.of(image, corners((90, 76, 150, 122)))
+    one, ring = cut.strip.marks
+    line = Line(cut, [[]], transcript=Transcript(["", "1", "0"], np.eye(3)[1:], np.array([one.x, ring.x])))
+    assert is_a_letter(ring, line, reader.lexicon) == is_a_zero
+
+
 def test_a_tiny_one_with_a_long_flag_is_no_seven(reader):
     rows = ["..###", ".##.#", "##..#", *["....#"] * 6]
     assert reader.read_alone(of_figure(np.array([[sign == "#" for sign in row] for row in rows]))).text == "1"
