@@ -97,11 +97,15 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
 
 def _is_one_of_a_pair(face: Face, figure: Figure, zone: Zone[Figure]) -> bool:
     """Whether a 1 or a doubtful number is a rare field, since another card has a number just there in the same type."""
-    is_believed = figure.is_sure and (figure.picture is None or figure.phrase.text not in _SHAPES)
     others = (each for owner, each in zone.members if owner is not face and each.is_plain)
     alike = (each.phrase for each in others if _colour_gap(each, figure) < 2 * _SAME_COLOUR)
     is_paired = any({figure.phrase.text, other.text}.difference(_SHAPES) for other in alike)
-    return is_paired and not is_believed and face.is_at_the_rim(figure.phrase.box)
+    return is_paired and face.is_at_the_rim(figure.phrase.box) and not _is_believed(figure)
+
+
+def _is_believed(figure: Figure) -> bool:
+    """Whether both readers give it, and it is no mere shape of the art."""
+    return figure.is_sure and (figure.picture is None or figure.phrase.text not in _SHAPES)
 
 
 def _colour_gap(one: Figure, other: Figure) -> float:
@@ -233,7 +237,7 @@ def _search(faces: list[Face], reader: Reader) -> dict[Face, list[Figure]]:
 
 def _add(face: Face, figure: Figure, is_shared: bool) -> None:
     phrase, is_detected = figure.phrase, figure.picture is None
-    is_a_badge = figure.is_sure and face.is_at_the_rim(phrase.box) and (is_detected or phrase.text not in _SHAPES)
+    is_a_badge = _is_believed(figure) and face.is_at_the_rim(phrase.box)
     if abs(phrase.slant) > _SIDEWAYS and not (is_shared or phrase.is_typed):
         # A piece of the small print along a side.
         return
