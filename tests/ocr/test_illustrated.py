@@ -196,10 +196,14 @@ def test_copies_fold_twins_stay_apart_and_a_picture_with_no_card_is_named(tmp_pa
     assert [(doubt["text"], doubt["reason"]) for doubt in data["doubts"]] == [("table.png (page 4)", "no-card")]
 
 
-@pytest.mark.parametrize("seed", [2, 3, 163], ids=["labelled statistics", "title at the foot", "outlined at the foot"])
-def test_a_design_that_is_composed_at_random(tmp_path, data_of, seed):
+@pytest.mark.parametrize(
+    ("seed", "as_printed"),
+    [(2, str), (3, str), (163, str.upper)],
+    ids=["labelled statistics", "title at the foot", "outlined at the foot"],
+)
+def test_a_design_that_is_composed_at_random(tmp_path, data_of, seed, as_printed):
     deck = illustrated("composed", seed, 14)
     for true, card in zip(deck.cards, data_of(deck.save(tmp_path), game="none")["cards"], strict=True):
         assert card["title"].replace("’", "'").lower() == true["title"].lower()
-        fields = (section["text"].replace("–", "-").lower() for section in card["sections"] if "place" in section)
-        assert sorted(fields) == sorted(map(str.lower, true["fields"].values()))
+        fields = (section["text"].replace("–", "-") for section in card["sections"] if "place" in section)
+        assert sorted(fields) == sorted(map(as_printed, true["fields"].values()))
