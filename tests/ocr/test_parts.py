@@ -8,9 +8,11 @@ from unittest.mock import patch
 
 import cv2
 import numpy as np
+import onnxruntime
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from pipeline.config.dependencies import model_file
 from pipeline.language import load_language
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.geometry import View, bounds, corners, decoded, grey, mapped
@@ -27,6 +29,7 @@ from pipeline.ocr.scan.lines.detect import PaddleDetector
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.figures import figure_in
 from pipeline.ocr.scan.lines.linecut import LineCut, whole_lines
+from pipeline.ocr.scan.lines.models import answer, without_subnormals
 from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import UNREADABLE, Phrase
 from pipeline.ocr.scan.lines.pictograms import blots_of
@@ -302,3 +305,13 @@ def test_a_slope_across_the_art_is_no_side_of_a_card():
     image = np.full((700, 500, 3), 220, np.uint8)
     cv2.fillPoly(image, [np.array([(20, 20), (480, 500), (480, 680), (20, 680)])], (40, 60, 40))
     assert [shape.is_quad for shape in find_shapes(image)] == [False]
+
+
+def test_the_detector_finds_the_same_without_its_subnormal_weights():
+    stock = model_file("det").read_bytes()
+    cleaned = without_subnormals(stock)
+    assert len(cleaned) == len(stock) and cleaned.count(0) > stock.count(0) + 400_000
+    assert without_subnormals(cleaned) == cleaned
+    image, _ = written((640, 192), {(90, 110): LINE})
+    before, after = (answer(onnxruntime.InferenceSession(model), image) for model in (stock, cleaned))
+    assert before.max() > 0.9 and abs(after - before).max() < 1e-6
