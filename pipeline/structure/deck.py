@@ -19,6 +19,7 @@ from pipeline.text.markup import escape, parse, plain
 from pipeline.text.normalise import slug, unique
 
 _FEWEST_UNTITLED = _RECURRING = 3
+_NEARLY_ALL = 0.8
 _NUMBERED_TITLE = re.compile(r"(\d+(?: bis)?)\.\s+(?=\S)")
 
 
@@ -49,12 +50,16 @@ def build_deck(reading: Reading, game: Game, language: Language) -> Deck:
 
 
 def _doubt_lost_titles(cards: list[Card], reading: Reading) -> None:
-    """Adds a doubt to each card with no title, unless most of the deck has none.
+    """Adds a doubt to each card with no title, unless most of a typed deck has none, or nearly all of a scanned one.
 
-    In a dump it always does: a dump is cut at its titles, so a card without one has lost it.
+    Faint titles may be lost on half of a scan. In a dump it always does: a dump is cut at its titles, so a card
+    without one has lost it.
     """
     untitled = [card for card in cards if not card.title]
-    is_usual = len(untitled) > len(cards) / 2 and (reading.method == "typed" or len(untitled) >= _FEWEST_UNTITLED)
+    if reading.method == "typed":
+        is_usual = len(untitled) > len(cards) / 2
+    else:
+        is_usual = len(untitled) >= _FEWEST_UNTITLED and len(untitled) > _NEARLY_ALL * len(cards)
     for card in untitled if reading.method == "dump" or not is_usual else []:
         card.doubts.append(Doubt("", Reason.LOST_TITLE, []))
 

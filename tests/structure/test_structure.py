@@ -1,7 +1,12 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import jsonschema
+import pytest
+
+from pipeline.model.document import Card
+from pipeline.structure.deck import _doubt_lost_titles
 
 ROOT = Path(__file__).parents[2]
 GAME = """
@@ -84,3 +89,10 @@ def test_a_label_with_its_value_leaves_the_next_paragraph_alone(write, data_of):
 def test_a_label_that_is_printed_twice_is_kept_twice(write, data_of):
     (card,) = data_of(write("d.txt", "LA TOUR\nEffet : Montez.\n\nEffet : Sautez.\n"))["cards"]
     assert [(s["label"], s["text"]) for s in card["sections"]] == [("Effet", "Montez.\n\nEffet\u00a0: Sautez.")]
+
+
+@pytest.mark.parametrize(("titled", "doubted"), [(4, 6), (1, 0)])
+def test_a_scan_doubts_its_missing_titles_unless_nearly_all_are_missing(titled, doubted):
+    cards = [Card(id=str(number), title="La tour" if number < titled else "", sections=[]) for number in range(10)]
+    _doubt_lost_titles(cards, SimpleNamespace(method="ocr"))
+    assert sum(doubt.reason == "lost-title" for card in cards for doubt in card.doubts) == doubted
