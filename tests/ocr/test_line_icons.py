@@ -150,3 +150,55 @@ def test_a_tiny_one_with_a_long_flag_is_no_seven(reader):
 def test_an_x_after_a_number_is_an_icon_unless_it_opens_a_name(text, is_a_letter):
     signs = [Sign(sign, 10 * at, 1) for at, sign in enumerate(text)]
     assert (signs[text.index("X")] in vouched(signs, [Word(text)], load_lexicon("fr"))) == is_a_letter
+
+
+def read_in_old_style(reader, text):
+    files = (resources.files("fontpkg_eb_garamond") / "files").iterdir()
+    font, features = ImageFont.truetype(next(file for file in files if "Italic" not in file.name), 34), ["onum"]
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (1100, 200), "white"))
+    draw.text((90, 110), text, "black", font, "ls", features=features)
+    image = np.array(picture)
+    box = np.add(draw.textbbox((90, 110), text, font, "ls", features=features), [-8, -6, 8, 6])
+    [phrases] = reader.read([[LineCut.of(image, corners(box))]])
+    return [word for phrase in phrases for word in phrase.words]
+
+
+@pytest.mark.parametrize("text", ["Réparer demande 1 action", "vous lancez 1D6 et"])
+def test_old_style_digits_are_read_with_no_doubt(reader, text):
+    words = read_in_old_style(reader, text)
+    assert [(word.text, word.other) for word in words] == [(word, None) for word in text.split()]
+
+
+@pytest.mark.parametrize("number", ["0", "5", "50", "+11", "+15"])
+def test_old_style_digits_that_both_readers_take_for_letters_are_digits(reader, number):
+    words = read_in_old_style(reader, f"il gagne {number} louis de plus")
+    assert "".join(word.text for word in words[2:-3]) == number
+
+
+@pytest.mark.parametrize(
+    ("text", "lookalike"),
+    [("Passez en phase I du tour", "1"), ("Ajoutez un s au mot", "5"), ("Rongez un os de loup", "05")],
+)
+def test_a_letter_is_not_confirmed_as_the_old_style_digit_that_it_looks_like(reader, text, lookalike):
+    words = read_in_old_style(reader, text)
+    assert len(words) == len(text.split())
+    assert not any(word.text == lookalike and (word.other is None or lookalike != "1") for word in words)
+
+
+def test_a_stem_that_hairlines_join_to_its_bowl_is_no_word():
+    image = np.full((200, 500, 3), 255, np.uint8)
+    for left in (100, 150, 166, 220):
+        image[84:110, left : left + 5] = 0
+    image[[84, 109], 155:166] = 170
+    strip = LineCut.of(image, corners((90, 76, 235, 120))).strip
+    assert [len(word) for word in strip.in_words(strip.marks)] == [1, 2, 1]
+
+
+@pytest.mark.parametrize("pair", ["2/1", "3/1"])
+def test_a_pair_whose_one_leans_on_its_slash_is_confirmed(reader, pair):
+    font = ImageFont.truetype(next(f for f in font_files(["Fira Sans"]) if f.path.stem.endswith("-Bold")).path, 40)
+    ImageDraw.Draw(picture := Image.new("L", (120, 70))).text((10, 10), pair, 255, font)
+    mask = np.array(picture.crop(picture.getbbox())) > 127
+    right, wrong = Word(pair, other=""), Word("5/1", other="")
+    reader.confirm([(right, of_figure(mask)), (wrong, of_figure(mask))])
+    assert right.is_sure and not wrong.is_sure

@@ -126,3 +126,8 @@ def test_numbers_on_which_the_readers_differ_are_always_in_doubt(ours, theirs):
         assert any(word.other is not None for word in words)
     if one == other:
         assert [(word.text, word.other) for word in words] == [(text, None) for text in ours]
+
+
+def test_a_lost_space_leaves_both_readers_agreed_on_real_words():
+    assert all(word.is_sure for word in voted("1 bis", "1bis"))
+    assert not any(word.is_sure for word in voted("1 2", "12")[:1])

@@ -56,9 +56,9 @@ def skipped_digits(
     PP-OCRv6 passes over old-style digits in a line, but reads them by themselves.
     """
     marks = [mark for mark in strip.marks if mark.height > LETTER * strip.size]
-    starts = [i for i, mark in enumerate(marks) if not i or mark.box[0] - marks[i - 1].box[2] > SPACE * strip.size]
+    words = strip.in_words(marks)
     found = []
-    for word in (marks[start:end] for start, end in pairwise([*starts, len(marks)]) if end - start <= _MOST_SKIPPED):
+    for word in (word for word in words if len(word) <= _MOST_SKIPPED):
         left, right = word[0].box[0] - SPACE * strip.size, word[-1].box[2] + SPACE * strip.size
         read = [sign for sign in signs if left < sign.x < right and sign.text not in " .,"]
         if (
@@ -70,7 +70,7 @@ def skipped_digits(
         # A digit that was read may be placed well off its ink, as far as the icon after it.
         if not read and any(sign.text.isdecimal() and abs(sign.x - word[0].x) < strip.size for sign in signs):
             continue
-        if len(starts) < _FEWEST_WORDS or not all(_is_like_a_digit(mark, strip) for mark in word):
+        if len(words) < _FEWEST_WORDS or not all(_is_like_a_digit(mark, strip) for mark in word):
             continue
         if any(w.box and w.box[0] - _SLACK < word[0].x < w.box[2] and re.search(r"[^\W\d]{2}", w.text) for w in theirs):
             continue

@@ -46,6 +46,12 @@ class Transcript:
     def confidence(self) -> float:
         return float(np.mean([sign.chance for sign in self.signs if sign.text != " "] or [0]))
 
+    def share_of(self, digit: str, left: float, right: float) -> float:
+        """The chance that this stretch says `digit`, given that it says a digit."""
+        steps = self.chances[(left <= self.xs) & (self.xs <= right)]
+        chances = {each: float(steps[:, self.alphabet.index(each)].sum()) for each in "0123456789"}
+        return chances[digit] / max(_NEVER, sum(chances.values()))
+
     def likelihood(self, text: str, left: float = -np.inf, right: float = np.inf) -> float:
         """Log10 of the chance that this stretch says `text`, over all the ways to spread it on the steps."""
         steps = self.chances[(left <= self.xs) & (self.xs <= right)]

@@ -12,7 +12,8 @@ from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.islands import islands_between
 from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.phrase import Cutout
-from pipeline.ocr.scan.lines.strip import SPACE, Mark, Strip
+from pipeline.ocr.scan.lines.pictures import is_under
+from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark, Strip
 from pipeline.ocr.scan.lines.weigh import is_real
 
 # One reading is enough for real words that Tesseract is this sure of, on a ground this even.
@@ -51,6 +52,13 @@ class Line:
     cutouts: list[Cutout | str] = field(default_factory=list)
     # The values that its icons bear, each with a picture for Tesseract to confirm.
     values: list[tuple[Word, Array]] = field(default_factory=list)
+
+    @property
+    def letters(self) -> list[Mark]:
+        """Its marks of a letter's height that are no icon. There are none where the ink cannot be trusted."""
+        strip = self.cut.strip
+        tall = (mark for mark in strip.marks if mark.height > LETTER * strip.size)
+        return [mark for mark in tall if not is_under(mark, self.icons)] if strip.is_clear else []
 
 
 def familiar_words(lines: list[Line]) -> set[str]:

@@ -44,6 +44,8 @@ _LETTERS_BLUR, _FIGURE_BLUR = 0.7, 0.6
 _FEW_STEPS = 3
 # In pixels: a digit is thinned only if its stroke is too heavy by more.
 _SLIGHT_EXCESS = 2
+# The tone under which a pixel is ink, and the pixels that are left between signs.
+_HALF_TONE, _BETWEEN_SIGNS = 128, 4
 
 
 class LinePicture(NamedTuple):
@@ -173,6 +175,15 @@ def of_small_figure(pixels: Array, mask: Array) -> Array:
     ink, ground = np.median(tones[mask]), np.median(tones[near > mask])
     darkness = np.clip((tones - ground) / (ink - ground or 1), 0, 1) * near
     return _cropped(darkness, near, cv2.boundingRect(mask.view(np.uint8))[3], _CAPITALS).pixels
+
+
+def set_apart(picture: Array) -> Array:
+    """The same signs with a blank between them. Tesseract takes a slash and the 1 that leans on it for one letter."""
+    labels, stats = components((picture < _HALF_TONE).view(np.uint8))
+    signs = (morph((labels == label).view(np.uint8), cv2.MORPH_DILATE, 3, 3) for label in stats[1:, 0].argsort() + 1)
+    blank = np.full((len(picture), _BETWEEN_SIGNS), 255, np.uint8)
+    parts = (np.where(sign, picture, 255)[:, sign.any(axis=0)] for sign in signs)
+    return np.hstack([blank, *(each for part in parts for each in (blank, part)), blank, blank])
 
 
 def thrice(picture: Array) -> Array:

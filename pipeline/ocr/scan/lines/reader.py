@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, pairwise
 
 import cv2
@@ -13,7 +14,7 @@ from rapidfuzz.distance import Levenshtein
 from pipeline.language.lexicon import Lexicon
 from pipeline.model.geometry import Array, hex_colour
 from pipeline.model.reading import ALONE, Word
-from pipeline.ocr.scan.lines import checks, pictograms, pictures, vote
+from pipeline.ocr.scan.lines import checks, oldstyle, pictograms, pictures, vote
 from pipeline.ocr.scan.lines.cutouts import cut_out, inner_figure, is_a_value
 from pipeline.ocr.scan.lines.describe import phrases_of
 from pipeline.ocr.scan.lines.engines import Detector, Sign, SignReader, Transcript, WordReader
@@ -23,7 +24,7 @@ from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.phrase import AGREED, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import LinePicture
 from pipeline.ocr.scan.lines.sevens import with_sevens
-from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark
+from pipeline.ocr.scan.lines.strip import SPACE, Mark
 from pipeline.ocr.scan.lines.weigh import fold_each, is_real, numbers_in
 
 _LEGIBLE = 0.5
@@ -78,11 +79,20 @@ class Reader:
         self.step()
         for (line, _), words in zip(again, self._by_tesseract([picture for _, picture in again]), strict=True):
             line.readings.append(words)
-        self.confirm([value for line in lines for value in line.values])
-        read = [[*line.before, *self._words_of(line), *line.after] for line in lines]
+        voted = list(map(self._words_of, lines))
+        self._confirm_numbers(lines, voted)
+        read = [[*line.before, *words, *line.after] for line, words in zip(lines, voted, strict=True)]
         for line in lines:
             line.cut.strip.widen()
         return list(map(phrases_of, lines, read))
+
+    def _confirm_numbers(self, lines: list[Line], voted: list[list[Word]]) -> None:
+        """Has Tesseract confirm the values that icons bear, and the old-style digits that it took for letters."""
+        disputes = list(chain(*map(partial(oldstyle.disputes, lexicon=self.lexicon), lines, voted)))
+        self.confirm(list(chain(*(line.values for line in lines), *(digits for _, digits in disputes))))
+        for word, digits in disputes:
+            if all(digit.is_sure for digit, _ in digits):
+                word.confidence, word.other = AGREED, None
 
     def _read_again(self, line: Line, familiar: set[str]) -> list[LinePicture]:
         """Has PP-OCRv6 read a line, where that is needed. Returns what Tesseract is to look at once more."""
@@ -101,9 +111,8 @@ class Reader:
 
     def confirm(self, figures: list[tuple[Word, Array]]) -> None:
         """Has Tesseract read each number by itself, three times over and at two sizes. It must find the same."""
-        sizes = [
-            pictures.thrice(cv2.resize(picture, None, fx=x, fy=y)) for _, picture in figures for x, y in _FIGURE_SCALES
-        ]
+        shown = [pictures.set_apart(picture) if "/" in figure.text else picture for figure, picture in figures]
+        sizes = [pictures.thrice(cv2.resize(each, None, fx=x, fy=y)) for each in shown for x, y in _FIGURE_SCALES]
         texts = ["".join(word.text for word in words) for words in self.words.read(sizes, only=_IN_FIGURES)]
         for (figure, _), *own in zip(figures, texts[::2], texts[1::2], strict=True):
             # It takes a slash between digits for a 1.
@@ -207,18 +216,15 @@ class Reader:
             return numbers_in(theirs) != numbers_in(text), Levenshtein.distance(fold_each(theirs), fold_each(text))
 
         theirs = min(line.readings, key=distance)
-        marks = (
-            [m for m in strip.marks if m.height > LETTER * strip.size and not pictures.is_under(m, line.icons)]
-            if strip.is_clear
-            else []
-        )
+        marks = line.letters
         # In a line of icons alone, a letter is only the trace of one that was erased.
         is_a_ghost = line.icons and not marks and any(map(str.isalpha, text))
         if not text or line.transcript.confidence < _LEGIBLE or is_a_ghost:
             return _lone_signs(line, theirs) if strip.is_clear else []
         words = vote.voted(line.transcript, signs, theirs, [mark.x for mark in marks], self.lexicon)
         vote.doubt_unread_ink(words, marks, strip)
-        vote.with_small_ones(words, marks, strip)
+        oldstyle.with_small_ones(words, marks, strip)
+        oldstyle.with_lookalikes(words, marks, strip, self.lexicon)
         vote.with_lone_ones(words, self.lexicon)
         with_sevens(words, marks)
         return words

@@ -17,7 +17,7 @@ _RIM_ROWS = np.r_[_MARGIN : _MARGIN + 9 : 2, _MARGIN + HEIGHT - 9 : _MARGIN + HE
 _MIDDLE = slice(_MARGIN + 12, _MARGIN + HEIGHT - 12)
 # Scanners and JPEG blur colour more than tone.
 _CHANNEL_WEIGHTS = np.array([[1, 0.5, 0.5]], np.float32)
-_INK_FROM = 0.47
+_INK_FROM, _HAIRLINE = 0.47, 0.2
 # A line is scaled this much finer than its strip before it is turned, which would blur it.
 _FINER = 1.5
 _SHORTEST_RULE, _THICKEST_RULE = 3 * HEIGHT, 7
@@ -152,6 +152,20 @@ class Strip:
     def blanks(self) -> list[tuple[int, int]]:
         """Where the gaps between the line's marks start and end."""
         return [(one.box[2], other.box[0]) for one, other in pairwise(self.marks) if other.box[0] > one.box[2]]
+
+    def is_drawn(self, area: tuple[slice, slice]) -> Array:
+        """Which pixels have any ink, with the hairlines that are too faint to be a part of a mark."""
+        return np.asarray(self.darkness[area] > 255 * max(_HAIRLINE, self.noise))
+
+    def in_words(self, marks: list[Mark]) -> list[list[Mark]]:
+        """Parts marks at the spaces. A gap that hairlines cross, as from a D's stem to its bowl, is none."""
+        words = [marks[:1]] if marks else []
+        for one, other in pairwise(marks):
+            gap = self.is_drawn(np.s_[self.band, one.box[2] : other.box[0]])
+            if gap.shape[1] > SPACE * self.size and not gap.any(axis=0).all():
+                words.append([])
+            words[-1].append(other)
+        return words
 
     @property
     def marks(self) -> list[Mark]:

@@ -24,7 +24,7 @@ _FAMILIAR = 3
 _TITLE_WORDS = 4
 _LONG_DASHES = 0.3
 # In heights of a capital.
-_OFF_THE_LINE, _FAR, _SMALL_LETTER = 0.28, 0.8, 0.85
+_OFF_THE_LINE, _FAR = 0.28, 0.8
 _TWIN_CASES = re.compile(r"[A-Z][cosuvwxz]+[A-Z]{3,}\W*")
 _PLAIN = str.maketrans("’‘`“”−–", "'''\"\"--")
 # In heights of a capital: the least and the most that a raised digit measures.
@@ -133,15 +133,6 @@ def doubt_unread_ink(words: list[Word], marks: list[Mark], strip: Strip) -> None
             and not re.search(r"[\d$]", word.text)
         ):
             word.confidence, word.other = ALONE, ""
-
-
-def with_small_ones(words: list[Word], marks: list[Mark], strip: Strip) -> None:
-    """Takes a lone I for an old-style 1, with a doubt, if it is no taller than the small letters."""
-    for word in (word for word in words[1:] if re.fullmatch(r"[Ii]{1,2}[.,]?", word.text)):
-        left = word.box[0] if word.box else 0
-        mark = min(marks, key=lambda mark: abs(mark.x - left), default=None)
-        if mark and mark.height < _SMALL_LETTER * strip.size:
-            word.text, word.confidence, word.other = re.sub("[Ii]", "1", word.text), ALONE, word.text
 
 
 def with_lone_ones(words: list[Word], lexicon: Lexicon) -> None:

@@ -162,6 +162,13 @@ def _by_evidence(stretch: Stretch, transcript: Transcript, lexicon: Lexicon) -> 
         return Choice(best, ALONE, ours)
     if gist(ours) == gist(theirs):
         return Choice(best, AGREED)
+    if (
+        best == ours
+        and "".join(gist(ours)) == "".join(gist(theirs))
+        and is_real(ours, lexicon) > is_real(theirs, lexicon)
+    ):
+        # The same letters, which make words only as one reader has spaced them.
+        return Choice(best, AGREED)
     weakest = round(100 * min(sign.chance for sign in stretch.signs))
     rivals = [text for text in options if gist(text) != gist(best) and options[text] > options[best] - _CLOSE]
     # A word is not in doubt for a rival that is none.
