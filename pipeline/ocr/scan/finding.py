@@ -1,6 +1,6 @@
 """Where the cards are on one page, by all the evidence that it gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,8 +20,10 @@ from pipeline.ocr.scan.records import PageGrid
 from pipeline.ocr.scan.tables.charts import is_a_chart
 from pipeline.ocr.scan.tables.rules import is_mostly_tables
 
-# Longer sides in pixels, at which cards and tables are sought.
-_LAYOUT_SIDE, _TABLES_SIDE = 1200, 2000
+# Longer sides in pixels, at which cards and tables are sought, and the one card of a small picture.
+_LAYOUT_SIDE, _TABLES_SIDE, _GLANCE_SIDE = 1200, 2000, 700
+# A picture this small is likely to be one card.
+SMALL_PICTURE = 1600
 # More frames of one size than this are cards, even if they hold tables.
 _MOST_CHARTS = 3
 # In millimetres. A page of no stated size is taken for A4.
@@ -42,9 +44,10 @@ class CardSearch:
     view: View
     # As they were detected, on the loaded page.
     detected: list[Array]
+    side: int = _LAYOUT_SIDE
 
     def __post_init__(self) -> None:
-        self._small, self._scale = self.view.shrunk(_LAYOUT_SIDE)
+        self._small, self._scale = self.view.shrunk(self.side)
         quads = np.array(moved(self.detected, self.view)).reshape(-1, 4, 2) * self._scale
         widths, heights = np.array([quad_size(quad) for quad in quads]).reshape(-1, 2).T
         # The detector leaves room around the letters.
@@ -66,6 +69,9 @@ class CardSearch:
             parts = cardfinder.separate_cards(small, lines) or cardfinder.cards_in_grid(small, lines, None)
             if len(parts) > 1 and cardfinder.are_several(small, parts, lines):
                 return None
+        elif max(self.view.size) <= SMALL_PICTURE:
+            glance = replace(self, side=_GLANCE_SIDE)
+            small, lines = glance._small, glance._lines
         # Each side has its own scale, so that a picture which is all card is not resampled.
         return np.asarray(cardfinder.single_card(small, lines, True)[0] * self.view.size / small.shape[1::-1])
 

@@ -3,7 +3,7 @@
 import ctypes
 from contextlib import suppress
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -2, -3, -8
 # Below this, mapping each array anew costs more time than it saves memory.
 _LARGE_ARRAY = 8_000_000
 
@@ -13,6 +13,9 @@ def map_large_arrays() -> None:
     _call("mallopt", _M_MMAP_THRESHOLD, _LARGE_ARRAY)
     # At the default trim threshold, the memory of small arrays would keep being returned and asked for again.
     _call("mallopt", _M_TRIM_THRESHOLD, 4 * _LARGE_ARRAY)
+    _call("mallopt", _M_TOP_PAD, 4 * _LARGE_ARRAY)
+    # One heap for all threads, so that each can use what another has freed.
+    _call("mallopt", _M_ARENA_MAX, 1)
 
 
 def give_back() -> None:

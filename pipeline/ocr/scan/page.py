@@ -17,7 +17,7 @@ from pipeline.model.geometry import Array, View, bounds, corners, grey, hex_colo
 from pipeline.model.png import png
 from pipeline.model.reading import Box, Word
 from pipeline.ocr.scan.cards import cardfinder
-from pipeline.ocr.scan.finding import CardSearch
+from pipeline.ocr.scan.finding import SMALL_PICTURE, CardSearch
 from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import Phrase
@@ -38,8 +38,6 @@ _PAGE_LOOK, _CARD_LOOK, _SHEET_LOOK = 1280, 672, 2000
 _SHEET_SIDE = 3508
 # The height of a sheet's capitals in pixels: when the detector looks at it, and at least when it is read.
 _CAPITALS_SEEN, _CAPITALS_READ = 16, 30
-# A picture this small is likely to be one card.
-_SMALL_PICTURE = 1600
 # A line is found well from this height in the detector's look.
 _WELL_SEEN = 12
 _LONG_LINE, _MANY_LINES = 3, 30
@@ -105,7 +103,7 @@ class _PageCutter:
         if min(image.shape[:2]) < _SMALLEST_PAGE or self.page.outlines == []:
             self._lines: list[Array] = []
             return self._cards(View.of(image), [])
-        self._look = _CARD_LOOK if max(image.shape) <= _SMALL_PICTURE else _PAGE_LOOK
+        self._look = _CARD_LOOK if max(image.shape) <= SMALL_PICTURE else _PAGE_LOOK
         self._lines = [line for line in self.reader.detector.find(image, self._look) if not self._is_a_picture(line)]
         turns = straighten.quarter_turns(View.of(image), self._lines, self.reader.signs)
         view = View.of(image).turned(turns if settings.rotate is None else settings.rotate // 90)

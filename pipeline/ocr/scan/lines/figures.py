@@ -1,6 +1,7 @@
 """Numbers that stand alone, in a badge or a corner, which the detector takes for part of the picture."""
 
 import re
+import threading
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -76,6 +77,17 @@ _NEAREST_OF_THE_RING, _HEART_OF_THE_STROKES = 6, 8
 _NEIGHBOURS_REACH = 3
 # The least confidence in a number, and the most digits that are guessed for one.
 _LEGIBLE, _MOST_DIGITS = 0.5, 3
+
+
+class _Search(threading.local):
+    """Each thread keeps one finder of shapes. A new one spends half its time on getting memory."""
+
+    def __init__(self) -> None:
+        # Only some releases of OpenCV heed min_diversity, and with its default they drop every digit that is sharp.
+        self.finder = cv2.MSER.create(delta=_TONE_STEP, max_variation=_STABLE, min_diversity=0)
+
+
+_SEARCH = _Search()
 
 
 class _Neighbour(NamedTuple):
@@ -229,10 +241,9 @@ def _seeds(tones: Array, taken: list[Box]) -> list[_Seed]:
     shortest, tallest = np.multiply(_HEIGHTS, max(tones.shape))
     if min(tones.shape) < shortest:
         return []
-    # Only some releases of OpenCV heed min_diversity, and with its default they drop every digit that is sharp.
-    finder = cv2.MSER.create(
-        delta=_TONE_STEP, min_area=round(shortest), max_area=round(tallest**2), max_variation=_STABLE, min_diversity=0
-    )
+    finder = _SEARCH.finder
+    finder.setMinArea(round(shortest))
+    finder.setMaxArea(round(tallest**2))
     flat = tones & _COARSE_TONES
     regions, boxes = finder.detectRegions(flat)
     seeds = {}
