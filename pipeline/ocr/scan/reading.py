@@ -156,8 +156,8 @@ def _read_pages(
         ThreadPoolExecutor(workers) as for_pages,
         closing(Tesseract(language.tesseract, threads)) as tesseract,
     ):
-        # The detector looks at one page at a time, on the cores that the other workers leave.
-        reader = dataclasses.replace(_reader(language, tesseract, for_lines, jobs - workers + 1), step=step)
+        # The detector looks at one page at a time, so it may use every core.
+        reader = dataclasses.replace(_reader(language, tesseract, for_lines, jobs), step=step)
         known = iter(todo.values())
         for group in _groups(load_pages(files, not settings.force_ocr, todo), count, workers):
             step()
