@@ -12,6 +12,8 @@ _BROKEN = re.compile(
 )
 # Frequencies: from which a syllable is a common word, and under which nobody writes the two halves as one.
 _COMMON_PART, _UNWRITTEN = 3e-6, 2e-7
+# Two words this frequent make a compound, such as "face-up", however short the second.
+_EVERYDAY = 2e-4
 
 
 def join_broken_words(draft: Draft, vocabulary: Vocabulary) -> None:
@@ -57,4 +59,5 @@ def _keeps_hyphen(left: str, right: str, vocabulary: Vocabulary) -> bool:
         or vocabulary.seen[part.lower()] > 1
         for part in (left, right)
     )
-    return len(right) > 2 and (is_common or len(left) > 4) and lexicon.frequency(joined) < _UNWRITTEN
+    is_no_ending = len(right) > 2 or min(map(lexicon.frequency, (left, right))) > _EVERYDAY
+    return is_no_ending and (is_common or len(left) > 4) and lexicon.frequency(joined) < _UNWRITTEN

@@ -25,6 +25,8 @@ def typeset(draft: Draft, lexicon: Lexicon) -> None:
     substitute(r"(?<!\.)\.{3}(?!\.)", "…")
     substitute(rf"(?<={_LETTER}|[)\ufffc])\.\.(?=\s|$)", ".")
     substitute(rf"(?<={_LETTER}),(?={_LETTER})", ", ")
+    if not language.space_before:
+        substitute(r"(?<=\ufffc) (?=[:;!?](?:\s|$))", "")
     _pair_quotes(draft, language)
     if language.space_before:
         substitute(rf"«{_SPACE}*(?=[^\s»])", language.quotes[0])

@@ -308,3 +308,14 @@ def test_a_lone_digit_stays_in_prose(data_of, write):
         write("d.txt", "Le total de vos points est alors de\n\n0\n\nFin de la partie.\n\n1 2\n"), kind="text"
     )
     assert re.findall(r"\d", " ".join(block["text"] for block in data["blocks"])) == ["0", "1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("read", "right"),
+    [
+        ("Turn this card face-\nup now.", "Turn this card face-up\nnow."),
+        ("Gain 1 [[star]] ; or draw.", "Gain 1 [[star]]; or draw."),
+    ],
+)
+def test_english_keeps_a_compound_s_hyphen_and_has_no_space_before_a_sign(read, right):
+    assert fix_text(read, lang="en", game="none").text == right
