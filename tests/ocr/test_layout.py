@@ -500,3 +500,19 @@ def test_a_one_is_a_field_where_one_other_card_has_a_number_in_that_ink(other, i
     members = [(face_of(*rules()), Figure(line, np.zeros((1, 1)), True)) for line in lines]
     [zone] = zones_of((face, figure.phrase.box, figure) for face, figure in members)
     assert badges._is_one_of_a_pair(*members[0], zone) == is_a_field
+
+
+def test_a_name_in_a_frame_of_its_own_is_the_title_although_it_is_no_larger_than_the_rules():
+    faces = []
+    for kind, name in zip(KINDS, TITLES, strict=True):
+        (framed := phrase(name, 220, 770, TYPE - 2)).panel = 2
+        faces.append(face_of(phrase(kind, 200, 470), *rules(520), framed))
+    find_titles(faces, dict.fromkeys(faces, TYPE))
+    assert [texts(face.title) for face in faces] == [[name] for name in TITLES]
+
+
+@pytest.mark.parametrize(("text", "is_a_credit"), [("2026 Qzx", True), ("2000 Écus", False), ("2000 Gold", False)])
+def test_a_year_and_a_name_at_the_foot_are_a_copyright_that_lost_its_sign(text, is_a_credit):
+    faces = [face_of(*rules(), phrase(text, 80, 840, 18))]
+    find_credits(faces, dict.fromkeys(faces, TYPE), load_lexicon("fr"))
+    assert texts(faces[0].credits) == [text] * is_a_credit

@@ -72,7 +72,10 @@ def find_badges(faces: list[Face], reader: Reader) -> None:
     seen += [
         (zone, face, each)
         for zone, face, each in late
-        if each.is_plain or each.is_sure or _is_set_like(each, zone) or len(filled[zone]) >= NEARLY_ALL * len(faces)
+        if each.is_plain
+        or each.is_sure
+        or _is_set_like(each, zone, len(faces))
+        or len(filled[zone]) >= NEARLY_ALL * len(faces)
     ]
     seen.sort(key=lambda one: (one[0] not in shared, not one[2].is_sure, not one[2].is_plain, one[2].picture is None))
     for zone, face, figure in seen:
@@ -138,10 +141,13 @@ def _doubt_rare_numbers(faces: list[Face], count: int) -> None:
             word.other = word.other or ""
 
 
-def _is_set_like(figure: Figure, zone: Zone[Figure]) -> bool:
-    """Whether it has the ink and the ground of another card's number, as no ornament has."""
-    distances = (_colour_gap(figure, each) for _, each in zone.members if each.is_plain)
-    return figure.phrase.text not in _SHAPES and any(distance < _SAME_COLOUR for distance in distances)
+def _is_set_like(figure: Figure, zone: Zone[Figure], count: int) -> bool:
+    """Whether it has the ink and the ground of another card's number. A mere shape counts where most cards have one."""
+    gap = min((_colour_gap(figure, each) for _, each in zone.members if each.is_plain), default=math.inf)
+    if figure.phrase.text in _SHAPES:
+        # Thin strokes are paler.
+        return gap < 2 * _SAME_COLOUR and len(zone.faces) > count / 2
+    return gap < _SAME_COLOUR
 
 
 def _try_column(face: Face, figure: Figure, others: list[Figure]) -> None:
@@ -254,17 +260,28 @@ def _second_look(face: Face, zones: list[Zone[Figure]], reader: Reader) -> list[
     for zone in zones:
         plain = [owner.shares(figure.phrase.box) for owner, figure in zone.members if figure.is_plain]
         box = face.pixels(np.median(plain, axis=0) if plain else zone.box)
-        is_read = any(owner is face and figure.is_plain for owner, figure in zone.members)
-        if not is_read and not any(holds(other, centre(box)) for other in _taken(face)):
-            figure = figure_in(face.picture(), box, _is_light(zone), reader)
-            late += [(zone, face, _or_the_whole(figure, face))] if figure else []
+        own = next((figure for owner, figure in zone.members if owner is face and figure.is_plain), None)
+        # The detector may leave out a digit, so a number that is shorter than most is read again.
+        usual = statistics.median_low(len(figure.phrase.text) for _, figure in zone.members)
+        is_read = own and (own.picture is not None or len(own.phrase.text) >= usual)
+        if is_read or any(holds(other, centre(box)) for other in _taken(face)):
+            continue
+        figure = figure_in(face.picture(), box, _is_light(zone), reader)
+        if figure and not own:
+            late.append((zone, face, _or_the_whole(figure, face)))
+        elif (
+            figure and own and figure.is_plain and own.phrase.text in (figure.phrase.text[1:], figure.phrase.text[:-1])
+        ):
+            own.phrase.words = [Word(figure.phrase.text, figure.phrase.box, ALONE, own.phrase.text)]
     return late
 
 
 def _or_the_whole(figure: Figure, face: Face) -> Figure:
     """The number that was detected there, if a second look has found a part of it only."""
     text, box = figure.phrase.text, figure.phrase.box
-    detected = (phrase for phrase in face.rest if FIGURE.fullmatch(phrase.text) and overlap(phrase.box, box))
+    # A 0 before a number is the symbol beside it.
+    numbers = (phrase for phrase in face.rest if FIGURE.fullmatch(phrase.text) and phrase.text[0] != "0")
+    detected = (phrase for phrase in numbers if overlap(phrase.box, box))
     whole = next(
         (phrase for phrase in detected if text in re.sub("[-–]", "", phrase.text) and text != phrase.text), None
     )

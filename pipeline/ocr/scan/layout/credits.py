@@ -17,6 +17,8 @@ _CREDIT = re.compile(
     r"[©™®]|^illus(?:t\w*)?\b|^art(?:ist|iste)? ?:|\(c\) ?\d{4}|\b(?:19|20)\d\d\b.*\b(?:Inc|Ltd|LLC|GmbH|Games)\b",
     re.IGNORECASE,
 )
+# A copyright whose sign was lost. 2000 may be a price.
+_YEAR_AND_NAME = re.compile(r"\W*(?:19[89]\d|20(?!00)[0-3]\d) [A-Z]")
 _COLLECTORS_NUMBER = re.compile(r"\d{3}/\d{3}")
 # A round symbol beside a cost reads as a copyright sign. A year has four digits.
 _SYMBOL_AND_NUMBER = re.compile(r"[©®] ?\d{1,3}|\d{1,3} ?[©®]")
@@ -82,6 +84,7 @@ def _find_on(face: Face, size: float) -> None:
             top > FOOT and phrase.size < _COLLECTORS_SIZE * size and _COLLECTORS_NUMBER.search(phrase.text)
         )
         is_marked = is_marked or re.match(r"© ?(?:19|20)\d\d\b", phrase.text)
+        is_marked = is_marked or (top > FOOT and _YEAR_AND_NAME.match(phrase.text))
         if is_marked or (is_at_the_rim and phrase.size < SMALL_PRINT * size and not _carries_on(face, phrase)):
             face.credits.append(phrase)
     marked = [phrase for phrase in face.credits if _CREDIT.search(phrase.text)]

@@ -50,6 +50,8 @@ _SMALL_CAPITALS, _WITH_TAILS = 0.65, 1.3
 _SHORT, _SENTENCE_SIZES = 0.9, 0.3
 # The share of a deck's names that may be repeats.
 _SHARED_NAMES = 0.15
+# Names have more different words than this to a card, and kinds have fewer.
+_FEW_WORDS = 0.8
 # A place may be the titles' if its line stands out most on this share of the cards.
 _RIVAL = 0.15
 # The confidence of a line that one reader alone is fairly sure of.
@@ -75,6 +77,8 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
     likeliest = [*best.values(), *(rivals[0].values() if rivals else ())]
     if not names and sum(slug(line.text) in kinds for line in likeliest) > _RIVAL * len(best):
         names = _names_below(merits, sizes, recurring)
+    if not names and len(distinct) >= MANY_CARDS and _are_kinds([best[face] for face in distinct if face in best]):
+        names = _names_in_a_frame(merits, sizes)
     if names := names or next(iter(rivals), {}):
         best, options = names, options | {face: [(_STANDS_OUT, name)] for face, name in names.items()}
     usual = coverage(faces, ((face, phrase.box) for face, phrase in best.items()))
@@ -171,6 +175,25 @@ def _names_below(
         and merit - _LINE_ABOVE * _lines_above(line, [p for _, p in own], sizes[face]) >= _PLAINLY_A_NAME
     )
     return next((dict(zone.members) for zone in zones_of(lines) if len(zone.faces) >= MOSTLY * len(merits)), {})
+
+
+def _names_in_a_frame(merits: dict[Face, list[tuple[float, Phrase]]], sizes: dict[Face, float]) -> dict[Face, Phrase]:
+    """Each card's name, where it is set no larger than the rules: a line in a frame of its own, in varied words."""
+    lines = (
+        (face, line.box, line)
+        for face, own in merits.items()
+        for _, line in own
+        if sum(other.panel == line.panel for _, other in own) == 1
+        and _is_full_size(line, sizes[face])
+        and not line.text.endswith((".", '"', "»"))
+    )
+    full = (dict(zone.members) for zone in zones_of(lines) if len(zone.faces) >= MOSTLY * len(merits))
+    return next((names for names in full if not _are_kinds(list(names.values()))), {})
+
+
+def _are_kinds(lines: list[Phrase]) -> bool:
+    """Whether these lines, one to a card, are made of the same few words."""
+    return len({word for line in lines for word in re.findall("[a-z]+", slug(line.text))}) < _FEW_WORDS * len(lines)
 
 
 def _is_outdone(title: Phrase, face: Face, merits: list[tuple[float, Phrase]], size: float, kinds: set[str]) -> bool:
