@@ -1,7 +1,5 @@
 """Icons that no one mark shows, the stops beside icons, and digits that look like something else."""
 
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from importlib import resources
 
 import cv2
@@ -9,12 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from pipeline.language import load_language
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.geometry import corners
 from pipeline.model.reading import Word
 from pipeline.ocr.scan.lines.checks import is_a_letter, vouched
-from pipeline.ocr.scan.lines.detect import PaddleDetector
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.figures import figure_in
 from pipeline.ocr.scan.lines.focus import Line
@@ -22,19 +18,10 @@ from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import UNREADABLE
 from pipeline.ocr.scan.lines.pictures import of_figure
-from pipeline.ocr.scan.lines.ppocr import PaddleReader
-from pipeline.ocr.scan.lines.reader import Reader
 from pipeline.ocr.scan.lines.sevens import with_sevens
-from pipeline.ocr.scan.lines.tesseract import Tesseract
 from pipeline.render.html.fonts import font_files
 
 FONT = ImageFont.truetype(font_files(["Fira Sans"])[0].path, 32)
-
-
-@pytest.fixture
-def reader():
-    with closing(Tesseract("fra")) as tesseract, ThreadPoolExecutor(1) as pool:
-        yield Reader(PaddleDetector(), PaddleReader(load_language("fr")), tesseract, load_lexicon("fr"), pool)
 
 
 def read_around(reader, before, draw_icon, after, ink="black", ground="white"):

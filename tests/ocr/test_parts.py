@@ -1,7 +1,6 @@
 """Each part of the scan reader by itself, on pictures drawn here."""
 
 import io
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import product
 from unittest.mock import patch
@@ -14,7 +13,6 @@ from PIL import Image, ImageDraw, ImageFont
 
 from pipeline.config.dependencies import model_file
 from pipeline.language import load_language
-from pipeline.language.lexicon import load_lexicon
 from pipeline.model.geometry import View, bounds, corners, decoded, grey, mapped
 from pipeline.model.png import png
 from pipeline.model.reading import Lettering, Word
@@ -34,7 +32,6 @@ from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import UNREADABLE, Phrase
 from pipeline.ocr.scan.lines.pictograms import blots_of
 from pipeline.ocr.scan.lines.ppocr import PaddleReader
-from pipeline.ocr.scan.lines.reader import Reader
 from pipeline.ocr.scan.lines.strip import Mark, Strip
 from pipeline.ocr.scan.lines.tesseract import Tesseract, _side_by_side
 from pipeline.ocr.scan.load import straighten
@@ -98,12 +95,6 @@ def test_a_coloured_disc_is_a_blot_and_the_letters_are_not():
     cv2.circle(image, (235, 98), 15, (230, 170, 20), -1)
     [blot] = blots_of(strip := strip_of(image, box))
     assert strip.placed(blot.box) == pytest.approx((220, 83, 251, 114), abs=3)
-
-
-@pytest.fixture
-def reader():
-    with closing(Tesseract("fra")) as tesseract, ThreadPoolExecutor(1) as pool:
-        yield Reader(PaddleDetector(), SIGNS, tesseract, load_lexicon("fr"), pool)
 
 
 @pytest.mark.parametrize("points", [5, 8])

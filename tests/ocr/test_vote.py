@@ -131,3 +131,21 @@ def test_numbers_on_which_the_readers_differ_are_always_in_doubt(ours, theirs):
 def test_a_lost_space_leaves_both_readers_agreed_on_real_words():
     assert all(word.is_sure for word in voted("1 bis", "1bis"))
     assert not any(word.is_sure for word in voted("1 2", "12")[:1])
+
+
+def test_a_common_word_beats_a_very_rare_one_that_was_read_with_less_than_certainty():
+    assert [word.text for word in voted("une tarte", "une carte", sureness=0.999)] == ["une", "tarte"]
+    assert [word.text for word in voted("une carne", "une carte", sureness=0.9)] == ["une", "carte"]
+
+
+def test_a_digit_that_is_a_mere_guess_is_doubted_although_both_readers_give_it():
+    assert [word.other for word in voted("ou 7", "ou 7", sureness=0.3)] == [None, ""]
+
+
+def test_a_full_stop_under_an_r_is_kept_although_tesseract_has_none():
+    assert [word.text for word in voted("du tour.", "du tour", sureness=0.8, rivals={7: ""})] == ["du", "tour."]
+
+
+def test_a_range_that_opens_on_an_i_opens_on_a_one():
+    vote.with_lone_ones(words := [Word("range"), Word("I-2")], load_lexicon("en"))
+    assert (words[1].text, words[1].other) == ("1-2", "I-2")

@@ -47,13 +47,7 @@ class IconSet:
         ]
         for word, value, name in uses:
             values = [sample.cutout.value for sample in self._kinds[name]]
-            # A drawing may read as a digit, but not to both readers, and not on most of its samples.
-            is_usual = sum(map(bool, values)) > max(1, _MOSTLY_VALUED * len(values))
-            bears_values = is_usual or any(v and v.other is None for v in values)
-            # Few drawings read as a digit that has a curve and a corner.
-            bears_values = bears_values or all(v and v.text not in _SHAPES for v in values)
-            # Crossed swords read as an X each time, where a coin would bear numbers too.
-            bears_values = bears_values and (len(values) < _OFTEN or any(v and v.text != "X" for v in values))
+            bears_values = _bears_values(self._kinds[name])
             if value and not bears_values and len(values) == 1:
                 word.confidence, word.other = AGREED, f"[[{name}:{value.text}]]"
             word.text = f"[[{name}:{value.text}]]" if value and bears_values else f"[[{name}]]"
@@ -73,11 +67,26 @@ class IconSet:
         """Lists the kinds in the reading, with one doubt each, where it is first used."""
         for name, kind in self._kinds.items():
             best = _best(kind)
+            if best.cutout.whole and not _bears_values(kind):
+                best = _Sample.of(Cutout(best.cutout.box, best.cutout.whole))
             reading.icons[name] = Icon(f"icons/{name}.png", look_of(best.pixels), best.cutout.ink, best.cutout.png)
             uses = ((r, w) for r in reading.regions for p in r.paragraphs for x in p.lines for w in x.words)
             uses = ((region, word) for region, word in uses if word.text.startswith((f"[[{name}]", f"[[{name}:")))
             for region, word in list(uses)[:1]:
                 region.doubts.append(Doubt(word.text, Reason.ICON_UNSURE, []))
+
+
+def _bears_values(kind: list[_Sample]) -> bool:
+    """Whether a kind of icon bears numbers. A drawing may read as one, but always the same, and to one reader."""
+    values = [value for sample in kind if (value := sample.cutout.value)]
+    texts = {value.text for value in values}
+    if len(kind) >= _OFTEN and texts == {"X"}:
+        # Crossed swords read as an X each time, where a coin would bear numbers too.
+        return False
+    # Few drawings read as a digit that has a curve and a corner.
+    are_digits = len(values) == len(kind) and texts.isdisjoint(_SHAPES)
+    is_usual = len(values) > max(1, _MOSTLY_VALUED * len(kind)) and (len(texts) > 1 or texts.isdisjoint(_SHAPES))
+    return are_digits or is_usual or any(value.other is None for value in values)
 
 
 def _best(kind: list[_Sample]) -> _Sample:

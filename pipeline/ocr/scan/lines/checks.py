@@ -15,7 +15,7 @@ from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.focus import Line
 from pipeline.ocr.scan.lines.phrase import AS_DIGITS
 from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark, Strip
-from pipeline.ocr.scan.lines.weigh import fold_each, is_real
+from pipeline.ocr.scan.lines.weigh import GUESS, fold_each, is_real
 
 _FEWEST_WORDS = _FEWEST_LETTERS = 3
 # The chance of a sign that can hardly be anything else, and of one that was read by itself.
@@ -40,6 +40,8 @@ _LETTER_PITCH, _TYPE_HEIGHT = 1.4, 1.2
 _WIDEST_LETTER, _TALLEST_LETTER, _WORD_END = 1.1, 1.6, 0.7
 # The gap between capitals that are set wide, in their heights; and how many times heavier a large initial's stroke is.
 _WIDE_SET, _LIKE_STROKE = 0.5, 1.6
+# In heights of a capital: the most that the gaps in one word differ.
+_UNEVEN_GAPS = 0.2
 # How far two letters of one height differ: at the top and the foot, in heights of a capital, and in their strokes.
 _LEVEL, _SAME_STROKE = 0.07, 1.25
 # In pixels of a strip: how far outside a box a mark or a sign still counts as in it.
@@ -85,6 +87,18 @@ def skipped_digits(
     return found
 
 
+def erased_digits(line: Line) -> list[Sign]:
+    """The digits that were read before the icons were erased, on ink that has had no sign since."""
+    assert line.transcript
+    signs, found = [sign for sign in (*line.transcript.signs, *line.skipped) if sign.text.isalnum()], []
+    for digit in (sign for sign in line.first_signs if sign.text.isdecimal() and sign.chance > _GUESSED):
+        for word in (word for word in line.cut.strip.in_words(line.letters) if len(word) == 1):
+            left, right = word[0].box[0] - _SLACK, word[0].box[2] + _LAG
+            if left < digit.x < right and not any(left < sign.x < right + _LAG for sign in signs):
+                found += [Sign(" ", left, 1), Sign(digit.text, word[0].x, _GUESSED)]
+    return found
+
+
 def with_digits_on_their_ink(signs: list[Sign], strip: Strip) -> list[Sign]:
     """Moves a digit back to its mark. PP-OCRv6 may place it as far on as the icon that follows."""
     bare = [mark for mark in strip.marks if not any(mark.box[0] <= sign.x <= mark.box[2] for sign in signs)]
@@ -109,11 +123,12 @@ def _is_an_initial_o(mark: Mark, strip: Strip, signs: list[Sign]) -> bool:
     if mark.width < _DIGIT_WIDTH * strip.size:
         return False
     following = next((other for other in strip.marks if other.box[0] >= mark.box[2]), None)
-    if not following or not re.match("[A-Z]{2}", "".join(sign.text for sign in signs if sign.x > mark.box[2])):
+    if not following or not re.match(r"[A-Z][A-Z\d-]", "".join(sign.text for sign in signs if sign.x > mark.box[2])):
         return False
     is_close = following.box[0] - mark.box[2] < _WIDE_SET * strip.size
     is_level = abs(mark.box[3] - following.box[3]) < -_HIGHEST_FOOT * strip.size
-    is_alike = mark.thickness < _LIKE_STROKE * following.thickness and mark.height < _TALLEST_LETTER * following.height
+    stroke = max(following.thickness, pictograms.usual_stroke(strip))
+    is_alike = mark.thickness < _LIKE_STROKE * stroke and mark.height < _TALLEST_LETTER * following.height
     middle = np.s_[mark.height // 3 : -mark.height // 3, mark.width // 3 : -mark.width // 3]
     is_a_ring = not mark.mask[middle].any() and filled(mark.mask.view(np.uint8))[middle].all()
     return bool(is_close and is_level and is_alike and is_a_ring)
@@ -146,13 +161,20 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     return (
         _is_set_like_a_letter(mark, line)
         or _is_an_initial_o(mark, strip, signs)
+        or (_is_a_bullet(mark, strip, signs) and not _is_coloured(mark, line))
         or _is_a_sure_one(mark, signs)
         or (_ends_a_sure_number(mark, strip, signs) and not _is_coloured(mark, line))
         or (line.cut.is_of_one_ink and (_is_a_stroke(mark, strip) or _reads_as_type(mark, strip, signs)))
         or (mark.width < _LETTER_PITCH * strip.size and _holds_a_sure_letter(mark, signs, lexicon))
         or _is_inside_a_sure_word(mark, strip, signs, lexicon)
+        or _is_in_an_even_word(mark, line)
         or (_is_letter_sized(mark, strip) and _is_needed_by_a_word(mark, line, lexicon))
     )
+
+
+def _is_a_bullet(mark: Mark, strip: Strip, signs: list[Sign]) -> bool:
+    is_a_dot = max(mark.width, mark.height) < min(_DIGIT_WIDTH * strip.size, _SQUARE * mark.thickness)
+    return is_a_dot and any(s.text == "•" and s.chance > _WELL_READ and mark.box[0] < s.x < mark.box[2] for s in signs)
 
 
 def _is_a_sure_one(mark: Mark, signs: list[Sign]) -> bool:
@@ -199,6 +221,21 @@ def _is_inside_a_sure_word(mark: Mark, strip: Strip, signs: list[Sign], lexicon:
     return False
 
 
+def _is_in_an_even_word(mark: Mark, line: Line) -> bool:
+    """Whether it lies in a word that has one mark for each letter, all alike in stroke. A name is in no dictionary."""
+    assert line.transcript
+    strip = line.cut.strip
+    for word, own in _words(line.transcript.signs):
+        marks = [next((m for m in strip.marks if m.box[0] <= s.x <= m.box[2] + _SLACK), None) for s in own]
+        letters = list({each.box: each for each in marks if each}.values())
+        if len(letters) == len(word) > _FEWEST_LETTERS and letters[0].box[0] < mark.x < letters[-1].box[2]:
+            strokes, feet = np.array([(each.thickness, each.box[3]) for each in letters]).T
+            gaps = [other.box[0] - one.box[2] for one, other in pairwise(letters)]
+            is_even = np.ptp(feet) < -_HIGHEST_FOOT * strip.size and np.ptp(gaps) < _UNEVEN_GAPS * strip.size
+            return bool(is_even and strokes.max() < _LIKE_STROKE * strokes.min())
+    return False
+
+
 def _is_needed_by_a_word(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
     """Whether a die, an elision or a word of either reader would lack a letter without this mark."""
     assert line.transcript
@@ -241,15 +278,21 @@ def _is_set_like_a_letter(mark: Mark, line: Line) -> bool:
         return False
     is_level = max(abs(mark.box[1] - before.box[1]), abs(mark.box[3] - before.box[3])) < _LEVEL * strip.size
     is_one_word = any(word.box and word.box[0] < before.x and mark.x < word.box[2] for word in line.readings[0])
-    return is_level and is_one_word and mark.thickness < _SAME_STROKE * before.thickness
+    is_one_word |= any(
+        one.text.isdecimal() and other is read[0] and other.text.isdecimal()
+        for one, other in pairwise(line.transcript.signs)
+    )
+    return is_level and is_one_word and mark.thickness <= _SAME_STROKE * before.thickness + 1
 
 
 def _holds_a_sure_letter(mark: Mark, signs: list[Sign], lexicon: Lexicon) -> bool:
-    """Whether a letter of a real word was read there beyond doubt. A lone one needs an accent, which no icon has."""
+    """Whether a letter of a real word was read there beyond doubt. No icon reads as an à or an &."""
     left, right = mark.box[0] + mark.width / 4, mark.box[2] + _LAG
+    if any(sign.text in "àÀ&" and sign.chance > _WELL_READ and left < sign.x < right for sign in signs):
+        return True
     return any(
         sign.text.isalpha() and sign.chance > _SURE_SIGN and left < sign.x < right
-        for word in re.finditer(r"[^\W\d](?:[^\W\d]|'){2,}|\b[àÀ]\b", "".join(sign.text for sign in signs))
+        for word in re.finditer(r"[^\W\d](?:[^\W\d]|'){2,}", "".join(sign.text for sign in signs))
         if is_real(word[0], lexicon)
         for sign in signs[slice(*word.span())]
     )
@@ -267,4 +310,7 @@ def vouched(signs: list[Sign], theirs: list[Word], lexicon: Lexicon) -> set[Sign
     places.update(at for at in sure if is_real(signs[at].text, lexicon))
     # Both read crossed swords as an X. After an amount, that is an icon.
     places -= {match.start(1) for match in re.finditer(r"\d (X)\b(?! ?\d|-\w)", ours)}
+    # Both read an arrow as a t, an f or a 7, but that is no word, or a mere guess.
+    lone = (match.start() for match in re.finditer(r"(?<![^ (\[])[ftrj1-9/](?![^ )\].,])", ours))
+    places -= {at for at in lone if not signs[at].text.isdecimal() or signs[at].chance < GUESS}
     return {signs[at] for at in places}

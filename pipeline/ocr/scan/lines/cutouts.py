@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from pipeline.model.geometry import Array, components, filled, grey, morph
+from pipeline.ocr.scan.lines.engines import Transcript
 from pipeline.ocr.scan.lines.pictograms import OTHER_COLOUR
 from pipeline.ocr.scan.lines.strip import Mark, Strip
 
@@ -15,6 +16,12 @@ from pipeline.ocr.scan.lines.strip import Mark, Strip
 _BODY, _CONVEX = 0.4, 0.8
 # Shares of the icon: a value's height, and how far it may be off the middle, down and across.
 _SHORTEST_VALUE, _TALLEST_VALUE, _OFF_DOWN, _OFF_ACROSS = 0.33, 0.88, 0.18, 0.25
+# The confidence of a value's two readings together, and of one that needs no other.
+_WELL_READ, _PLAINLY_READ = 0.88, 0.96
+# The share of a shape that it has in common with itself upside down.
+_SYMMETRIC = 0.72
+# A digit's width: the least and the most in its heights, and the most in its icon's widths.
+_NARROWEST_DIGIT, _WIDEST_DIGIT, _WIDEST_IN_ITS_ICON = 0.33, 0.9, 0.55
 # A shape with more of itself on the icon's rim is a part of its outline.
 _ON_THE_RIM = 0.08
 # Thin strokes never reach the ink's full strength, so a cut-out's are made this much more opaque.
@@ -58,8 +65,28 @@ def inner_figure(strip: Strip, icon: Mark) -> Array | None:
     return None
 
 
-def is_a_value(text: str) -> bool:
-    return re.fullmatch(r"\d{1,2}|X", text) is not None
+def is_a_value(best: Transcript, other: Transcript, figure: Array) -> bool:
+    """Whether a figure is a number, by two readings of it: cut out, and in its own greys.
+
+    A drawing, such as a bolt, may read as one in one way only, or poorly in both.
+    """
+    if not re.fullmatch(r"\d{1,2}|X", best.text):
+        return False
+    is_borne_out = other.text == best.text and (best.confidence + other.confidence) / 2 > _WELL_READ
+    # A bare 1 often reads as nothing.
+    is_plain = best.confidence > _PLAINLY_READ and (other.text or best.text == "1")
+    return bool(is_borne_out or is_plain) and _is_built_as(best.text, figure)
+
+
+def _is_built_as(text: str, figure: Array) -> bool:
+    """Whether a figure has the build of that digit. The ground inside a ring may read as a 0 or a 3."""
+    left, top, width, height = cv2.boundingRect(figure.view(np.uint8))
+    ink = figure[top : top + height, left : left + width]
+    if text in ("4", "7") and (ink & ink[::-1, ::-1]).sum() > _SYMMETRIC * ink.sum():
+        # A bolt is the same upside down.
+        return False
+    is_too_wide = width > max(_WIDEST_DIGIT * height, _WIDEST_IN_ITS_ICON * figure.shape[1])
+    return len(text) > 1 or not (is_too_wide or (text != "1" and width < _NARROWEST_DIGIT * height))
 
 
 def cut_out(strip: Strip, icon: Mark, value: Array | None) -> bytes:

@@ -11,13 +11,15 @@ from pipeline.model.reading import Box, Lettering, Point, Word
 from pipeline.ocr.scan.lines.focus import Line
 from pipeline.ocr.scan.lines.phrase import AGREED, UNREADABLE, Cutout, Phrase
 from pipeline.ocr.scan.lines.pictures import is_under
-from pipeline.ocr.scan.lines.stops import stops_after, without_stops
+from pipeline.ocr.scan.lines.stops import stops_after, without_ghosts, without_stops
 from pipeline.ocr.scan.lines.strip import LETTER, SPACE, Mark, Strip
 from pipeline.text.markup import escape
 
 # In heights of a capital: a gap that parts two phrases, and the least that a capital measures.
 _APART, _CAPITAL = 2.0, 0.8
 _LEVEL = 1.12
+# In heights of a capital: the least width of a whole c, o, s, u, v, w, x or z.
+_NARROWEST_LETTER = 0.25
 # In heights of a capital: the widest gap between the letters of a word.
 _WIDE_SET = 0.4
 # In heights of a capital: what is added at each end of a word's box, where its ink does not give one.
@@ -37,6 +39,7 @@ def phrases_of(line: Line, words: list[Word]) -> list[Phrase]:
     stops = list(stops_after(icons, [*letters, *beyond] if letters else [], strip, line.first_signs))
     words = without_stops(words, icons, letters, [mark for mark, _ in stops], strip)
     letters = [mark for mark in letters if not any(mark is stop for stop, _ in stops)]
+    words = without_ghosts(words, icons, letters) if letters else words
     extents = [word.box[::2] for word in words if word.box]
     borders = [strip.left, *((one[1] + other[0]) / 2 for one, other in pairwise(extents)), strip.right]
     for word, (left, right), (start, end) in zip(words, extents, pairwise(borders), strict=False):
@@ -80,7 +83,9 @@ def _as_inked(text: str, marks: list[Mark], strip: Strip) -> str:
     """Sets a word's case from its ink. Some letters have one shape in both cases, and only their height tells."""
     if len(marks) < 2 or not re.match(r"[COSUVWXZ][a-zà-ÿ]", text):
         return text
-    # A worn capital may be in two pieces.
+    if marks[0].width < _NARROWEST_LETTER * strip.size:
+        # A worn capital may be in two pieces.
+        return text
     is_level = marks[0].height < _LEVEL * min(mark.height for mark in marks[1:3])
     is_level &= text[1] in "acemnorsuvxz" and len(marks) >= len(text.strip(".,"))
     return text[0].lower() + text[1:] if is_level or marks[0].height < _CAPITAL * strip.size else text

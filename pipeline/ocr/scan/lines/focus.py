@@ -127,7 +127,8 @@ def _is_beyond_doubt(
         or not len(marks) <= len(text) < 2 * len(marks) + 2
     ):
         return False
-    if _may_hide_an_icon(ends, strip):
+    # A full stop may be tucked under a line's last r.
+    if _may_hide_an_icon(ends, strip) or (index == len(words) - 1 and text.endswith("r")):
         return False
     # Before a small letter it can only be a comma.
     runs_on = text[-1] == "," and index + 1 < len(words) and words[index + 1].text[0].islower()

@@ -12,7 +12,7 @@ import numpy as np
 from pipeline.model.boxes import overlap
 from pipeline.model.geometry import components, morph, runs
 from pipeline.ocr.scan.lines.engines import Sign
-from pipeline.ocr.scan.lines.pictograms import is_a_colon, stands_free
+from pipeline.ocr.scan.lines.pictograms import is_a_colon, slashes_in, stands_free
 from pipeline.ocr.scan.lines.pictures import is_under
 from pipeline.ocr.scan.lines.stops import STOPS, is_low
 from pipeline.ocr.scan.lines.strip import Mark, Strip
@@ -23,6 +23,8 @@ _ROOM, _PAST_THE_END = 0.95, 2.2
 _SHORTEST, _TALLEST, _NARROWEST, _PIECE_GAP = 0.65, 1.7, 0.55, 0.14
 # Likewise: how far above the baseline its top is at least and its foot at most, and how far a stop is from its sign.
 _LOWEST_TOP, _HIGHEST_FOOT, _NEAR = 0.6, 0.25, 0.8
+# Likewise: the least height of a flat icon, and the height above the baseline that it crosses.
+_FLATTEST, _MID_LINE = 0.3, 0.4
 # Likewise, the width of a stop or a bracket.
 _THIN = 0.33
 # An icon's greatest width, in its heights; and how much smaller it may be if it is mostly of another colour.
@@ -46,6 +48,7 @@ _DEBRIS = "*#@&•"
 def with_islands(icons: list[Mark], strip: Strip, signs: list[Sign], vouched: set[Sign]) -> list[Mark]:
     """The line's icons, with those that were missed, and with the whole of those that were found in part."""
     letters = [mark for mark in strip.marks if not is_under(mark, icons) and _is_read(mark, strip, signs, vouched)]
+    letters = sorted({m.box: m for m in (*letters, *slashes_in(signs, strip))}.values(), key=lambda mark: mark.x)
     if len(letters) < 2:
         return icons
     last = next(sign.text for sign in reversed([Sign("", 0, 0), *signs]) if sign.text != " ")
@@ -118,5 +121,8 @@ def islands_between(strip: Strip, left: int, right: int) -> Iterator[Mark]:
         is_sized = _SHORTEST * size < height < _TALLEST * strip.size and _NARROWEST * size < width < _WIDEST * height
         is_level = top < strip.baseline - _LOWEST_TOP * strip.size
         is_level &= top + height > strip.baseline - _HIGHEST_FOOT * strip.size * (2 if is_coloured else 1)
-        if is_sized and is_level and stands_free(strip, mark):
+        # An arrow may be much wider than it is high.
+        is_flat = _FLATTEST * strip.size < height and _ROOM * strip.size < width + _FRINGE < _PAST_THE_END * strip.size
+        is_flat &= top < strip.baseline - _MID_LINE * strip.size < top + height
+        if ((is_sized and is_level) or (is_flat and height < size)) and stands_free(strip, mark):
             yield mark

@@ -6,17 +6,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.model.geometry import Array, bounds, corners, mapped, quad_size
-from pipeline.ocr.scan.lines.pictograms import blots_of, stands_free
+from pipeline.model.geometry import Array, bounds, corners, filled, mapped, quad_size
+from pipeline.ocr.scan.lines.pictograms import blots_of, odd_marks, stands_free
 from pipeline.ocr.scan.lines.strip import CORE, HEIGHT, SPACE, Mark, Strip
 
-# In heights of a capital: the widest space inside a line, and the blank that is left at its ends.
-_SPACE, _END = 0.85, 0.3
+# In heights of a capital: the widest space inside a line and before an icon, and the blank that is left at its ends.
+_SPACE, _BEFORE_AN_ICON, _END = 0.85, 1.1, 0.3
+# Likewise, how much higher than an accent an icon may rise.
+_OVER_THE_ACCENTS = 0.2
 _MOST_STEPS = 4
 # As a multiple of a line's usual space.
 _LIKE_A_SPACE = 1.3
 # In heights of a capital: beyond a wide space, a taller patch is taken for a part of the frame.
-_USUAL_ICON = 1.8
+_USUAL_ICON = 2.1
+# Likewise: a mark this wide and this high may be an icon in the text's own ink, beside more marks than a number has.
+_SMALLEST_ICON, _FEW_MARKS = 0.7, 4
 # In heights of a line: twice the most that a part of it is off its middle, and the most that it measures.
 _OFF_THE_MIDDLE, _TALLEST_PART = 0.6, 1.6
 # In heights of a capital: a full stop is no higher and no wider.
@@ -54,7 +58,11 @@ def whole_lines(image: Array, quads: list[Array]) -> Iterator[LineCut]:
             boxes = [bounds(mapped(quad, np.linalg.inv(cut.strip.to_picture))) for quad in waiting]
             # The detector parts a justified line at its wide spaces.
             space = _usual_space(cut.strip)
-            slack = space * cut.strip.size if _LIKE_A_SPACE * space > _SPACE and cut.blots else -_OVERLAP
+            slack = (
+                space * cut.strip.size
+                if _LIKE_A_SPACE * space > _SPACE and (cut.blots or odd_marks(cut.strip))
+                else -_OVERLAP
+            )
             met = [
                 i for i, box in enumerate(boxes) if _is_level(box) and left - slack < box[2] and box[0] < right + slack
             ]
@@ -87,11 +95,12 @@ def _reach(cut: LineCut) -> tuple[int, int]:
         space = (
             _SPACE if mark.height > _STOP_HEIGHT * strip.size or mark.width > _STOP_WIDTH * strip.size else _SPACE / 2
         )
-        if any(mark is blot for blot in cut.blots):
+        is_large = min(mark.width, mark.height) > _SMALLEST_ICON * strip.size and len(inside) > _FEW_MARKS
+        if is_large or any(mark is blot for blot in cut.blots):
             # An icon may open the line, with a comma after it. A justified line has wider spaces.
             has_a_comma = any(mark.x < each.x < left for each in strip.nearby)
-            wide = _LIKE_A_SPACE * _usual_space(strip) if mark.height < _USUAL_ICON * strip.size else 0
-            space = 2 * _SPACE if has_a_comma else max(space, wide)
+            wide = max(_BEFORE_AN_ICON, _LIKE_A_SPACE * _usual_space(strip))
+            space = 2 * _SPACE if has_a_comma else wide if mark.height < _USUAL_ICON * strip.size else space
         if max(left - mark.box[2], mark.box[0] - right) < space * strip.size and not is_walled:
             left, right = start, end
     end = round(_END * strip.size)
@@ -106,13 +115,15 @@ def _usual_space(strip: Strip) -> float:
 
 def _is_letter(strip: Strip, mark: Mark) -> bool:
     """Whether a mark beyond a line's end is a letter: as dark as the line's own, and on the same ground."""
-    if strip.left <= mark.x < strip.right or mark.box[1] < strip.band.start or mark.box[3] > strip.band.stop:
+    # An icon may rise higher than any accent.
+    top = strip.band.start - (_OVER_THE_ACCENTS * strip.size if mark.width > strip.size else 0)
+    if strip.left <= mark.x < strip.right or mark.box[1] < top or mark.box[3] > strip.band.stop:
         return False
     is_too_thin = mark.thickness < _THINNEST_STROKE * strip.weight
     if is_too_thin or (mark.height > _TALL_MARK * strip.size and not stands_free(strip, mark)):
         return False
     around = np.s_[strip.band, max(0, mark.box[0] - _BESIDE) : mark.box[2] + _BESIDE]
-    is_ground = (
-        strip.distances[around][strip.labels[around] == 0] < max(_BARE, _WITHIN_NOISE * strip.noise) * strip.contrast
-    )
+    # An icon may have fine detail inside it.
+    is_outside = filled(np.pad((strip.labels[around] > 0).view(np.uint8), 1))[1:-1, 1:-1] == 0
+    is_ground = strip.distances[around][is_outside] < max(_BARE, _WITHIN_NOISE * strip.noise) * strip.contrast
     return bool(is_ground.mean() > _CLEAR and strip.distances[mark.area][mark.mask].max() > _AS_DARK * strip.contrast)

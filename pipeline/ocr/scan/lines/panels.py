@@ -1,13 +1,16 @@
 """The frames that a card's text stands in, and the ink in them that no detected line accounts for."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
-from pipeline.model.boxes import overlap, union
-from pipeline.model.geometry import Array, bounds, components, corners, filled, morph, quad_size, shrunk
+from pipeline.model.boxes import centre, holds, overlap, union
+from pipeline.model.geometry import Array, bounds, components, corners, filled, mapped, morph, quad_size, shrunk
 from pipeline.model.reading import Box
 from pipeline.ocr.scan.lines.linecut import LineCut, whole_lines
-from pipeline.ocr.scan.lines.strip import HEIGHT, Strip
+from pipeline.ocr.scan.lines.strip import CORE, HEIGHT, Strip
 
 _SIDE = 700
 _EDGE = (45, 110)
@@ -19,6 +22,8 @@ _SHORTEST, _TALLEST, _FURTHEST, _SPACE = 0.5, 5.5, 3.5, 1.3
 _WORD, _DWARFING = 1.5, 2.0
 # In heights of a capital: from one line's baseline to that of the next.
 _LEAST_PITCH, _MOST_PITCH = 1.3, 2.3
+# Likewise, of ink beside a line: how far it may stand out above or below, the space before it, and its length.
+_OFF_THE_BAND, _WIDEST_SPACE, _LONGEST_WORD = 0.25, 1.7, 10
 _FAINTEST = 0.45
 # In pixels: the kernel and the sigma of the blur before edges are sought.
 _BLUR_KERNEL, _BLUR = (5, 5), 1.1
@@ -34,6 +39,12 @@ _LEAST_MARGIN, _ICON_IN_ROW = 0.2, 0.55
 _FOR_A_STOP = 0.7
 # In tones: an icon's channels are this much further apart than the ink's.
 _VIVID = 60
+
+
+class _Ink(NamedTuple):
+    box: Box
+    # Whether it may be the edge of a line's own letters.
+    is_fringe: bool
 
 
 class Panels:
@@ -55,14 +66,12 @@ class Panels:
     def lines(self, quads: list[Array]) -> list[LineCut]:
         """The detected lines, and the rows that the detector misses or cuts badly, such as a sign and an icon."""
         cuts = list(whole_lines(self._image, quads))
-        long = [cut for cut in cuts if _is_long(cut)]
-        covered = np.zeros(self._labels.shape, np.uint8)
-        by_panel: dict[int, list[LineCut]] = {}
-        for cut in long:
-            cv2.fillConvexPoly(covered, (cut.strip.quad * self._scale).round().astype(np.int32), (1,))
-            if cut.strip.is_clear:
-                by_panel.setdefault(self.around(bounds(cut.strip.quad)), []).append(cut)
-        rows = [row for panel, anchors in by_panel.items() for row in self._rows(panel, anchors, covered)]
+        strays = self._strays(cuts)
+        if ends := [
+            quad for anchors, ink in strays for cut in anchors if (quad := _with_ink_beside(cut, ink, cuts)) is not None
+        ]:
+            strays = self._strays(cuts := list(whole_lines(self._image, [*ends, *quads])))
+        rows = [row for anchors, ink in strays for row in _rows(anchors, ink)]
         for row in rows:
             # Of two cuts of the same short line, the wider has more of it.
             same = [cut for cut in cuts if not _is_long(cut) and overlap(row, bounds(cut.strip.quad))]
@@ -73,35 +82,71 @@ class Panels:
                 cuts = [*(cut for cut in cuts if not any(cut is each for each in same)), whole]
         return cuts
 
-    def _rows(self, panel: int, anchors: list[LineCut], covered: Array) -> list[Box]:
-        strip = max((cut.strip for cut in anchors), key=lambda strip: len(strip.marks))
+    def _strays(self, cuts: list[LineCut]) -> list[tuple[list[LineCut], list[_Ink]]]:
+        """For each panel that has text, its long lines and the ink that those leave out."""
+        covered = np.zeros(self._labels.shape, np.uint8)
+        by_panel: dict[int, list[LineCut]] = {}
+        for cut in filter(_is_long, cuts):
+            cv2.fillConvexPoly(covered, (cut.strip.quad * self._scale).round().astype(np.int32), (1,))
+            if cut.strip.is_clear:
+                by_panel.setdefault(self.around(bounds(cut.strip.quad)), []).append(cut)
+        return [(own, list(self._ink(panel, _fullest(own), covered))) for panel, own in by_panel.items()]
+
+    def _ink(self, panel: int, strip: Strip, covered: Array) -> Iterator[_Ink]:
         size = strip.size / strip.scale
         is_panel = (self._labels == panel).view(np.uint8)
         islands = morph(filled(is_panel) & ~is_panel, cv2.MORPH_ERODE, 3, 3) & ~covered
-        lines = np.array([bounds(cut.strip.quad) for cut in anchors])
-        feet = np.array([cut.strip.placed(_baseline(cut.strip))[3] for cut in anchors])
-        rows: list[Box] = []
         for x, y, width, height, _ in sorted(components(morph(islands, cv2.MORPH_OPEN, 2, 2))[1][1:].tolist()):
-            left, top, right, bottom = box = bounds(corners((x, y, x + width, y + height)) / self._scale)
+            _, top, _, bottom = box = bounds(corners((x, y, x + width, y + height)) / self._scale)
             offsets = self._small[y : y + height, x : x + width] - strip.ground
-            contrast = abs(offsets).max()
-            is_near = np.maximum(lines[:, 1] - bottom, top - lines[:, 3]).min() < _FURTHEST * size
-            is_near &= lines[:, 0].min() - size < right and left < lines[:, 2].max() + size
-            is_beside = ((lines[:, 1] < (top + bottom) / 2) & ((top + bottom) / 2 < lines[:, 3])).any()
             is_fringe = bottom - top < size and covered[max(0, y - 2) : y + height + 2, x : x + width].any()
             is_fringe = is_fringe and np.median(np.ptp(offsets, axis=2)) < np.ptp(strip.ink - strip.ground) + _VIVID
-            # A paragraph's last line may be one sign, close under the line before.
-            is_on_a_line = _LEAST_PITCH * size < abs(feet - bottom).min() < _MOST_PITCH * size
-            is_sized = _SHORTEST * size < bottom - top < _TALLEST * size
-            is_its_own = not is_beside and (is_on_a_line or not is_fringe)
-            if is_sized and is_near and is_its_own and contrast > _FAINTEST * strip.contrast:
-                same = [
-                    r
-                    for r in rows
-                    if left - r[2] < _SPACE * size and min(bottom, r[3]) - max(top, r[1]) > _SAME_ROW * size
-                ]
-                rows = [*(row for row in rows if row not in same), union([box, *same])]
-        return [_with_room(row, size) for row in rows]
+            if _SHORTEST * size < bottom - top < _TALLEST * size and abs(offsets).max() > _FAINTEST * strip.contrast:
+                yield _Ink(box, bool(is_fringe))
+
+
+def _fullest(lines: list[LineCut]) -> Strip:
+    return max((cut.strip for cut in lines), key=lambda strip: len(strip.marks))
+
+
+def _with_ink_beside(cut: LineCut, strays: list[_Ink], cuts: list[LineCut]) -> Array | None:
+    """A line's outline, taken on over what follows or opens it and was not detected. None if there is nothing."""
+    strip, to_strip = cut.strip, np.linalg.inv(cut.strip.to_picture)
+    free = (ink.box for ink in strays if not any(holds(bounds(other.strip.quad), centre(ink.box)) for other in cuts))
+    boxes = (bounds(mapped(corners(box), to_strip)) for box in free)
+    slack = _OFF_THE_BAND * strip.size
+    level = [box for box in boxes if strip.band.start - slack < box[1] and box[3] < strip.band.stop + slack]
+    left, right = strip.left, strip.right
+    for box in sorted(level, key=lambda box: max(strip.left - box[2], box[0] - strip.right)):
+        if (
+            max(left - box[2], box[0] - right) < _WIDEST_SPACE * strip.size
+            and box[2] - box[0] < _LONGEST_WORD * strip.size
+        ):
+            left, right = min(left, round(box[0] - slack)), max(right, round(box[2] + slack))
+    is_longer = (left, right) != (strip.left, strip.right) and len(strip.marks) >= 2 * _FEWEST_MARKS
+    return mapped(corners((left, CORE.start, right, CORE.stop)), strip.to_picture) if is_longer else None
+
+
+def _rows(anchors: list[LineCut], strays: list[_Ink]) -> list[Box]:
+    """The stray ink above, between and under a panel's lines, gathered into rows."""
+    strip = _fullest(anchors)
+    size = strip.size / strip.scale
+    lines = np.array([bounds(cut.strip.quad) for cut in anchors])
+    feet = np.array([cut.strip.placed(_baseline(cut.strip))[3] for cut in anchors])
+    rows: list[Box] = []
+    for box, is_fringe in strays:
+        left, top, right, bottom = box
+        is_near = np.maximum(lines[:, 1] - bottom, top - lines[:, 3]).min() < _FURTHEST * size
+        is_near &= lines[:, 0].min() - size < right and left < lines[:, 2].max() + size
+        is_beside = ((lines[:, 1] < (top + bottom) / 2) & ((top + bottom) / 2 < lines[:, 3])).any()
+        # A paragraph's last line may be one sign, close under the line before.
+        is_on_a_line = _LEAST_PITCH * size < abs(feet - bottom).min() < _MOST_PITCH * size
+        if is_near and not is_beside and (is_on_a_line or not is_fringe):
+            same = [
+                r for r in rows if left - r[2] < _SPACE * size and min(bottom, r[3]) - max(top, r[1]) > _SAME_ROW * size
+            ]
+            rows = [*(row for row in rows if row not in same), union([box, *same])]
+    return [_with_room(row, size) for row in rows]
 
 
 def _baseline(strip: Strip) -> Box:

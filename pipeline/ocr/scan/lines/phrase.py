@@ -35,6 +35,8 @@ class Cutout(Struct):
     png: bytes
     value: Word | None = None
     ink: str | None = None
+    # With a value: the icon as it is printed, in case that was only a part of its drawing.
+    whole: bytes | None = None
 
 
 class Phrase(Struct):

@@ -23,7 +23,7 @@ OTHER_COLOUR, _VIVID = 24, 2
 _FULL_CONTRAST, _FULL_RANGE, _MOST_FADED = 150, 230, 0.65
 # How far, in pixels of a strip, a reader may place a character from its ink.
 _STRAY = 3
-_SURE, _GUESSED = 0.9, 0.5
+_SURE, _DOUBTFUL, _GUESSED = 0.9, 0.7, 0.5
 # A blend runs from a little short of the ground to well past the ink, since sharpening overshoots both.
 _PALEST_BLEND, _DEEPEST_BLEND = -0.15, 1.7
 # Multiples of the ground's own noise: above which a pixel is drawn, and below which it is bare.
@@ -40,8 +40,8 @@ _MOSTLY_INSIDE, _OVERLAP = 0.55, 0.3
 _RING_FROM, _RING_TO = 7, 15
 # Ground is within this share of the contrast. So much of the ring must be ground, between letters and at an end.
 _BARE, _FREE_BETWEEN, _FREE_AT_AN_END = 0.22, 0.6, 0.62
-# The quantile of the marks' thickness that is a letter's, and how many times thicker an icon is.
-_THIN_MARKS, _THICKER = 0.3, 2.2
+# The quantile of the marks' thickness that is a letter's, and how many times thicker an icon and an arrow are.
+_THIN_MARKS, _THICKER, _HEAD = 0.3, 2.2, 1.6
 # In heights of a capital: an O is smaller than this across, and than this once it is filled.
 _LARGEST_O, _LARGEST_FILLED_O = 1.12, 1.05
 # In heights of a capital: the most that a coloured letter measures, in height and across its filled outline.
@@ -52,12 +52,16 @@ _BESIDE, _SMALL_LETTER, _INITIAL = 0.4, 0.85, 1.6
 _BOLDEST, _SAME_SIZE = 0.6, 0.15
 # Icons that touch fill this share of their box, and a neck between them is under this share of their height.
 _COMPACT, _NECK = 0.55, 0.65
+# The share of their area that they have in common.
+_SAME_OUTLINE = 0.65
 # In heights of a capital.
-_WIDEST_COLON, _TALLEST_COLON = 0.35, 0.9
+_WIDEST_COLON, _TALLEST_COLON, _SEMICOLON_TAIL = 0.35, 1.0, 0.35
 # In heights of a capital.
 _WIDEST_BRACKET, _SHORTEST_BRACKET = 0.45, 0.7
 # The most that a slanted one measures across, as a share of its height.
 _SLANTED_BRACKET = 0.55
+# A slash's greatest width in its heights, and the most that its pixels' rows and columns correlate.
+_WIDEST_SLASH, _LEANING = 0.75, -0.8
 _OPENING, _CLOSING = "([", ")]"
 # One row in so many is sampled for a third colour.
 _ROW_STEP = 6
@@ -169,11 +173,14 @@ def _joined(marks: list[Mark]) -> Mark:
 
 def odd_marks(strip: Strip) -> list[Mark]:
     """Marks that are too solid for a letter, or rings too large for one."""
-    marks = [mark for mark in strip.marks if mark.height > _SHORTEST_LETTER * strip.size]
-    usual = quantile(np.array([mark.thickness for mark in marks]), _THIN_MARKS) if len(marks) > 2 else 0
-    large = [m for m in marks if m.height > _SHORTEST * strip.size and _NARROWEST * strip.size < m.width]
-    solid = max(_SOLID * strip.size, _THICKER * usual)
+    large = [m for m in strip.marks if m.height > _SHORTEST * strip.size and _NARROWEST * strip.size < m.width]
+    solid = max(_SOLID * strip.size, _THICKER * usual_stroke(strip))
     return [mark for mark in large if mark.thickness > solid or _is_ring(mark, strip.size)]
+
+
+def usual_stroke(strip: Strip) -> float:
+    strokes = [mark.thickness for mark in strip.marks if mark.height > _SHORTEST_LETTER * strip.size]
+    return quantile(np.array(strokes), _THIN_MARKS) if len(strokes) > 2 else 0
 
 
 def _is_ring(mark: Mark, size: float) -> bool:
@@ -196,7 +203,9 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
         if is_large and letters_in(mark) < 2 and _stands_apart(mark, signs, strip):
             return []
         pieces = [s for s in signs[1:] if s.text == "•" or (s.text == "-" and s.chance < _GUESSED)]
-        return [s for s in read_at(mark) if s not in pieces and not (is_large and s.text in _OPENING + _CLOSING)]
+        if is_large and mark.width > _LARGEST_O * strip.size:
+            pieces += [s for s in signs if not s.text.isalpha() and s.chance < _DOUBTFUL]
+        return [s for s in read_at(mark) if s not in pieces and not (is_large and s.text in f"{_OPENING}{_CLOSING}.,")]
 
     def letters_in(mark: Mark) -> int:
         return sum(sign.text.isalpha() and mark.box[0] <= sign.x <= mark.box[2] for sign in signs)
@@ -209,9 +218,15 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
         bare = [
             m for m in strip.marks if m.height > _SHORTEST * strip.size and not read_at(m) and not is_under(m, [blot])
         ]
-        found = [sign for sign in read_at(blot) if not any(abs(m.x - sign.x) < _SHORTEST * strip.size for m in bare)]
+        read = (sign for sign in read_at(blot) if sign.text not in ".,")
+        found = [sign for sign in read if not any(abs(m.x - sign.x) < _SHORTEST * strip.size for m in bare)]
         return (
             letters_in(blot) > 1
+            or (
+                len(found) > 1
+                and max(strokes, default=np.inf) < SPACE * strip.size
+                and blot.height < _OVER_THE_LETTERS * strip.size
+            )
             or any(sign.text == "•" for sign in found)
             or (is_stroke and bool(found) and all(map(is_vouched, found)))
         )
@@ -233,8 +248,14 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
             is_part = unread and mark.box[0] - unread[-1].box[2] < _HAIR_GAP * strip.size and not found
             is_part = is_part and not is_a_colon(mark, strip)
             unread.append(_joined([unread.pop(), mark]) if is_part and not accounting_for(unread[-1]) else mark)
-    icons += [m for m in unread if _is_icon_sized(m, strip.size, bool(read_at(m))) and stands_free(strip, m)]
-    brackets = [mark for mark, _ in brackets_around(icons, signs, strip)]
+    icons += [m for m in unread if _is_icon_sized(m, strip, bool(read_at(m))) and stands_free(strip, m)]
+    slashes = slashes_in(signs, strip)
+    icons = [
+        icon
+        for icon in icons
+        if not any(slash.box[0] < icon.x < slash.box[2] and icon.width < 1.5 * slash.width for slash in slashes)
+    ]
+    brackets = [*slashes, *(mark for mark, _ in brackets_around(icons, signs, strip))]
     bare = [m for m in unread if not (accounting_for(m) or is_a_colon(m, strip) or any(m is b for b in brackets))]
     # A rivet or a corner of the frame does not stand on the line.
     icons = [
@@ -242,7 +263,9 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
         for m in icons
         if m.box[1] < strip.baseline - _LOWEST_TOP * strip.size and m.box[3] > strip.baseline - _FOOT * strip.size
     ]
-    return [part for icon in _whole(_without_overlaps(icons), bare, blots, strip.size) for part in _parted(icon)]
+    return [
+        part for icon in _whole(_without_overlaps(icons), bare, blots, strip.size) for part in _parted(icon, strip.size)
+    ]
 
 
 def _stands_apart(mark: Mark, signs: list[Sign], strip: Strip) -> bool:
@@ -257,10 +280,13 @@ def _stands_apart(mark: Mark, signs: list[Sign], strip: Strip) -> bool:
     return is_spaced and bool(re.search(r"[a-zà-ÿ]{2}$", before) or re.match(r"[a-zà-ÿ]{2}", after))
 
 
-def _is_icon_sized(mark: Mark, size: float, is_read: bool) -> bool:
-    """A narrow mark counts only if nothing was read on it, and it is taller than any letter."""
-    is_tall = not is_read and mark.height > _OVER_THE_LETTERS * size and mark.width > _NARROWEST_TALL * size
-    return is_tall or (mark.height > _SHORTEST * size and mark.width > _NARROWEST * size)
+def _is_icon_sized(mark: Mark, strip: Strip, is_read: bool) -> bool:
+    """A narrow mark counts only if it has a head, as an arrow has; or if it is unread, and taller than any letter."""
+    size = strip.size
+    is_tall = not is_read and mark.height > _OVER_THE_LETTERS * size
+    has_a_head = mark.height > _SMALL_LETTER * size and mark.thickness > _HEAD * usual_stroke(strip) > 0
+    narrowest = _NARROWEST_TALL if is_tall or has_a_head else _NARROWEST
+    return mark.height > _SHORTEST * size and mark.width > narrowest * size
 
 
 def brackets_around(icons: list[Mark], signs: list[Sign], strip: Strip) -> list[tuple[Mark, str]]:
@@ -280,10 +306,33 @@ def brackets_around(icons: list[Mark], signs: list[Sign], strip: Strip) -> list[
     return found
 
 
+def slashes_between(icons: list[Mark], signs: list[Sign], strip: Strip) -> list[tuple[Mark, str]]:
+    """The slashes that have an icon on each side. Once those are erased, the readers lose them."""
+    between = ((one, other, slash) for one, other in pairwise(icons) for slash in slashes_in(signs, strip))
+    return [
+        (slash, "/")
+        for one, other, slash in between
+        if one.x < slash.x < other.x and max(_gap(one, slash), _gap(slash, other)) < strip.size
+    ]
+
+
+def slashes_in(signs: list[Sign], strip: Strip) -> list[Mark]:
+    """The thin, leaning strokes near which a slash was read."""
+    read = [sign.x for sign in signs if sign.text == "/" and sign.chance > _GUESSED]
+    near = (mark for mark in strip.marks if any(abs(mark.x - x) < strip.size / 2 for x in read))
+    thin = (
+        m
+        for m in near
+        if m.height > _SHORTEST * strip.size and m.thickness < SPACE * strip.size and m.width < _WIDEST_SLASH * m.height
+    )
+    return [mark for mark in thin if np.min(np.corrcoef(np.argwhere(mark.mask).T)) < _LEANING]
+
+
 def is_a_colon(mark: Mark, strip: Strip) -> bool:
+    """Or a semicolon."""
     is_sized = mark.width < _WIDEST_COLON * strip.size and 2 * mark.width < mark.height < _TALLEST_COLON * strip.size
-    is_on_the_line = abs(mark.box[3] - strip.baseline) < _FOOT * strip.size
-    return is_sized and is_on_the_line and not mark.mask[mark.height // 2].any()
+    is_on_the_line = -_FOOT < (mark.box[3] - strip.baseline) / strip.size < _SEMICOLON_TAIL
+    return is_sized and is_on_the_line and not mark.mask[2 * mark.height // 5].any()
 
 
 def _whole(icons: list[Mark], unread: list[Mark], blots: list[Mark], size: float) -> list[Mark]:
@@ -325,8 +374,8 @@ def _is_bold_letter(mark: Mark, signs: list[Sign], strip: Strip, is_vouched: Cal
     return is_letter and mark.thickness < _BOLDEST * mark.height and mark.height < _INITIAL * strip.size
 
 
-def _parted(icon: Mark) -> list[Mark]:
-    """Icons that touch, cut at the necks between them."""
+def _parted(icon: Mark, size: float) -> list[Mark]:
+    """Icons that touch, cut at the necks between them. They have one outline, unlike the two ends of a key."""
     count = round(icon.width / icon.height)
     cuts = np.linspace(0, icon.width, max(1, count) + 1).round().astype(int).tolist()
     depths = icon.mask.sum(axis=0)
@@ -337,4 +386,8 @@ def _parted(icon: Mark) -> list[Mark]:
     ):
         return [icon]
     left, top, _, bottom = icon.box
-    return [Mark((left + a, top, left + b, bottom), icon.mask[:, a:b]) for a, b in pairwise(cuts)]
+    parts = [Mark((left + a, top, left + b, bottom), icon.mask[:, a:b]) for a, b in pairwise(cuts)]
+    width = min(part.width for part in parts)
+    outlines = np.array([part.mask[:, :width] for part in parts])
+    are_alike = outlines.all(axis=0).sum() > _SAME_OUTLINE * outlines.any(axis=0).sum()
+    return parts if are_alike and width > _SMALL_LETTER * size else [icon]

@@ -150,7 +150,7 @@ class Reader:
             icons = with_islands(icons, strip, signs, vouched)
             icons = [icon for icon in icons if not checks.is_a_letter(icon, line, self.lexicon)]
             # Once an icon is erased, the readers lose or misplace its brackets.
-            brackets = pictograms.brackets_around(icons, signs, strip)
+            brackets = pictograms.brackets_around(icons, signs, strip) + pictograms.slashes_between(icons, signs, strip)
             line.icons = [*icons, *(mark for mark, _ in brackets)]
             line.cutouts = [*(self._cutout(line, icon) for icon in icons), *(text for _, text in brackets)]
         if line.icons:
@@ -158,6 +158,7 @@ class Reader:
             line.transcript = self._by_signs(pictures.in_colour(strip, line.icons))
             # With the icons erased, the digits that it passes over may be different ones.
             line.skipped = self._skipped(line)
+            line.skipped += checks.erased_digits(line)
             line.readings = [[word for word in line.readings[0] if not _is_on_an_icon(word, line)]]
 
     def _skipped(self, line: Line) -> list[Sign]:
@@ -176,13 +177,16 @@ class Reader:
     def _cutout(self, line: Line, icon: Mark) -> Cutout:
         strip = line.cut.strip
         if (figure := inner_figure(strip, icon)) is not None:
-            for picture in (pictures.of_figure(figure), pictures.of_small_figure(strip.pixels[icon.area], figure)):
-                transcript = self.read_alone(picture)
-                if is_a_value(transcript.text) and transcript.confidence > _SURE_VALUE:
-                    value = Word(transcript.text, None, ALONE, "")
-                    line.values.append((value, picture))
-                    ink = hex_colour(np.median(strip.pixels[icon.area][figure], axis=0))
-                    return Cutout(strip.placed(icon.box), cut_out(strip, icon, figure), value, ink)
+            looks = pictures.of_figure(figure), pictures.of_small_figure(strip.pixels[icon.area], figure)
+            readings = list(map(self.read_alone, looks))
+            best = max((0, 1), key=lambda look: readings[look].confidence)
+            if is_a_value(readings[best], readings[1 - best], figure):
+                value = Word(readings[best].text, None, ALONE, "")
+                line.values.append((value, looks[0 if readings[0].text == value.text else 1]))
+                ink = hex_colour(np.median(strip.pixels[icon.area][figure], axis=0))
+                return Cutout(
+                    strip.placed(icon.box), cut_out(strip, icon, figure), value, ink, cut_out(strip, icon, None)
+                )
         return Cutout(strip.placed(icon.box), cut_out(strip, icon, None))
 
     def _second_looks(self, line: Line) -> list[LinePicture]:
@@ -259,11 +263,11 @@ def _is_left_by_an_icon(sign: Sign, line: Line) -> bool:
 
 
 def _lost_spaces(signs: list[Sign], line: Line) -> Iterator[Sign]:
-    """The blanks that part a word from a number or a dot, or that were read as spaces until the icons were erased."""
+    """The blanks that part a word from a number or a stop, or that were read as spaces until the icons were erased."""
     strip = line.cut.strip
     blanks = [(start, end) for start, end in strip.blanks() if end - start > _THIN_SPACE * strip.size]
     for first, one, other in zip(signs, signs[1:], signs[2:], strict=False) if strip.is_clear else ():
-        is_an_amount = re.fullmatch(r"[a-zà-ÿ]{2}[\d+]", first.text + one.text + other.text)
+        is_an_amount = re.fullmatch(r"[a-zà-ÿ]{2}[\d+]|.[,:;][a-zà-ÿ]", first.text + one.text + other.text)
         was_read = any(s.text == " " and s.chance > _SURE_VALUE and one.x < s.x < other.x for s in line.first_signs)
         is_blank = any(one.x < end and start < other.x for start, end in blanks)
         is_by_a_dot = re.fullmatch(r"\w\w•|[\w ]•\w", first.text + one.text + other.text)

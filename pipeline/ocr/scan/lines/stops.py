@@ -12,7 +12,7 @@ from pipeline.ocr.scan.lines.engines import Sign
 from pipeline.ocr.scan.lines.pictograms import OTHER_COLOUR, is_a_colon
 from pipeline.ocr.scan.lines.strip import LETTER, Mark, Strip
 
-STOPS = ".,:"
+STOPS = ".,:;"
 # In heights of a capital: how far a stop may be from its icon, its greatest width, and the top of a low one.
 _AFTER_AN_ICON, _WIDEST_STOP, _LOW = 0.6, 0.35, 0.42
 # A comma is this many times taller than wide, or hangs this many heights of a capital under the line.
@@ -21,8 +21,8 @@ _COMMA, _TAIL = 1.4, 0.14
 _NEAR = 0.2
 # In pixels of a strip: how far inside its icon's box the middle of a stop may be.
 _TUCKED_IN = 2
-# The chance from which a stop that was read is believed.
-_READ = 0.55
+# The chance from which a stop that was read is believed, and a comma even if its tail does not show.
+_READ, _SURE = 0.55, 0.9
 # As shares: of the ink's strength in a stop, and of a coloured icon that may be in that ink.
 _HALF_INKED, _LITTLE_INK = 0.45, 0.3
 
@@ -32,23 +32,37 @@ def stops_after(icons: list[Mark], letters: list[Mark], strip: Strip, signs: lis
     for icon in icons:
         end = min([icon.box[2] + _AFTER_AN_ICON * strip.size, *(other.box[0] for other in icons if other.x > icon.x)])
         mark = next((mark for mark in letters if mark.x > icon.box[2] - _TUCKED_IN and mark.box[0] <= end), None)
-        read = next((s.text for s in signs if s.text in STOPS and s.chance > _READ and icon.x < s.x < end), None)
+        start, reach = icon.x + icon.width / 4, end + _NEAR * strip.size
+        sign = next((s for s in signs if s.text in STOPS and s.chance > _READ and start < s.x < reach), None)
+        read = sign.text if sign else None
+        hangs = mark is not None and mark.box[3] > strip.baseline + _TAIL * strip.size
         if mark and is_a_colon(mark, strip):
-            yield mark, ":"
+            yield mark, read if read in (":", ";") else ";" if hangs else ":"
         elif mark and is_low(mark, strip):
-            has_a_tail = mark.height > _COMMA * mark.width or mark.box[3] > strip.baseline + _TAIL * strip.size
-            yield mark, read if read in (":", ".") else "," if has_a_tail else "."
-        elif read := read or (None if mark else _where_expected(_against(icon, strip), icon, signs)):
+            is_a_comma = hangs or mark.height > _COMMA * mark.width or (sign and sign.chance > _SURE)
+            yield mark, read if read and read != "," else "," if is_a_comma else "."
+        elif stop := _unless_a_part(read, icon, signs) or (None if mark or read else _unread_stop(icon, strip, signs)):
             foot = round(strip.baseline)
-            yield Mark((icon.box[2], foot - 1, icon.box[2] + 1, foot), np.ones((1, 1), bool)), read
+            yield Mark((icon.box[2], foot - 1, icon.box[2] + 1, foot), np.ones((1, 1), bool)), stop
 
 
-def _where_expected(stop: str | None, icon: Mark, signs: list[Sign]) -> str | None:
-    """A shadow may look like a stop. A true one ends a sentence, and a true colon follows a line's first icon."""
+def _around(icon: Mark, signs: list[Sign]) -> tuple[str, str]:
     before = "".join(sign.text for sign in signs if sign.x < icon.box[0])
-    after = "".join(sign.text for sign in signs if sign.x > icon.box[2]).strip()
-    ends_a_sentence = before.strip() and (not after or after[0].isupper())
-    return stop if (ends_a_sentence if stop == "." else not before.strip()) else None
+    return before.strip(), "".join(sign.text for sign in signs if sign.x > icon.box[2]).strip()
+
+
+def _unless_a_part(read: str | None, icon: Mark, signs: list[Sign]) -> str | None:
+    """A stop that was read with no ink of its own. In the middle of a sentence, it is a dot of the icon."""
+    before, after = _around(icon, signs)
+    runs_on = after[:1].islower() and (read == "." or (read == ":" and before[-1:].isalnum()))
+    return None if runs_on else read
+
+
+def _unread_stop(icon: Mark, strip: Strip, signs: list[Sign]) -> str | None:
+    """An unread stop, which may be a shadow. A true one ends a sentence, and a true colon follows an opening icon."""
+    (before, after), stop = _around(icon, signs), _against(icon, strip)
+    ends_a_sentence = before and (not after or after[0].isupper())
+    return stop if (ends_a_sentence if stop == "." else not before) else None
 
 
 def _against(icon: Mark, strip: Strip) -> str | None:
@@ -78,6 +92,7 @@ def without_stops(
     """Takes out what the readers made of `stops`, and the stops that they put before an icon where there is no ink."""
     words = list(words)
     tall = [mark for mark in letters if mark.height > LETTER * strip.size and not any(mark is s for s in stops)]
+    tall = [mark for mark in tall if mark.width > _WIDEST_STOP * strip.size or not _is_read_as_a_stop(mark, words)]
     for icon in icons:
         start = max((mark.x for mark in tall if mark.x < icon.x), default=strip.left)
         end = min((mark.x for mark in tall if mark.x > icon.x), default=strip.right)
@@ -97,6 +112,24 @@ def without_stops(
             text = word.text.rstrip(STOPS) if start - _NEAR * strip.size < right < end else word.text
             words[index] = replace(word, text=text.lstrip(STOPS) if start < left < end else text)
     return [word for word in words if word.text]
+
+
+def without_ghosts(words: list[Word], icons: list[Mark], letters: list[Mark]) -> list[Word]:
+    """Takes out the signs that were read where an icon was erased, and that have no ink between the words around."""
+    worded = [word.box for word in words if word.box and any(map(str.isalnum, word.text))]
+
+    def is_a_ghost(word: Word) -> bool:
+        assert word.box
+        start = max((box[2] for box in worded if box[2] <= word.box[0]), default=-np.inf)
+        end = min((box[0] for box in worded if box[0] >= word.box[0]), default=np.inf)
+        is_inked = any(start < mark.box[0] and mark.box[2] < end for mark in letters)
+        return not is_inked and any(start < icon.x < end for icon in icons)
+
+    return [word for word in words if any(map(str.isalnum, word.text)) or not is_a_ghost(word)]
+
+
+def _is_read_as_a_stop(mark: Mark, words: list[Word]) -> bool:
+    return any(word.text[0] in ":;" and word.box and abs(word.box[0] - mark.x) < mark.height / 2 for word in words)
 
 
 def is_low(mark: Mark, strip: Strip) -> bool:

@@ -24,7 +24,7 @@ _FAMILIAR = 3
 _TITLE_WORDS = 4
 _LONG_DASHES = 0.3
 # In heights of a capital.
-_OFF_THE_LINE, _FAR = 0.28, 0.8
+_OFF_THE_LINE, _FAR, _TALL = 0.28, 0.8, 1.15
 _TWIN_CASES = re.compile(r"[A-Z][cosuvwxz]+[A-Z]{3,}\W*")
 _PLAIN = str.maketrans("’‘`“”−–", "'''\"\"--")
 # In heights of a capital: the least and the most that a raised digit measures.
@@ -121,8 +121,13 @@ def _spread(text: str, signs: list[Sign], confidence: int, rival: str | None) ->
 def doubt_unread_ink(words: list[Word], marks: list[Mark], strip: Strip) -> None:
     """Doubts the word nearest to each mark that no word accounts for."""
     extents = [(word.box[0], word.box[2], word) for word in words if word.box]
-    for mark in marks if extents and len(marks) > sum(len(word.text.strip(".,")) for word in words) else []:
-        x = mark.x
+    are_spare = len(marks) > sum(len(word.text.strip(".,")) for word in words)
+    places = [(mark, mark.x) for mark in marks if are_spare]
+    # An icon that touches a word is one tall mark with it.
+    for mark in (mark for mark in marks if mark.width > 2 * strip.size and mark.height > _TALL * strip.size):
+        ends = mark.box[0] + strip.size / 2, mark.box[2] - strip.size / 2
+        places += [(mark, x) for x in ends if extents and extents[0][1] < x < extents[-1][0]]
+    for mark, x in places if extents else []:
         distance, word = min(
             ((max(left - x, x - right), word) for left, right, word in extents), key=lambda pair: pair[0]
         )
@@ -141,13 +146,20 @@ def with_lone_ones(words: list[Word], lexicon: Lexicon) -> None:
     Many faces draw them alike.
     """
     for word in words if lexicon.language.dictionaries else []:
-        lone = re.fullmatch(r'([(+-]?)(["«]?)([Iil|O])([.,;)"»]*)', word.text)
-        if lone and len(words) > 1 and (lone[1] or lone[3].lower() not in lexicon.language.one_letter_words):
+        lone = re.fullmatch(r'([(+-]?)(["«]?)([Iil|O])((?:[-–]\d)?[.,;)"»]*)', word.text)
+        if (
+            lone
+            and len(words) > 1
+            and (lone[1] or re.search(r"\d", lone[4]) or lone[3].lower() not in lexicon.language.one_letter_words)
+        ):
             digit = "0" if lone[3] == "O" else "1"
             word.text, word.confidence, word.other = lone.expand(rf"\g<1>\g<2>{digit}\4"), ALONE, word.text
     for word, after in pairwise(words[1:]):
         if word.text in ("!", "]") and after.text.islower() and after.text[0].isalpha():
             word.text, word.confidence, word.other = "1", ALONE, word.text
+    for word in (word for word in words if re.fullmatch(r"\W*Ill\W*", word.text) and word.other is None):
+        # Three strokes are more often a numeral, or have lost their apostrophe.
+        word.confidence, word.other = ALONE, word.text.replace("Ill", "III")
     is_a_title = 1 < len(words) <= _TITLE_WORDS and words[0].text[0].isupper() and words[-2].text.isalpha()
     if is_a_title and words[-1].text in ("Il", "ll"):
         # A title may end on a Roman numeral.

@@ -14,6 +14,8 @@ from pipeline.text.normalise import fold
 
 # Evidence, all in log10: for being a word; for what Tesseract is wholly sure of; for an accent that only it saw.
 _REAL, _TESSERACT, _ACCENT = 4.5, 1.5, 2.0
+# Likewise, for a word that is so many times commoner than a rare one.
+_COMMON, _FAR_COMMONER, _RARE = 3.0, 30, 1e-6
 # No single character counts for more than this against a reading, however sure PP-OCRv6 is.
 # Leaving one out counts twice, since Tesseract is given only the ink that we kept.
 _WORST = 5.0
@@ -23,6 +25,8 @@ _CLOSE = 1.0
 _DEBRIS = 0.6
 # Both readers miss faint accents and old-style digits, and seldom invent them. From this chance, one is believed.
 _FAINT = 0.2
+# Under this chance, a sign is a mere guess.
+GUESS = 0.4
 _MOST_DIFFERENCES = 4
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _NUMBER = re.compile(r"[+-]?\d+\+?")
@@ -96,6 +100,9 @@ def is_real(text: str, lexicon: Lexicon) -> bool:
 
 
 def chosen(stretch: Stretch, transcript: Transcript, lexicon: Lexicon) -> Choice:
+    if any(sign.text.isdecimal() and sign.chance < GUESS for sign in stretch.signs) and stretch.ours == stretch.theirs:
+        # A guess bears nothing out. Both readers may make a digit of an arrow.
+        return Choice(stretch.ours, ALONE, "")
     choice = _by_known_confusion(stretch.ours, stretch.theirs, lexicon) or _by_evidence(stretch, transcript, lexicon)
     if choice.text != stretch.ours or choice.rival is not None:
         return choice
@@ -176,6 +183,9 @@ def _by_evidence(stretch: Stretch, transcript: Transcript, lexicon: Lexicon) -> 
     if stretch.has_spare_ink and not rivals and _signs_in(theirs) > _signs_in(best) == 0:
         # Tesseract has read a letter in ink that is left over, as it does in a thin icon.
         return Choice(best, ALONE, "")
+    if stretch.sureness < _DEBRIS and _signs_in(best) < _signs_in(ours) - 1:
+        # Tesseract has hardly read this stretch, so its silence does not rule those letters out.
+        return Choice(best, ALONE, ours)
     confidence = ALONE if gist(best) != gist(ours) else min(ALONE, weakest)
     return Choice(best, confidence, max(rivals, key=options.__getitem__, default=None))
 
@@ -205,7 +215,17 @@ def _options(stretch: Stretch, transcript: Transcript, lexicon: Lexicon) -> dict
         if not words and not ours.strip(".,'"):
             real_share = 1
         options[text.strip()] = sum(merits[edit] for edit in edits) + _REAL * real_share
+    if stretch.theirs in options and _is_far_commoner(stretch.theirs, ours, lexicon):
+        options[stretch.theirs] += _COMMON
     return options
+
+
+def _is_far_commoner(one: str, other: str, lexicon: Lexicon) -> bool:
+    """Whether a word is a common one, and the other is so rare that a misreading would give it more often."""
+    if len(gist(one)) != 1 or len(gist(other)) != 1 or fold(one) == fold(other) or not is_real(other, lexicon):
+        return False
+    common, rare = (lexicon.frequency(gist(text)[0]) for text in (one, other))
+    return rare < _RARE < common / _FAR_COMMONER
 
 
 def _signs_in(text: str) -> int:
@@ -231,6 +251,9 @@ def _merit(edit: _Edit, stretch: Stretch, transcript: Transcript) -> float:
         merit = max(merit, 0 if re.search(r"[\d$]", new) else -_CLOSE)
     if fold(new) == fold(old) and old.isascii() != new.isascii():
         return merit + (_ACCENT if old.isascii() else -_ACCENT)
+    if (old, new) == (".", "") and edit.end == len(ours) and ours.endswith("r."):
+        # Tesseract takes a stop that is tucked under an r for a part of it.
+        return merit
     trust = _TESSERACT * stretch.sureness**3
     # PP-OCRv6 drops letters more often than Tesseract invents them.
     return merit + (2 * trust if not old and new.isalpha() else trust)
