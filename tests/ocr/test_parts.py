@@ -22,7 +22,7 @@ from pipeline.ocr.scan.cards.pairing import overleaf
 from pipeline.ocr.scan.cards.shapes import find_shapes
 from pipeline.ocr.scan.layout.illustration import find_illustration
 from pipeline.ocr.scan.lines import pictures
-from pipeline.ocr.scan.lines.checks import is_a_plus, with_digits_on_their_ink
+from pipeline.ocr.scan.lines.blots import blots_of
 from pipeline.ocr.scan.lines.detect import PaddleDetector
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.figures import figure_in
@@ -30,8 +30,8 @@ from pipeline.ocr.scan.lines.linecut import LineCut, whole_lines
 from pipeline.ocr.scan.lines.models import answer, without_subnormals
 from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import UNREADABLE, Phrase
-from pipeline.ocr.scan.lines.pictograms import blots_of
 from pipeline.ocr.scan.lines.ppocr import PaddleReader
+from pipeline.ocr.scan.lines.skipped import is_a_plus, with_digits_on_their_ink
 from pipeline.ocr.scan.lines.strip import Mark, Strip
 from pipeline.ocr.scan.lines.tesseract import Tesseract, _side_by_side
 from pipeline.ocr.scan.load import straighten

@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 from pipeline.model.geometry import Array, components, filled, grey, morph
+from pipeline.ocr.scan.lines.blots import OTHER_COLOUR
 from pipeline.ocr.scan.lines.engines import Transcript
-from pipeline.ocr.scan.lines.pictograms import OTHER_COLOUR
 from pipeline.ocr.scan.lines.strip import Mark, Strip
 
 # An icon that bears a value fills this share of its box, and of its convex hull.

@@ -11,8 +11,9 @@ import numpy as np
 
 from pipeline.model.boxes import overlap
 from pipeline.model.geometry import components, morph, runs
+from pipeline.ocr.scan.lines.brackets import is_a_colon, slashes_in
 from pipeline.ocr.scan.lines.engines import Sign
-from pipeline.ocr.scan.lines.pictograms import is_a_colon, slashes_in, stands_free
+from pipeline.ocr.scan.lines.marks import stands_free
 from pipeline.ocr.scan.lines.pictures import is_under
 from pipeline.ocr.scan.lines.stops import STOPS, is_low
 from pipeline.ocr.scan.lines.strip import Mark, Strip

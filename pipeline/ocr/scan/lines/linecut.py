@@ -7,7 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.model.geometry import Array, bounds, corners, filled, mapped, quad_size
-from pipeline.ocr.scan.lines.pictograms import blots_of, odd_marks, stands_free
+from pipeline.ocr.scan.lines.blots import blots_of
+from pipeline.ocr.scan.lines.marks import stands_free
+from pipeline.ocr.scan.lines.pictograms import odd_marks
 from pipeline.ocr.scan.lines.strip import CORE, HEIGHT, SPACE, Mark, Strip
 
 # In heights of a capital: the widest space inside a line and before an icon, and the blank that is left at its ends.

@@ -14,7 +14,8 @@ from rapidfuzz.distance import Levenshtein
 from pipeline.language.lexicon import Lexicon
 from pipeline.model.geometry import Array, hex_colour
 from pipeline.model.reading import ALONE, Word
-from pipeline.ocr.scan.lines import checks, oldstyle, pictograms, pictures, vote
+from pipeline.ocr.scan.lines import checks, oldstyle, pictograms, pictures, skipped, vote
+from pipeline.ocr.scan.lines.brackets import brackets_around, slashes_between
 from pipeline.ocr.scan.lines.cutouts import cut_out, inner_figure, is_a_value
 from pipeline.ocr.scan.lines.describe import phrases_of
 from pipeline.ocr.scan.lines.engines import Detector, Sign, SignReader, Transcript, WordReader
@@ -143,14 +144,14 @@ class Reader:
         line.transcript = self._by_signs(pictures.in_colour(strip))
         if strip.is_clear:
             line.skipped = self._skipped(line)
-            signs = checks.with_digits_on_their_ink(line.transcript.signs, strip)
+            signs = skipped.with_digits_on_their_ink(line.transcript.signs, strip)
             signs = sorted([*signs, *line.skipped], key=lambda sign: sign.x)
             vouched = checks.vouched(signs, line.readings[0], self.lexicon) | set(line.skipped)
             icons = pictograms.find_icons(strip, line.cut.blots, signs, vouched.__contains__)
             icons = with_islands(icons, strip, signs, vouched)
             icons = [icon for icon in icons if not checks.is_a_letter(icon, line, self.lexicon)]
             # Once an icon is erased, the readers lose or misplace its brackets.
-            brackets = pictograms.brackets_around(icons, signs, strip) + pictograms.slashes_between(icons, signs, strip)
+            brackets = brackets_around(icons, signs, strip) + slashes_between(icons, signs, strip)
             line.icons = [*icons, *(mark for mark, _ in brackets)]
             line.cutouts = [*(self._cutout(line, icon) for icon in icons), *(text for _, text in brackets)]
         if line.icons:
@@ -158,16 +159,16 @@ class Reader:
             line.transcript = self._by_signs(pictures.in_colour(strip, line.icons))
             # With the icons erased, the digits that it passes over may be different ones.
             line.skipped = self._skipped(line)
-            line.skipped += checks.erased_digits(line)
+            line.skipped += skipped.erased_digits(line)
             line.readings = [[word for word in line.readings[0] if not _is_on_an_icon(word, line)]]
 
     def _skipped(self, line: Line) -> list[Sign]:
         assert line.transcript
         # A real word that Tesseract alone has read may account for the ink.
         theirs = [w for w in line.readings[0] if is_real(w.text, self.lexicon) and w.text not in line.transcript.text]
-        signs = checks.with_digits_on_their_ink(line.transcript.signs, line.cut.strip)
-        found = checks.skipped_digits(line.cut.strip, signs, theirs, self.read_alone)
-        found += checks.skipped_initials(line.cut.strip, line.transcript.signs)
+        signs = skipped.with_digits_on_their_ink(line.transcript.signs, line.cut.strip)
+        found = skipped.skipped_digits(line.cut.strip, signs, theirs, self.read_alone)
+        found += skipped.skipped_initials(line.cut.strip, line.transcript.signs)
         return [sign for sign in found if not any(icon.box[0] <= sign.x <= icon.box[2] for icon in line.icons)]
 
     def _by_signs(self, picture: LinePicture) -> Transcript:
@@ -244,7 +245,7 @@ def _lone_signs(line: Line, theirs: list[Word]) -> list[Word]:
         return theirs
     strip = line.cut.strip
     marks = (mark for mark in strip.marks if line.icons and not pictures.is_under(mark, line.icons))
-    return [Word("+", mark.box, ALONE) for mark in marks if checks.is_a_plus(mark, strip.size)]
+    return [Word("+", mark.box, ALONE) for mark in marks if skipped.is_a_plus(mark, strip.size)]
 
 
 def _is_on_an_icon(word: Word, line: Line) -> bool:

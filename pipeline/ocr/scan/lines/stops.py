@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from pipeline.model.geometry import Array, components, morph
 from pipeline.model.reading import Word
+from pipeline.ocr.scan.lines.blots import OTHER_COLOUR
+from pipeline.ocr.scan.lines.brackets import is_a_colon
 from pipeline.ocr.scan.lines.engines import Sign
-from pipeline.ocr.scan.lines.pictograms import OTHER_COLOUR, is_a_colon
 from pipeline.ocr.scan.lines.strip import LETTER, Mark, Strip
 
 STOPS = ".,:;"

@@ -12,7 +12,7 @@ from rapidfuzz.distance import Levenshtein
 from pipeline.language.lexicon import Lexicon
 from pipeline.model.reading import ALONE, Word
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
-from pipeline.ocr.scan.lines.pictograms import stands_free
+from pipeline.ocr.scan.lines.marks import stands_free
 from pipeline.ocr.scan.lines.strip import Mark, Strip
 from pipeline.ocr.scan.lines.weigh import Stretch, chosen, fold_each, gist, is_real, numbers_in
 from pipeline.text.tokens import cased_like
