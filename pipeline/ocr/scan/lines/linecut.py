@@ -128,4 +128,5 @@ def _is_letter(strip: Strip, mark: Mark) -> bool:
     # An icon may have fine detail inside it.
     is_outside = filled(np.pad((strip.labels[around] > 0).view(np.uint8), 1))[1:-1, 1:-1] == 0
     is_ground = strip.distances[around][is_outside] < max(_BARE, _WITHIN_NOISE * strip.noise) * strip.contrast
-    return bool(is_ground.mean() > _CLEAR and strip.distances[mark.area][mark.mask].max() > _AS_DARK * strip.contrast)
+    is_clear = is_ground.sum() > _CLEAR * is_ground.size
+    return bool(is_clear and strip.distances[mark.area][mark.mask].max() > _AS_DARK * strip.contrast)
