@@ -21,6 +21,8 @@ _MOST_STEPS = 4
 _LIKE_A_SPACE = 1.3
 # In heights of a capital: beyond a wide space, a taller patch is taken for a part of the frame.
 _USUAL_ICON = 2.1
+# Likewise: what is taller than this may be a badge beside a title.
+INLINE_ICON = 1.6
 # Likewise: a mark this wide and this high may be an icon in the text's own ink, beside more marks than a number has.
 _SMALLEST_ICON, _FEW_MARKS = 0.7, 4
 # In heights of a line: twice the most that a part of it is off its middle, and the most that it measures.
@@ -101,7 +103,8 @@ def _reach(cut: LineCut) -> tuple[int, int]:
         if is_large or any(mark is blot for blot in cut.blots):
             # An icon may open the line, with a comma after it. A justified line has wider spaces.
             has_a_comma = any(mark.x < each.x < left for each in strip.nearby)
-            wide = max(_BEFORE_AN_ICON, _LIKE_A_SPACE * _usual_space(strip))
+            least = _BEFORE_AN_ICON if mark.height < INLINE_ICON * strip.size else space
+            wide = max(least, _LIKE_A_SPACE * _usual_space(strip))
             space = 2 * _SPACE if has_a_comma else wide if mark.height < _USUAL_ICON * strip.size else space
         if max(left - mark.box[2], mark.box[0] - right) < space * strip.size and not is_walled:
             left, right = start, end

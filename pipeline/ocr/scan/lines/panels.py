@@ -9,7 +9,7 @@ import numpy as np
 from pipeline.model.boxes import centre, holds, overlap, union
 from pipeline.model.geometry import Array, bounds, components, corners, filled, mapped, morph, quad_size, shrunk
 from pipeline.model.reading import Box
-from pipeline.ocr.scan.lines.linecut import LineCut, whole_lines
+from pipeline.ocr.scan.lines.linecut import INLINE_ICON, LineCut, whole_lines
 from pipeline.ocr.scan.lines.strip import CORE, HEIGHT, Strip
 
 _SIDE = 700
@@ -116,6 +116,7 @@ def _with_ink_beside(cut: LineCut, strays: list[_Ink], cuts: list[LineCut]) -> A
     boxes = (bounds(mapped(corners(box), to_strip)) for box in free)
     slack = _OFF_THE_BAND * strip.size
     level = [box for box in boxes if strip.band.start - slack < box[1] and box[3] < strip.band.stop + slack]
+    level = [box for box in level if box[3] - box[1] < INLINE_ICON * strip.size]
     left, right = strip.left, strip.right
     for box in sorted(level, key=lambda box: max(strip.left - box[2], box[0] - strip.right)):
         if (

@@ -70,7 +70,7 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
         if is_large and letters_in(mark) < 2 and _stands_apart(mark, signs, strip):
             return []
         pieces = [s for s in signs[1:] if s.text == "•" or (s.text == "-" and s.chance < _GUESSED)]
-        if is_large and mark.width > _LARGEST_O * strip.size:
+        if is_large and mark.width > _LARGEST_O * strip.size and any(s.chance > _SURE for s in signs if s.text != " "):
             pieces += [s for s in signs if not s.text.isalpha() and s.chance < _DOUBTFUL]
         return [s for s in read_at(mark) if s not in pieces and not (is_large and s.text in f"{OPENING}{CLOSING}.,")]
 
@@ -99,6 +99,7 @@ def find_icons(strip: Strip, blots: list[Mark], signs: list[Sign], is_vouched: C
         )
 
     icons = [blot for blot in blots if strip.left <= blot.x < strip.right and not is_coloured_text(blot)]
+    icons = [blot for blot in icons if not _trails_a_word(blot, signs, strip)]
     icons += [
         mark
         for mark in odd_marks(strip)
@@ -147,6 +148,12 @@ def _stands_apart(mark: Mark, signs: list[Sign], strip: Strip) -> bool:
         return True
     is_spaced = all(gap(mark, other) > SPACE * strip.size for other in strip.marks if other is not mark)
     return is_spaced and bool(re.search(r"[a-zà-ÿ]{2}$", before) or re.match(r"[a-zà-ÿ]{2}", after))
+
+
+def _trails_a_word(blot: Mark, signs: list[Sign], strip: Strip) -> bool:
+    """Whether a low patch starts at a word's last letter, as art does that shows through the text's box."""
+    is_low = blot.box[1] > strip.baseline - SHORTEST * strip.size
+    return is_low and any(sign.text.isalpha() and 0 < blot.box[0] - sign.x < SPACE * strip.size for sign in signs)
 
 
 def _is_icon_sized(mark: Mark, strip: Strip, is_read: bool) -> bool:

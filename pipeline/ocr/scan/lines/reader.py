@@ -31,6 +31,7 @@ from pipeline.ocr.scan.lines.weigh import fold_each, is_real, numbers_in
 _LEGIBLE = 0.5
 _SURE_VALUE = 0.85
 _LARGER = 34
+_FEW_LETTERS = 4
 # In heights of a capital.
 _THIN_SPACE = 0.2
 # In pixels of a strip.
@@ -224,6 +225,9 @@ class Reader:
         marks = line.letters
         # In a line of icons alone, a letter is only the trace of one that was erased.
         is_a_ghost = line.icons and not marks and any(map(str.isalpha, text))
+        # Lettering in the art may read as a word once a part of it is erased.
+        first = [sign.chance for sign in line.first_signs if sign.text.isalnum()]
+        is_a_ghost = is_a_ghost or (len(first) > _FEW_LETTERS and sum(first) < _LEGIBLE * len(first))
         if not text or line.transcript.confidence < _LEGIBLE or is_a_ghost:
             return _lone_signs(line, theirs) if strip.is_clear else []
         words = vote.voted(line.transcript, signs, theirs, [mark.x for mark in marks], self.lexicon)

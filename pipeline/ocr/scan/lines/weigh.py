@@ -185,7 +185,7 @@ def _by_evidence(stretch: Stretch, transcript: Transcript, lexicon: Lexicon) -> 
         return Choice(best, ALONE, "")
     if stretch.sureness < _DEBRIS and _signs_in(best) < _signs_in(ours) - 1:
         # Tesseract has hardly read this stretch, so its silence does not rule those letters out.
-        return Choice(best, ALONE, ours)
+        rivals.append(ours)
     confidence = ALONE if gist(best) != gist(ours) else min(ALONE, weakest)
     return Choice(best, confidence, max(rivals, key=options.__getitem__, default=None))
 
