@@ -12,8 +12,11 @@ from pipeline.model.reading import Reading, Word
 from pipeline.ocr.scan.layout.icons import IconSet
 from pipeline.ocr.scan.lines.cutouts import is_a_value
 from pipeline.ocr.scan.lines.engines import Transcript
+from pipeline.ocr.scan.lines.focus import Line
+from pipeline.ocr.scan.lines.linecut import LineCut
 from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import UNREADABLE
+from pipeline.ocr.scan.lines.skipped import with_lost_digits
 from pipeline.ocr.scan.lines.stops import without_ghosts
 from pipeline.ocr.scan.lines.strip import Mark
 from pipeline.render.html.fonts import font_files
@@ -143,3 +146,16 @@ def test_a_sign_with_no_ink_beside_an_icon_is_dropped(ink, kept):
     words = [Word("un", (40, 0, 70, 0)), Word("-", (152, 0, 153, 0)), Word("tour", (180, 0, 240, 0))]
     icon = Mark((100, 40, 140, 80), None)
     assert " ".join(word.text for word in without_ghosts(words, [icon], ink)) == kept
+
+
+@pytest.mark.parametrize(("has_ink", "wanted"), [(True, [("lui", None), ("1", "")]), (False, [("lui", None)])])
+def test_a_digit_that_was_lost_with_the_icon_after_it_is_given_back_with_a_doubt(has_ink, wanted):
+    image = np.full((200, 300, 3), 255, np.uint8)
+    image[84:110, 100:105] = 0
+    image[92:110, 130:134] = 0 if has_ink else 255
+    lozenge(image, 170)
+    cut = LineCut.of(image, corners((90, 76, 200, 124)))
+    first, *_, icon = cut.strip.marks
+    theirs = [Word("1", (first.box[0] + 28, 0, first.box[0] + 36, 0))]
+    words = with_lost_digits([Word("lui", first.box)], Line(cut, [theirs], icons=[icon]))
+    assert [(word.text, word.other) for word in words] == wanted

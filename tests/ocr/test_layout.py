@@ -516,3 +516,13 @@ def test_a_year_and_a_name_at_the_foot_are_a_copyright_that_lost_its_sign(text, 
     faces = [face_of(*rules(), phrase(text, 80, 840, 18))]
     find_credits(faces, dict.fromkeys(faces, TYPE), load_lexicon("fr"))
     assert texts(faces[0].credits) == [text] * is_a_credit
+
+
+def test_of_two_places_that_stand_out_alike_the_titles_is_the_one_with_varied_words():
+    kinds = ["ALLIÉ", "LIEU", "SORT", "OBJET", "ALLIÉ", "LIEU", "SORT", "SORT"]
+    faces = [
+        face_of(phrase(kind, 200, 470), *rules(520), phrase(name.upper(), 220, 770))
+        for kind, name in zip(kinds, TITLES, strict=True)
+    ]
+    find_titles(faces, dict.fromkeys(faces, TYPE))
+    assert [texts(face.title) for face in faces] == [[name.upper()] for name in TITLES]

@@ -79,6 +79,8 @@ def find_titles(faces: list[Face], sizes: dict[Face, float]) -> None:
         names = _names_below(merits, sizes, recurring)
     if not names and len(distinct) >= MANY_CARDS and _are_kinds([best[face] for face in distinct if face in best]):
         names = _names_in_a_frame(merits, sizes)
+    if len(distinct) >= MANY_CARDS:
+        rivals.sort(key=lambda lines: _are_kinds([lines[face] for face in distinct if face in lines]))
     if names := names or next(iter(rivals), {}):
         best, options = names, options | {face: [(_STANDS_OUT, name)] for face, name in names.items()}
     usual = coverage(faces, ((face, phrase.box) for face, phrase in best.items()))

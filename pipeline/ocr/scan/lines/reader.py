@@ -160,7 +160,6 @@ class Reader:
             line.transcript = self._by_signs(pictures.in_colour(strip, line.icons))
             # With the icons erased, the digits that it passes over may be different ones.
             line.skipped = self._skipped(line)
-            line.skipped += skipped.erased_digits(line)
             line.readings = [[word for word in line.readings[0] if not _is_on_an_icon(word, line)]]
 
     def _skipped(self, line: Line) -> list[Sign]:
@@ -231,6 +230,7 @@ class Reader:
         if not text or line.transcript.confidence < _LEGIBLE or is_a_ghost:
             return _lone_signs(line, theirs) if strip.is_clear else []
         words = vote.voted(line.transcript, signs, theirs, [mark.x for mark in marks], self.lexicon)
+        words = skipped.with_lost_digits(words, line)
         vote.doubt_unread_ink(words, marks, strip)
         oldstyle.with_small_ones(words, marks, strip)
         oldstyle.with_lookalikes(words, marks, strip, self.lexicon)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pipeline.model.geometry import Array, filled
-from pipeline.model.reading import Word
+from pipeline.model.reading import ALONE, Word
 from pipeline.ocr.scan.lines import pictures
 from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.focus import Line
@@ -65,16 +65,17 @@ def skipped_digits(
     return found
 
 
-def erased_digits(line: Line) -> list[Sign]:
-    """The digits that were read before the icons were erased, on ink that has had no sign since."""
-    assert line.transcript
-    signs, found = [sign for sign in (*line.transcript.signs, *line.skipped) if sign.text.isalnum()], []
-    for digit in (sign for sign in line.first_signs if sign.text.isdecimal() and sign.chance > _GUESSED):
-        for word in (word for word in line.cut.strip.in_words(line.letters) if len(word) == 1):
-            left, right = word[0].box[0] - SLACK, word[0].box[2] + LAG
-            if left < digit.x < right and not any(left < sign.x < right + LAG for sign in signs):
-                found += [Sign(" ", left, 1), Sign(digit.text, word[0].x, _GUESSED)]
-    return found
+def with_lost_digits(words: list[Word], line: Line) -> list[Word]:
+    """Gives back, with a doubt, a digit that Tesseract read before the icons were erased, on ink that no word has."""
+    boxes, lost = [word.box for word in words if word.box], []
+    free = [m for m in line.letters if not any(box[0] - LAG < m.box[2] and m.box[0] < box[2] + SLACK for box in boxes)]
+    for word in (word for word in line.readings[0] if line.icons and len(word.text) == 1 and word.text.isdecimal()):
+        assert word.box
+        left, right = word.box[0] - line.cut.strip.size, word.box[2] + line.cut.strip.size
+        is_kept = any(word.text in w.text and w.box and w.box[0] < right and left < w.box[2] for w in words)
+        if not is_kept and (mark := next((mark for mark in free if left < mark.x < right), None)):
+            lost.append(Word(word.text, (mark.box[0], 0, mark.box[2], 0), ALONE, ""))
+    return sorted([*words, *lost], key=lambda word: word.box or ()) if lost else words
 
 
 def with_digits_on_their_ink(signs: list[Sign], strip: Strip) -> list[Sign]:
