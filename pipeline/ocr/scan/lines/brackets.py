@@ -40,10 +40,9 @@ def brackets_around(icons: list[Mark], signs: list[Sign], strip: Strip) -> list[
 
 def slashes_between(icons: list[Mark], signs: list[Sign], strip: Strip) -> list[tuple[Mark, str]]:
     """The slashes that have an icon on each side. Once those are erased, the readers lose them."""
-    between = ((one, other, slash) for one, other in pairwise(icons) for slash in slashes_in(signs, strip))
     return [
         (slash, "/")
-        for one, other, slash in between
+        for (one, other), slash in product(pairwise(icons), slashes_in(signs, strip))
         if one.x < slash.x < other.x and max(gap(one, slash), gap(slash, other)) < strip.size
     ]
 

@@ -67,10 +67,10 @@ class Panels:
         """The detected lines, and the rows that the detector misses or cuts badly, such as a sign and an icon."""
         cuts = list(whole_lines(self._image, quads))
         strays = self._strays(cuts)
-        if ends := [
-            quad for anchors, ink in strays for cut in anchors if (quad := _with_ink_beside(cut, ink, cuts)) is not None
-        ]:
-            strays = self._strays(cuts := list(whole_lines(self._image, [*ends, *quads])))
+        outlines = (_with_ink_beside(cut, ink, cuts) for anchors, ink in strays for cut in anchors)
+        if longer := [quad for quad in outlines if quad is not None]:
+            cuts = list(whole_lines(self._image, [*longer, *quads]))
+            strays = self._strays(cuts)
         rows = [row for anchors, ink in strays for row in _rows(anchors, ink)]
         for row in rows:
             # Of two cuts of the same short line, the wider has more of it.
@@ -111,7 +111,10 @@ def _fullest(lines: list[LineCut]) -> Strip:
 
 def _with_ink_beside(cut: LineCut, strays: list[_Ink], cuts: list[LineCut]) -> Array | None:
     """A line's outline, taken on over what follows or opens it and was not detected. None if there is nothing."""
-    strip, to_strip = cut.strip, np.linalg.inv(cut.strip.to_picture)
+    strip = cut.strip
+    if len(strip.marks) < 2 * _FEWEST_MARKS:
+        return None
+    to_strip = np.linalg.inv(strip.to_picture)
     free = (ink.box for ink in strays if not any(holds(bounds(other.strip.quad), centre(ink.box)) for other in cuts))
     boxes = (bounds(mapped(corners(box), to_strip)) for box in free)
     slack = _OFF_THE_BAND * strip.size
@@ -124,7 +127,7 @@ def _with_ink_beside(cut: LineCut, strays: list[_Ink], cuts: list[LineCut]) -> A
             and box[2] - box[0] < _LONGEST_WORD * strip.size
         ):
             left, right = min(left, round(box[0] - slack)), max(right, round(box[2] + slack))
-    is_longer = (left, right) != (strip.left, strip.right) and len(strip.marks) >= 2 * _FEWEST_MARKS
+    is_longer = (left, right) != (strip.left, strip.right)
     return mapped(corners((left, CORE.start, right, CORE.stop)), strip.to_picture) if is_longer else None
 
 

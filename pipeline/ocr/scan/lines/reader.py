@@ -272,11 +272,11 @@ def _lost_spaces(signs: list[Sign], line: Line) -> Iterator[Sign]:
     strip = line.cut.strip
     blanks = [(start, end) for start, end in strip.blanks() if end - start > _THIN_SPACE * strip.size]
     for first, one, other in zip(signs, signs[1:], signs[2:], strict=False) if strip.is_clear else ():
-        is_an_amount = re.fullmatch(r"[a-zà-ÿ]{2}[\d+]|.[,:;][a-zà-ÿ]", first.text + one.text + other.text)
+        needs_a_space = re.fullmatch(r"[a-zà-ÿ]{2}[\d+]|.[,:;][a-zà-ÿ]", first.text + one.text + other.text)
         was_read = any(s.text == " " and s.chance > _SURE_VALUE and one.x < s.x < other.x for s in line.first_signs)
         is_blank = any(one.x < end and start < other.x for start, end in blanks)
         is_by_a_dot = re.fullmatch(r"\w\w•|[\w ]•\w", first.text + one.text + other.text)
-        if is_by_a_dot or (is_blank and (is_an_amount or (was_read and (one.text + other.text).isalnum()))):
+        if is_by_a_dot or (is_blank and (needs_a_space or (was_read and (one.text + other.text).isalnum()))):
             yield Sign(" ", (one.x + other.x) / 2, 1)
 
 

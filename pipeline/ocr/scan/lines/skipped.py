@@ -67,9 +67,12 @@ def skipped_digits(
 
 def with_lost_digits(words: list[Word], line: Line) -> list[Word]:
     """Gives back, with a doubt, a digit that Tesseract read before the icons were erased, on ink that no word has."""
+    digits = [word for word in line.readings[0] if len(word.text) == 1 and word.text.isdecimal()]
+    if not (line.icons and digits):
+        return words
     boxes, lost = [word.box for word in words if word.box], []
     free = [m for m in line.letters if not any(box[0] - LAG < m.box[2] and m.box[0] < box[2] + SLACK for box in boxes)]
-    for word in (word for word in line.readings[0] if line.icons and len(word.text) == 1 and word.text.isdecimal()):
+    for word in digits:
         assert word.box
         left, right = word.box[0] - line.cut.strip.size, word.box[2] + line.cut.strip.size
         is_kept = any(word.text in w.text and w.box and w.box[0] < right and left < w.box[2] for w in words)
