@@ -15,7 +15,11 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 @lru_cache(maxsize=1 << 16)
 def fold(text: str) -> str:
     """Lower case, with no accent or ligature."""
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.lower())).translate(_LIGATURES)
+    return without_accents(text.lower()).translate(_LIGATURES)
+
+
+def without_accents(text: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
 
 
 def visible(text: str) -> str:

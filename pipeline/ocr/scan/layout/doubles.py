@@ -1,12 +1,13 @@
 """Drops the second reading of a text that was detected twice: by itself, and with its frame or the art around it."""
 
 import re
+from itertools import filterfalse
 
 import cv2
 import numpy as np
 from rapidfuzz import fuzz
 
-from pipeline.model.boxes import centre, grown, holds
+from pipeline.model.boxes import centre, grown, holds, shared_height
 from pipeline.ocr.scan.layout.flow import pitch
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.text.normalise import slug
@@ -23,8 +24,13 @@ _ECHO = 0.7
 
 
 def without_doubles(phrases: list[Phrase]) -> list[Phrase]:
-    worded = [phrase for phrase in phrases if sum(map(str.isalpha, phrase.text)) >= _FEWEST_LETTERS]
-    return [phrase for phrase in phrases if not any(_doubles(phrase, other) for other in worded)]
+    worded = [(phrase, phrase.box) for phrase in phrases if sum(map(str.isalpha, phrase.text)) >= _FEWEST_LETTERS]
+
+    def is_a_double(phrase: Phrase) -> bool:
+        reach = grown(phrase.box, round(phrase.size))
+        return any(_doubles(phrase, other) for other, box in worded if shared_height(reach, box) > 0)
+
+    return list(filterfalse(is_a_double, phrases))
 
 
 def _doubles(loose: Phrase, firm: Phrase) -> bool:

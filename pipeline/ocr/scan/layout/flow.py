@@ -89,7 +89,7 @@ def lines_of(rows: list[Row]) -> list[Line]:
 
 def pitch(upper: Phrase, lower: Phrase) -> float:
     """The distance from one baseline down to the other, square to the longer of the two."""
-    slant = max(upper, lower, key=lambda phrase: phrase.box[2] - phrase.box[0]).slant
+    slant = max(upper, lower, key=lambda phrase: math.dist(*phrase.lettering.baseline)).slant
     (x0, y0), (x1, y1) = (centre((*start, *end)) for start, end in (upper.lettering.baseline, lower.lettering.baseline))
     return (y1 - y0) * math.cos(slant) - (x1 - x0) * math.sin(slant)
 

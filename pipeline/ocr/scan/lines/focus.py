@@ -52,6 +52,8 @@ class Line:
     cutouts: list[Cutout | str] = field(default_factory=list)
     # The values that its icons bear, each with a picture for Tesseract to confirm.
     values: list[tuple[Word, Array]] = field(default_factory=list)
+    # What the readers' vote gives, between `before` and `after`.
+    words: list[Word] = field(default_factory=list)
 
     @property
     def letters(self) -> list[Mark]:

@@ -1,7 +1,6 @@
 """Reads a line with PP-OCRv6, its alphabet cut down to one language's."""
 
 import string
-import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +11,7 @@ from pipeline.language import Language
 from pipeline.model.geometry import Array
 from pipeline.ocr.scan.lines.engines import Transcript
 from pipeline.ocr.scan.lines.models import answer, network
+from pipeline.text.normalise import without_accents
 
 _HEIGHT, _STEP = 48, 8
 _WIDEST = 4000
@@ -61,8 +61,8 @@ class PaddleReader:
         ours = {*string.ascii_letters, *string.digits, *_SIGNS, *accents, *accents.upper()}
         pairs = [("", 0)]
         for index, character in enumerate(theirs[1:], 1):
-            bare = "".join(c for c in unicodedata.normalize("NFKD", character) if not unicodedata.combining(c))
-            if like := next((each for each in (character, _ALIKE.get(character), bare) if each in ours), None):
+            like = character if character in ours else _ALIKE.get(character) or without_accents(character)
+            if like in ours:
                 pairs.append((like, index))
         characters, classes = zip(*sorted(pairs), strict=True)
         alphabet, starts = np.unique(characters, return_index=True)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain, pairwise
 
 import cv2
@@ -81,16 +80,16 @@ class Reader:
         self.step()
         for (line, _), words in zip(again, self._by_tesseract([picture for _, picture in again]), strict=True):
             line.readings.append(words)
-        voted = list(map(self._words_of, lines))
-        self._confirm_numbers(lines, voted)
-        read = [[*line.before, *words, *line.after] for line, words in zip(lines, voted, strict=True)]
+        for line in (line for line in lines if len(line.readings) > 1):
+            line.words = self._words_of(line)
+        self._confirm_numbers(lines)
         for line in lines:
             line.cut.strip.widen()
-        return list(map(phrases_of, lines, read))
+        return [phrases_of(line, [*line.before, *line.words, *line.after]) for line in lines]
 
-    def _confirm_numbers(self, lines: list[Line], voted: list[list[Word]]) -> None:
+    def _confirm_numbers(self, lines: list[Line]) -> None:
         """Has Tesseract confirm the values that icons bear, and the old-style digits that it took for letters."""
-        disputes = list(chain(*map(partial(oldstyle.disputes, lexicon=self.lexicon), lines, voted)))
+        disputes = [dispute for line in lines for dispute in oldstyle.disputes(line, line.words, self.lexicon)]
         self.confirm(list(chain(*(line.values for line in lines), *(digits for _, digits in disputes))))
         for word, digits in disputes:
             if all(digit.is_sure for digit, _ in digits):
@@ -101,6 +100,7 @@ class Reader:
         if not narrow(line, self.lexicon, familiar):
             return []
         self._transcribe(line)
+        line.words = [] if line.icons else self._words_of(line)
         return self._second_looks(line)
 
     def read_alone(self, picture: Array) -> Transcript:
@@ -197,7 +197,7 @@ class Reader:
         if line.transcript.confidence < _LEGIBLE and not line.icons:
             return []
         looks = [pictures.in_black(strip, line.icons)] if line.icons else []
-        doubted = [word for word in self._words_of(line) if word.other is not None] if not line.icons else []
+        doubted = [word for word in line.words if word.other is not None]
         # A 1 that is drawn as an I will never be read otherwise.
         numbers = [
             word for word in doubted if re.search(r"\d", f"{word.text}{word.other}") and word.text.strip(".,") != "1"

@@ -10,9 +10,9 @@ from itertools import pairwise
 from pathlib import Path
 from threading import Event
 
+import cv2
 import psutil
 import pytesseract
-from PIL import Image
 
 from pipeline.config.dependencies import patience_seconds, require_tesseract
 from pipeline.errors import RetirageError
@@ -20,15 +20,14 @@ from pipeline.model.geometry import Array
 from pipeline.model.reading import Word
 
 # A raw line: the detector has found it already.
-_LINE = "--psm 13"
+_LINE = "--psm 13 --dpi 300"
 # The search for typewriter pitch is slow, and the neural engine makes no use of it.
 _OPTIONS = "-c tessedit_do_invert=0 -c textord_all_prop=1"
 # Fewer lines than this are read sooner than a process starts.
 _SMALLEST_BATCH = 20
 # Every so many lines in a batch add the usual timeout once more.
 _LINES_TO_A_TIMEOUT = 60
-# The resolution that the pictures state.
-_DPI = (300, 300)
+_TIFF = (cv2.IMWRITE_TIFF_COMPRESSION, cv2.IMWRITE_TIFF_COMPRESSION_NONE)
 
 
 @dataclass
@@ -63,12 +62,11 @@ class Tesseract:
                 continue
 
     def _read_batch(self, lines: list[Array], only: str) -> list[list[Word]]:
-        pictures = [Image.fromarray(line) for line in lines]
         try:
             with tempfile.TemporaryDirectory(prefix="retirage-") as folder:
                 self._folders.add(folder)
                 path = Path(folder, "lines.tif")
-                pictures[0].save(path, save_all=True, append_images=pictures[1:], dpi=_DPI)
+                path.write_bytes(cv2.imencodemulti(".tif", lines, _TIFF)[1].data)
                 if self._stopped.is_set():
                     raise RuntimeError("stopped")
                 config, patience = f"{_LINE} {_OPTIONS}", patience_seconds() * (1 + len(lines) / _LINES_TO_A_TIMEOUT)
