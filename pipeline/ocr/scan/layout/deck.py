@@ -14,6 +14,7 @@ from pipeline.ocr.scan.layout.doubles import without_doubles
 from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import rows_of
 from pipeline.ocr.scan.layout.icons import IconSet
+from pipeline.ocr.scan.layout.lookalikes import review_icons
 from pipeline.ocr.scan.layout.rereading import read_gaps
 from pipeline.ocr.scan.layout.titles import find_titles
 from pipeline.ocr.scan.layout.typelines import find_type_lines, reclaim_fields
@@ -31,6 +32,7 @@ def read_deck(faces: list[Face], icons: IconSet, reader: Reader) -> list[Region]
     layouts = [own for way in (False, True) if (own := [face for face in faces if face.is_landscape == way])]
     for own in layouts:
         _give_parts(own, reader)
+    review_icons(faces, reader)
     compare_copies(faces, reader.lexicon)
     _without_a_lone_blot(faces)
     printed = []

@@ -75,7 +75,7 @@ def _bare(word: Word) -> str:
 def narrow(line: Line, lexicon: Lexicon, familiar: set[str]) -> bool:
     """On bare ground, leaves only the words in doubt to be read again. Returns whether there are any."""
     strip, words = line.cut.strip, line.readings[0]
-    if len(words) < _FEWEST_PLAIN_WORDS or strip.noise > _BARE or pictograms.odd_marks(strip):
+    if line.cut.known_icons or len(words) < _FEWEST_PLAIN_WORDS or strip.noise > _BARE or pictograms.odd_marks(strip):
         return True
     may_be_a_title = len(words) <= _TITLE_WORDS and words[0].text[0].isupper() and words[-1].text[-1].isalpha()
     if may_be_a_title or strip.size / strip.scale < _SMALLEST_PLAIN_TYPE:

@@ -45,6 +45,8 @@ class LineCut:
     blots: list[Mark]
     # In a sheet's line, a mark of the letters' own ink and height is no icon if it reads as letters.
     is_of_one_ink: bool = False
+    # All its icons, where the deck's other cards have settled them.
+    known_icons: list[Mark] | None = None
 
     @classmethod
     def of(cls, image: Array, quad: Array) -> "LineCut":

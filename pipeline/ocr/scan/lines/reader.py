@@ -147,10 +147,7 @@ class Reader:
             line.skipped = self._skipped(line)
             signs = skipped.with_digits_on_their_ink(line.transcript.signs, strip)
             signs = sorted([*signs, *line.skipped], key=lambda sign: sign.x)
-            vouched = checks.vouched(signs, line.readings[0], self.lexicon) | set(line.skipped)
-            icons = pictograms.find_icons(strip, line.cut.blots, signs, vouched.__contains__)
-            icons = with_islands(icons, strip, signs, vouched)
-            icons = [icon for icon in icons if not checks.is_a_letter(icon, line, self.lexicon)]
+            icons = self._icons(line, signs) if line.cut.known_icons is None else line.cut.known_icons
             # Once an icon is erased, the readers lose or misplace its brackets.
             brackets = brackets_around(icons, signs, strip) + slashes_between(icons, signs, strip)
             line.icons = [*icons, *(mark for mark, _ in brackets)]
@@ -161,6 +158,12 @@ class Reader:
             # With the icons erased, the digits that it passes over may be different ones.
             line.skipped = self._skipped(line)
             line.readings = [[word for word in line.readings[0] if not _is_on_an_icon(word, line)]]
+
+    def _icons(self, line: Line, signs: list[Sign]) -> list[Mark]:
+        vouched = checks.vouched(signs, line.readings[0], self.lexicon) | set(line.skipped)
+        icons = pictograms.find_icons(line.cut.strip, line.cut.blots, signs, vouched.__contains__)
+        icons = with_islands(icons, line.cut.strip, signs, vouched)
+        return [icon for icon in icons if not checks.is_a_letter(icon, line, self.lexicon)]
 
     def _skipped(self, line: Line) -> list[Sign]:
         assert line.transcript

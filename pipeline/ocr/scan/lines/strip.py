@@ -17,7 +17,7 @@ _RIM_ROWS = np.r_[_MARGIN : _MARGIN + 9 : 2, _MARGIN + HEIGHT - 9 : _MARGIN + HE
 _MIDDLE = slice(_MARGIN + 12, _MARGIN + HEIGHT - 12)
 # Scanners and JPEG blur colour more than tone.
 _CHANNEL_WEIGHTS = np.array([[1, 0.5, 0.5]], np.float32)
-_INK_FROM, _HAIRLINE = 0.47, 0.2
+_INK_FROM, _HAIRLINE, _FAINT_DRAWING = 0.47, 0.2, 0.3
 # A line is scaled this much finer than its strip before it is turned, which would blur it.
 _FINER = 1.5
 _SHORTEST_RULE, _THICKEST_RULE = 3 * HEIGHT, 7
@@ -211,6 +211,16 @@ class Strip:
     def placed(self, box: Box) -> Box:
         """Carries a box from the strip to the picture that it was cut from."""
         return bounds(mapped(corners(box), self.to_picture))
+
+    def mark_at(self, box: Box) -> Mark | None:
+        """All that is drawn in a box of the picture, however faintly."""
+        size = self.labels.shape[::-1] * 2
+        left, top, right, bottom = np.clip(
+            bounds(mapped(corners(box), np.linalg.inv(self.to_picture))), 0, size
+        ).tolist()
+        distances = self.distances[top:bottom, left:right]
+        mask = distances > _FAINT_DRAWING * distances.max(initial=0)
+        return Mark((left, top, right, bottom), mask) if mask.any() else None
 
     def offsets(self, rows: slice = np.s_[:]) -> Array:
         """How far each pixel is from the ground, in tone and in two hues. The array is large, so it is not kept."""
