@@ -13,7 +13,7 @@ from pipeline.language.french import FINAL_ACCENT, Context
 from pipeline.language.lexicon import load_lexicon
 from pipeline.model.doubt import Reason
 from pipeline.text.normalise import fold
-from pipeline.text.tokens import WORD, Token, in_capitals, starts_sentence, tokenize
+from pipeline.text.tokens import WORD, Token, cased_like, in_capitals, starts_sentence, tokenize
 
 # All in log10: how far a candidate must lead the word as read, and its nearest rival.
 _LEAD_OVER_READING = 0.7
@@ -106,7 +106,8 @@ class Speller:
     def _is_a_guess(self, draft: Draft, token: Token, best: Candidate) -> bool:
         """Whether a scanned word changes only because it was hard to read. It may be a name."""
         is_unusual = best.cost >= _HARD_TO_READ * ANY_EDIT and not self._vocabulary.trusted[best.text.lower()]
-        return is_unusual and draft.word_at(token.start, token.end) is not None
+        is_respelt_title = draft.is_title and fold(best.text) != fold(token.text)
+        return (is_unusual or is_respelt_title) and draft.word_at(token.start, token.end) is not None
 
     def _other_accents(self, draft: Draft, token: Token, ranked: list[Candidate]) -> list[str]:
         """The other words that scanned capitals may spell, as PÊCHE and PÉCHÉ, where only their frequency chose."""
@@ -124,6 +125,7 @@ class Speller:
             token = tokens[index]
             if is_known:
                 self._doubt_rare_word(draft, token)
+                self._doubt_lost_circumflex(draft, token)
                 continue
             ranked = self._ranked(draft, text, tokens, index, is_known)
             lead = ranked[0].score - self._as_is(token.text) if ranked else -math.inf
@@ -156,6 +158,12 @@ class Speller:
             common = [candidate.text for candidate in likely if candidate.likelihood > _EVERYDAY]
             if others := [text for text in common if fold(text) != fold(word)]:
                 draft.doubt(token.start, token.end, Reason.LOW_CONFIDENCE, others)
+
+    def _doubt_lost_circumflex(self, draft: Draft, token: Token) -> None:
+        """Doubts a scanned Maitre. The reform allows it, but in a title's type both readers may miss the accent."""
+        older, read = self._lexicon.traditional(token.text.lower()), draft.word_at(token.start, token.end)
+        if older and re.search("[îû]", older) and read and read.confidence and not token.text.islower():
+            draft.doubt(token.start, token.end, Reason.AMBIGUOUS_ACCENT, [cased_like(token.text, older)])
 
     def _suspects(self, text: str, tokens: Sequence[Token]) -> Iterator[tuple[int, bool]]:
         """Words worth a second look, and whether each is in the dictionary."""
@@ -295,6 +303,9 @@ class Speller:
         if self._context.with_final_accent(word) == best.text.lower() or best.text.lower() == word:
             return False
         if (word, best.text.lower()) in self._vocabulary.language.accent_pairs:
+            return False
+        if token.text == "II" and best.text.lower() != "il":
+            # A Roman numeral is a number. Only its look-alike may take its place.
             return False
         if self._lexicon.traditional(word) == best.text.lower():
             # Both spellings are right: choose only where the accent could not have been read.

@@ -26,6 +26,8 @@ _WIDEST_SPACE = 1.6
 _BADGE_BY_SIZE, _BADGE_BY_BOX, _BADGE_PIXELS = 0.8, 0.45, 12
 # In heights of a capital: how far from the rules unread ink is doubted, and an amount in their frame.
 _INK_REACH, _NUMBER_REACH = 2, 5
+# Likewise: what is left of a line that ends early, besides room for the next word.
+_ROOM = 2
 
 
 def without_emblems(phrase: Phrase) -> None:
@@ -49,7 +51,8 @@ def card_region(face: Face, language: Language) -> Region:
     rules: list[Paragraph] = []
     for column in filter(None, columns_of(face.rules)):
         words = [word for row in rows_of(column) for word in row.words]
-        _with_commas(words, language)
+        _with_last_stops(rows_of(column))
+        _with_commas(words)
         _pair_brackets(words)
         first, *others = paragraphs_of(rows_of(column), language)
         if rules and runs_on(rules[-1].lines[-1].text, first.lines[0].text, language):
@@ -61,6 +64,10 @@ def card_region(face: Face, language: Language) -> Region:
     region.paragraphs += [_field(field) for field in fields if centre(field.box)[1] >= start]
     for paragraph in rules:
         region.doubts += (Doubt(word, Reason.UNREADABLE, []) for word in _loose_ends(paragraph, face, language))
+    opening = rules[0].lines[0].words[0] if rules else None
+    if opening and opening.confidence and re.fullmatch(r"[a-zà-ÿ]{2,}", opening.text) and not face.scan.is_plain:
+        # The rules' first line was lost, or taken for the title.
+        region.doubts.append(Doubt(opening.text, Reason.UNREADABLE, []))
     region.doubts += _unread(face)
     region.small_print = " ".join(" ".join(row.text for row in rows_of(face.credits)).replace(UNREADABLE, "").split())
     picture = face.picture()
@@ -95,8 +102,24 @@ def _is_too_wide(number: Word) -> bool:
     return right - left > len(number.text) * (bottom - top)
 
 
-def _with_commas(words: list[Word], language: Language) -> None:
-    """Reads a stop as a comma before a small letter, and a last comma as a stop. They look alike in small type."""
+def _with_last_stops(rows: list[Row]) -> None:
+    """Reads a comma as a stop, with a doubt, where a line ends early and the next opens a sentence."""
+    widest = max(row.box[2] - row.box[0] for row in rows)
+    for row, following in pairwise(rows):
+        last, first = row.words[-1], following.words[0]
+        left, _, right, _ = first.box or following.box
+        had_room = row.box[2] - row.box[0] + right - left + _ROOM * row.main.size < widest
+        if last.confidence and last.text.endswith(",") and had_room and re.match(r'["«]|[A-ZÀ-Ý](?![A-Z])', first.text):
+            last.text, last.confidence, last.other = last.text[:-1] + ".", UNSURE, last.text
+
+
+def _with_commas(words: list[Word]) -> None:
+    """Reads a stop as a comma before a small letter or in a list of icons, and a last comma as a stop."""
+    for index, stop in enumerate(words[1:], 1):
+        around = " ".join(word.text for word in words[index - 1 :])
+        # A cost such as "[[a]], [[b]]:" opens a rule of its own.
+        if stop.confidence and re.match(r"\S+\]\] \. \[\[\S+ (?:, |o[ur] |and |et )(?![^.]*:)", around):
+            stop.text = ","
     for word, following in zip(words, [*words[1:], None], strict=True):
         if word.confidence is None:
             continue

@@ -17,7 +17,7 @@ from pipeline.ocr.scan.layout.icons import IconSet
 from pipeline.ocr.scan.layout.lookalikes import review_icons
 from pipeline.ocr.scan.layout.rereading import read_gaps
 from pipeline.ocr.scan.layout.titles import find_titles
-from pipeline.ocr.scan.layout.typelines import find_type_lines, reclaim_fields
+from pipeline.ocr.scan.layout.typelines import find_type_lines, reclaim_fields, reclaim_from_titles
 from pipeline.ocr.scan.layout.zones import line_up
 from pipeline.ocr.scan.lines.reader import Reader
 
@@ -78,5 +78,6 @@ def _give_parts(faces: list[Face], reader: Reader) -> None:
     find_badges(faces, reader)
     fields.find_lines(faces, sizes, reader.lexicon)
     reclaim_fields(faces)
+    reclaim_from_titles(faces)
     read_gaps(faces, reader)
     find_numbering(faces, fields.name_fields(faces))

@@ -1,20 +1,25 @@
 """Type lines that are printed so close to the rules that only the whole deck tells them apart."""
 
+import math
 import re
 import statistics
 from collections import Counter
 from itertools import dropwhile
 
+import numpy as np
+
 from pipeline.language import Language
+from pipeline.model.boxes import centre
 from pipeline.model.doubt import Reason
 from pipeline.model.geometry import colour_distance
 from pipeline.model.reading import Box
 from pipeline.ocr.lines import is_in_capitals, may_be_small_capitals, opens_with_label
 from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.flow import Row, pitch, rows_of
+from pipeline.ocr.scan.layout.roles import WORD_AND_NUMBER
 from pipeline.ocr.scan.layout.titlewords import MANY_CARDS
 from pipeline.ocr.scan.layout.zones import zones_of
-from pipeline.ocr.scan.lines.phrase import UNREADABLE, Phrase
+from pipeline.ocr.scan.lines.phrase import UNREADABLE, UNSURE, Phrase
 from pipeline.text.normalise import slug
 
 _MOST_WORDS, _WORDS_OF_A_SENTENCE = 7, 4
@@ -139,6 +144,27 @@ def reclaim_fields(faces: list[Face]) -> None:
                     _take(face, [Field([phrase]) for phrase in phrases])
                     break
     _reclaim_headings(faces)
+
+
+def reclaim_from_titles(faces: list[Face]) -> None:
+    """Makes a field of a title that has the place and the words of the other cards' type lines.
+
+    The card's name is then the text, if it has one, that stands nearest to where the others have theirs.
+    """
+    worded = ((face, field.box, field) for face in faces for field in face.fields if _long_words(field.text))
+    titles = [face.shares(face.title[0].box) for face in faces if face.title]
+    for zone in (zone for zone in zones_of(worded) if len(zone.faces) >= max(_FEWEST_CARDS, len(faces) / 2)):
+        usual = {word for _, field in zone.members for word in _long_words(field.text)}
+        for face in (face for face in faces if face.title and face not in zone.faces):
+            line = Field(face.title)
+            if not (zone.takes(face.shares(line.box)) and set() < _long_words(line.text) <= usual):
+                continue
+            names = [field for field in face.fields if re.search(r"[^\W\d]{2}", field.text) and not field.label]
+            place = centre(face.pixels(np.median(titles, axis=0)))
+            name = min(names, key=lambda field: math.dist(centre(field.box), place), default=None)
+            if name and not usual & _long_words(name.text) and not WORD_AND_NUMBER.fullmatch(name.text):
+                face.title, face.fields = name.phrases, [*(field for field in face.fields if field is not name), line]
+            face.title[0].words[0].confidence = UNSURE
 
 
 def _reclaim_headings(faces: list[Face]) -> None:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from itertools import product
 
 import cv2
 import numpy as np
@@ -28,6 +29,8 @@ _ON_THE_RIM = 0.08
 _OPAQUER = 1.15
 # The quantiles of an icon's tones that are taken for its darkest and its lightest.
 _DARKEST, _LIGHTEST = 0.04, 0.96
+# Shares of the way to either, from which a pixel is a value's. At the first, blur breaks a digit at its hairlines.
+_LEVELS = (0.5, 0.3)
 # In pixels of a strip: the radius from which a value is painted over, and the sigma that softens a cut-out's edge.
 _PAINT_RADIUS, _EDGE_BLUR = 3, 0.6
 # An icon is in the text's own ink if this share of its pixels are blends, up to so many times the ink's strength.
@@ -46,11 +49,10 @@ def inner_figure(strip: Strip, icon: Mark) -> Array | None:
         return None
     rim = body & (cv2.erode(body.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=(0,)) == 0)
     low, usual, high = np.quantile(tones[body], [_DARKEST, 0.5, _LIGHTEST])
-    for is_ink in sorted(
-        [tones < (low + usual) / 2, tones > (high + usual) / 2],
-        key=lambda m: -abs(tones[m & body].astype(int) - usual).sum(),
-    ):
-        labels, stats = components((is_ink & body).view(np.uint8))
+    inks = ((tones - usual) / (extreme - usual) * body for extreme in (low, high) if extreme != usual)
+    strongest_first = sorted(inks, key=lambda ink: -abs(tones[ink > _LEVELS[0]] - usual).sum())
+    for ink, level in product(strongest_first, _LEVELS):
+        labels, stats = components((ink > level).view(np.uint8))
         is_digit = (stats[:, 3] > _SHORTEST_VALUE * icon.height) & (stats[:, 3] < _TALLEST_VALUE * icon.height)
         is_digit &= abs(stats[:, 1] + stats[:, 3] / 2 - icon.height / 2) < _OFF_DOWN * icon.height
         is_digit &= abs(stats[:, 0] + stats[:, 2] / 2 - icon.width / 2) < _OFF_ACROSS * icon.width

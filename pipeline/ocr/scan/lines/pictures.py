@@ -23,6 +23,8 @@ _PITCH, _STRETCH = 17, (0.75, 1.6)
 _PADDING, _ACCENT = 8, 11
 # The quantile of the steps from mark to mark that is one letter's.
 _ONE_LETTER = 0.4
+# Blurred letters run together: a line then has this many characters to a mark, and that step is this share of the mean.
+_RUN_TOGETHER, _NARROWER = 1.6, 0.9
 # Shares of the ink's darkness: the most that is whitened as noise, and what is made full black.
 _HIGHEST_FLOOR, _BLACK = 0.3, 0.95
 # In heights of a capital: faint ink above this is no accent.
@@ -56,7 +58,8 @@ class LinePicture(NamedTuple):
     scale: float = 1
 
 
-def in_colour(strip: Strip, erased: Sequence[Mark] = ()) -> LinePicture:
+def in_colour(strip: Strip, erased: Sequence[Mark] = (), count: int = 0) -> LinePicture:
+    """`count` is how many characters the other reader has found, with the spaces."""
     pixels = strip.pixels
     if erased:
         covered = morph(_covered(strip, erased), cv2.MORPH_DILATE, _ERASE_KERNEL, _ERASE_KERNEL) > 0
@@ -66,14 +69,19 @@ def in_colour(strip: Strip, erased: Sequence[Mark] = ()) -> LinePicture:
     if strip.is_clear and strip.left > strip.whole[0]:
         line = np.hstack([np.repeat(strip.grounds[:, strip.left, None], HEIGHT, axis=0).repeat(_PADDING, axis=1), line])
     left = strip.right - line.shape[1]
-    # PP-OCRv6 needs two steps of 8 pixels for each letter, or it skips some; more only cost time.
-    widths = np.diff([mark.x for mark in strip.marks])
-    scale = (
-        float(np.clip(_PITCH / quantile(widths, _ONE_LETTER), *_STRETCH))
-        if strip.is_clear and len(widths) > _FEW_STEPS
-        else 1
-    )
+    scale = _stretch(strip, count)
     return LinePicture(cv2.resize(line, None, fx=scale, fy=1, interpolation=cv2.INTER_CUBIC), left, scale)
+
+
+def _stretch(strip: Strip, count: int) -> float:
+    """PP-OCRv6 needs two steps of 8 pixels for each letter, or it skips some; more only cost time."""
+    steps = np.diff([mark.x for mark in strip.marks])
+    if not strip.is_clear or len(steps) <= _FEW_STEPS:
+        return 1
+    pitch = quantile(steps, _ONE_LETTER)
+    if count > _RUN_TOGETHER * len(steps):
+        pitch = min(pitch, _NARROWER * (strip.right - strip.left) / count)
+    return float(np.clip(_PITCH / pitch, *_STRETCH))
 
 
 def in_black(strip: Strip, erased: Sequence[Mark] = (), size: int = _CAPITALS) -> LinePicture:

@@ -27,7 +27,7 @@ from pipeline.ocr.scan.lines.sevens import with_sevens
 from pipeline.ocr.scan.lines.strip import SPACE, Mark
 from pipeline.ocr.scan.lines.weigh import fold_each, is_real, numbers_in
 
-_LEGIBLE = 0.5
+_LEGIBLE, _WELL_READ = 0.5, 0.93
 _SURE_VALUE = 0.85
 _LARGER = 34
 _FEW_LETTERS = 4
@@ -142,7 +142,7 @@ class Reader:
 
     def _transcribe(self, line: Line) -> None:
         strip = line.cut.strip
-        line.transcript = self._by_signs(pictures.in_colour(strip))
+        line.transcript, count = self._first_transcript(line)
         if strip.is_clear:
             line.skipped = self._skipped(line)
             signs = skipped.with_digits_on_their_ink(line.transcript.signs, strip)
@@ -154,10 +154,21 @@ class Reader:
             line.cutouts = [*(self._cutout(line, icon) for icon in icons), *(text for _, text in brackets)]
         if line.icons:
             line.first_signs = line.transcript.signs
-            line.transcript = self._by_signs(pictures.in_colour(strip, line.icons))
+            line.transcript = self._by_signs(pictures.in_colour(strip, line.icons, count))
             # With the icons erased, the digits that it passes over may be different ones.
             line.skipped = self._skipped(line)
             line.readings = [[word for word in line.readings[0] if not _is_on_an_icon(word, line)]]
+
+    def _first_transcript(self, line: Line) -> tuple[Transcript, int]:
+        """Blurred letters run together, so a line that reads badly is drawn out to Tesseract's count, and read again.
+
+        Returns that count too, if it gave the better reading.
+        """
+        strip, count = line.cut.strip, sum(len(word.text) + 1 for word in line.readings[0])
+        first = self._by_signs(picture := pictures.in_colour(strip))
+        if first.confidence < _WELL_READ and (wider := pictures.in_colour(strip, count=count)).scale > picture.scale:
+            return max((first, 0), (self._by_signs(wider), count), key=lambda each: each[0].confidence)
+        return first, 0
 
     def _icons(self, line: Line, signs: list[Sign]) -> list[Mark]:
         vouched = checks.vouched(signs, line.readings[0], self.lexicon) | set(line.skipped)
@@ -215,7 +226,8 @@ class Reader:
         if not line.transcript:
             return []
         strip = line.cut.strip
-        signs = vote.with_superscripts([*line.transcript.signs, *line.skipped], strip)
+        signs = skipped.with_first_digits([*line.transcript.signs, *line.skipped], line)
+        signs = vote.with_superscripts(signs, strip)
         signs = _with_spaces([sign for sign in signs if not _is_left_by_an_icon(sign, line)], line)
         text = "".join(sign.text for sign in signs)
 
@@ -237,6 +249,7 @@ class Reader:
         vote.doubt_unread_ink(words, marks, strip)
         oldstyle.with_small_ones(words, marks, strip)
         oldstyle.with_lookalikes(words, marks, strip, self.lexicon)
+        vote.with_dice(words, line.readings)
         vote.with_lone_ones(words, self.lexicon)
         with_sevens(words, marks)
         return words

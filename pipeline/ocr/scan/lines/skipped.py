@@ -30,6 +30,7 @@ WELL_READ, _GUESSED = 0.9, 0.5
 _UNBROKEN = 0.9
 # The fewest words in a line that is searched, and the most digits in a number that was passed over.
 _FEWEST_WORDS, _MOST_SKIPPED = 3, 2
+_FAIRLY_READ = 0.75
 
 
 def skipped_digits(
@@ -63,6 +64,20 @@ def skipped_digits(
             if (text := text or ("1" if is_a_one else "")).isdecimal():
                 found += [Sign(" ", left + 2, 1), Sign(text[0], mark.x, _GUESSED), Sign(" ", right - 2, 1)]
     return found
+
+
+def with_first_digits(signs: list[Sign], line: Line) -> list[Sign]:
+    """Keeps a lone digit that was read on its own ink before the icons were erased. Without them, it may be an I."""
+    first = line.first_signs
+    for lone in re.finditer(r"(?<![^ ])\d(?![^ ])", "".join(sign.text for sign in first)):
+        digit = first[lone.start()]
+        mark = next((mark for mark in line.letters if mark.box[0] <= digit.x <= mark.box[2] + LAG), None)
+        if mark and digit.chance > _FAIRLY_READ and not any(i.box[0] < digit.x < i.box[2] for i in line.icons):
+            own = [sign for sign in signs if mark.box[0] - SLACK <= sign.x <= mark.box[2] + LAG]
+            if not any(sign.text.isdecimal() for sign in own):
+                spaced = [Sign(" ", mark.box[0], 1), digit._replace(x=mark.x), Sign(" ", mark.box[2], 1)]
+                signs = sorted([*(sign for sign in signs if sign not in own), *spaced], key=lambda sign: sign.x)
+    return signs
 
 
 def with_lost_digits(words: list[Word], line: Line) -> list[Word]:

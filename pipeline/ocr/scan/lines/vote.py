@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
@@ -18,6 +18,10 @@ from pipeline.ocr.scan.lines.weigh import Stretch, chosen, fold_each, gist, is_r
 from pipeline.text.tokens import cased_like
 
 _HALF_SEEN = 0.01
+# The frequency from which a short word is no mere syllable.
+_COMMON = 1e-5
+# A word that has lost its spaces is tried at so many places, parted at so many, and is long from so many letters.
+_LIKELIEST_SPACES, _MOST_SPACES, _LONG_WORD = 4, 3, 8
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # A word is the document's own from this many sightings.
 _FAMILIAR = 3
@@ -91,10 +95,15 @@ def _parted(signs: list[Sign], transcript: Transcript, lexicon: Lexicon) -> str 
     """Parts real words at the spaces that the reader half saw, since display type is set tight."""
     spaces = transcript.chances[:, transcript.alphabet.index(" ")]
     chances = [spaces[(one.x < transcript.xs) & (transcript.xs < other.x)].sum() for one, other in pairwise(signs)]
-    likely = sorted((at for at, chance in enumerate(chances) if chance > _HALF_SEEN), key=lambda at: -chances[at])[:3]
-    for cuts in (cuts for count in (1, 2) for cuts in combinations(likely, count)):
+    likely = sorted(range(len(chances)), key=lambda at: -chances[at])[:_LIKELIEST_SPACES]
+    for cuts in (cuts for count in range(1, _MOST_SPACES + 1) for cuts in combinations(likely, count)):
         text = "".join(sign.text + (" " if at in cuts else "") for at, sign in enumerate(signs))
-        if is_real(text, lexicon) and all(map(lexicon.is_word, re.findall(r"[^\W\d]{2,}", text))):
+        parts = text.lower().split()
+        # A name may be made of two words, but has no "of" or "the" in it.
+        is_a_phrase = len(signs) > _LONG_WORD and not lexicon.language.function_words.isdisjoint(parts[1:-1])
+        is_a_phrase = is_a_phrase and all(len(part) > 3 or lexicon.frequency(part) > _COMMON for part in parts)
+        is_likely = is_a_phrase or (len(cuts) < _MOST_SPACES and all(chances[at] > _HALF_SEEN for at in cuts))
+        if is_likely and is_real(text, lexicon) and all(map(lexicon.is_word, re.findall(r"[^\W\d]{2,}", text))):
             return text
     glued = re.fullmatch(r"([a-zà-ÿ]{2,}|[^\W\d]{2,}\.)((?:[A-Z]{3,}|II)\W*)", "".join(sign.text for sign in signs))
     return f"{glued[1]} {glued[2]}" if glued and (glued[1].endswith(".") or lexicon.is_word(glued[1])) else None
@@ -138,6 +147,14 @@ def doubt_unread_ink(words: list[Word], marks: list[Mark], strip: Strip) -> None
             and not re.search(r"[\d$]", word.text)
         ):
             word.confidence, word.other = ALONE, ""
+
+
+def with_dice(words: list[Word], readings: list[list[Word]]) -> None:
+    """Takes 106 for 1D6, with a doubt, if any reading has the die. Square faces draw a D like a 0."""
+    dice = {die for own in readings for word in own for die in re.findall(r"\b\dD\d+", word.text)}
+    for word, die in product(words, sorted(dice)):
+        if (mended := re.sub(rf"\b{die.replace('D', '0')}\b", die, word.text)) != word.text:
+            word.text, word.confidence, word.other = mended, ALONE, word.text
 
 
 def with_lone_ones(words: list[Word], lexicon: Lexicon) -> None:
