@@ -20,7 +20,7 @@ from benchmarks.speed import RUNS, cold, cost, typical
 STOCK = "import sys, rapidocr; read = rapidocr.RapidOCR(); [read(path) for path in sys.argv[1:]]"
 SEED = 41
 COUNTED = ("cards", "perfect", "wrong_and_silent", "doubts")
-CHANGES = {"smaller": (0.7,), "larger": (1.33,), "worn": (0.95, True)}
+CHANGES = {"smaller": (0.7,), "larger": (1.33,), "worn": (0.95, True), "blurred": (1, False, 1 / 490)}
 
 
 def accuracy(folder: Path) -> None:
@@ -42,8 +42,11 @@ def composed(folder: Path, first: str = "100") -> None:
     print(dict(total))
 
 
-def alter(source: Path, target: Path, scale: float, is_worn: bool = False) -> Path:
-    """Saves the pictures again as JPEG at another size. Worn ones are blurred, yellowed, grainy and a little askew."""
+def alter(source: Path, target: Path, scale: float, is_worn: bool = False, blur: float = 0) -> Path:
+    """Saves the pictures again as JPEG at another size. Worn ones are blurred, yellowed, grainy and a little askew.
+
+    `blur` is a share of a picture's longer side, as in a photo that is out of focus.
+    """
     target.mkdir()
     rng = np.random.default_rng(SEED)
     for path in sorted(source.iterdir()):
@@ -52,6 +55,7 @@ def alter(source: Path, target: Path, scale: float, is_worn: bool = False) -> Pa
         picture = picture.resize(
             (round(picture.width * scale), round(picture.height * scale)), Image.Resampling.LANCZOS
         )
+        picture = picture.filter(ImageFilter.GaussianBlur(blur * max(picture.size)))
         if is_worn:
             tones = (np.asarray(picture.filter(ImageFilter.GaussianBlur(0.7))) / 255) ** 1.25 * [242, 230, 204] + 10
             picture = Image.fromarray((tones + rng.normal(0, 4, tones.shape)).clip(0, 255).astype(np.uint8))

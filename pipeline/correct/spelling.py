@@ -304,9 +304,6 @@ class Speller:
             return False
         if (word, best.text.lower()) in self._vocabulary.language.accent_pairs:
             return False
-        if token.text == "II" and best.text.lower() != "il":
-            # A Roman numeral is a number. Only its look-alike may take its place.
-            return False
         if self._lexicon.traditional(word) == best.text.lower():
             # Both spellings are right: choose only where the accent could not have been read.
             return self._vocabulary.accent_blind

@@ -319,3 +319,18 @@ def test_a_lone_digit_stays_in_prose(data_of, write):
 )
 def test_english_keeps_a_compound_s_hyphen_and_has_no_space_before_a_sign(read, right):
     assert fix_text(read, lang="en", game="none").text == right
+
+
+def scanned_title(text):
+    paragraph = Paragraph([Line(text, [Word(word, None, 99) for word in text.split()])], "title")
+    correct_reading(Reading("", "deck", "fr", "ocr", [Region("card", [paragraph], Origin())]), Game())
+    return paragraph.text, [(doubt.text, doubt.suggestions) for doubt in paragraph.doubts]
+
+
+def test_a_title_that_is_respelt_is_a_doubt():
+    assert scanned_title("Pont de Picrre") == ("Pont de Pierre", [("Pierre", ["Picrre"])])
+
+
+@pytest.mark.parametrize(("word", "doubts"), [("Maitre", [("Maitre", ["Maître"])]), ("Maître", [])])
+def test_a_title_that_may_have_lost_a_circumflex_is_a_doubt(word, doubts):
+    assert scanned_title(f"Rançon du {word}") == (f"Rançon du {word}", doubts)

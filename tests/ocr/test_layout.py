@@ -18,7 +18,7 @@ from pipeline.ocr.scan.layout.face import Face, Field
 from pipeline.ocr.scan.layout.rereading import _spell_alike
 from pipeline.ocr.scan.layout.titlelines import ends_the_title
 from pipeline.ocr.scan.layout.titles import find_titles
-from pipeline.ocr.scan.layout.typelines import find_type_lines, reclaim_fields
+from pipeline.ocr.scan.layout.typelines import find_type_lines, reclaim_fields, reclaim_from_titles
 from pipeline.ocr.scan.layout.zones import zones_of
 from pipeline.ocr.scan.lines.figures import Figure
 from pipeline.ocr.scan.lines.phrase import UNREADABLE, UNSURE, Cutout, Phrase
@@ -526,3 +526,36 @@ def test_of_two_places_that_stand_out_alike_the_titles_is_the_one_with_varied_wo
     ]
     find_titles(faces, dict.fromkeys(faces, TYPE))
     assert [texts(face.title) for face in faces] == [[name.upper()] for name in TITLES]
+
+
+def test_rules_that_open_on_a_small_letter_have_lost_a_line():
+    assert doubted(laid_out(phrase("SOLAIRE", 150, 60, 50), phrase("Piochez, puis passez.", 100, 600))) == []
+    assert doubted(laid_out(phrase("SOLAIRE", 150, 60, 50), phrase("deux cartes, puis passez.", 100, 600))) == ["deux"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "wanted"),
+    [
+        (["Perdez [[a]] . [[b]] ou [[c]] ."], "Perdez [[a]], [[b]] ou [[c]]."),
+        (["Perdez [[a]] . [[b]] , [[c]] : piochez."], "Perdez [[a]]. [[b]], [[c]] : piochez."),
+        (["Perdez 50 %,", "Tous les joueurs passent leur tour."], "Perdez 50 %. Tous les joueurs passent leur tour."),
+        (["Perdez une carte Action,", "Trésor ou Victoire."], "Perdez une carte Action, Trésor ou Victoire."),
+    ],
+)
+def test_a_stop_and_a_comma_are_told_apart_by_what_follows(lines, wanted):
+    face = face_of()
+    face.rules = [phrase(line, 100, 600 + 36 * index) for index, line in enumerate(lines)]
+    face.picture = lambda: np.full((*SIZE[::-1], 3), 240, np.uint8)
+    paragraphs = card_region(face, load_language("fr")).paragraphs
+    assert " ".join(line.text for paragraph in paragraphs for line in paragraph.lines) == wanted
+
+
+@pytest.mark.parametrize(("name", "title"), [("Vigie", "Vigie"), ("Force 3", "ACTION")])
+def test_a_title_in_the_place_and_the_words_of_the_type_lines_is_one_of_them(name, title):
+    faces = [face_of() for _ in range(5)]
+    for face, own in zip(faces, ["Corsaire", "Phare", "Marché", "Forge"], strict=False):
+        face.title, face.fields = [phrase(own, 150, 60, 50)], [Field([phrase("ACTION", 250, 500, 30)])]
+    faces[-1].title, faces[-1].fields = [phrase("ACTION", 250, 500, 30)], [Field([phrase(name, 150, 140, 50)])]
+    reclaim_from_titles(faces)
+    assert [*texts(faces[-1].title), *texts(faces[-1].fields)] == [title, "ACTION" if title == name else name]
+    assert [face.title[0].words[0].confidence == UNSURE for face in faces] == [False] * 4 + [True]

@@ -19,6 +19,7 @@ from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import UNREADABLE
 from pipeline.ocr.scan.lines.pictures import of_figure
 from pipeline.ocr.scan.lines.sevens import with_sevens
+from pipeline.ocr.scan.lines.skipped import with_first_digits
 from pipeline.render.html.fonts import font_files
 
 FONT = ImageFont.truetype(font_files(["Fira Sans"])[0].path, 32)
@@ -189,3 +190,24 @@ def test_a_pair_whose_one_leans_on_its_slash_is_confirmed(reader, pair):
     right, wrong = Word(pair, other=""), Word("5/1", other="")
     reader.confirm([(right, of_figure(mask)), (wrong, of_figure(mask))])
     assert right.is_sure and not wrong.is_sure
+
+
+def test_a_blurred_value_is_whole_although_its_hairlines_are_faint(reader):
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (700, 200), "#d0d0d0"))
+    draw.text((90, 110), "Chaque joueur gagne", "black", FONT, "ls")
+    draw.ellipse((410, 80, 446, 116), "#d8b830")
+    draw.text((428, 98), "2", "black", FONT, "mm")
+    image = np.array(picture)
+    image[94:104, 416:440] = 0.4 * image[94:104, 416:440] + 0.6 * image[98, 414]
+    [[phrase]] = reader.read([[LineCut.of(image, corners((82, 76, 452, 124)))]])
+    assert [icon.value and icon.value.text for icon in phrase.icons] == ["2"]
+
+
+def test_a_digit_that_was_read_before_the_icons_were_erased_is_kept():
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (500, 200), "white"))
+    draw.text((90, 110), "ou 1", "black", FONT, "ls")
+    line = Line(LineCut.of(np.array(picture), corners((82, 76, 160, 124))), [[]])
+    o, u, one = (mark.x for mark in line.letters)
+    line.first_signs = [Sign("o", o, 1), Sign("u", u, 1), Sign(" ", (u + one) / 2, 1), Sign("1", one, 0.9)]
+    signs = with_first_digits([Sign("o", o, 1), Sign("u", u, 1), Sign("i", one, 0.9)], line)
+    assert "".join(sign.text for sign in signs).strip() == "ou 1"

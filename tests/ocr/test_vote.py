@@ -149,3 +149,20 @@ def test_a_full_stop_under_an_r_is_kept_although_tesseract_has_none():
 def test_a_range_that_opens_on_an_i_opens_on_a_one():
     vote.with_lone_ones(words := [Word("range"), Word("I-2")], load_lexicon("en"))
     assert (words[1].text, words[1].other) == ("1-2", "I-2")
+
+
+@pytest.mark.parametrize(
+    ("glued", "wanted"), [("pontdelamort", "pont de la mort"), ("portefort", "portefort"), ("radelu", "radelu")]
+)
+def test_a_title_that_lost_its_spaces_is_parted_only_into_a_phrase(glued, wanted):
+    transcript = transcript_of(glued, 0.9999)
+    for at, part in enumerate(wanted.replace("portefort", "porte fort").split()[:-1]):
+        transcript.chances[2 * (glued.index(part, at) + len(part)), ALPHABET.index(" ")] = 0.001
+    words = vote.voted(transcript, transcript.signs, [], [], load_lexicon("fr"))
+    assert " ".join(word.text for word in words) == wanted
+
+
+@pytest.mark.parametrize(("theirs", "wanted"), [("1D6", ("1D6,", "106,")), ("106", ("106,", None))])
+def test_a_die_that_any_reading_has_is_no_hundred(theirs, wanted):
+    vote.with_dice(words := [Word("106,", None, 99)], [[Word("106")], [Word(theirs)]])
+    assert (words[0].text, words[0].other) == wanted
