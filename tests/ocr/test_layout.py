@@ -209,7 +209,7 @@ def test_of_two_framed_headings_that_are_set_alike_the_upper_is_the_title(ink, t
     pairs = zip(NAMES, ["CORVETTE", "GALION", "BRICK"], strict=False)
     cards = [[phrase(name, 200, 300, 22, ink=ink), phrase(kind, 200, 370, 28), *rules()] for name, kind in pairs]
     for card in cards:
-        card[0].panel = 1
+        card[0].panel, card[1].panel = 1, 2
     assert titled(*cards) == titles
 
 
@@ -559,3 +559,23 @@ def test_a_title_in_the_place_and_the_words_of_the_type_lines_is_one_of_them(nam
     reclaim_from_titles(faces)
     assert [*texts(faces[-1].title), *texts(faces[-1].fields)] == [title, "ACTION" if title == name else name]
     assert [face.title[0].words[0].confidence == UNSURE for face in faces] == [False] * 4 + [True]
+
+
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_a_few_cards_are_enough_to_tell_a_name_in_its_frame_from_a_type_line(count):
+    faces = []
+    for kind, name in zip(KINDS[::2][:count], TITLES, strict=False):
+        (framed := phrase(name, 220, 770, TYPE + 2)).panel = 2
+        faces.append(face_of(phrase(kind, 200, 470), *rules(520), framed))
+    find_titles(faces, dict.fromkeys(faces, TYPE))
+    assert [texts(face.title) for face in faces] == [[name] for name in TITLES[:count]]
+
+
+@pytest.mark.parametrize(("size", "are_doubted"), [(36, True), (18, False)])
+def test_every_title_is_doubted_where_two_places_of_the_deck_may_hold_the_names(size, are_doubted):
+    faces = [
+        face_of(phrase(one, 200, 60, 30), *rules(), phrase(other, 200, 770, size))
+        for one, other in zip(TITLES, NAMES, strict=True)
+    ]
+    find_titles(faces, dict.fromkeys(faces, TYPE))
+    assert {face.title[0].words[0].confidence == UNSURE for face in faces} == {are_doubted}

@@ -54,8 +54,7 @@ def is_a_letter(mark: Mark, line: Line, lexicon: Lexicon) -> bool:
         _is_set_like_a_letter(mark, line)
         or is_an_initial_o(mark, strip, signs)
         or (_is_a_bullet(mark, strip, signs) and not _is_coloured(mark, line))
-        or _is_a_sure_one(mark, signs)
-        or (_ends_a_sure_number(mark, strip, signs) and not _is_coloured(mark, line))
+        or _is_a_sure_digit(mark, line)
         or (line.cut.is_of_one_ink and (_is_a_stroke(mark, strip) or _reads_as_type(mark, strip, signs)))
         or (mark.width < _LETTER_PITCH * strip.size and _holds_a_sure_letter(mark, signs, lexicon))
         or _is_inside_a_sure_word(mark, strip, signs, lexicon)
@@ -69,17 +68,20 @@ def _is_a_bullet(mark: Mark, strip: Strip, signs: list[Sign]) -> bool:
     return is_a_dot and any(s.text == "•" and s.chance > WELL_READ and mark.box[0] < s.x < mark.box[2] for s in signs)
 
 
-def _is_a_sure_one(mark: Mark, signs: list[Sign]) -> bool:
-    """Whether a bare stroke was read as a 1 beyond doubt. In a JPEG it may take the colour of the icon beside it."""
-    ones = (sign for sign in signs if sign.text == "1" and sign.chance > _SURE_SIGN)
-    return mark.width < _BARE_STROKE * mark.height and any(mark.box[0] <= one.x <= mark.box[2] + LAG for one in ones)
+def _is_a_sure_digit(mark: Mark, line: Line) -> bool:
+    """Whether it was read beyond doubt as a digit after another, or as a 1 that is a bare stroke.
 
-
-def _ends_a_sure_number(mark: Mark, strip: Strip, signs: list[Sign]) -> bool:
-    """Whether a thin mark was read beyond doubt as a digit after another. A round 0 is as wide as a ring."""
-    pairs = (pair for pair in pairwise(signs) if all(s.text.isdecimal() and s.chance > _SURE_SIGN for s in pair))
-    is_thin = mark.height < DIGIT_HEIGHT * strip.size and mark.thickness < DIGIT_STROKE * strip.size
-    return is_thin and any(mark.box[0] <= second.x <= mark.box[2] for _, second in pairs)
+    A round 0 is as wide as a ring, and in a JPEG a 1 may take the colour of the icon beside it.
+    """
+    assert line.transcript
+    size = line.cut.strip.size
+    is_thin = mark.height < DIGIT_HEIGHT * size and mark.thickness < DIGIT_STROKE * size
+    return any(
+        (sign.text == "1" and mark.width < _BARE_STROKE * mark.height)
+        or (before.text.isdecimal() and is_thin and not _is_coloured(mark, line))
+        for before, sign in pairwise([Sign("", 0, 0), *line.transcript.signs])
+        if sign.text.isdecimal() and sign.chance > _SURE_SIGN and mark.box[0] <= sign.x <= mark.box[2] + LAG
+    )
 
 
 def _is_a_stroke(mark: Mark, strip: Strip) -> bool:
