@@ -579,3 +579,17 @@ def test_every_title_is_doubted_where_two_places_of_the_deck_may_hold_the_names(
     ]
     find_titles(faces, dict.fromkeys(faces, TYPE))
     assert {face.title[0].words[0].confidence == UNSURE for face in faces} == {are_doubted}
+
+
+@pytest.mark.parametrize(("text", "fields_left"), [("0", []), ("3", ["3"])])
+def test_a_nought_where_no_other_card_has_a_number_is_a_ring_of_the_art(text, fields_left):
+    faces = [face_of() for _ in range(8)]
+    faces[0].fields = [Field([phrase(text, 500, 100, 40)])]
+    badges._doubt_rare_numbers(faces, len(faces))
+    assert (texts(faces[0].fields), len(faces[0].doubts)) == (fields_left, int(not fields_left))
+
+
+@pytest.mark.parametrize(("inside", "wanted"), [("7", "7"), ("1", "0")])
+def test_a_nought_with_a_digit_inside_it_is_the_rim_of_a_badge(inside, wanted):
+    figure = Figure(phrase(inside, 36, 36, 28, other=""), np.zeros((1, 1)), False)
+    assert [each.phrase.text for each in badges._with_detected(face_of(phrase("0", 30, 30, 40)), [figure])] == [wanted]

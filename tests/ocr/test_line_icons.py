@@ -15,6 +15,7 @@ from pipeline.ocr.scan.lines.engines import Sign, Transcript
 from pipeline.ocr.scan.lines.figures import figure_in
 from pipeline.ocr.scan.lines.focus import Line
 from pipeline.ocr.scan.lines.linecut import LineCut
+from pipeline.ocr.scan.lines.oldstyle import with_ones_before_icons
 from pipeline.ocr.scan.lines.panels import Panels
 from pipeline.ocr.scan.lines.phrase import UNREADABLE
 from pipeline.ocr.scan.lines.pictures import of_figure
@@ -211,3 +212,17 @@ def test_a_digit_that_was_read_before_the_icons_were_erased_is_kept():
     line.first_signs = [Sign("o", o, 1), Sign("u", u, 1), Sign(" ", (u + one) / 2, 1), Sign("1", one, 0.9)]
     signs = with_first_digits([Sign("o", o, 1), Sign("u", u, 1), Sign("i", one, 0.9)], line)
     assert "".join(sign.text for sign in signs).strip() == "ou 1"
+
+
+@pytest.mark.parametrize("read", [["lui"], ["luii"], ["lui", "I"]])
+def test_a_short_stem_before_an_icon_is_an_old_style_one(read):
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (500, 200), "white"))
+    draw.text((90, 110), "lui", "black", FONT, "ls")
+    draw.rectangle((142, 94, 145, 109), "black")
+    draw.ellipse((158, 84, 186, 112), "black")
+    line = Line(LineCut.of(np.array(picture), corners((82, 76, 194, 124))), [[]])
+    first, *_, stem, icon = line.cut.strip.marks
+    line.icons = [icon]
+    words = [Word(read[0], (round(first.x), 0, round(stem.x) if len(read) == 1 else stem.box[0] - 12, 0), 99)]
+    words += [Word(text, (round(stem.x), 0, round(stem.x) + 1, 0), 99) for text in read[1:]]
+    assert [(word.text, word.is_sure) for word in with_ones_before_icons(words, line)] == [("lui", True), ("1", False)]

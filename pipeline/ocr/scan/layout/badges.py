@@ -135,6 +135,11 @@ def _doubt_rare_numbers(faces: list[Face], count: int) -> None:
     """Doubts a number where no other card has one, or where a few have the same digit. It may be a symbol."""
     numbers = ((face, field) for face in faces for field in face.fields if FIGURE.fullmatch(field.text))
     for zone in zones_of((face, field.box, field.phrases[0].words[0]) for face, field in numbers):
+        [(face, first), *others] = zone.members
+        if first.text == "0" and not others:
+            # Art is full of rings.
+            face.fields = [field for field in face.fields if field.phrases[0].words[0] is not first]
+            face.doubt(first.text, Reason.STRAY_TEXT)
         values = {word.text for _, word in zone.members}
         is_one_digit = len(values) == 1 and len(min(values)) == 1 and len(zone.faces) < _SHARED * count
         for _, word in zone.members if len(zone.faces) == 1 or is_one_digit else []:
@@ -323,6 +328,9 @@ def _with_detected(face: Face, figures: list[Figure]) -> list[Figure]:
             is_alone = all(figure.phrase.text == "1" and "0" in words[0].text for figure in same)
             # The detector takes in an icon beside a number, and may leave out a sign.
             others = {f.phrase.text for f in same if f.is_plain and f.is_whole} - {words[0].text}
+            if words[0].text == "0":
+                # It may be the rim of the badge.
+                others |= {figure.phrase.text for figure in same if figure.is_whole}.difference(_SHAPES)
             is_bettered = bool(others - {words[0].text.strip("+-")})
             if is_agreed and others and not is_bettered:
                 # A search by shapes may miss a sign, and a line of the frame may read as one.

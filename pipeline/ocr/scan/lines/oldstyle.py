@@ -34,6 +34,27 @@ def with_small_ones(words: list[Word], marks: list[Mark], strip: Strip) -> None:
             word.text, word.confidence, word.other = re.sub("[Ii]", "1", word.text), ALONE, word.text
 
 
+def with_ones_before_icons(words: list[Word], line: Line) -> list[Word]:
+    """Takes a short stem that stands alone before an icon for a 1, with a doubt. It is read as an i, or passed over."""
+    strip = line.cut.strip
+    runs = strip.in_words(line.letters)
+    for before, (mark, *others) in zip([[], *runs], runs, strict=False):
+        is_an_amount = not others and any(0 < icon.box[0] - mark.box[2] < strip.size for icon in line.icons)
+        there = [w for w in words if w.box and w.box[0] - _LAG <= mark.box[2] + _LAG and mark.box[0] <= w.box[2]]
+        if not (is_an_amount and _is_drawn_as("1", mark, strip)) or any(
+            re.search(r"\d|[+-].?$", w.text) for w in there
+        ):
+            continue
+        for word in there:
+            assert word.box
+            if len(word.text) == 1 or (word.text[-1] in "iIl" and len(word.text) > len(before)):
+                word.text = word.text[:-1]
+            word.box = (*word.box[:2], min(word.box[2], before[-1].box[2]) if before else word.box[2], 0)
+        one = Word("1", (mark.box[0], 0, mark.box[2], 0), ALONE, "")
+        words = sorted([*(word for word in words if word.text), one], key=lambda word: word.box or ())
+    return words
+
+
 def with_lookalikes(words: list[Word], marks: list[Mark], strip: Strip, lexicon: Lexicon) -> None:
     """Takes letters for the digits that they are drawn as, with a doubt. Both readers may give 5o or so for 50."""
     for word in words if lexicon.language.dictionaries else []:
@@ -41,8 +62,8 @@ def with_lookalikes(words: list[Word], marks: list[Mark], strip: Strip, lexicon:
             continue
         digits, own = found[1].translate(_AS_DIGITS), _marks_of(word, marks, strip)
         own = own[1:] if len(own) > len(digits) and word.text[0] in "(+" else own
-        # An o and a 0 may be drawn alike, so only a sign or the dictionary tells them apart.
-        may_be_a_word = "5" not in digits and word.text[0] not in "+-" and is_real(found[1], lexicon)
+        # An o and a 0 may be drawn alike, so only a sign, a short I or the dictionary tells them apart.
+        may_be_a_word = "5" not in digits and word.text[0] not in "+-I" and is_real(found[1], lexicon)
         changed = ((new, mark) for old, new, mark in zip(found[1], digits, own, strict=True) if old != new)
         if len(own) == len(digits) and not may_be_a_word and all(_is_drawn_as(d, mark, strip) for d, mark in changed):
             word.text, word.confidence, word.other = word.text.replace(found[1], digits), ALONE, word.text

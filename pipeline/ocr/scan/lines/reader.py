@@ -248,6 +248,7 @@ class Reader:
         words = skipped.with_lost_digits(words, line)
         vote.doubt_unread_ink(words, marks, strip)
         oldstyle.with_small_ones(words, marks, strip)
+        words = oldstyle.with_ones_before_icons(words, line)
         oldstyle.with_lookalikes(words, marks, strip, self.lexicon)
         vote.with_dice(words, line.readings)
         vote.with_lone_ones(words, self.lexicon)
