@@ -10,7 +10,7 @@ from pipeline.ocr.scan.layout.face import Face
 from pipeline.ocr.scan.layout.flow import pitch
 from pipeline.ocr.scan.layout.titlelines import OTHER_INK, SIZES, WEIGHTS, WIDEST_GAP, is_one_with
 from pipeline.ocr.scan.layout.titlemerit import Candidate, is_full_size
-from pipeline.ocr.scan.layout.titlewords import MANY_CARDS, MOSTLY, RECURRING
+from pipeline.ocr.scan.layout.titlewords import MOSTLY, RECURRING
 from pipeline.ocr.scan.layout.zones import NEARLY_ALL, zones_of
 from pipeline.ocr.scan.lines.phrase import Phrase
 from pipeline.text.normalise import slug
@@ -23,8 +23,8 @@ _SAME_TEXT, _SAME_WORDS = -5.5, -5.5
 _FRAMED, _A_HEADING, _IN_PARTS, _SMALL_PRINT = 4, 2, -5, -1
 # What a text or a word counts for if only two cards have it.
 _TWINS = 0.4
-# Other lines whose worth is no further behind than this may be the titles: in a deck, and among a few cards.
-_CLOSE, _CLOSE_AMONG_FEW = 2, 3
+# Other lines whose worth is no further behind than this may be the titles; and if their type is larger.
+_CLOSE, _CLOSE_IF_LARGER = 1.5, 3
 # In heights of a capital: the furthest that one line of a title is from the next.
 _TITLE_PITCH = 2
 
@@ -46,10 +46,16 @@ def usual_titles(
     worths = [(_worth(place, candidates, sizes) + _IN_ONE_PLACE, place) for place in places]
     worths.append((_worth(best, candidates, sizes), best))
     most, chosen = max(worths, key=itemgetter(0))
-    least = most - (_CLOSE if len(candidates) >= MANY_CARDS else _CLOSE_AMONG_FEW)
-    is_close = any(worth > least and _shared(chosen, other) < 1 - MOSTLY for worth, other in worths)
+    rivals = ((worth, other) for worth, other in worths if _shared(chosen, other) < 1 - MOSTLY)
+    is_close = any(
+        most - worth < (_CLOSE_IF_LARGER if _size(other) > _size(chosen) else _CLOSE) for worth, other in rivals
+    )
     # Where nearly all have their best in that place, the few others may have a reason to differ.
     return best if _shared(best, chosen) >= NEARLY_ALL else chosen, is_close
+
+
+def _size(choice: Choice) -> float:
+    return statistics.median(each.line.size for each in choice.values())
 
 
 def _shared(one: Choice, other: Choice) -> float:

@@ -161,7 +161,12 @@ def find_figures(image: Array, taken: list[Box], reader: Reader, patience: int |
             pair = _read(small, scale, slashed, reader) if slashed.width > whole.width + whole.height / 2 else None
             is_a_pair = pair and "/" in pair.phrase.text
             figures += [pair] if pair and is_a_pair else _best_reading(small, scale, whole, seed.mark, reader)
-    return figures
+    return [figure for figure in figures if not any(_is_half_of(figure, other) for other in figures)]
+
+
+def _is_half_of(figure: Figure, pair: Figure) -> bool:
+    half, whole = figure.phrase, pair.phrase
+    return "/" in whole.text and half.text in whole.text.split("/") and holds(whole.box, centre(half.box))
 
 
 def figure_in(image: Array, zone: Box, is_light: bool, reader: Reader) -> Figure | None:
