@@ -50,11 +50,12 @@ def card_region(face: Face, language: Language) -> Region:
         region.paragraphs.append(Paragraph([Row([phrase]).unstyled() for phrase in face.title], "title"))
     rules: list[Paragraph] = []
     for column in filter(None, columns_of(face.rules)):
-        words = [word for row in rows_of(column) for word in row.words]
-        _with_last_stops(rows_of(column))
+        rows = rows_of(column)
+        words = [word for row in rows for word in row.words]
+        _with_last_stops(rows)
         _with_commas(words)
         _pair_brackets(words)
-        first, *others = paragraphs_of(rows_of(column), language)
+        first, *others = paragraphs_of(rows, language)
         if rules and runs_on(rules[-1].lines[-1].text, first.lines[0].text, language):
             first.lines[:0] = rules.pop().lines
         rules += [first, *others]
@@ -116,9 +117,11 @@ def _with_last_stops(rows: list[Row]) -> None:
 def _with_commas(words: list[Word]) -> None:
     """Reads a stop as a comma before a small letter or in a list of icons, and a last comma as a stop."""
     for index, stop in enumerate(words[1:], 1):
+        if stop.text != "." or not stop.confidence:
+            continue
         around = " ".join(word.text for word in words[index - 1 :])
         # A cost such as "[[a]], [[b]]:" opens a rule of its own.
-        if stop.confidence and re.match(r"\S+\]\] \. \[\[\S+ (?:, |o[ur] |and |et )(?![^.]*:)", around):
+        if re.match(r"\S+\]\] \. \[\[\S+ (?:, |o[ur] |and |et )(?![^.]*:)", around):
             stop.text = ","
     for word, following in zip(words, [*words[1:], None], strict=True):
         if word.confidence is None:

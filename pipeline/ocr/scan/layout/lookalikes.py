@@ -121,10 +121,11 @@ def review_icons(faces: list[Face], reader: Reader) -> None:
         else:
             for word in (word for place in free if place.is_wide for word in place.words):
                 word.other = word.other or ""
-    rows = [(face, row) for face in scanned for row in rows_of(face.rules) if _in(row, face, [*missed, *false])]
+    changed = [*missed, *false]
+    rows = [(face, row) for face in scanned for row in rows_of(face.rules) if _in(row, face, changed)]
     cuts = ([_cut(face, row, _in(row, face, missed), _in(row, face, false))] for face, row in rows)
     for (face, row), phrases in zip(rows, reader.read(cuts), strict=True):
-        _replace(row, phrases, face, _in(row, face, [*missed, *false])[0])
+        _replace(row, phrases, face, _in(row, face, changed)[0])
 
 
 def _sizes(faces: list[Face]) -> list[float]:

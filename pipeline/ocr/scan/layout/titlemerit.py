@@ -27,6 +27,7 @@ _BOLDER, _BLANK_BELOW, _FULL_SIZE = 1.2, 1.2, 0.75
 _SMALL_CAPITALS, _WITH_TAILS = 0.65, 1.3
 # A short line is under this share of the longest; a sentence's lines differ in size by less than this one.
 _SHORT, _SENTENCE_SIZES = 0.9, 0.3
+# A line of more words is no name.
 _MOST_WORDS = 6
 
 
@@ -60,20 +61,20 @@ def candidates_of(face: Face, size: float, recurring: set[str]) -> list[Candidat
             (_SET_APART, not below or below[0].box[1] - phrase.box[3] > _BLANK_BELOW * size),
             (_SHORT_FIRST_LINE, not above and is_short and bool(below) and not below[0].text[0].islower()),
             (_A_BLOT, any(is_a_blot(phrase, other) for other in phrases if other.size > DISPLAY * size)),
+            (
+                _PART_OF_THE_RULES,
+                text[0] in "+-" or (text[0] == "•" and not text.isupper()) or UNREADABLE in text[1:-1],
+            ),
         ]
         prose = [
             (_A_SENTENCE, is_sentence),
             (_PART_OF_THE_RULES, _opens_a_sentence(phrase, below)),
             (_IN_LOWER_CASE, text[0].islower() and not text[1].isupper()),
             (_PART_OF_THE_RULES, text.endswith(":") and bool(below)),
-            (
-                _PART_OF_THE_RULES,
-                text[0] in "+-" or (text[0] == "•" and not text.isupper()) or UNREADABLE in text[1:-1],
-            ),
         ]
         merit = _TWICE_AS_LARGE * min(_LARGE_ENOUGH, phrase.size / size - 1) + _LINE_ABOVE * above
         merit += sum(worth for worth, holds in (*cues, *prose) if holds)
-        is_prose = len(phrase.words) > _MOST_WORDS or any(holds for _, holds in prose[:4]) or text[0] in "+-"
+        is_prose = len(phrase.words) > _MOST_WORDS or any(holds for _, holds in prose) or text[0] in "+-"
         merits.append(Candidate(merit, phrase, is_prose))
     return merits
 
